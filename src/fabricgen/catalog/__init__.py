@@ -1,0 +1,1 @@
+"""Hardware facts, read from the data files beside this module."""

@@ -1,0 +1,67 @@
+"""Keeps secrets that were typed into a file out of the lines that findings quote."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+# NVUE writes these secrets as the keys of a table.
+_SECRET_TABLE = r"readonly-community(?:-v6)?|community-password|auth-(?:md5|sha)|encrypt-[ad]es"
+_SECRET_WORD = (
+    rf"(?:(?:[\w-]*[_-]|m|sm|sa)?keys?|[\w-]*(?:password\w*|secret)|community|{_SECRET_TABLE})"
+)
+_SECRET_KEY = re.compile(_SECRET_WORD, re.IGNORECASE)
+_TABLE_KEY = re.compile(_SECRET_TABLE)
+_SECRET_PAIR = re.compile(rf"(?<![\w-])({_SECRET_WORD}[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def holds_secrets(key: str) -> bool:
+    """Whether the values below this key may be secrets."""
+    return _SECRET_KEY.fullmatch(key[:100]) is not None
+
+
+@lru_cache(maxsize=4096)
+def has_secret_keys(key: str) -> bool:
+    """Whether the keys below this key are themselves secrets."""
+    return _TABLE_KEY.fullmatch(key) is not None
+
+
+def mask_line(line: str) -> str:
+    """Mask what follows a secret's key, in a line whose structure is not known."""
+    return _SECRET_PAIR.sub(lambda found: found[1] + "*" * len(found[2]), line[:1000])
+
+
+def mask_document(events: list[Any], lines: list[str]) -> list[str]:
+    """The lines with every value below a secret's key starred out, but for secrets' names."""
+    masked = list(lines)
+    # One entry per open collection: whether it is a mapping, its current key, values seen.
+    open_collections: list[tuple[bool, str, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionEndEvent):
+            open_collections.pop()
+        elif isinstance(event, yaml.NodeEvent):
+            is_mapping, key, seen = open_collections.pop() if open_collections else (False, "", 0)
+            is_key = is_mapping and seen % 2 == 0
+            value = getattr(event, "value", None)
+            open_collections.append((is_mapping, value or "" if is_key else key, seen + 1))
+            is_name = key == "secret" and re.fullmatch(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+", value or "")
+            keys = [entry[1] for entry in open_collections]
+            if is_key:
+                is_secret = any(map(has_secret_keys, keys[:-1]))
+            else:
+                is_secret = not is_name and any(map(holds_secrets, keys))
+            if value and is_secret:
+                _star_out(masked, event.start_mark, event.end_mark)
+            if isinstance(event, yaml.CollectionStartEvent):
+                open_collections.append((isinstance(event, yaml.MappingStartEvent), "", 0))
+    return masked
+
+
+def _star_out(lines: list[str], start: Any, end: Any) -> None:
+    for number in range(start.line, min(end.line + 1, len(lines))):
+        line = lines[number]
+        first = start.column if number == start.line else 0
+        last = end.column if number == end.line else len(line)
+        lines[number] = line[:first] + "*" * (last - first) + line[last:]

@@ -1,0 +1,35 @@
+"""Places in source files."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Position:
+    """A span on one line. Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    width: int = field(default=0, compare=False)
+    # The whole line with its secrets masked, so that a finding can be shown without the file.
+    text: str = field(default="", compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The line that a setting came from.
+
+    When two settings disagree, the one with the higher rank is the departure from the
+    design: 0 is a default, 1 a value that the user chose, and overrides count up from there.
+    """
+
+    position: Position
+    rank: int = 0
+
+
+def culprit(*origins: Origin) -> Origin:
+    """The origin to blame among those of conflicting settings. The first wins a tie."""
+    return max(origins, key=lambda origin: origin.rank)

@@ -1,0 +1,44 @@
+"""Phrases that many messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a misspelt word most likely stands for."""
+    by_folded = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word.lower()[:80], by_folded, n=1, cutoff=0.66)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str], otherwise: str = "remove it") -> str:
+    """A hint for an unknown word: the closest choice, else the choices, else `otherwise`."""
+    known = list(choices)
+    if match := closest(word, known):
+        return f"did you mean `{match}`?"
+    return f"use {listed(known, 'or', limit=24)}" if known else otherwise
+
+
+def listed(items: Iterable[object], last: str = "and", limit: int = 4) -> str:
+    """`a, b and c`, cut short after `limit` items."""
+    words = [str(item) for item in items]
+    if len(words) > limit:
+        return f"{', '.join(words[:limit])} {last} {len(words) - limit} more"
+    if len(words) <= 1:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def counted(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith("leaf"):
+        return f"{number} {noun[:-1]}ves"
+    return f"{number} {noun}{'es' if noun.endswith(('s', 'ch')) else 's'}"
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A user's value, on one line and short enough for a message."""
+    text = str(value)
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:limit])
+    return f"`{shown}...`" if len(text) > limit else f"`{shown}`"

@@ -1,0 +1,272 @@
+"""Reads YAML into plain values that remember where they were written.
+
+Nothing is guessed: decimal integers and null are the only scalars with a type, so `on`,
+`5.10`, `65001:10` and an all-digit MAC stay the strings that were typed.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import yaml
+
+from fabricgen.findings import Mistake, Report
+from fabricgen.masking import mask_document, mask_line
+from fabricgen.positions import Position
+from fabricgen.wording import quoted
+
+MAX_DEPTH = 64
+MAX_VALUES = 1_000_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+
+# A name range or a pattern. Inside {...} or [...], YAML takes its brackets for structure.
+_BRACKETED_WORD = re.compile(r"[\w.*?/-]+(?:(?:\[[\d,:\- ]+\]|\{[\w:]+\})[\w.*?/-]*)+")
+# Private-use stand-ins let such a word parse without moving any column.
+_HIDE_BRACKETS = str.maketrans("[]{},:", "\ue000\ue001\ue002\ue003\ue004\ue005")
+_SHOW_BRACKETS = {hidden: shown for shown, hidden in _HIDE_BRACKETS.items()}
+_MAX_REPAIRS = 200
+
+
+class YamlMap(dict[str, Any]):
+    """A mapping with the position of itself, of each key and of each value."""
+
+    __slots__ = ("key_positions", "position", "value_positions")
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self.key_positions: dict[str, Position] = {}
+        self.value_positions: dict[str, Position] = {}
+
+    def put(self, key: str, value: Any, key_position: Position, position: Position) -> None:
+        self[key] = value
+        self.key_positions[key] = key_position
+        self.value_positions[key] = position
+
+
+class YamlList(list[Any]):
+    """A list with the position of each item."""
+
+    __slots__ = ("value_positions",)
+
+    def __init__(self) -> None:
+        self.value_positions: list[Position] = []
+
+
+def locate(root: YamlMap, *path: str | int) -> Position:
+    """Where the value at `path` is written, or else the closest thing around it that is."""
+    node: Any = root
+    position = root.position
+    for step in path:
+        in_map = isinstance(node, YamlMap) and step in node
+        in_list = isinstance(node, YamlList) and isinstance(step, int) and step < len(node)
+        if not (in_map or in_list):
+            break
+        node, position = node[step], node.value_positions[step]
+    return position
+
+
+def read_yaml(text: str, file: str, report: Report) -> Any:
+    """Parse one document. Faults that leave the meaning clear are reported and passed over."""
+    lines = _LINE_BREAK.split(text)
+    repaired = list(lines)
+    for _ in range(_MAX_REPAIRS):
+        try:
+            events = _parse("\n".join(repaired), file)
+        except yaml.YAMLError as error:
+            position = _error_position(error, file, lines)
+            if not _hide_bracketed_word(repaired, position, report):
+                raise _syntax_mistake(error, position, lines[position.line - 1]) from None
+        else:
+            return _Composer(events, file, mask_document(events, lines), report).document()
+    raise Mistake("intent-syntax", "too many unquoted ranges", "quote them", Position(file))
+
+
+def _parse(text: str, file: str) -> list[Any]:
+    events, depth = [], 0
+    for event in yaml.parse(text, _LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH and (mark := event.start_mark):
+            where = Position(file, mark.line + 1, mark.column + 1)
+            message = f"values are nested more than {MAX_DEPTH} deep"
+            raise Mistake("intent-syntax", message, "check the brackets on this line", where)
+        events.append(event)
+    return events
+
+
+def _error_position(error: yaml.YAMLError, file: str, lines: list[str]) -> Position:
+    line = column = 0
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        line, column = _fault_place(error, lines)
+    elif isinstance(error, yaml.reader.ReaderError) and error.character >= 0:
+        character = chr(error.character)
+        line = next((number for number, text in enumerate(lines) if character in text), 0)
+        column = max(lines[line].find(character), 0)
+    return Position(file, line + 1, column + 1, 1, mask_line(lines[line]))
+
+
+def _fault_place(error: Any, lines: list[str]) -> tuple[int, int]:
+    """What was left open is a better place to look than the later line where parsing gave up."""
+    problem, opened = error.problem_mark, error.context_mark
+    rest = "".join(lines[problem.line : problem.line + 1])[problem.column :]
+    left_open = re.search("flow|quoted", error.context or "") and not rest.startswith(("[", "{"))
+    is_unfinished = left_open or error.context == "while scanning a simple key"
+    mark = opened if is_unfinished and opened and opened.line < problem.line else problem
+    return min(mark.line, len(lines) - 1), mark.column
+
+
+def _hide_bracketed_word(lines: list[str], error_at: Position, report: Report) -> bool:
+    """Report and defuse an unquoted range at the error, so that parsing can go on."""
+    line = lines[error_at.line - 1]
+    for word in _BRACKETED_WORD.finditer(line[:1000]):
+        if word.start() < error_at.column <= word.end():
+            report.error(
+                "intent-unquoted-range",
+                f"{quoted(word[0])} needs quotes inside {{...}} or [...], where YAML reads its"
+                " brackets as structure",
+                f'write "{word[0]}"',
+                replace(error_at, column=word.start() + 1, width=len(word[0])),
+            )
+            hidden = word[0].translate(_HIDE_BRACKETS)
+            lines[error_at.line - 1] = line[: word.start()] + hidden + line[word.end() :]
+            return True
+    return False
+
+
+def _syntax_mistake(error: yaml.YAMLError, position: Position, line: str) -> Mistake:
+    problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
+    if "\t" in line:
+        hint = "indent with spaces: YAML does not allow tabs"
+    elif "\xa0" in line:
+        hint = "replace the non-breaking spaces on this line with plain ones"
+    elif line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        hint = "resolve the merge conflict"
+    elif line[position.column - 1 :].startswith("*") or " *" in line:
+        hint = "put quotes round a value that starts with `*`"
+    else:
+        hint = "check the indentation, colons, quotes and brackets on this line and the one above"
+    return Mistake("intent-syntax", f"this is not valid YAML: {problem}", hint, position)
+
+
+class _Composer:
+    """Turns parser events into values."""
+
+    def __init__(self, events: list[Any], file: str, lines: list[str], report: Report) -> None:
+        self._events: Iterator[Any] = iter(events)
+        self._file = file
+        self._lines = lines
+        self._report = report
+        # Each anchor's value, with its size and depth once its own aliases are expanded.
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._values = 0
+        self._deepest = 0
+
+    def document(self) -> Any:
+        documents: list[Any] = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                first = next(self._events)
+                value = self._value(first, self._position(first), 0)
+                if value is not None and documents:
+                    raise self._mistake("a second YAML document starts here", "remove `---`", event)
+                if value is not None:
+                    documents.append(value)
+        return documents[0] if documents else None
+
+    def _position(self, event: Any) -> Position:
+        start, end = event.start_mark, event.end_mark
+        text = self._lines[start.line] if start.line < len(self._lines) else ""
+        width = (end.column if end.line == start.line else len(text)) - start.column
+        return Position(self._file, start.line + 1, start.column + 1, max(width, 1), text)
+
+    def _mistake(self, message: str, hint: str, event: Any) -> Mistake:
+        return Mistake("intent-syntax", message, hint, self._position(event))
+
+    def _value(self, event: Any, position: Position, depth: int) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        if event.tag and event.tag != "tag:yaml.org,2002:str":
+            raise self._mistake("YAML tags are not supported", "remove the tag", event)
+        values_before, deepest_before, self._deepest = self._values, self._deepest, depth
+        self._values += 1
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = _scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self._list(depth + 1)
+        else:
+            value = self._map(position, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._values - values_before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_before)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._mistake(
+                f"no anchor `&{event.anchor}` is defined before this alias",
+                "define the anchor above, or put quotes round a value that starts with `*`",
+                event,
+            )
+        value, size, height = self._anchors[event.anchor]
+        self._values += size
+        self._deepest = max(self._deepest, depth + height)
+        if self._values > MAX_VALUES or self._deepest > MAX_DEPTH:
+            message = f"aliases expand to over {MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            raise self._mistake(message, "nest fewer aliases", event)
+        return value
+
+    def _list(self, depth: int) -> YamlList:
+        items = YamlList()
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            position = self._position(event)
+            items.append(self._value(event, position, depth))
+            items.value_positions.append(position)
+        return items
+
+    def _map(self, position: Position, depth: int) -> YamlMap:
+        mapping = YamlMap(position)
+        inherited: list[YamlMap] = []
+        while not isinstance(key_event := next(self._events), yaml.MappingEndEvent):
+            if not isinstance(key_event, yaml.ScalarEvent):
+                hint = "put quotes round text that starts with a bracket"
+                raise self._mistake("a key must be a plain word", hint, key_event)
+            key, key_position = key_event.value.translate(_SHOW_BRACKETS), self._position(key_event)
+            event = next(self._events)
+            # A collection is found by its key: its own first line says little.
+            written_here = isinstance(event, yaml.AliasEvent) or bool(vars(event).get("value"))
+            value_position = self._position(event) if written_here else key_position
+            value = self._value(event, value_position, depth)
+            if key == "<<":
+                inherited += value if isinstance(value, list) else [value]
+                if not all(isinstance(parent, YamlMap) for parent in inherited):
+                    raise self._mistake("`<<` merges mappings only", "write `<<: *name`", key_event)
+            elif key in mapping:
+                first = mapping.key_positions[key].line
+                self._report.error(
+                    "intent-duplicate-key",
+                    f"{quoted(key)} is set twice, on line {first} and on line {key_position.line}",
+                    "keep one of the two, or merge them",
+                    key_position,
+                )
+            else:
+                mapping.put(key, value, key_position, value_position)
+        for parent in inherited:
+            for key, value in parent.items():
+                if key not in mapping:
+                    mapping.put(key, value, parent.key_positions[key], parent.value_positions[key])
+        return mapping
+
+
+def _scalar(event: Any) -> str | int | None:
+    text: str = event.value.translate(_SHOW_BRACKETS)
+    if event.style or event.tag:
+        return text
+    if text in _NULLS:
+        return None
+    return int(text) if _INTEGER.fullmatch(text) else text
