@@ -1,0 +1,135 @@
+"""Finds what a release would refuse in a tree, and says how to mend it."""
+
+import ipaddress
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from fabricgen.masking import has_secret_keys
+from fabricgen.nvue.dialect import convert
+from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.tree import Path, Tree, derive, leaves, nested
+from fabricgen.releases import MINORS, Release
+from fabricgen.wording import closest, listed, quoted
+
+Kind = Literal["unknown", "invalid", "secret"]
+
+_SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
+
+
+def _between(lowest: int, highest: int) -> tuple[Callable[[str], bool], str]:
+    def fits(key: str) -> bool:
+        return key.isascii() and key.isdigit() and len(key) < 10 and lowest <= int(key) <= highest
+
+    return fits, f"a number from {lowest} to {highest}"
+
+
+def _is_interface_address(key: str) -> bool:
+    try:
+        ipaddress.ip_interface(key)
+    except ValueError:
+        return key == "dhcp"
+    return key.partition("/")[2].isdigit()
+
+
+_BREAKOUTS = ("1x", "2x", "4x", "8x", "disabled", "loopback")
+_ADDRESS = (_is_interface_address, "an address with its prefix length")
+# The vendor's schema leaves a table's keys unchecked. By the last words of the table's path:
+_TABLE_KEYS: dict[Path, tuple[Callable[[str], bool], str]] = {
+    ("vlan",): _between(1, 4094),
+    ("vni",): _between(1, 16777214),
+    ("switch-priority",): _between(0, 7),
+    ("traffic-class",): _between(0, 7),
+    ("pcp",): _between(0, 7),
+    ("dscp",): _between(0, 63),
+    ("breakout",): (_BREAKOUTS.__contains__, listed(_BREAKOUTS[:5], "or", limit=5)),
+    **{(parent, "address"): _ADDRESS for parent in ("ip", "ipv4", "ipv6", "vrr")},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A node that must not reach the switch."""
+
+    kind: Kind
+    path: Path
+    value: Any
+    expected: str = ""
+
+
+def refusals(tree: Tree, release: Release) -> list[Refusal]:
+    return _refusals(tree, schema_of(release.minor), ())
+
+
+def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:
+    """`tail` is the last two keys of the path to here; the refusals' paths start from here."""
+    found: list[Refusal] = []
+    key_rule = None
+    if node.entries:
+        key_rule = _TABLE_KEYS.get(tail) or _TABLE_KEYS.get(tail[-1:])
+    for key, value in tree.items():
+        child = node.child(key)
+        if child is None:
+            found.append(Refusal("unknown", (key,), value))
+        elif node.fields and _is_secret(key, value, child):
+            found.append(Refusal("secret", (key,), None))
+        elif key_rule and not key_rule[0](key):
+            found.append(Refusal("invalid", (key,), None, key_rule[1]))
+        elif isinstance(value, dict) and (child.holds_keys or child.open):
+            if value and (below := derive(value, _refusals, child, (*tail[-1:], key))):
+                found += (replace(refusal, path=(key, *refusal.path)) for refusal in below)
+        elif child.holds_keys:
+            found.append(Refusal("invalid", (key,), value, "keys"))
+        elif key_rule or not child.accepts(value):
+            expected = "keys" if key_rule else child.describe_values()
+            found.append(Refusal("invalid", (key,), value, expected))
+    return found
+
+
+def _is_secret(key: str, value: Any, node: Node) -> bool:
+    if node.holds_keys:
+        return node.entries is not None and has_secret_keys(key)
+    return key in _SECRET_FIELDS and value != "none"
+
+
+def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
+    """The message and the hint for a refusal."""
+    path, value = refusal.path, refusal.value
+    words = quoted(" ".join(path), limit=160)
+    if refusal.kind == "secret":
+        return f"{words} holds a secret", "remove it, and set it on the switch when you deploy"
+    if refusal.kind == "unknown":
+        message = f"Cumulus Linux {release} has no {words}"
+        parent = schema_of(release.minor).at(path[:-1])
+        siblings = list(parent.fields or ()) if parent else []
+        match = closest(path[-1], siblings)
+        fallback = f"did you mean `{match}`?" if match else f"use {listed(siblings, 'or', 24)}"
+    elif value is None:
+        message = f"{quoted(path[-1])} in {words} is not {refusal.expected}"
+        fallback = f"use {refusal.expected}"
+    elif refusal.expected == "keys":
+        message = f"{words} holds keys, not a value"
+        fallback = f"write `{path[-1]}: {{{value}: {{}}}}`" if isinstance(value, str | int) else ""
+        fallback = fallback or "write each item as a key with `{}` below it"
+    else:
+        shown = "keys" if isinstance(value, dict) else quoted(value)
+        message = f"Cumulus Linux {release} does not accept {shown} for {words}"
+        fallback = f"use {refusal.expected}"
+    return message, _in_other_releases(refusal, release) or fallback
+
+
+def _in_other_releases(refusal: Refusal, release: Release) -> str | None:
+    """Name this release's own spelling of the setting, or else the releases that have it."""
+    snippet = nested(refusal.path, refusal.value)
+    having = []
+    for other in map(Release, MINORS):
+        if not refusals(snippet, other):
+            respelt = convert(snippet, other, release)
+            if respelt and not refusals(respelt, release):
+                path, value = next(leaves(respelt))
+                return f"{release} spells it `{' '.join(path)}{'' if value == {} else f' {value}'}`"
+        if not refusals(convert(snippet, release, other), other) or not refusals(snippet, other):
+            having.append(other)
+    if later := [other for other in having if other.minor > release.minor]:
+        return f"the first release that has it is {later[0]}"
+    return f"the last release that has it is {having[-1]}" if having else None

@@ -1,0 +1,37 @@
+"""Lays a user's raw tree over a switch's."""
+
+from typing import Any
+
+from fabricgen.nvue.schema import Node
+from fabricgen.nvue.tree import Tree
+
+# Keys of which a node holds one at a time, so that setting one has to clear the others.
+_CHOICES = (
+    frozenset({"up", "down"}),
+    frozenset({"permit", "deny"}),
+    frozenset({"1x", "2x", "4x", "8x", "disabled", "loopback"}),
+)
+_HOLDS_CHOICE = frozenset({"state", "vrr-state", "action", "breakout"})
+
+
+def patched(tree: Tree, patch: Tree, node: Node | None, name: str = "") -> Tree:
+    """The tree with the patch merged in. None in the patch removes a node."""
+    result = dict(tree)
+    if name in _HOLDS_CHOICE:
+        chosen = {key for key, value in patch.items() if value is not None}
+        cleared = {key for choice in _CHOICES if choice & chosen for key in choice - chosen}
+        result = {key: value for key, value in result.items() if key not in cleared}
+    for key, value in patch.items():
+        child = node and node.child(key)
+        present: Any = result.get(key)
+        if value is None:
+            result.pop(key, None)
+        elif not isinstance(value, dict):
+            result[key] = child.typed(value) if child else value
+        else:
+            result[key] = patched(present if isinstance(present, dict) else {}, value, child, key)
+            # An empty table entry still means something; an emptied object does not.
+            is_kept_entry = node and node.entries and present is not None
+            if value and not result[key] and not is_kept_entry:
+                del result[key]
+    return result

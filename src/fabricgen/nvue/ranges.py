@@ -1,0 +1,45 @@
+"""NVUE range keys, such as `swp1-4s0-1,7` and `10,20-22`."""
+
+import re
+
+from fabricgen.findings import Invalid
+from fabricgen.wording import quoted
+
+MAX_KEYS = 8192
+
+_NUMBERS = r"([0-9]{1,8})(?:-([0-9]{1,8}))?"
+_TERM = re.compile(rf"([A-Za-z_]*){_NUMBERS}(?:s{_NUMBERS})?")
+
+
+def expand_range(text: str) -> list[str]:
+    """The keys that a range stands for. A term that is no range, such as `lo`, is kept whole."""
+    keys: list[str] = []
+    prefix = ""
+    for term in (part.strip() for part in text.split(",")):
+        found = _TERM.fullmatch(term)
+        if found and found[1] and "-" not in term:
+            prefix = found[1]
+            keys.append(term)
+        elif found:
+            prefix = found[1] or prefix
+            numbers = _span(found[2], found[3], term)
+            parts = _span(found[4], found[5], term) if found[4] else None
+            if len(keys) + len(numbers) * len(parts or "1") > MAX_KEYS:
+                raise Invalid(f"{quoted(text)} stands for over {MAX_KEYS} keys", "check its ends")
+            suffixes = [f"s{part}" for part in parts] if parts else [""]
+            keys += (f"{prefix}{number}{suffix}" for number in numbers for suffix in suffixes)
+        else:
+            keys.append(term)
+    return keys
+
+
+def _span(first: str, last: str | None, term: str) -> range:
+    if int(last or first) < int(first):
+        raise Invalid(f"the range in {quoted(term)} runs backwards", f"write {last}-{first}")
+    return range(int(first), int(last or first) + 1)
+
+
+def takes_ranges(path: tuple[str, ...]) -> bool:
+    """Whether the keys of the table at `path` may be ranges. Other names can hold hyphens."""
+    numbered = ("member", "vlan", "switch-priority", "traffic-class", "dscp", "pcp")
+    return path == ("interface",) or (bool(path) and path[-1] in numbered)

@@ -1,0 +1,107 @@
+"""The parts of the tree whose shape, and not just wording, changed in 5.15.
+
+Both directions keep the canonical words (`state: enabled`); `dialect` changes those.
+"""
+
+from collections.abc import Iterator
+
+from fabricgen.nvue.tree import Path, Tree, get, merged, nested, subtree, without
+
+_ABSENT = object()
+# Below an interface: the path before 5.15, and the path since.
+_INTERFACE_MOVES: tuple[tuple[Path, Path], ...] = (
+    (("ip", "vrf"), ("vrf",)),
+    (("ip", "ipv4", "forward"), ("ipv4", "forward")),
+    (("ip", "ipv6", "forward"), ("ipv6", "forward")),
+    (("ip", "ipv6", "state"), ("ipv6", "state")),
+    (("ip", "igmp"), ("ipv4", "igmp")),
+    (("ip", "vrrp"), ("ipv4", "vrrp")),
+    (("ip", "neighbor-discovery"), ("ipv6", "neighbor-discovery")),
+)
+_FAMILIES = ("ipv4", "ipv6")
+_DHCP_OLD = ("ip", "address", "dhcp")
+_DHCP_NEW = ("ipv4", "dhcp-client", "state")
+_BFD_TIMERS = ("detect-multiplier", "min-rx-interval", "min-tx-interval")
+
+
+def moved(tree: Tree, source: Path, target: Path) -> Tree:
+    value = get(tree, *source, default=_ABSENT)
+    return tree if value is _ABSENT else merged(without(tree, source), nested(target, value))
+
+
+def _family_of(address: str) -> str:
+    return "ipv6" if ":" in address else "ipv4"
+
+
+def lower_interface(interface: Tree) -> Tree:
+    if interface.keys().isdisjoint(("vrf", *_FAMILIES)):
+        return interface
+    for old, new in _INTERFACE_MOVES:
+        interface = moved(interface, new, old)
+    for family in _FAMILIES:
+        for key in ("address", "gateway", "vrr"):
+            interface = moved(interface, (family, key), ("ip", key))
+    # `state` is about to become `enable`, which frees the word for its old meaning.
+    interface = moved(interface, ("ip", "vrr", "state"), ("ip", "vrr", "enable"))
+    interface = moved(interface, ("ip", "vrr", "vrr-state"), ("ip", "vrr", "state"))
+    if get(interface, *_DHCP_NEW) == "enabled":
+        interface = merged(without(interface, _DHCP_NEW), nested(_DHCP_OLD, {}))
+    return interface
+
+
+def lift_interface(interface: Tree) -> Tree:
+    if "ip" not in interface:
+        return interface
+    for old, new in _INTERFACE_MOVES:
+        interface = moved(interface, old, new)
+    if get(interface, *_DHCP_OLD) == {}:
+        interface = merged(without(interface, _DHCP_OLD), nested(_DHCP_NEW, "enabled"))
+    vrr = subtree(interface, "ip", "vrr")
+    vrr_families = sorted(set(map(_family_of, subtree(vrr, "address")))) or ["ipv4"]
+    for table in (("address",), ("gateway",), ("vrr", "address")):
+        for address in subtree(interface, "ip", *table):
+            target = (_family_of(address), *table, address)
+            interface = moved(interface, ("ip", *table, address), target)
+    if settings := subtree(interface, "ip", "vrr"):
+        copies = {family: {"vrr": settings} for family in vrr_families}
+        interface = merged(without(interface, ("ip", "vrr")), copies)
+    return interface
+
+
+def _bfd_users(tree: Tree) -> Iterator[tuple[Path, Tree]]:
+    for vrf in subtree(tree, "vrf"):
+        for kind in ("peer-group", "neighbor"):
+            table = ("vrf", vrf, "router", "bgp", kind)
+            for name in subtree(tree, *table):
+                if bfd := subtree(tree, *table, name, "bfd"):
+                    yield (*table, name, "bfd"), bfd
+
+
+def lower_bfd(tree: Tree) -> Tree:
+    """Copy each profile's timers to the BGP peers that use it."""
+    profiles = subtree(tree, "router", "bfd", "profile")
+    if not profiles:
+        return tree
+    used = set()
+    for path, bfd in list(_bfd_users(tree)):
+        name = str(bfd.get("profile"))
+        if isinstance(profiles.get(name), dict):
+            used.add(name)
+            timers = nested(path, {"state": "enabled", **profiles[name]})
+            tree = merged(without(tree, (*path, "profile")), timers)
+    for name in used:
+        tree = without(tree, ("router", "bfd", "profile", name))
+    if subtree(tree, "router", "bfd") == {"state": "enabled"}:
+        tree = without(tree, ("router", "bfd"))
+    return tree
+
+
+def lift_bfd(tree: Tree) -> Tree:
+    """Give each BGP peer with BFD a profile of its own name."""
+    for path, bfd in list(_bfd_users(tree)):
+        if bfd.get("state", "enabled") == "enabled" and bfd.keys() <= {"state", *_BFD_TIMERS}:
+            name = path[-2]
+            timers = {key: value for key, value in bfd.items() if key != "state"}
+            profile = {"router": {"bfd": {"state": "enabled", "profile": {name: timers}}}}
+            tree = merged(without(tree, path), nested(path, {"profile": name}), profile)
+    return tree

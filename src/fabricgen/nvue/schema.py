@@ -1,0 +1,135 @@
+"""What each release's configuration may hold. `scripts/derive_nvue_schema.py` writes the table."""
+
+import ipaddress
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from fabricgen.nvue.tree import Path
+from fabricgen.wording import listed
+
+_ADDRESS_TYPES = {
+    "ipv4": (ipaddress.IPv4Address, "an IPv4 address"),
+    "ipv6": (ipaddress.IPv6Address, "an IPv6 address"),
+    "ipv4-prefix": (ipaddress.IPv4Network, "an IPv4 prefix"),
+    "ipv6-prefix": (ipaddress.IPv6Network, "an IPv6 prefix"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One kind of scalar. The bounds apply to a number's value and to a text's length."""
+
+    type: str
+    min: float | None = None
+    max: float | None = None
+    patterns: list[str] = field(default_factory=list)
+
+    def accepts(self, value: object) -> bool:
+        if self.type in ("integer", "number"):
+            kinds = int if self.type == "integer" else (int, float)
+            return isinstance(value, kinds) and self._holds(value)
+        if not isinstance(value, str):
+            return False
+        if self.type in _ADDRESS_TYPES:
+            try:
+                _ADDRESS_TYPES[self.type][0](value)
+            except ValueError:
+                return False
+        return self._holds(len(value)) and all(re.search(p, value) for p in self.patterns)
+
+    def _holds(self, number: float) -> bool:
+        return (self.min is None or number >= self.min) and (self.max is None or number <= self.max)
+
+    def __str__(self) -> str:
+        if self.type in _ADDRESS_TYPES:
+            return _ADDRESS_TYPES[self.type][1]
+        if self.type in ("integer", "number"):
+            lowest = "" if self.min is None else f" from {self.min}"
+            return f"a number{lowest}" + ("" if self.max is None else f" to {self.max}")
+        longest = "" if self.max is None else f" of at most {self.max} characters"
+        return f"text{longest}" + "".join(f" matching {pattern}" for pattern in self.patterns)
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """An object with `fields`, a table of `entries`, a list of `items`, or else a scalar.
+
+    An `open` node is one that the vendor's schema says nothing about.
+    """
+
+    fields: dict[str, "Node"] | None = None
+    entries: "Node | None" = None
+    items: "Node | None" = None
+    open: bool = False
+    words: tuple[str, ...] = ()
+    forms: tuple[Form, ...] = ()
+
+    @property
+    def holds_keys(self) -> bool:
+        return self.fields is not None or self.entries is not None
+
+    def child(self, key: str) -> "Node | None":
+        if self.open:
+            return self
+        return self.fields.get(key) if self.fields is not None else self.entries
+
+    def at(self, path: Path) -> "Node | None":
+        node: Node | None = self
+        for key in path:
+            node = node and node.child(key)
+        return node
+
+    def accepts(self, value: object) -> bool:
+        if self.open:
+            return True
+        if self.items:
+            return isinstance(value, list) and bool(value) and all(map(self.items.accepts, value))
+        return value in self.words or any(form.accepts(value) for form in self.forms)
+
+    def typed(self, value: Any) -> Any:
+        """The value as the type that this node stores: `'9000'` or `9000`, `2` or `'2'`."""
+        if self.items:
+            return [self.items.typed(v) for v in (value if isinstance(value, list) else [value])]
+        if isinstance(value, dict | list) or value is None:
+            return value
+        text = str(value)
+        candidates: list[object] = [text]
+        if re.fullmatch(r"-?[0-9]{1,19}", text) and not self.open:
+            candidates.insert(0, int(text))
+        elif re.fullmatch(r"-?[0-9]{1,19}\.[0-9]+", text) and not self.open:
+            candidates.insert(0, float(text))
+        return value if self.open else next(filter(self.accepts, candidates), value)
+
+    def describe_values(self) -> str:
+        if self.items:
+            return f"a list of {self.items.describe_values()}"
+        options = dict.fromkeys([*map(str, self.forms), *(f"`{word}`" for word in self.words)])
+        return listed(options, "or", limit=14)
+
+
+@cache
+def _table() -> Any:
+    return json.loads(files("fabricgen.nvue").joinpath("schema.json").read_bytes())
+
+
+@cache
+def _node(index: int) -> Node:
+    stored = _table()["nodes"][index]
+    if "fields" in stored:
+        return Node(fields={key: _node(child) for key, child in stored["fields"].items()})
+    if "entries" in stored:
+        return Node(entries=_node(stored["entries"]))
+    if "items" in stored:
+        return Node(items=_node(stored["items"]))
+    if "open" in stored:
+        return Node(open=True)
+    return Node(words=tuple(stored["words"]), forms=tuple(Form(**f) for f in stored["forms"]))
+
+
+def schema_of(minor: int) -> Node:
+    """The root of the schema of Cumulus Linux 5.`minor`."""
+    return _node(_table()["roots"][str(minor)])

@@ -1,0 +1,86 @@
+"""The configuration tree. Trees are never edited in place, so subtrees can be shared."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeVar
+
+Tree = dict[str, Any]
+Path = tuple[str, ...]
+Result = TypeVar("Result")
+
+
+class Shared(dict[str, Any]):
+    """A subtree that many ports or switches hold, so what is derived from it is worth keeping."""
+
+    __slots__ = ("derived",)
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.derived: dict[Hashable, Any] = {}
+
+
+def derive(tree: Tree, work: Callable[..., Result], *arguments: Hashable) -> Result:
+    """`work(tree, *arguments)`, done only once for a shared subtree."""
+    if not isinstance(tree, Shared):
+        return work(tree, *arguments)
+    key = (work, *arguments)
+    if key not in tree.derived:
+        result: Any = work(tree, *arguments)
+        tree.derived[key] = Shared(result) if type(result) is dict else result
+    kept: Result = tree.derived[key]
+    return kept
+
+
+def get(tree: Tree, *path: str, default: Any = None) -> Any:
+    node: Any = tree
+    for key in path:
+        if not isinstance(node, dict) or key not in node:
+            return default
+        node = node[key]
+    return node
+
+
+def subtree(tree: Tree, *path: str) -> Tree:
+    node = get(tree, *path)
+    return node if isinstance(node, dict) else {}
+
+
+def nested(path: Path, value: Any) -> Any:
+    """The tree that holds only `value`, at `path`."""
+    for key in reversed(path):
+        value = {key: value}
+    return value
+
+
+def members(*keys: object) -> Tree:
+    """A set, as NVUE writes one: keys with nothing below them."""
+    return {str(key): {} for key in keys}
+
+
+def leaves(tree: Tree, prefix: Path = ()) -> Iterator[tuple[Path, Any]]:
+    for key, value in tree.items():
+        if value and isinstance(value, dict):
+            yield from leaves(value, (*prefix, key))
+        else:
+            yield (*prefix, key), value
+
+
+def merged(*trees: Tree) -> Tree:
+    """The union of the trees. A later value wins."""
+    result: Tree = {}
+    for tree in trees:
+        for key, value in tree.items():
+            both = isinstance(value, dict) and isinstance(result.get(key), dict)
+            result[key] = merged(result[key], value) if both else value
+    return result
+
+
+def without(tree: Tree, path: Path) -> Tree:
+    """The tree less the node at `path`, and less any parent that this leaves empty."""
+    key, rest = path[0], path[1:]
+    if key not in tree or (rest and not isinstance(tree[key], dict)):
+        return tree
+    if rest and (child := without(tree[key], rest)) is tree[key]:
+        return tree
+    if rest and child:
+        return {**tree, key: child}
+    return {other: value for other, value in tree.items() if other != key}

@@ -1,0 +1,232 @@
+"""Typed questions about a switch, answered with defaults and inheritance folded in."""
+
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.qos_view import (
+    GLOBAL_PROFILE,
+    PROFILE_KINDS,
+    bound_profiles,
+    effective_qos,
+    qos_sources,
+)
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.tree import Path, Shared, Tree, derive, get, subtree, without
+from fabricgen.qos import PortQos, Setting
+from fabricgen.quantities import parse_speed
+from fabricgen.releases import Release
+
+DEFAULT_MTU = 9216
+_NO_QOS = Shared({})
+_ADAPTIVE_ROUTING = ("router", "adaptive-routing")
+_LINK_SETTINGS: dict[Setting, Path] = {
+    Setting.SPEED: ("link", "speed"),
+    Setting.STATE: ("link", "state"),
+    Setting.WATCHDOG: ("qos", "pfc-watchdog"),
+}
+
+
+class PortSettings(NamedTuple):
+    mtu: int
+    speed: int | None  # None: negotiated.
+    up: bool
+    qos: PortQos
+    watchdog: bool
+    adaptive_routing: bool
+
+
+class Address(NamedTuple):
+    interface: str
+    prefix: Prefix
+    vrf: str
+    anycast: bool
+    source: Path
+
+
+class Binding(NamedTuple):
+    """A named QoS profile that a port asks for."""
+
+    port: str
+    kind: str
+    profile: str
+    defined: bool
+
+    @property
+    def source(self) -> Path:
+        return ("interface", self.port, "qos", self.kind)
+
+    @property
+    def profile_source(self) -> Path:
+        return ("qos", self.kind, self.profile)
+
+
+class SwitchView:
+    """Reads a tree of any release. A `source` is the canonical path that a value came from."""
+
+    VXLAN_MTU_SOURCE = ("nve", "vxlan", "mtu")
+
+    def __init__(self, tree: Tree, release: Release) -> None:
+        self.refusals = refusals(tree, release)
+        # What the switch would refuse has no effect, and is reported on its own.
+        accepted = reduce(without, (refusal.path for refusal in self.refusals), tree)
+        self._tree = lift(accepted, release)
+        self._interfaces = subtree(self._tree, "interface")
+        self._qos = Shared(qos) if type(qos := self._tree.get("qos", _NO_QOS)) is dict else qos
+        self._ports: dict[tuple[int, int, int], PortSettings] = {}
+        self.routing = RoutingView(self._tree)
+
+    def _get(self, interface: str, *path: str) -> Tree:
+        return subtree(self._interfaces, interface, *path)
+
+    @property
+    def interfaces(self) -> list[str]:
+        return list(self._interfaces)
+
+    @staticmethod
+    def interface_source(interface: str) -> Path:
+        return ("interface", interface)
+
+    @staticmethod
+    def breakout_source(cage: int) -> Path:
+        return ("interface", f"swp{cage}", "link", "breakout")
+
+    def kind(self, interface: str) -> str | None:
+        return self._get(interface).get("type")
+
+    @cached_property
+    def bonds(self) -> dict[str, str]:
+        """The bond of each port that is in one."""
+        return {
+            member: name
+            for name, interface in self._interfaces.items()
+            if "bond" in interface
+            for member in subtree(interface, "bond", "member")
+        }
+
+    def logical(self, port: str) -> str:
+        """The interface that carries a port's MTU, VLANs and QoS: its bond, or itself."""
+        return self.bonds.get(port, port)
+
+    def configured_mtu(self, interface: str) -> int | None:
+        return self._get(interface, "link").get("mtu")
+
+    @property
+    def vxlan_mtu(self) -> int:
+        return int(get(self._tree, *self.VXLAN_MTU_SOURCE, default=DEFAULT_MTU))
+
+    def port(self, name: str) -> PortSettings:
+        own = self._interfaces.get(name)
+        if own is None or name in self.bonds:
+            return self._port(name)
+        # Most ports share these subtrees, and so their answer.
+        key = id(own.get("link")), id(own.get("qos")), id(own.get("router"))
+        if key not in self._ports:
+            self._ports[key] = self._port(name)
+        return self._ports[key]
+
+    def _port(self, name: str) -> PortSettings:
+        logical = self.logical(name)
+        speed = self._get(name, "link").get("speed", "auto")
+        states = (self._get(each, "link", "state") for each in (name, logical))
+        adaptive = self._get(name, "router", "adaptive-routing").get("state") == "enabled"
+        switched_off = get(self._tree, "router", "adaptive-routing", "state") == "disabled"
+        return PortSettings(
+            mtu=self.configured_mtu(logical) or DEFAULT_MTU,
+            speed=None if speed == "auto" else parse_speed(speed),
+            # A port that the configuration never names is down.
+            up=name in self._interfaces and not any("down" in state for state in states),
+            qos=derive(self._qos, effective_qos, bound_profiles(self._get(logical, "qos"))),
+            watchdog=self._get(name, "qos", "pfc-watchdog").get("state") == "enable",
+            adaptive_routing=adaptive and not switched_off,
+        )
+
+    @cached_property
+    def breakouts(self) -> dict[str, int]:
+        """Into how many ports each cage with a breakout is split."""
+        return {
+            name: int(mode[0])
+            for name, interface in self._interfaces.items()
+            for mode in interface.get("link", {}).get("breakout", ())
+            if mode.endswith("x")
+        }
+
+    @cached_property
+    def bindings(self) -> list[Binding]:
+        return [
+            Binding(port, kind, name, name in subtree(self._qos, kind))
+            for port, interface in self._interfaces.items()
+            for kind, entry in interface.get("qos", {}).items()
+            if (name := entry.get("profile", GLOBAL_PROFILE)) != GLOBAL_PROFILE
+            and kind in PROFILE_KINDS
+        ]
+
+    def member_mtus(self) -> Iterator[tuple[str, int, Path]]:
+        """The bond members that have an MTU of their own, which their bond's replaces."""
+        for member in self.bonds:
+            if mtu := self.configured_mtu(member):
+                yield member, mtu, ("interface", member, "link", "mtu")
+
+    def sources(self, port: str, setting: Setting, number: int = 0) -> list[Path]:
+        """The paths that decide a port's setting. `number` is a DSCP, priority or class."""
+        if setting is Setting.MTU:
+            return [("interface", self.logical(port), "link", "mtu")]
+        if setting is Setting.ADAPTIVE_ROUTING:
+            return [("interface", port, *_ADAPTIVE_ROUTING), _ADAPTIVE_ROUTING]
+        if setting in _LINK_SETTINGS:
+            owners = (port, self.logical(port))
+            return [("interface", owner, *_LINK_SETTINGS[setting]) for owner in owners]
+        return qos_sources(self._tree, self.logical(port), setting, number)
+
+    @cached_property
+    def bridge_ports(self) -> list[str]:
+        return [name for name, interface in self._interfaces.items() if "bridge" in interface]
+
+    @cached_property
+    def svis(self) -> dict[int, str]:
+        """The routed interface of each VLAN that has one."""
+        return {
+            interface["vlan"]: name
+            for name, interface in self._interfaces.items()
+            if interface.get("type") == "svi" and "vlan" in interface
+        }
+
+    def untagged_vlan(self, port: str) -> int | None:
+        """The VLAN of a bridge port's untagged frames."""
+        for domain in self._get(self.logical(port), "bridge", "domain").values():
+            vlan = domain.get("access", domain.get("untagged", 1))
+            return vlan if isinstance(vlan, int) else None
+        return None
+
+    def vlans(self, port: str) -> list[int]:
+        """The VLANs that a bridge port carries."""
+        for name, domain in self._get(self.logical(port), "bridge", "domain").items():
+            if isinstance(domain.get("access"), int):
+                return [domain["access"]]
+            carried = domain.get("vlan") or subtree(self._tree, "bridge", "domain", name, "vlan")
+            return [int(vlan) for vlan in carried]
+        return []
+
+    def vrf(self, interface: str) -> str:
+        return str(self._get(interface).get("vrf", "default"))
+
+    @cached_property
+    def addresses(self) -> list[Address]:
+        """Every IPv4 address on the switch."""
+        return [
+            Address(
+                name,
+                Prefix.parse(text),
+                self.vrf(name),
+                "vrr" in table,
+                ("interface", name, *table, text),
+            )
+            for name, interface in self._interfaces.items()
+            if "ipv4" in interface
+            for table in (("ipv4", "address"), ("ipv4", "vrr", "address"))
+            for text in subtree(interface, *table)
+            if text.count(".") == 3 and ":" not in text
+        ]
