@@ -1,0 +1,46 @@
+"""A host's interfaces, in terms that netplan, NetworkManager and systemd-networkd share."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from fabricgen.addresses import Prefix
+
+NetworkConfig = Literal["netplan", "networkmanager", "networkd"]
+
+DEFAULT_ROUTE = Prefix(0, 0)
+_RULE_PRIORITY_BASE = 900
+
+
+class Route(NamedTuple):
+    to: Prefix
+    via: int | None = None  # None: directly on the link.
+    metric: int | None = None
+    table: int | None = None
+
+
+@dataclass(slots=True)
+class Interface:
+    name: str
+    kind: Literal["ethernet", "bond", "vlan", "infiniband"]
+    fabric: str
+    mtu: int | None
+    address: Prefix | None = None
+    dhcp: bool = False
+    takes_dhcp_routes: bool = False
+    metric: int | None = None
+    routes: tuple[Route, ...] = ()
+    # Packets from this interface's address are routed by this table, so they leave through it.
+    table: int | None = None
+    bond: str | None = None  # The bond that this is a member of.
+    parent: str | None = None  # What a VLAN or an IPoIB child sits on.
+    vlan: int | None = None
+    pkey: int | None = None  # The partition of an IPoIB interface, child or not.
+
+    @property
+    def has_default_route(self) -> bool:
+        is_main = (route.to == DEFAULT_ROUTE and not route.table for route in self.routes)
+        return self.takes_dhcp_routes or any(is_main)
+
+    @property
+    def rule_priority(self) -> int:
+        return _RULE_PRIORITY_BASE + (self.table or 0)

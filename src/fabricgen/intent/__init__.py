@@ -1,0 +1,1 @@
+"""The intent: what the user wrote, validated, with the position of every value."""

@@ -1,0 +1,133 @@
+"""The base of every intent model.
+
+A model never fails to validate. It reports each mistake and leaves the broken field out;
+reading that field later raises AlreadyReported. So every check that does not depend on a
+mistake still runs, and none that does adds a follow-on finding.
+"""
+
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
+from pydantic.fields import FieldInfo
+
+from fabricgen.findings import AlreadyReported, Report
+from fabricgen.intent.complaints import complain, report_missing_key, report_unknown_key
+from fabricgen.positions import Origin, Position
+from fabricgen.yaml_reader import YamlMap, locate
+
+_BROKEN: Any = object()
+
+
+@dataclass
+class Reading:
+    """The context of one validation."""
+
+    report: Report
+    open_mappings: list[YamlMap] = field(default_factory=list)
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True
+    )
+
+    _source: YamlMap = PrivateAttr(default_factory=lambda: YamlMap(Position("")))
+
+    def at(self, *path: str | int) -> Position:
+        """Where a value below this model is written, or else the closest thing that is."""
+        return locate(self._source, *path)
+
+    def key_at(self, *path: str) -> Position:
+        """Where the last key of a path that exists is written."""
+        mapping: YamlMap = reduce(getitem, path[:-1], self._source)
+        return mapping.key_positions[path[-1]]
+
+    def gives(self, key: str) -> bool:
+        """Whether the user wrote this key."""
+        return key in self._source
+
+    def origin(self, key: str) -> Origin:
+        """The origin of a value. One that only repeats the default is not ranked as a choice."""
+        default = type(self).model_fields[key].default
+        return Origin(self.at(key), int(self.gives(key) and getattr(self, key) != default))
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _read_mapping(
+        cls, data: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        reading = info.context
+        if not isinstance(data, YamlMap) or not isinstance(reading, Reading):
+            return handler(data)
+        reading.open_mappings.append(data)
+        model = handler(cls._known_values(data, reading.report))
+        reading.open_mappings.pop()
+        model._source = data
+        for name in [name for name, value in vars(model).items() if value is _BROKEN]:
+            del vars(model)[name]
+        return model
+
+    @classmethod
+    def _fields_by_key(cls) -> dict[str, FieldInfo]:
+        return {field.alias or name: field for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def _known_values(cls, data: YamlMap, report: Report) -> dict[str, Any]:
+        fields = cls._fields_by_key()
+        values = {key: value for key, value in data.items() if key in fields}
+        for key in data:
+            if key not in fields and (meant := report_unknown_key(data, key, fields, report)):
+                values.setdefault(meant, _BROKEN)
+        for name, definition in fields.items():
+            factory = definition.default_factory
+            if name not in values and definition.is_required():
+                report_missing_key(data, name, definition, report)
+                values[name] = _BROKEN
+            elif values.get(name) is None and isinstance(factory, type) and factory is not dict:
+                # A section that was left out still needs a place for findings to point at.
+                values[name] = YamlMap(locate(data, name))
+            elif values.get(name, _BROKEN) is None and (factory or definition.default == ()):
+                del values[name]  # A list or a table whose items are all commented out.
+        return values
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _read_field(
+        cls, value: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        reading = info.context
+        if value is _BROKEN:
+            return value
+        if not isinstance(reading, Reading) or info.field_name is None:
+            return handler(value)
+        definition = cls.model_fields[info.field_name]
+        mapping, key = reading.open_mappings[-1], definition.alias or info.field_name
+        if value is None:
+            report_missing_key(mapping, key, definition, reading.report)
+            return _BROKEN
+        try:
+            return handler(value)
+        except ValidationError as failure:
+            for error in failure.errors(include_url=False):
+                complain(mapping, key, definition, error, reading.report)
+            return _BROKEN
+
+    if not TYPE_CHECKING:  # With __getattr__ in sight, mypy would accept any misspelt field.
+
+        def __getattr__(self, name: str) -> Any:
+            if name in type(self).model_fields:
+                raise AlreadyReported
+            return super().__getattr__(name)

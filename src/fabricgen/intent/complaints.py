@@ -1,0 +1,77 @@
+"""Says in a network engineer's words what is wrong with a key or a value."""
+
+import re
+from collections.abc import Mapping
+
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
+
+from fabricgen.findings import Invalid, Report
+from fabricgen.masking import holds_secrets
+from fabricgen.wording import closest, listed, quoted, suggest
+from fabricgen.yaml_reader import YamlMap, locate
+
+_EXPECTED = {
+    "int": "a whole number",
+    "bool": "true or false",
+    "string": "text",
+    "tuple": "a list",
+    "dict": "a mapping of `key: value` pairs",
+    "model": "a mapping of `key: value` pairs",
+}
+# Keys that people look for in the wrong place, and why they are not there.
+_MISPLACED = {
+    "sharp": "SHARP exists on InfiniBand fabrics only: remove it",
+}
+
+
+def report_unknown_key(
+    mapping: YamlMap, key: str, fields: Mapping[str, FieldInfo], report: Report
+) -> str | None:
+    """Report the key, and return the one that was probably meant."""
+    absent = [name for name in fields if name not in mapping]
+    meant = closest(key, absent) or closest(key, fields)
+    if mapping[key] is None and not meant and re.search(r"[0-9]", key):
+        hint = "inside {...} a comma ends a value: put quotes round the whole value"
+    else:
+        hint = _MISPLACED.get(key) or suggest(key, [meant] if meant else fields)
+    report.error(
+        "intent-unknown-key", f"unknown key {quoted(key)}", hint, mapping.key_positions[key]
+    )
+    return meant
+
+
+def report_missing_key(mapping: YamlMap, key: str, field: FieldInfo, report: Report) -> None:
+    problem, cure = ("has no value", "give it one") if key in mapping else ("is missing", "add it")
+    hint = f"{cure}. {field.description}"
+    report.error("intent-missing-key", f"`{key}` {problem}", hint, locate(mapping, key))
+
+
+def complain(
+    mapping: YamlMap, key: str, field: FieldInfo, error: ErrorDetails, report: Report
+) -> None:
+    """Report one of pydantic's errors about the value of `key`."""
+    kind, context, value = error["type"], error.get("ctx", {}), error["input"]
+    steps = [step for step in error["loc"] if step != "[key]"]
+    subject = f"each item of `{key}`" if steps else f"`{key}`"
+    if isinstance(value, dict | list):
+        found = "a mapping" if isinstance(value, dict) else "a list"
+    else:
+        found = "nothing" if value is None else "this" if holds_secrets(key) else quoted(value)
+    if isinstance(problem := context.get("error"), Invalid):
+        message, hint = problem.message, problem.hint
+    elif kind == "literal_error":
+        choices = re.findall(r"[\w-]+", context["expected"].replace(" or ", " "))
+        message = f"{subject} must be {listed(choices, 'or', limit=9)}, not {found}"
+        hint = suggest(str(value), choices)
+    elif kind in ("greater_than_equal", "less_than_equal"):
+        bound = f"at least {context['ge']}" if "ge" in context else f"at most {context['le']}"
+        message, hint = f"{subject} must be {bound}, not {found}", f"change it. {field.description}"
+    else:
+        expected = _EXPECTED.get(kind.partition("_")[0], "something else")
+        message = f"{subject} must be {expected}, not {found}"
+        hint = f"write {expected}. {field.description}"
+    position = locate(mapping, key, *steps)
+    if "[key]" in error["loc"]:
+        position = mapping[key].key_positions[steps[0]]
+    report.error("intent-invalid-value", message, hint, position)

@@ -1,0 +1,113 @@
+"""An `evpn-vxlan` fabric."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fabricgen.intent.base import Model
+from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.intent.roce import Roce
+from fabricgen.intent.values import (
+    FOLDED,
+    AsnRange,
+    DeviceNames,
+    EthernetPlatform,
+    Name,
+    Netdevs,
+    PortNames,
+    Speed,
+    Subnet,
+    Texts,
+    patterned,
+)
+
+_Description = Annotated[
+    str,
+    patterned(
+        r"[ -&(-+\--~]{1,200}",
+        "a description that Cumulus Linux and PTM accept",
+        "use up to 200 ASCII characters, with no apostrophe or comma",
+    ),
+]
+
+
+class EvpnPools(Model):
+    """Where an EVPN fabric's numbers come from."""
+
+    loopbacks: Subnet = Field(description="Switch loopbacks, such as `10.10.0.0/22`.")
+    asns: AsnRange = Field(
+        description="BGP ASNs, such as `65100-65199`: one for the spines and one for each leaf."
+    )
+
+
+class Spines(Model):
+    """The spine switches."""
+
+    names: DeviceNames = Field(description="Their names, such as `spine[01-04]`.")
+    platform: EthernetPlatform = Field(description="Their model, such as `SN4700`.")
+    ports: PortNames | None = Field(
+        None, description="The ports that face leaves. Default: every cage, unsplit."
+    )
+
+
+class Uplinks(Model):
+    """A leaf's links to the spines."""
+
+    ports: PortNames = Field(
+        description="The leaf's ports, such as `swp57-64`. Spare ones wait for later spines."
+    )
+    speed: Speed = Field(description="Their speed, such as `100G`.")
+    per_spine: int = Field(1, ge=1, le=64, description="The links to each spine.")
+
+
+class Downlink(Model):
+    """Leaf ports that face hosts."""
+
+    hosts: DeviceNames | None = Field(
+        None,
+        description="Hosts or groups. They fill the ports of the first leaf or pair, then the"
+        " next. Without hosts, the ports are configured on every leaf of the group.",
+    )
+    ports: PortNames = Field(description="The leaf's ports, such as `swp1-16`.")
+    speed: Speed = Field(description="Their speed, such as `100G`.")
+    interfaces: Netdevs = Field((), description="The hosts' interfaces, such as `[ens1f0np0]`.")
+    bond: bool | None = Field(
+        None, description="Form an LACP bond. Default: yes, with two or more `interfaces`."
+    )
+    access: str | None = Field(
+        None,
+        description="The untagged network, as `tenant/name` or a bare name. It gives the hosts"
+        " their default route.",
+    )
+    trunk: Texts = Field((), description="Tagged networks.")
+    description: _Description | None = Field(
+        None, description="The ports' description. Default: the far end."
+    )
+
+
+class LeafGroup(Model):
+    """Leaves with the same hardware and ports."""
+
+    names: DeviceNames = Field(description="Their names, such as `leaf[01-02]`.")
+    platform: EthernetPlatform = Field(description="Their model, such as `SN4600C`.")
+    multihoming: Annotated[Literal["none", "evpn"], FOLDED] = Field(
+        "none", description="`evpn` pairs up consecutive leaves with EVPN multihoming."
+    )
+    networks: Annotated[Literal["used", "all"], FOLDED] = Field(
+        "used", description="A leaf has the networks that its ports use, or all of them."
+    )
+    uplinks: Uplinks = Field(description="The links to the spines.")
+    downlinks: tuple[Downlink, ...] = Field((), description="The ports that face hosts.")
+
+
+class EvpnVxlan(EthernetFabric):
+    """A leaf-spine fabric with VXLAN and symmetric routing."""
+
+    type: Annotated[Literal["evpn-vxlan"], FOLDED] = Field(description="The kind of fabric.")
+    routing: Annotated[Literal["ebgp"], FOLDED] = Field(
+        "ebgp", description="Unnumbered eBGP carries both the underlay and the overlay."
+    )
+    roce: Roce | None = Field(None, description="RoCE over VXLAN. It is off unless given.")
+    pools: EvpnPools = Field(description="Addresses and ASNs.")
+    spines: Spines = Field(description="The spine switches.")
+    leaves: dict[Name, LeafGroup] = Field(description="Groups of leaves, by name.")

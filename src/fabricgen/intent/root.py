@@ -1,0 +1,94 @@
+"""The intent file as a whole."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic.json_schema import GenerateJsonSchema
+
+from fabricgen.files import FileSource
+from fabricgen.findings import Mistake, Report
+from fabricgen.intent.base import Model, Reading
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.hosts import HostGroup
+from fabricgen.intent.infiniband import Infiniband
+from fabricgen.intent.overrides import LintSettings, Override
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.intent.tenants import Tenant
+from fabricgen.intent.values import Name
+from fabricgen.positions import Position
+from fabricgen.wording import closest, quoted, suggest
+from fabricgen.yaml_reader import YamlMap, locate, read_yaml
+
+Fabric = SpectrumX | EvpnVxlan | Infiniband
+
+_FABRIC_TYPES: dict[str, type[Fabric]] = {
+    "spectrum-x": SpectrumX,
+    "evpn-vxlan": EvpnVxlan,
+    "infiniband": Infiniband,
+}
+
+
+def _read_fabric(data: Any, _: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Fabric | None:
+    """Read a fabric by its `type`. None stands for one whose type is a reported mistake."""
+    if not isinstance(data, YamlMap) or not isinstance(info.context, Reading):
+        return SpectrumX.model_validate(data)
+    key = "type" if "type" in data else closest("type", data)
+    kind = str(data.get(key or ""))
+    if kind.lower() in _FABRIC_TYPES:
+        return _FABRIC_TYPES[kind.lower()].model_validate(data, context=info.context)
+    rule, message = "intent-invalid-value", f"{quoted(kind)} is not a type of fabric"
+    if key != "type":
+        rule, message = "intent-missing-key", "`type` is missing"
+    info.context.report.error(rule, message, suggest(kind, _FABRIC_TYPES), locate(data, "type"))
+    return None
+
+
+class Intent(Model):
+    """The fabrics of a GPU cluster, with their hosts and tenants."""
+
+    version: Literal[1] = Field(description="The version of this format: 1.")
+    name: Name = Field(description="The name of the site. Output goes to `rendered/<name>`.")
+    hosts: dict[Name, HostGroup] = Field(default_factory=dict, description="Host groups, by name.")
+    fabrics: dict[Name, Annotated[Fabric, WrapValidator(_read_fabric)]] = Field(
+        description="The fabrics, by name."
+    )
+    tenants: dict[Name, Tenant] = Field(default_factory=dict, description="The tenants, by name.")
+    overrides: tuple[Override, ...] = Field(
+        (), description="Changes to single devices, applied in order and before lint."
+    )
+    lint: LintSettings = Field(default_factory=LintSettings, description="Waivers and severities.")
+
+
+def load_intent(path: Path, files: FileSource, report: Report) -> Intent:
+    data = read_yaml(files.read_text(path), str(path), report)
+    if not isinstance(data, YamlMap) or not any(closest(key, Intent.model_fields) for key in data):
+        raise Mistake(
+            "intent-syntax",
+            "this file is not an intent",
+            "an intent is a YAML mapping with `version: 1`, `name` and `fabrics`",
+            Position(str(path)),
+        )
+    return Intent.model_validate(data, context=Reading(report))
+
+
+class _UserSchema(GenerateJsonSchema):
+    """Describes what users write, not what the models hold once it is parsed."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        described = self.generate_inner(schema["schema"])
+        default = schema.get("default")
+        kinds = {int: "integer", bool: "boolean", str: "string"}
+        is_as_written = described.get("type", "") == kinds.get(type(default))
+        return {**described, "default": default} if is_as_written else described
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Intent.model_json_schema(schema_generator=_UserSchema)
+    return {"$schema": _UserSchema.schema_dialect, **schema}

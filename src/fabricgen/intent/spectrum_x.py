@@ -1,0 +1,73 @@
+"""A `spectrum-x` fabric."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fabricgen.addresses import Prefix
+from fabricgen.intent.base import Model
+from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.intent.rails import RailFabric
+from fabricgen.intent.roce import Roce
+from fabricgen.intent.values import FOLDED, AsnRange, EthernetPlatform, Subnet, patterned
+
+_Label = Annotated[
+    str,
+    patterned(
+        r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?",
+        "a Kubernetes name",
+        "use lower-case letters, digits and `-`",
+    ),
+]
+_Version = Annotated[str, patterned(r"RA[0-9]+\.[0-9]+", "a version", "write it like RA2.2")]
+
+
+class RailPools(Model):
+    """Where a Spectrum-X fabric's numbers come from."""
+
+    loopbacks: Subnet = Field(
+        Prefix.parse("10.253.128.0/18"), description="Switch loopbacks. Default: `10.253.128.0/18`."
+    )
+    hosts: Subnet = Field(
+        Prefix.parse("172.16.0.0/12"),
+        description="The /31s of host ports. Default: `172.16.0.0/12`.",
+    )
+    asns: AsnRange = Field(
+        range(4200000000, 4200010000), description="BGP ASNs. Default: `4200000000-4200009999`."
+    )
+
+
+class Kubernetes(Model):
+    """Objects for NVIDIA's Network Operator."""
+
+    namespace: _Label = Field("nvidia-network-operator", description="The operator's namespace.")
+    version: _Version = Field(
+        "RA2.2", description="The Spectrum-X reference architecture that the operator applies."
+    )
+    platform_type: _Label | None = Field(
+        None,
+        description="The platform in the operator's Spectrum-X profile whose recipe applies."
+        " Spectrum-X congestion control needs it.",
+    )
+
+
+class SpectrumX(RailFabric, EthernetFabric):
+    """A rail-optimised RoCE fabric."""
+
+    type: Annotated[Literal["spectrum-x"], FOLDED] = Field(description="The kind of fabric.")
+    platform: EthernetPlatform = Field(description="The switch model, such as `SN5600`.")
+    spine_platform: EthernetPlatform | None = Field(
+        None, description="The model of spines and cores. Default: `platform`."
+    )
+    plane_mode: Annotated[Literal["swplb", "hwplb"], FOLDED] = Field(
+        "swplb", description="What spreads load over planes: software (`swplb`) is supported."
+    )
+    adaptive_routing: bool = Field(True, description="Adaptive routing, on switches and NICs.")
+    weighted_ecmp: bool = Field(
+        False, description="Weight each path by its live links, with BGP's link bandwidth."
+    )
+    roce: Roce = Field(default_factory=Roce, description="RoCE settings for switches and NICs.")
+    pools: RailPools = Field(default_factory=RailPools, description="Addresses and ASNs.")
+    kubernetes: Kubernetes | None = Field(
+        None, description="Also write objects for NVIDIA's Kubernetes operators."
+    )

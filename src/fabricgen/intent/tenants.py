@@ -1,0 +1,70 @@
+"""The `tenants` section."""
+
+from pydantic import Field
+
+from fabricgen.intent.base import Model
+from fabricgen.intent.values import (
+    Address,
+    AddressRange,
+    DeviceNames,
+    Name,
+    PKey,
+    RouteTarget,
+    Subnet,
+)
+
+_MAX_VNI = 16777214
+
+
+class Network(Model):
+    """A VLAN that EVPN fabrics stretch between leaves."""
+
+    vlan: int = Field(ge=2, le=4094, description="The VLAN, 2 to 4094 but not 3725 to 3999.")
+    vni: int | None = Field(
+        None, ge=1, le=_MAX_VNI, description="The L2 VNI. Default: `id` x 10000 + `vlan`."
+    )
+    subnet: Subnet | None = Field(None, description="Its subnet. Without one it is layer 2 only.")
+    gateway: Address | None = Field(
+        None, description="The anycast gateway. Default: the subnet's first address."
+    )
+    static: AddressRange | None = Field(
+        None,
+        description="The hosts' addresses, such as `10.1.10.11-10.1.10.99`. Without it they use"
+        " DHCP. Leaves take theirs from the top of the subnet.",
+    )
+
+
+class Partition(Model):
+    """A tenant's InfiniBand partition."""
+
+    traffic_class: str | None = Field(
+        None, alias="class", description="One of the fabric's `classes`. Default: SL 0."
+    )
+    pkey: PKey | None = Field(None, description="The PKey, such as `0x0b1e`. Default: `id`.")
+    clients: DeviceNames | None = Field(
+        None, description="Limited members: they reach the tenant's hosts, but not each other."
+    )
+    ipoib: Subnet | None = Field(None, description="A subnet for IP over this partition.")
+
+
+class Tenant(Model):
+    """Hosts and networks that are kept apart from all others."""
+
+    id: int = Field(
+        ge=1, le=1600, description="1 to 1600. It fixes the VNIs, route targets and PKey."
+    )
+    vni: int | None = Field(
+        None, ge=1, le=_MAX_VNI, description="The L3 VNI. Default: `id` x 10000."
+    )
+    route_target: RouteTarget | None = Field(
+        None, description="The VRF's route target. Default: `<id>:<L3 VNI>`."
+    )
+    hosts: DeviceNames | None = Field(
+        None, description="Hosts or groups whose rails go into the tenant's VRF or partition."
+    )
+    networks: dict[Name, Network] = Field(
+        default_factory=dict, description="Its networks on EVPN fabrics, by name."
+    )
+    infiniband: Partition = Field(
+        default_factory=Partition, description="Its partition on InfiniBand fabrics."
+    )

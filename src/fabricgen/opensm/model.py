@@ -1,0 +1,81 @@
+"""A subnet's configuration."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fabricgen.quantities import GIGABIT
+
+DEFAULT_PKEY = 0x7FFF
+FULL_MEMBER_BIT = 0x8000
+
+_MTU_CODES = {256: 1, 512: 2, 1024: 3, 2048: 4, 4096: 5}
+_RATE_CODES = {100 * GIGABIT: 16, 200 * GIGABIT: 17, 400 * GIGABIT: 21, 800 * GIGABIT: 23}
+
+
+class Member(NamedTuple):
+    guid: int
+    host: str
+    device: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ipoib:
+    """A partition's broadcast group."""
+
+    mtu: int
+    speed: int
+
+    @property
+    def mtu_code(self) -> int:
+        return _MTU_CODES[self.mtu]
+
+    @property
+    def rate_code(self) -> int:
+        return _RATE_CODES[self.speed]
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    name: str
+    pkey: int
+    sl: int
+    full: tuple[Member, ...]  # These ports hold the key at index 0, where NCCL looks for it.
+    limited: tuple[Member, ...]
+    ipoib: Ipoib | None
+
+
+@dataclass(frozen=True, slots=True)
+class Lanes:
+    """Which virtual lane each service level gets, and how the lanes share a link."""
+
+    sl_to_vl: tuple[int, ...]
+    high: tuple[tuple[int, int], ...]  # (lane, weight)
+    low: tuple[tuple[int, int], ...]
+    high_limit: int
+
+    @property
+    def max_op_vls(self) -> int:
+        """OpenSM's code for the lanes in use: 1 is VL0, 2 is VL0-1, 3 is VL0-3, 4 is VL0-7."""
+        return max(self.sl_to_vl).bit_length() + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Manager:
+    host: str
+    device: str
+    guid: int | None
+    priority: int
+
+
+@dataclass(frozen=True, slots=True)
+class SubnetConfig:
+    partitions: tuple[Partition, ...]
+    # With no tenants, every port is a full member of the default partition, which has this group.
+    shared_ipoib: Ipoib | None
+    class_names: dict[int, str]  # By service level.
+    lanes: Lanes
+    managers: tuple[Manager, ...]
+    keys: dict[str, str]  # The name of the secret for each management key.
+    switches: dict[str, int | None]  # Node GUIDs, by name.
+    # Empty unless every root is known: OpenSM sends all traffic through the ones listed.
+    roots: tuple[str, ...]

@@ -1,0 +1,1 @@
+"""The Site: what every device is told, and the cables between them."""

@@ -1,0 +1,122 @@
+"""The model that every command works from."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from fabricgen.addresses import Prefix
+from fabricgen.catalog.hosts import NicModel
+from fabricgen.catalog.switches import EthernetPlatform
+from fabricgen.host.network import Interface, NetworkConfig
+from fabricgen.host.nics import NicRoce, NicSetup
+from fabricgen.nvue.tree import Tree
+from fabricgen.opensm.model import SubnetConfig
+from fabricgen.releases import Release
+from fabricgen.site.origins import Origins
+
+Role = Literal["host", "leaf", "spine", "core"]
+
+# Where a switch's origins keep the two facts that are no part of its tree.
+RELEASE = ("(release)",)
+PLATFORM = ("(platform)",)
+
+
+class Cable(NamedTuple):
+    """A link. `a` is the lower end."""
+
+    fabric: str
+    a_device: str
+    a_role: Role
+    a_port: str
+    b_device: str
+    b_role: Role
+    b_port: str
+    speed: int
+    rail: int | None = None
+    plane: int | None = None
+    length: int | None = None  # The longest it may be, in metres.
+
+
+@dataclass(slots=True, eq=False)
+class Switch:
+    """An Ethernet switch. `tree` is in its release's dialect, exactly as it ships."""
+
+    name: str
+    fabric: str
+    role: Role
+    platform: EthernetPlatform
+    release: Release
+    tree: Tree
+    origins: Origins
+
+
+@dataclass(slots=True, eq=False)
+class Host:
+    name: str
+    group: str
+    network_config: NetworkConfig
+    interfaces: list[Interface]
+    setup: NicSetup
+    origins: Origins
+
+
+@dataclass(slots=True, eq=False)
+class Subnet:
+    """An InfiniBand fabric."""
+
+    name: str
+    config: SubnetConfig
+    origins: Origins
+
+
+class Placement(NamedTuple):
+    """Where a GPU host sits, for a scheduler that keeps jobs close together."""
+
+    fabric: str
+    pod: int | None
+    unit: int
+
+
+@dataclass(frozen=True, slots=True)
+class OperatorNics:
+    """One host group's NICs, as NVIDIA's operator configures them."""
+
+    group: str
+    model: NicModel
+    pci: tuple[str, ...]
+    roce: NicRoce
+
+
+@dataclass(frozen=True, slots=True)
+class RailPool:
+    """The addresses of one rail of one plane."""
+
+    rail: int
+    plane: int
+    prefix: Prefix
+    routes: tuple[Prefix, ...]
+    hosts: tuple[tuple[str, Prefix], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class OperatorSetup:
+    """What a Spectrum-X fabric asks of NVIDIA's Kubernetes operators."""
+
+    namespace: str
+    version: str
+    platform_type: str | None
+    planes: int
+    overlay: bool
+    nics: tuple[OperatorNics, ...]
+    pools: tuple[RailPool, ...]
+
+
+@dataclass(slots=True)
+class Site:
+    switches: dict[str, Switch] = field(default_factory=dict)
+    hosts: dict[str, Host] = field(default_factory=dict)
+    subnets: dict[str, Subnet] = field(default_factory=dict)
+    cables: list[Cable] = field(default_factory=list)
+    # What most hosts of each group have before overrides.
+    group_setups: dict[str, NicSetup] = field(default_factory=dict)
+    placements: dict[str, Placement] = field(default_factory=dict)
+    operators: dict[str, OperatorSetup] = field(default_factory=dict)
