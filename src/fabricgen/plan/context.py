@@ -1,0 +1,66 @@
+"""What every fabric's planner shares."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fabricgen.catalog.switches import EthernetPlatform
+from fabricgen.files import FileSource
+from fabricgen.findings import Mistake, Report
+from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.plan.inventory import Inventory
+from fabricgen.plan.model import Plan, PlannedHost
+from fabricgen.plan.overrides import Overrides
+from fabricgen.plan.tenancy import Tenancy
+from fabricgen.positions import Position
+from fabricgen.wording import quoted
+
+_HOSTNAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")
+
+
+@dataclass(slots=True)
+class Planning:
+    folder: Path  # The intent's, which the paths in it start from.
+    files: FileSource
+    report: Report
+    inventory: Inventory
+    tenancy: Tenancy
+    overrides: Overrides
+    plan: Plan = field(default_factory=Plan)
+    switch_names: dict[str, Position] = field(default_factory=dict)
+    # The fabrics whose switches all have their names by now.
+    named_fabrics: set[str] = field(default_factory=set)
+
+    def host(self, name: str) -> PlannedHost:
+        if name not in self.plan.hosts:
+            self.plan.hosts[name] = PlannedHost(name, self.inventory.group_of[name])
+        return self.plan.hosts[name]
+
+    def name_switches(self, names: Iterable[str], position: Position, hint: str) -> None:
+        """Take these names for switches. `hint` says how to choose others."""
+        for name in names:
+            if not _HOSTNAME.fullmatch(name):
+                message = f"{quoted(name)} is not a switch name: use letters, digits and `-`"
+                raise Mistake("intent-invalid-value", message, hint, position)
+            if name in self.switch_names:
+                message = f"{name} is already the switch of line {self.switch_names[name].line}"
+                raise Mistake("intent-duplicate-name", message, hint, position)
+            if name in self.inventory.group_of:
+                raise Mistake("intent-duplicate-name", f"{name} is already a host", hint, position)
+            self.switch_names[name] = position
+
+    def check_release(
+        self, fabric: EthernetFabric, platform: EthernetPlatform, switch: str = ""
+    ) -> None:
+        """Report a switch whose release is older than its platform."""
+        ranked = self.overrides.last_giving("release", switch) if switch else None
+        owner = ranked.override if ranked else fabric
+        first = platform.first_release
+        if first and owner.release and owner.release.is_before(first):
+            self.report.error(
+                "intent-unsupported",
+                f"Cumulus Linux {owner.release} does not run on the {platform.name}",
+                f"the first release that does is {first}",
+                owner.at("release"),
+            )

@@ -1,0 +1,1 @@
+"""Plans an EVPN-VXLAN fabric."""

@@ -1,0 +1,145 @@
+"""The leaves' host-facing ports, bonds and cables."""
+
+from collections.abc import Iterable
+
+from fabricgen.catalog.switches import Port
+from fabricgen.findings import Mistake
+from fabricgen.intent.evpn import Downlink, EvpnVxlan
+from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.host_ports import HostDownlink, Outlet
+from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.model import (
+    Bridging,
+    EvpnAttachment,
+    Network,
+    PlannedBond,
+    PlannedPort,
+    PlannedSwitch,
+)
+from fabricgen.positions import Position
+from fabricgen.site.model import Cable
+
+
+def references(downlink: Downlink) -> list[tuple[Position, str]]:
+    """The networks that a downlink names, the untagged one first."""
+    tagged = [(downlink.at("trunk", index), name) for index, name in enumerate(downlink.trunk)]
+    return [(downlink.at("access"), downlink.access), *tagged] if downlink.access else tagged
+
+
+def bridging_of(downlink: Downlink, host: str | None, networks: Networks) -> Bridging:
+    if not downlink.access and not downlink.trunk:
+        message = "these ports are in no network"
+        raise Mistake("intent-missing-key", message, "add `access` or `trunk`", downlink.at())
+    found = [networks.find(name, host, position) for position, name in references(downlink)]
+    access = found.pop(0) if downlink.access else None
+    trunk = tuple(dict.fromkeys(found))
+    if access and access in trunk:
+        message = f"{access.name} cannot be both untagged and tagged on one port"
+        raise Mistake("intent-conflict", message, "take it out of `trunk`", downlink.at("trunk"))
+    return Bridging(access, trunk)
+
+
+def check_interfaces(downlink: Downlink, leaves_per_rack: int) -> None:
+    names, position = downlink.interfaces, downlink.at("interfaces")
+    if not downlink.hosts:
+        if names:
+            message = "`interfaces` belong to hosts, and this downlink has none"
+            raise Mistake("intent-conflict", message, "add `hosts`, or remove this", position)
+    elif not names:
+        hint = "add `interfaces`, such as [ens1f0np0, ens1f1np1]"
+        raise Mistake("intent-missing-key", "the hosts' `interfaces` are missing", hint, position)
+    elif len(names) > 1 and len(names) % leaves_per_rack:
+        message = f"{len(names)} interfaces cannot be shared evenly between a pair of leaves"
+        raise Mistake("intent-conflict", message, "list an even number", position)
+
+
+def configure_open_ports(
+    downlink: Downlink, ports: Iterable[Port], bridging: Bridging, leaf: PlannedSwitch
+) -> None:
+    """Ports with nothing known behind them. With `bond`, each is a bond across the pair."""
+    for port in ports:
+        bond = None
+        if downlink.bond:
+            bond = _add_bond(leaf, (port,), downlink.description, bridging, multihomed=True)
+        _add_port(leaf, port, downlink, downlink.description, bridging, bond)
+
+
+def connect_host(
+    name: str, fabric: EvpnVxlan, entry: HostDownlink, host: str, outlet: Outlet, planning: Planning
+) -> list[EvpnAttachment]:
+    downlink, bridging, (rack, ports) = entry.downlink, entry.hosts[host], outlet
+    interfaces = downlink.interfaces
+    bonded = len(interfaces) > 1 if downlink.bond is None else downlink.bond
+    leaves = [planning.plan.switches[leaf] for leaf in rack[: len(interfaces)]]
+    description = downlink.description or host
+    bonds = [
+        _add_bond(leaf, ports, description, bridging, multihomed=len(leaves) > 1)
+        if bonded
+        else None
+        for leaf in leaves
+    ]
+    for index, interface in enumerate(interfaces):
+        turn, side = divmod(index, len(leaves))
+        leaf, port = leaves[side], ports[turn]
+        description = downlink.description or f"{host} {interface}"
+        _add_port(leaf, port, downlink, description, bridging, bonds[side])
+        cable = Cable(name, host, "host", interface, leaf.name, "leaf", port.name, downlink.speed)
+        planning.plan.cables.append(cable._replace(length=fabric.cables.host))
+    groups = [interfaces] if bonded else [(interface,) for interface in interfaces]
+    position = downlink.at("interfaces")
+    attachments = [EvpnAttachment(name, fabric, g, bonded, bridging, position) for g in groups]
+    planning.host(host).evpn += attachments
+    return attachments
+
+
+def _add_bond(
+    leaf: PlannedSwitch,
+    members: tuple[Port, ...],
+    description: str | None,
+    bridging: Bridging,
+    multihomed: bool,
+) -> str:
+    """A bond is named and numbered after its first port, so it is the same on both leaves."""
+    first = members[0]
+    name = first.name.replace("swp", "bond")
+    segment = first.cage * 10 + first.part if multihomed and leaf.pairing else None
+    names = tuple(member.name for member in members)
+    leaf.bonds.append(PlannedBond(name, names, description, bridging, segment))
+    return name
+
+
+def _add_port(
+    leaf: PlannedSwitch,
+    port: Port,
+    downlink: Downlink,
+    description: str | None,
+    bridging: Bridging,
+    bond: str | None,
+) -> None:
+    leaf.ports.append(
+        PlannedPort(
+            name=port.name,
+            speed=downlink.speed,
+            description=description,
+            peer_role="host",
+            forced_speed=downlink.speed in leaf.platform.forced_speeds,
+            bridging=None if bond else bridging,
+            bond=bond,
+            has_host=downlink.hosts is not None,
+        )
+    )
+    add_networks(leaf, bridging.networks)
+
+
+def add_networks(leaf: PlannedSwitch, networks: Iterable[Network]) -> None:
+    for network in (network for network in networks if network not in leaf.networks):
+        if other := next((other for other in leaf.networks if other.vlan == network.vlan), None):
+            first, second = sorted((other, network), key=lambda each: each.position)
+            raise Mistake(
+                "intent-conflict",
+                f"{second.name} and {first.name} (line {first.position.line}) both have VLAN"
+                f" {network.vlan}, and meet on {leaf.name}",
+                "give one of them another VLAN",
+                second.position,
+            )
+        leaf.networks[network] = None

@@ -1,0 +1,209 @@
+"""Plans an EVPN-VXLAN fabric, in steps that one another's mistakes do not stop."""
+
+from collections import defaultdict
+
+from fabricgen.findings import AlreadyReported, Mistake
+from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
+from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn import underlay
+from fabricgen.plan.evpn.downlinks import (
+    add_networks,
+    bridging_of,
+    check_interfaces,
+    configure_open_ports,
+    connect_host,
+    references,
+)
+from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
+from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.evpn.ports import SwitchPorts, resolve_ports, whole_cages
+from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
+from fabricgen.plan.ledger import Ledger, numbered
+from fabricgen.plan.links import connect
+from fabricgen.plan.lock import Table
+from fabricgen.plan.model import EvpnAttachment, Network, PlannedSwitch
+from fabricgen.site.model import Cable, Role
+
+
+def plan_evpn(
+    name: str, fabric: EvpnVxlan, planning: Planning, networks: Networks, ledger: Ledger
+) -> None:
+    _EvpnPlanner(name, fabric, planning, networks, ledger).run()
+
+
+class _EvpnPlanner:
+    def __init__(
+        self, name: str, fabric: EvpnVxlan, planning: Planning, networks: Networks, ledger: Ledger
+    ) -> None:
+        self._name = name
+        self._fabric = fabric
+        self._planning = planning
+        self._report = planning.report
+        self._switches = planning.plan.switches
+        self._networks = networks
+        self._ledger = ledger
+        self._uplinks: dict[str, Table] = {}
+        self._host_downlinks: list[HostDownlink] = []
+        self._attachments: dict[str, list[EvpnAttachment]] = defaultdict(list)
+
+    def run(self) -> None:
+        fabric, report, ledger = self._fabric, self._report, self._ledger
+        leaves = self._name_switches()
+        pins = self._planning.overrides.giving("slot", [*leaves, *fabric.spines.names])
+        with report.all_steps():
+            with report.step():
+                loopbacks = underlay.assign_loopbacks(fabric, leaves, pins, ledger)
+            with report.step():
+                asns = underlay.assign_asns(fabric, leaves, pins, ledger)
+            with report.step():
+                spine_ports = self._plan_spines()
+            for group in fabric.leaves.values():
+                with report.step():
+                    self._plan_leaves(group)
+            with report.step():
+                self._connect_hosts(leaves)
+            self._assign_addresses([self._switches[n] for n in leaves if n in self._switches])
+        multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())
+        for name, loopback in loopbacks.items():
+            switch = self._switches[name]
+            switch.loopback, switch.asn = loopback, asns[name]
+            switch.multihoming = multihoming and switch.role == "leaf"
+        self._connect_spines(spine_ports)
+
+    def _name_switches(self) -> list[str]:
+        """Take the names of all switches, and return the leaves'."""
+        fabric = self._fabric
+        if not fabric.leaves:
+            raise Mistake(
+                "intent-missing-key", "there is no leaf", "add a group", fabric.at("leaves")
+            )
+        owners: list[Spines | LeafGroup] = [fabric.spines, *fabric.leaves.values()]
+        self._report.each(
+            owners,
+            lambda owner: self._planning.name_switches(owner.names, owner.at("names"), "rename it"),
+        )
+        self._planning.named_fabrics.add(self._name)
+        return [leaf for group in fabric.leaves.values() for leaf in group.names]
+
+    def _add_switches(self, owner: Spines | LeafGroup, role: Role) -> list[PlannedSwitch]:
+        switches = [
+            PlannedSwitch(
+                name,
+                self._name,
+                self._fabric,
+                role,
+                owner.platform,
+                owner.at("names"),
+                overlay=True,
+            )
+            for name in owner.names
+        ]
+        for switch in switches:
+            self._switches[switch.name] = switch
+            with self._report.step():
+                self._planning.check_release(self._fabric, owner.platform, switch.name)
+        return switches
+
+    def _plan_spines(self) -> Table:
+        spines = self._fabric.spines
+        switches = self._add_switches(spines, "spine")
+        ports = resolve_ports(spines.platform, [spines], self._report).of(spines)
+        ports = ports or whole_cages(spines.platform)
+        for switch in switches:
+            switch.reserved = ports
+        return underlay.assign_spine_ports(self._fabric, spines.platform, ports, self._ledger)
+
+    def _plan_leaves(self, group: LeafGroup) -> None:
+        report = self._report
+        leaves = self._add_switches(group, "leaf")
+        ports = resolve_ports(group.platform, [group.uplinks, *group.downlinks], report)
+        with report.step():
+            for leaf in leaves:
+                self._uplinks[leaf.name] = underlay.assign_uplinks(
+                    self._fabric, group, ports.of(group.uplinks), leaf.name, self._ledger
+                )
+                leaf.multipaths = len(self._uplinks[leaf.name])
+        racks: list[Rack] = []
+        with report.step():
+            pairings = pair_leaves(group, self._ledger) if group.multihoming == "evpn" else {}
+            racks = racks_of(group, pairings)
+            for leaf in leaves:
+                leaf.reserved, leaf.pairing = ports.all, pairings.get(leaf.name)
+                add_networks(leaf, self._networks.all() if group.networks == "all" else ())
+        for downlink in group.downlinks:
+            with report.step():
+                self._plan_downlink(downlink, ports, leaves, racks)
+
+    def _plan_downlink(
+        self, downlink: Downlink, ports: SwitchPorts, leaves: list[PlannedSwitch], racks: list[Rack]
+    ) -> None:
+        report = self._report
+        with report.all_steps():
+            with report.step():
+                check_interfaces(downlink, len(racks[0]) if racks else 1)
+            hosts: list[str] = []
+            with report.step():
+                hosts = self._planning.inventory.resolve(downlink, "hosts")
+            for position, reference in references(downlink):
+                with report.step():
+                    self._networks.candidates(reference, position)
+        bridging = {host: bridging_of(downlink, host, self._networks) for host in hosts}
+        if not racks:
+            raise AlreadyReported
+        if hosts:
+            self._host_downlinks.append(HostDownlink(downlink, racks, ports.of(downlink), bridging))
+            return
+        for leaf in leaves:
+            open_bridging = bridging_of(downlink, None, self._networks)
+            configure_open_ports(downlink, ports.of(downlink), open_bridging, leaf)
+
+    def _connect_hosts(self, leaves: list[str]) -> None:
+        used: dict[tuple[str, str], Downlink] = {}
+        for entry in self._host_downlinks:
+            for host in entry.hosts:
+                for interface in entry.downlink.interfaces:
+                    if (host, interface) in used:
+                        line = used[host, interface].at("interfaces").line
+                        message = f"{interface} of {host} is already cabled on line {line}"
+                        position = entry.downlink.at("interfaces")
+                        raise Mistake("intent-conflict", message, "cable it once", position)
+                    used[host, interface] = entry.downlink
+        planning = self._planning
+        without_rails = (host for host, _ in used if not planning.host(host).rails)
+        pins = planning.overrides.giving("slot", without_rails)
+        placed = place_hosts(self._host_downlinks, set(leaves), pins, self._ledger)
+        for entry, host, outlet in placed:
+            attachments = connect_host(self._name, self._fabric, entry, host, outlet, planning)
+            self._attachments[host] += attachments
+
+    def _assign_addresses(self, leaves: list[PlannedSwitch]) -> None:
+        leaves_in: dict[Network, list[PlannedSwitch]] = defaultdict(list)
+        hosts_in: dict[Network, dict[str, EvpnAttachment]] = defaultdict(dict)
+        for leaf in leaves:
+            for network in leaf.networks:
+                leaves_in[network].append(leaf)
+        for host, attachments in self._attachments.items():
+            for network in dict.fromkeys(n for a in attachments for n in a.bridging.networks):
+                on_it = [a for a in attachments if network in a.bridging.networks]
+                hosts_in[network].update(zip(numbered(host, len(on_it)), on_it, strict=True))
+        for network, switches in leaves_in.items():
+            with self._report.step():
+                names, hosts = [leaf.name for leaf in switches], hosts_in[network]
+                addresses = self._networks.assign_addresses(
+                    network, names, list(hosts), self._ledger
+                )
+                for leaf in switches:
+                    leaf.networks[network] = addresses.get(leaf.name)
+                for key in hosts.keys() & addresses.keys():
+                    hosts[key].addresses[network] = addresses[key]
+
+    def _connect_spines(self, spine_ports: Table) -> None:
+        fabric = self._fabric
+        for group in fabric.leaves.values():
+            speed, length = group.uplinks.speed, fabric.cables.fabric
+            for leaf in group.names:
+                for link, port in self._uplinks[leaf].items():
+                    spine, mark, number = link.partition("#")
+                    far_port = spine_ports[leaf + mark + number]
+                    cable = Cable(self._name, leaf, "leaf", port, spine, "spine", far_port, speed)
+                    connect(self._planning.plan, cable._replace(length=length))

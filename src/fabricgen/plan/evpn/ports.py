@@ -1,0 +1,83 @@
+"""Checks the ports that an intent names against the platform, and works out the breakouts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fabricgen.addresses import bits_for
+from fabricgen.catalog.switches import EthernetPlatform, Port, parse_port_name
+from fabricgen.findings import AlreadyReported, Mistake, Report, reported_at
+from fabricgen.intent.evpn import Downlink, Spines, Uplinks
+
+PortList = Uplinks | Downlink | Spines
+
+
+class SwitchPorts(NamedTuple):
+    """The ports of each list that was free of mistakes."""
+
+    by_list: dict[int, tuple[Port, ...]]
+
+    def of(self, owner: PortList) -> tuple[Port, ...]:
+        if id(owner) not in self.by_list:
+            raise AlreadyReported
+        return self.by_list[id(owner)]
+
+    @property
+    def all(self) -> tuple[Port, ...]:
+        return tuple(port for ports in self.by_list.values() for port in ports)
+
+
+def resolve_ports(
+    platform: EthernetPlatform, owners: Sequence[PortList], report: Report
+) -> SwitchPorts:
+    """A cage's breakout follows from the highest part of it that any of the lists names."""
+    named: list[tuple[PortList, list[tuple[int, int | None]]]] = []
+    for owner in owners:
+        with report.step():
+            named.append((owner, list(filter(None, map(parse_port_name, owner.ports or ())))))
+    splits: dict[int, int] = {}
+    for cage, part in (port for _, ports in named for port in ports):
+        split = 1 if part is None else 1 << max(bits_for(part + 1), 1)
+        splits[cage] = max(splits.get(cage, 1), split)
+    resolved = SwitchPorts({})
+    users: dict[str, PortList] = {}
+    for owner, names in named:
+        with report.step():
+            ports = tuple(_port(platform, owner, cage, part, splits) for cage, part in names)
+            for port in ports:
+                if port.name in users:
+                    line = users[port.name].at("ports").line
+                    message = f"{port.name} is already used on line {line}"
+                    raise Mistake("intent-conflict", message, "use it once", owner.at("ports"))
+                users[port.name] = owner
+            if not isinstance(owner, Spines):
+                with reported_at("intent-unsupported", owner.at("speed")):
+                    for port in ports:
+                        platform.check_speed(port, owner.speed)
+            resolved.by_list[id(owner)] = ports
+    return resolved
+
+
+def _port(
+    platform: EthernetPlatform, owner: PortList, cage: int, part: int | None, splits: dict[int, int]
+) -> Port:
+    position = owner.at("ports")
+    if part is None and splits[cage] > 1:
+        message = f"swp{cage} is used both whole and split into {splits[cage]}"
+        raise Mistake("intent-conflict", message, "use it one way", position)
+    with reported_at("intent-unsupported", position):
+        platform.check_split(cage, splits[cage])
+    if cage % 2 == 0 and splits.get(cage - 1, 1) == platform.blocking_split:
+        raise Mistake(
+            "intent-unsupported",
+            f"the {platform.name} disables swp{cage} when swp{cage - 1} is split into"
+            f" {platform.blocking_split}",
+            f"leave swp{cage} out",
+            position,
+        )
+    return Port.of(cage, part or 0, splits[cage])
+
+
+def whole_cages(platform: EthernetPlatform) -> tuple[Port, ...]:
+    """Every port of the platform, with each cage split as little as it can be."""
+    splits = {number: min(cage.top_speeds) for number, cage in platform.cages.items()}
+    return tuple(Port.of(cage, part, n) for cage, n in splits.items() for part in range(n))

@@ -1,0 +1,109 @@
+"""An EVPN fabric's loopbacks, ASNs and leaf-to-spine cables."""
+
+from functools import partial
+
+from fabricgen.catalog.switches import EthernetPlatform, Port
+from fabricgen.findings import Mistake
+from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
+from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of, numbered
+from fabricgen.plan.lock import Table
+from fabricgen.plan.overrides import Pins
+from fabricgen.plan.pools import asns_too_few, subnet_too_small, usable
+from fabricgen.plan.rails.sizing import check_speed
+from fabricgen.quantities import format_speed
+from fabricgen.wording import counted
+
+# The key of the ASN that all spines share. No switch can have this name.
+SPINES = "all_spines"
+
+
+def assign_loopbacks(
+    fabric: EvpnVxlan, leaves: list[str], pins: Pins, ledger: Ledger
+) -> dict[str, int]:
+    """Leaves count up from the bottom of the pool, and spines down from its top."""
+    pool, position = fabric.pools.loopbacks, fabric.pools.at("loopbacks")
+    spines = list(fabric.spines.names)
+    count = len(leaves) + len(spines)
+    demand = partial(
+        Demand,
+        what="loopback",
+        key="loopbacks",
+        position=position,
+        shortage=lambda: subnet_too_small(
+            "loopbacks", pool, count + 2, counted(count, "switch"), position
+        ),
+        pins=pins,
+    )
+    upward, downward = Choices.addresses(usable(pool)), Choices.addresses(usable(pool)[::-1])
+    labels = ledger.allocate("loopbacks", [demand(leaves, upward), demand(spines, downward)])
+    return {switch: address_of(label) for switch, label in labels.items()}
+
+
+def assign_asns(fabric: EvpnVxlan, leaves: list[str], pins: Pins, ledger: Ledger) -> dict[str, int]:
+    """The spines share the first, so that no path goes down to a leaf and up again."""
+    pool, position = fabric.pools.asns, fabric.pools.at("asns")
+    need = f"{counted(len(leaves), 'leaf')} and the spines"
+    demand = Demand(
+        [SPINES, *leaves],
+        Choices.numbers(pool),
+        "ASN",
+        "asns",
+        position,
+        lambda: asns_too_few(pool, len(leaves) + 1, need, position),
+        pins=pins,
+        pinned_index=lambda slot: slot + 1,
+    )
+    asns = {switch: int(label) for switch, label in ledger.allocate("asns", [demand]).items()}
+    return {**dict.fromkeys(fabric.spines.names, asns.pop(SPINES)), **asns}
+
+
+def assign_uplinks(
+    fabric: EvpnVxlan, group: LeafGroup, ports: tuple[Port, ...], leaf: str, ledger: Ledger
+) -> Table:
+    """A leaf's port for each link to each spine."""
+    spines, uplinks = list(fabric.spines.names), group.uplinks
+    links = [link for spine in spines for link in numbered(spine, uplinks.per_spine)]
+
+    def shortage() -> Mistake:
+        return Mistake(
+            "intent-capacity",
+            f"{counted(len(spines), 'spine')} with {counted(uplinks.per_spine, 'link')} each need"
+            f" {len(links)} uplink ports, and this lists {len(ports)}",
+            "list more ports, or lower `per_spine`",
+            uplinks.at("ports"),
+        )
+
+    choices = Choices.of([port.name for port in ports])
+    demand = Demand(links, choices, "cable", "uplinks.ports", uplinks.at("ports"), shortage)
+    return ledger.allocate(f"uplinks {leaf}", [demand])
+
+
+def assign_spine_ports(
+    fabric: EvpnVxlan, platform: EthernetPlatform, ports: tuple[Port, ...], ledger: Ledger
+) -> Table:
+    """The port for each link of each leaf, which is the same on every spine."""
+    spines = fabric.spines
+    position = spines.at("ports" if spines.ports else "platform")
+    groups = list(fabric.leaves.values())
+    needed = sum(len(list(group.names)) * group.uplinks.per_spine for group in groups)
+
+    def demand(group: LeafGroup) -> Demand:
+        speed = group.uplinks.speed
+        check_speed(platform, speed, group.uplinks.at("speed"))
+        able = [p.name for p in ports if speed in platform.cages[p.cage].speeds(p.split)]
+
+        def shortage() -> Mistake:
+            return Mistake(
+                "intent-capacity",
+                f"the leaves need {counted(needed, 'port')} on each spine, which has {len(ports)},"
+                f" and {len(able)} of those can run at {format_speed(speed)}",
+                f"list more in `spines.ports`; a {platform.name} has up to"
+                f" {len(platform.ports_at(speed))} at that speed, such as"
+                f" {platform.ports_at(speed)[0].name}",
+                position,
+            )
+
+        links = [link for leaf in group.names for link in numbered(leaf, group.uplinks.per_spine)]
+        return Demand(links, Choices.of(able), "spine port", "spines.ports", position, shortage)
+
+    return ledger.allocate("spine-ports", [demand(group) for group in groups])

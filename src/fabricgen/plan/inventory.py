@@ -1,0 +1,75 @@
+"""The intent's hosts, and the references to them."""
+
+from fabricgen.findings import AlreadyReported, Report
+from fabricgen.intent.base import Model
+from fabricgen.intent.hosts import HostGroup
+from fabricgen.intent.root import Intent
+from fabricgen.intent.values import Names
+from fabricgen.names import as_ranges
+from fabricgen.wording import closest, listed
+
+
+class Inventory:
+    def __init__(self, intent: Intent, report: Report) -> None:
+        self._report = report
+        self.groups: dict[str, HostGroup] = {}
+        self.group_of: dict[str, str] = {}
+        self.members: dict[str, list[str]] = {}
+        # False if a mistake hid some names, so that an unknown one may be nobody's fault.
+        self.is_complete = False
+        with report.step():
+            self.groups = intent.hosts
+            report.each(self.groups, self._add_group)
+            self.is_complete = True
+        for name in (name for name in self.groups if name in self.group_of):
+            if self.members.get(name) != [name]:
+                message = f"`{name}` is the name of both a host and a group"
+                report.error("intent-conflict", message, "rename the group", self.groups[name].at())
+
+    def _add_group(self, name: str) -> None:
+        group = self.groups[name]
+        members = []
+        for index, item in group.names.terms:
+            repeated = []
+            for host in item:
+                if host in self.group_of:
+                    repeated.append(host)
+                else:
+                    self.group_of[host] = name
+                    members.append(host)
+            if repeated:
+                first = self.groups[self.group_of[repeated[0]]].at("names")
+                self._report.error(
+                    "intent-duplicate-name",
+                    f"{listed(as_ranges(set(repeated)))} is already named on line {first.line}",
+                    "name each host once",
+                    group.at("names", index),
+                )
+        self.members[name] = members
+
+    def resolve(self, owner: Model, key: str) -> list[str]:
+        """The hosts that a key of `owner` names, each once and in order."""
+        names: Names | None = getattr(owner, key)
+        hosts: list[str] = []
+        all_known = True
+        for index, item in names.terms if names else ():
+            unknown = []
+            for name in item:
+                if name in self.members:
+                    hosts += self.members[name]
+                elif name in self.group_of:
+                    hosts.append(name)
+                else:
+                    unknown.append(name)
+            all_known = all_known and not unknown
+            if unknown and self.is_complete:
+                match = len(unknown) == 1 and closest(unknown[0], [*self.groups, *self.group_of])
+                self._report.error(
+                    "intent-unknown-reference",
+                    f"no host or host group is named {listed(as_ranges(unknown), 'or')}",
+                    f"did you mean `{match}`?" if match else "add it under `hosts`",
+                    owner.at(key, index),
+                )
+        if not all_known:
+            raise AlreadyReported
+        return list(dict.fromkeys(hosts))

@@ -1,0 +1,207 @@
+"""Hands out slots, ports and numbers so that a name keeps what the lock gave it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.findings import Mistake
+from fabricgen.plan.lock import FabricLock, Table
+from fabricgen.plan.overrides import Pins
+from fabricgen.positions import Position
+
+
+class Choices(NamedTuple):
+    """The values on offer, in the order that they are handed out and as the lock spells them."""
+
+    size: int
+    label: Callable[[int], str]
+    find: Callable[[str], int | None]
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> "Choices":
+        indexes = {label: index for index, label in enumerate(labels)}
+        return cls(len(labels), labels.__getitem__, indexes.get)
+
+    @classmethod
+    def numbers(cls, numbers: range) -> "Choices":
+        return cls._counted(numbers, str, lambda label: int(label) if label.isdigit() else -1)
+
+    @classmethod
+    def addresses(cls, addresses: range) -> "Choices":
+        return cls._counted(addresses, format_address, address_of)
+
+    @classmethod
+    def _counted(
+        cls, values: range, show: Callable[[int], str], read: Callable[[str], int]
+    ) -> "Choices":
+        def find(label: str) -> int | None:
+            return values.index(value) if (value := read(label)) in values else None
+
+        return cls(len(values), lambda index: show(values[index]), find)
+
+
+def address_of(label: str) -> int:
+    return Prefix.parse(label).address
+
+
+@dataclass(slots=True)
+class Demand:
+    """Names that each need one of the choices."""
+
+    names: Sequence[str]
+    choices: Choices
+    what: str  # What a choice is, such as `loopback`.
+    key: str  # The intent's key that decides the choices.
+    position: Position
+    shortage: Callable[[], Mistake]
+    # How many choices in a row a name takes.
+    width: Callable[[str], int] = lambda name: 1
+    # The smallest parts of a choice, where demands carve up the same room differently.
+    cells: Callable[[str], Iterable[str]] = lambda label: (label,)
+    # Overrides with a `slot`, and the index of the choice that a slot stands for.
+    pins: Pins = field(default_factory=dict)
+    pinned_index: Callable[[int], int | None] = lambda slot: slot
+
+    def room(self, name: str, index: int | None) -> list[str] | None:
+        """The cells that a name takes at an index, or None if it does not fit there."""
+        width = self.width(name)
+        if index is None or index + width > self.choices.size:
+            return None
+        labels = map(self.choices.label, range(index, index + width))
+        return list(chain.from_iterable(map(self.cells, labels)))
+
+
+class Move(NamedTuple):
+    """Things that cannot stay where they are."""
+
+    amount: int
+    what: str
+    cause: str
+    position: Position
+
+
+class Ledger:
+    """One fabric's allocations: those of the lock that was read, and those of the next one."""
+
+    def __init__(self, kind: str, locked: FabricLock | None, renumbering: bool) -> None:
+        self.locked = locked or FabricLock(kind)
+        self.renumbering = renumbering
+        self.next = FabricLock(kind)
+        self.moves: list[Move] = []
+
+    def held(self, table: str) -> Table:
+        return self.locked.tables.get(table, {})
+
+    def held_in_subnet(self, table: str, subnet: Prefix, in_use: Iterable[str]) -> Table:
+        """A table of addresses, or the one that it was under a name that is gone."""
+        if table in self.locked.tables:
+            return self.held(table)
+        kind, current = table.split()[0], set(in_use)
+        for title, rows in self.locked.tables.items():
+            is_orphan = title.split()[0] == kind and title not in current
+            if is_orphan and all(subnet.overlaps(Prefix.parse(a)) for a in rows.values()):
+                return rows
+        return {}
+
+    def allocate(
+        self,
+        table: str,
+        demands: Sequence[Demand],
+        held: Table | None = None,
+        reserved: Iterable[str] = (),
+    ) -> Table:
+        allocation = _Allocation(self, table, self.held(table) if held is None else held, reserved)
+        for demand in demands:
+            allocation.keep_held(demand)
+        for demand in demands:
+            allocation.place_pinned(demand)
+        for demand in demands:
+            allocation.place_the_rest(demand)
+        self.next.tables[table] = {
+            name: demand.choices.label(allocation.indexes[name])
+            for demand in demands
+            for name in demand.names
+        }
+        return self.next.tables[table]
+
+
+class _Allocation:
+    def __init__(self, ledger: Ledger, table: str, held: Table, reserved: Iterable[str]) -> None:
+        self._ledger = ledger
+        self._table = table
+        self._held = held
+        self._owners: dict[str, str | None] = dict.fromkeys(reserved)
+        self.indexes: dict[str, int] = {}
+
+    def _take(self, demand: Demand, name: str, index: int | None) -> bool:
+        room = demand.room(name, index)
+        if index is None or room is None or any(cell in self._owners for cell in room):
+            return False
+        self._owners.update(dict.fromkeys(room, name))
+        self.indexes[name] = index
+        return True
+
+    def _rival(self, demand: Demand, name: str, index: int | None) -> str | None:
+        return next(filter(None, map(self._owners.get, demand.room(name, index) or ())), None)
+
+    def keep_held(self, demand: Demand) -> None:
+        moved = []
+        for name in demand.names:
+            if name not in self._held or name in demand.pins:
+                continue
+            index = demand.choices.find(self._held[name])
+            if self._take(demand, name, index):
+                continue
+            rival = self._rival(demand, name, index)
+            if rival and self._held[rival] == self._held[name]:
+                raise Mistake(
+                    "intent-lock",
+                    f"{name} and {rival} both hold the {demand.what} {self._held[name]}, as they"
+                    " would after a bad merge",
+                    "take the one that is not deployed yet out of the lock, and render",
+                    self._ledger.locked.positions.get((self._table, name), demand.position),
+                )
+            moved.append(name)
+        if moved:
+            name = moved[0].partition("#")[0]
+            cause = f"`{demand.key}` has no room for {name} at {self._held[moved[0]]}"
+            self._ledger.moves.append(Move(len(moved), demand.what, cause, demand.position))
+
+    def place_pinned(self, demand: Demand) -> None:
+        for name in (name for name in demand.names if name in demand.pins):
+            override = demand.pins[name].override
+            index = demand.pinned_index(override.slot or 0)
+            if self._take(demand, name, index):
+                continue
+            if rival := self._rival(demand, name, index):
+                message = f"{name} cannot take slot {override.slot}, which {rival} holds"
+                hint = f"choose a free slot, or move {rival} with an override of its own"
+                raise Mistake("intent-conflict", message, hint, override.at("slot"))
+            message = f"`{demand.key}` has no slot {override.slot} for {name}"
+            hint = f"choose a lower slot, or make room in `{demand.key}`"
+            raise Mistake("intent-capacity", message, hint, override.at("slot"))
+
+    def place_the_rest(self, demand: Demand) -> None:
+        """After the name's predecessor if that is free, else above the highest, else lowest."""
+        ends = (self.indexes[n] + demand.width(n) for n in demand.names if n in self.indexes)
+        after_highest, after_predecessor = max(ends, default=0), 0
+        for name in demand.names:
+            width = demand.width(name)
+            if name in demand.pins and not self._held:
+                # With no lock, a pinned name leaves a hole rather than shift those after it.
+                after_predecessor += width
+                continue
+            candidates = chain((after_predecessor, after_highest), range(demand.choices.size))
+            if name not in self.indexes and not any(
+                self._take(demand, name, i) for i in candidates
+            ):
+                raise demand.shortage()
+            after_predecessor = self.indexes[name] + width
+            after_highest = max(after_highest, after_predecessor)
+
+
+def numbered(name: str, count: int) -> list[str]:
+    """Table keys for a name that takes several values: `leaf01`, `leaf01#2`."""
+    return [name if number == 1 else f"{name}#{number}" for number in range(1, count + 1)]

@@ -1,0 +1,28 @@
+"""Reports what an intent defines and no fabric uses, so that nothing is dropped unsaid."""
+
+from fabricgen.intent.root import Intent
+from fabricgen.names import as_ranges
+from fabricgen.plan.context import Planning
+from fabricgen.wording import listed, suggest
+
+
+def report_leftovers(intent: Intent, planning: Planning) -> None:
+    report, hosts = planning.report, planning.plan.hosts
+    for name, members in planning.inventory.members.items():
+        group = intent.hosts[name]
+        if idle := [host for host in members if host not in hosts]:
+            message = f"{listed(as_ranges(idle))} is on no fabric, so nothing is written for it"
+            hint = "add it to a fabric's or a downlink's `hosts`"
+            report.warning("intent-unused", message, hint, group.at("names"), idle)
+        with report.step():
+            rail_fabrics = [n for n, f in intent.fabrics.items() if f.type != "evpn-vxlan"]
+            for fabric in (fabric for fabric in group.nics if fabric not in rail_fabrics):
+                message = f"no Spectrum-X or InfiniBand fabric is named `{fabric}`"
+                hint = suggest(fabric, rail_fabrics)
+                report.error("intent-unknown-reference", message, hint, group.at("nics", fabric))
+    partitioned = {part.name for subnet in planning.plan.subnets for part in subnet.partitions}
+    for name, tenant in intent.tenants.items():
+        if tenant.gives("infiniband") and name not in partitioned:
+            message = f"no host of `{name}` is on an InfiniBand fabric, so it has no partition"
+            hint = "give the tenant `hosts`, or remove this"
+            report.warning("intent-unused", message, hint, tenant.at("infiniband"))

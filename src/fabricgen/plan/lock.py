@@ -1,0 +1,172 @@
+"""The lock file, which records what list order would otherwise decide."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fabricgen.files import FileSource
+from fabricgen.findings import Invalid, Mistake, Report, reported_at
+from fabricgen.names import compress_names, expand_names, natural_order
+from fabricgen.positions import Position
+from fabricgen.wording import quoted
+from fabricgen.yaml_reader import YamlMap, locate, read_yaml
+
+FORMAT = 1
+RESTORE = "restore it from Git; deleting it renumbers the fabrics in list order"
+
+_HEADER = """\
+# Written by `fabricgen render`. Commit it with the intent: it keeps every cable,
+# address and ASN in place while hosts and switches come and go.
+"""
+_ADDRESS = r"((25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(\.(?!$)|$)){4}"
+_PORT = r"swp[0-9]+(s[0-9]+)?"
+# What the values of each kind of table look like. A table is named `kind` or `kind scope`.
+_VALUES = {
+    "slots": r"[0-9]{1,6}(\.[0-9]{1,2})?",
+    "loopbacks": _ADDRESS,
+    "asns": r"[0-9]{1,10}",
+    "pairs": r"[0-9]{1,5}[ab]",
+    "spine-ports": _PORT,
+    "uplinks": _PORT,
+    "host-ports": rf"[\w+-]+:{_PORT}(\+{_PORT})*",
+    "addresses": _ADDRESS,
+    "ipoib": _ADDRESS,
+}
+_PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)\w[\w.\[\]/#+ -]*")
+
+Table = dict[str, str]
+
+
+@dataclass(slots=True)
+class FabricLock:
+    type: str
+    layout: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    # Where the layout and each entry of each table stand in the file that was read.
+    position: Position = field(default=Position(""), compare=False)
+    positions: dict[tuple[str, str], Position] = field(default_factory=dict, compare=False)
+
+
+Lock = dict[str, FabricLock]
+
+
+def lock_path(intent: Path) -> Path:
+    return intent.with_suffix(".lock")
+
+
+def read_lock(path: Path, files: FileSource) -> Lock:
+    """The lock, or an empty one if there is none yet."""
+    try:
+        text = files.read_text(path)
+    except FileNotFoundError:
+        return {}
+    except Mistake as mistake:
+        raise damaged(mistake.finding.message, mistake.finding.position) from None
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>")):
+            raise Mistake(
+                "intent-lock",
+                "the lock file has merge conflict markers",
+                "keep the side that is deployed, then render to place the other side's devices",
+                Position(str(path), number, 1, 7, line),
+            )
+    report = Report()
+    with report.step():
+        data = read_yaml(text, str(path), report)
+    if report.findings:
+        raise damaged(report.findings[0].message, report.findings[0].position)
+    if not isinstance(data, YamlMap) or not isinstance(data.get("format"), int):
+        raise damaged("it has no `format`", Position(str(path)))
+    if data["format"] != FORMAT:
+        message = f"the lock file has format {data['format']}, and this release reads {FORMAT}"
+        raise Mistake("intent-lock", message, "upgrade fabricgen", locate(data, "format"))
+    if list(data) != ["format", "fabrics", "end"] or data["end"] != "true":
+        raise damaged("it is cut short, or has keys of its own", Position(str(path)))
+    fabrics = _mapping(data, "fabrics")
+    return {name: _read_fabric(_mapping(fabrics, name)) for name in fabrics}
+
+
+def damaged(problem: str, position: Position) -> Mistake:
+    return Mistake("intent-lock", f"the lock file is damaged: {problem}", RESTORE, position)
+
+
+def _mapping(parent: YamlMap, key: str) -> YamlMap:
+    if not isinstance(child := parent.get(key), YamlMap):
+        raise damaged(f"{quoted(key)} must be a mapping", locate(parent, key))
+    return child
+
+
+def _read_fabric(data: YamlMap) -> FabricLock:
+    if not isinstance(data.get("type"), str):
+        raise damaged("a fabric has no `type`", data.position)
+    fabric = FabricLock(data["type"], position=locate(data, "layout"))
+    for key in data:
+        if key == "layout":
+            fabric.layout = {name: str(value) for name, value in _mapping(data, key).items()}
+        elif key != "type":
+            _read_table(fabric, key, _mapping(data, key))
+    return fabric
+
+
+def _read_table(fabric: FabricLock, key: str, rows: YamlMap) -> None:
+    kind, _, scopes = key.partition(" ")
+    if kind not in _VALUES:
+        raise damaged(f"{quoted(key)} is no part of a lock", rows.position)
+    entries: dict[str, tuple[str, Position]] = {}
+    for names, values in rows.items():
+        position = rows.key_positions[names]
+        for name, value in _expand_row(names, values, position):
+            if not re.fullmatch(_VALUES[kind], value):
+                raise damaged(f"{quoted(value)} is not a value for `{kind}`", position)
+            if name in entries:
+                raise damaged(f"{name} is also on line {entries[name][1].line}", position)
+            entries[name] = value, position
+    with reported_at("intent-lock", rows.position):
+        tables = [f"{kind} {scope}" for scope in expand_names(scopes)] or [kind]
+    for table in tables:
+        if table in fabric.tables:
+            raise damaged(f"`{table}` is there twice", rows.position)
+        fabric.tables[table] = {name: value for name, (value, _) in entries.items()}
+        fabric.positions.update({(table, name): at for name, (_, at) in entries.items()})
+
+
+def _expand_row(names: str, values: Any, position: Position) -> list[tuple[str, str]]:
+    try:
+        return list(zip(expand_names(names), expand_names(str(values)), strict=True))
+    except (Invalid, ValueError):
+        raise damaged("the names and values on this line do not pair up", position) from None
+
+
+def format_lock(lock: Lock) -> str:
+    lines = [f"{_HEADER}format: {FORMAT}", "fabrics:"]
+    for name, fabric in sorted(lock.items()):
+        lines += [f"  {_scalar(name)}:", f"    type: {fabric.type}"]
+        if fabric.layout:
+            lines += ["    layout:", *(f"      {k}: {v}" for k, v in fabric.layout.items())]
+        for title, rows in _joined_tables(fabric.tables):
+            lines.append(f"    {title}:")
+            lines += (f"      {_scalar(names)}: {_scalar(values)}" for names, values in rows)
+    # The last line shows that the file is whole.
+    return "\n".join([*lines, "end: true\n"])
+
+
+def _joined_tables(tables: dict[str, Table]) -> list[tuple[str, tuple[tuple[str, ...], ...]]]:
+    """Each table's rows as ranges. Tables of one kind with the same rows share a title."""
+    scopes: dict[tuple[str, tuple[tuple[str, ...], ...]], list[str]] = {}
+    kinds = list(_VALUES)
+    for title in sorted(tables, key=lambda t: (kinds.index(t.split()[0]), natural_order(t))):
+        kind, _, scope = title.partition(" ")
+        names = sorted(tables[title], key=lambda n: (n.partition("#")[2], natural_order(n)))
+        if rows := tuple(compress_names(names, [tables[title][name] for name in names])):
+            scopes.setdefault((kind, rows), []).append(scope)
+    return [
+        (f"{kind} {scope}".strip(), rows)
+        for (kind, rows), names in scopes.items()
+        for (scope,) in compress_names(names)
+    ]
+
+
+def _scalar(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else json.dumps(text)

@@ -1,0 +1,180 @@
+"""The Plan. It holds no vendor syntax."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix
+from fabricgen.catalog.switches import EthernetPlatform, Port
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.infiniband import Infiniband
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.plan.nics import NicNames, NicSet
+from fabricgen.positions import Origin, Position
+from fabricgen.site.model import Cable, Placement, Role
+
+
+@dataclass(frozen=True, slots=True)
+class Vrf:
+    name: str
+    vni: int
+    route_target: str
+    vni_origin: Origin = field(compare=False)
+    route_target_origin: Origin = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Network:
+    name: str  # tenant/name
+    vlan: int
+    vni: int
+    route_target: str
+    vrf: Vrf | None  # None if it is layer 2 only.
+    subnet: Prefix | None
+    gateway: int | None
+    static: range | None
+    position: Position
+    vni_origin: Origin
+    subnet_origin: Origin
+
+
+class Bridging(NamedTuple):
+    access: Network | None
+    trunk: tuple[Network, ...]
+
+    @property
+    def networks(self) -> tuple[Network, ...]:
+        return (self.access, *self.trunk) if self.access else self.trunk
+
+
+@dataclass(slots=True)
+class PlannedPort:
+    name: str
+    speed: int
+    description: str | None
+    peer_role: Role
+    forced_speed: bool = False
+    address: Prefix | None = None
+    vrf: Vrf | None = None
+    bridging: Bridging | None = None
+    bond: str | None = None
+    has_host: bool = False
+
+
+@dataclass(slots=True)
+class PlannedBond:
+    name: str
+    members: tuple[str, ...]
+    description: str | None
+    bridging: Bridging
+    segment: int | None  # Its number within a multihomed pair.
+
+
+class Pairing(NamedTuple):
+    number: int
+    side: int
+
+
+@dataclass(slots=True, eq=False)
+class PlannedSwitch:
+    name: str
+    fabric_name: str
+    fabric: SpectrumX | EvpnVxlan
+    role: Role
+    platform: EthernetPlatform
+    position: Position
+    asn: int = 0
+    loopback: int = 0
+    # Every port that the design reserves, cabled or not. Cages are split for all of them.
+    reserved: tuple[Port, ...] = ()
+    ports: list[PlannedPort] = field(default_factory=list)
+    bonds: list[PlannedBond] = field(default_factory=list)
+    multipaths: int = 1
+    overlay: bool = False  # Its BGP sessions carry EVPN.
+    multihoming: bool = False
+    pairing: Pairing | None = None
+    summaries: dict[Vrf | None, list[Prefix]] = field(default_factory=dict)
+    # The networks on this leaf, each with the leaf's own address in it.
+    networks: dict[Network, int | None] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class RailAddress:
+    prefix: Prefix  # The host's end of a /31. The other end is its gateway.
+    rail: Prefix
+    plane: Prefix
+    lane: int
+
+
+@dataclass(slots=True)
+class IpoibAddress:
+    pkey: int
+    prefix: Prefix
+    on_parent: bool
+    origin: Origin
+
+
+@dataclass(slots=True)
+class RailAttachment:
+    """A host's NICs on one rail fabric."""
+
+    fabric_name: str
+    fabric: SpectrumX | Infiniband
+    nics: NicSet
+    overlay: bool = False
+    sl: int | None = None
+    addresses: dict[NicNames, RailAddress] = field(default_factory=dict)
+    ipoib: dict[NicNames, list[IpoibAddress]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class EvpnAttachment:
+    """One bond or lone interface of a host."""
+
+    fabric_name: str
+    fabric: EvpnVxlan
+    interfaces: tuple[str, ...]
+    bonded: bool
+    bridging: Bridging
+    position: Position
+    addresses: dict[Network, int] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class PlannedHost:
+    name: str
+    group: str
+    rails: list[RailAttachment] = field(default_factory=list)
+    evpn: list[EvpnAttachment] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class PlannedPartition:
+    name: str
+    pkey: int
+    pkey_origin: Origin
+    sl: int
+    hosts: list[str]
+    clients: list[str]
+    ipoib: Prefix | None
+
+
+@dataclass(slots=True)
+class PlannedSubnet:
+    name: str
+    fabric: Infiniband
+    hosts: dict[str, RailAttachment]
+    switches: list[str]
+    roots: list[str]
+    uplink_speed: int
+    guids: dict[tuple[str, int | None], int]  # By device and rail.
+    managers: list[tuple[str, NicNames]]
+    partitions: list[PlannedPartition]
+
+
+@dataclass(slots=True)
+class Plan:
+    switches: dict[str, PlannedSwitch] = field(default_factory=dict)
+    hosts: dict[str, PlannedHost] = field(default_factory=dict)
+    subnets: list[PlannedSubnet] = field(default_factory=list)
+    cables: list[Cable] = field(default_factory=list)
+    placements: dict[str, Placement] = field(default_factory=dict)

@@ -1,0 +1,109 @@
+"""Plans every fabric of an intent."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from fabricgen.files import FileSource
+from fabricgen.findings import AlreadyReported, Mistake, Report
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.root import Fabric, Intent
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.fabric import plan_evpn
+from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.infiniband.subnet import plan_infiniband
+from fabricgen.plan.inventory import Inventory
+from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.leftovers import report_leftovers
+from fabricgen.plan.lock import FabricLock, Lock, lock_path, read_lock
+from fabricgen.plan.model import Plan
+from fabricgen.plan.overrides import Overrides
+from fabricgen.plan.spectrum_x import plan_spectrum_x
+from fabricgen.plan.tenancy import Tenancy
+from fabricgen.wording import counted, listed
+
+
+@dataclass(frozen=True, slots=True)
+class Planned:
+    plan: Plan
+    overrides: Overrides
+    lock: Lock  # As it is to be written.
+
+
+def plan_intent(
+    intent: Intent, path: Path, files: FileSource, renumber: Collection[str], report: Report
+) -> Planned:
+    with report.all_steps():
+        old_lock: Lock = {}
+        with report.step():
+            old_lock = read_lock(lock_path(path), files)
+        inventory = Inventory(intent, report)
+        tenancy = Tenancy(intent, inventory, report)
+        overrides = Overrides(intent, inventory, report)
+        planning = Planning(path.parent, files, report, inventory, tenancy, overrides)
+        networks = Networks(tenancy, report)
+        if not intent.fabrics:
+            raise Mistake(
+                "intent-missing-key", "there is no fabric", "add one", intent.at("fabrics")
+            )
+        lock: Lock = {}
+        # Rail fabrics go first: a host's `slot` is its slot there, if it has one.
+        for name, fabric in sorted(intent.fabrics.items(), key=lambda f: type(f[1]) is EvpnVxlan):
+            with report.step():
+                if fabric is None:
+                    raise AlreadyReported
+                locked = _locked_as(name, fabric, intent, old_lock)
+                ledger = Ledger(fabric.type, locked, name in renumber)
+                _plan_fabric(name, fabric, planning, networks, ledger)
+                _refuse_moves(name, ledger)
+                lock[name] = ledger.next
+        if inventory.is_complete and len(planning.named_fabrics) == len(intent.fabrics):
+            overrides.check_matches({*planning.switch_names, *inventory.group_of})
+    report_leftovers(intent, planning)
+    return Planned(planning.plan, overrides, lock)
+
+
+def _plan_fabric(
+    name: str, fabric: Fabric, planning: Planning, networks: Networks, ledger: Ledger
+) -> None:
+    if isinstance(fabric, SpectrumX):
+        plan_spectrum_x(name, fabric, planning, ledger)
+    elif isinstance(fabric, EvpnVxlan):
+        plan_evpn(name, fabric, planning, networks, ledger)
+    else:
+        plan_infiniband(name, fabric, planning, ledger)
+
+
+def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricLock | None:
+    """The fabric's part of the lock, which follows it when it is renamed."""
+    if name in lock:
+        return lock[name] if lock[name].type == fabric.type else None
+    gone = [old for old in lock if old not in intent.fabrics and lock[old].type == fabric.type]
+    new = [n for n, f in intent.fabrics.items() if n not in lock and type(f) is type(fabric)]
+    if not gone:
+        return None
+    if len(gone) == len(new) == 1:
+        return lock[gone[0]]
+    raise Mistake(
+        "intent-lock",
+        f"`{name}` is not in the lock, which still has {listed(f'`{old}`' for old in gone)}, so it"
+        " is not clear which fabric was renamed",
+        "add, remove or rename one fabric at a time, and render after each",
+        fabric.at(),
+    )
+
+
+def _refuse_moves(name: str, ledger: Ledger) -> None:
+    if not ledger.moves or ledger.renumbering:
+        return
+    totals: dict[str, int] = {}
+    for move in ledger.moves:
+        totals[move.what] = totals.get(move.what, 0) + move.amount
+    amounts = listed((counted(amount, what) for what, amount in totals.items()), limit=9)
+    raise Mistake(
+        "intent-renumbering",
+        f"{ledger.moves[0].cause}, which would move {amounts} in the fabric `{name}`",
+        f"undo the change, or accept it with `fabricgen render --renumber {name}`",
+        ledger.moves[0].position,
+    )

@@ -1,0 +1,1 @@
+"""The planner that Spectrum-X and InfiniBand share: rail-optimised fat trees."""

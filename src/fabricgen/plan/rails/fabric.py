@@ -1,0 +1,159 @@
+"""Lays out a rail fabric: its hosts' NICs, its shape, its switches' names and its cables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fabricgen.catalog.switches import Port
+from fabricgen.findings import Mistake, reported_at
+from fabricgen.intent.infiniband import Infiniband
+from fabricgen.plan.context import Planning
+from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.model import RailAttachment
+from fabricgen.plan.nics import NicNames, NicSet, nics_on
+from fabricgen.plan.patterns import fill
+from fabricgen.plan.rails.layout import locked_layout
+from fabricgen.plan.rails.seating import Seat, seat_hosts, slots_needed
+from fabricgen.plan.rails.shape import Link, Shape, SwitchId
+from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape
+from fabricgen.site.model import Cable, Placement
+
+
+class HostLink(NamedTuple):
+    host: str
+    nic: NicNames
+    seat: Seat
+    leaf: SwitchId
+    port: Port
+
+
+@dataclass(frozen=True, slots=True)
+class RailPlan:
+    name: str
+    shape: Shape
+    hosts: dict[str, RailAttachment]
+    seats: dict[str, list[Seat]]
+    switches: dict[SwitchId, str]
+
+    def host_links(self) -> Iterator[HostLink]:
+        for host, seats in sorted(self.seats.items(), key=lambda item: item[1]):
+            for nic in self.hosts[host].nics.ports:
+                seat = seats[nic.rail]
+                yield HostLink(host, nic, seat, *self.shape.host_port(nic.plane, *seat))
+
+    def links(self) -> Iterator[Link]:
+        for switch in self.switches:
+            yield from self.shape.links_up(switch)
+
+    def host_cable(self, link: HostLink, port: str, length: int | None = None) -> Cable:
+        speed, nic = self.hosts[link.host].nics.port_speed, link.nic
+        leaf = self.switches[link.leaf], link.leaf.role, link.port.name
+        return Cable(self.name, link.host, "host", port, *leaf, speed, nic.rail, nic.plane, length)
+
+    def cable(self, link: Link, length: int | None = None) -> Cable:
+        lower = self.switches[link.lower], link.lower.role, link.lower_port.name
+        upper = self.switches[link.upper], link.upper.role, link.upper_port.name
+        speed = self.shape.uplink_speed
+        return Cable(self.name, *lower, *upper, speed, None, link.lower.plane, length)
+
+
+def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger) -> RailPlan:
+    hosts = _attach_hosts(name, fabric, planning)
+    counts = {host: attachment.nics.count for host, attachment in hosts.items()}
+    pins = planning.overrides.giving("slot", hosts)
+    rails = widest = max(counts.values())
+    speed = max(attachment.nics.port_speed for attachment in hosts.values())
+    slots = max(((ranked.override.slot or 0) + 1 for ranked in pins.values()), default=0)
+    # Removing hosts must not shrink a fabric that is already cabled.
+    if old := locked_layout(ledger.locked):
+        if not ledger.renumbering and old.shape.planes == fabric.planes:
+            rails = max(rails, old.shape.rails)
+            speed = max(speed, old.shape.host_speed * (old.shape.platform == fabric.platform))
+        slots = max(slots, old.shape.slots)
+    slots = max(0 if fabric.max_hosts else slots, slots_needed(counts, rails))
+    shape = choose_shape(fabric, Need(rails, speed, slots))
+    if fabric.units_per_pod and not shape.units_per_pod:
+        message = "this fabric fits in two tiers, which have no pods"
+        hint = "add `tiers: 3`, or remove `units_per_pod`"
+        planning.report.warning("intent-unused", message, hint, fabric.at("units_per_pod"))
+    seats = seat_hosts(fabric, shape, counts, pins, ledger)
+    units = sorted({seat.slot // shape.hosts_per_unit for each in seats.values() for seat in each})
+    switches = _name_switches(name, fabric, shape, list(shape.switches(units)), planning)
+    for host, attachment in hosts.items():
+        if attachment.nics.carries_nccl and counts[host] == widest:
+            leaf, _ = shape.host_port(0, *seats[host][0])
+            pod = leaf.pod if shape.pods > 1 else None
+            planning.plan.placements[host] = Placement(name, pod, leaf.unit)
+    return RailPlan(name, shape, hosts, seats, switches)
+
+
+def _attach_hosts(name: str, fabric: RailFabric, planning: Planning) -> dict[str, RailAttachment]:
+    inventory, infiniband = planning.inventory, isinstance(fabric, Infiniband)
+    if fabric.planes == 3 or (infiniband and fabric.planes > 1):
+        raise Mistake(
+            "intent-unsupported",
+            "an InfiniBand subnet has one plane" if infiniband else "a NIC cannot be split in 3",
+            "describe each plane as a fabric of its own" if infiniband else "use 1, 2 or 4 planes",
+            fabric.at("planes"),
+        )
+
+    def nics_of(group: str) -> tuple[str, NicSet]:
+        nics = nics_on(name, group, inventory.groups[group], fabric.planes, infiniband)
+        check_speed(fabric.platform, nics.port_speed, nics.speed_position)
+        return group, nics
+
+    members = inventory.resolve(fabric, "hosts")
+    groups = dict.fromkeys(inventory.group_of[host] for host in members)
+    nic_sets = dict(planning.report.each(groups, nics_of))
+    attachments = {}
+    for host in map(planning.host, members):
+        nics = nic_sets[host.group]
+        if nics.carries_nccl and (other := [a for a in host.rails if a.nics.carries_nccl]):
+            raise Mistake(
+                "intent-conflict",
+                f"the rails of {host.name} are already on the fabric `{other[0].fabric_name}`",
+                f"describe its NICs on this fabric under `hosts.{host.group}.nics.{name}`",
+                fabric.at("hosts"),
+            )
+        attachments[host.name] = RailAttachment(name, fabric, nics)
+        host.rails.append(attachments[host.name])
+    return attachments
+
+
+def _name_switches(
+    name: str, fabric: RailFabric, shape: Shape, switches: list[SwitchId], planning: Planning
+) -> dict[SwitchId, str]:
+    plane = "-p{plane}" if shape.planes > 1 else ""
+    pod = "-pod{pod:02}" if shape.pods > 1 else ""
+    rail = "-r{rail}" if shape.units_per_pod else ""
+    defaults = {
+        "leaf": f"{{fabric}}-leaf{plane}{pod}-su{{unit:02}}-r{{rail}}",
+        "spine": f"{{fabric}}-spine{plane}{pod}{rail}-s{{index:02}}",
+        "core": f"{{fabric}}-core{plane}-c{{index:03}}",
+    }
+    names: dict[SwitchId, str] = {}
+
+    def name_role(role: str) -> None:
+        pattern = getattr(fabric.names, role) or defaults[role]
+        position = fabric.names.at(role) if fabric.names.gives(role) else fabric.at()
+        with reported_at("intent-invalid-value", position):
+            named = {s: fill(pattern, _fields(name, shape, s)) for s in switches if s.role == role}
+        hint = f"set `names.{role}` to a pattern such as {defaults[role].replace('{fabric}-', '')}"
+        planning.name_switches(named.values(), position, hint)
+        names.update(named)
+
+    planning.report.each(defaults, name_role)
+    planning.named_fabrics.add(name)
+    return {switch: names[switch] for switch in switches}
+
+
+def _fields(fabric: str, shape: Shape, switch: SwitchId) -> dict[str, str | int]:
+    is_leaf = switch.role == "leaf"
+    return {
+        "fabric": fabric,
+        "plane": switch.plane,
+        "pod": switch.pod,
+        "unit": switch.unit % (shape.units_per_pod or shape.units),
+        "rail": switch.rail,
+        "index": switch.unit * shape.leaves_per_unit + switch.rail if is_leaf else switch.number,
+    }

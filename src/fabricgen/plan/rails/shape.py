@@ -1,0 +1,178 @@
+"""The geometry of a rail-optimised fabric: how many switches, and which port meets which."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from fabricgen.catalog.switches import Platform, Port
+from fabricgen.site.model import Role
+
+
+class SwitchId(NamedTuple):
+    """A switch by its place. `unit` counts through the whole plane, and `rail` is a rail group."""
+
+    role: Role
+    plane: int
+    pod: int = 0
+    unit: int = 0
+    rail: int = 0
+    number: int = 0
+
+
+class Link(NamedTuple):
+    lower: SwitchId
+    lower_port: Port
+    upper: SwitchId
+    upper_port: Port
+
+
+def ceiling(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
+
+
+def fewest_uppers(lowers: int, uplinks: int, ports: int) -> int:
+    """The fewest upper switches that have the ports, and take as many links from each lower."""
+    counts = range(ceiling(lowers * uplinks, ports), uplinks + 1)
+    return next(count for count in counts if uplinks % count == 0)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Everything that cabling depends on. Each plane is a copy of the same fabric."""
+
+    platform: Platform
+    spine_platform: Platform
+    host_speed: int
+    uplink_speed: int
+    planes: int
+    rails: int
+    rails_per_leaf: int
+    hosts_per_unit: int
+    uplinks: int
+    units: int
+    units_per_pod: int | None  # None with two tiers.
+
+    @property
+    def slots(self) -> int:
+        return self.units * self.hosts_per_unit
+
+    @property
+    def leaves_per_unit(self) -> int:
+        return self.rails // self.rails_per_leaf
+
+    @property
+    def pods(self) -> int:
+        return ceiling(self.units, self.units_per_pod) if self.units_per_pod else 1
+
+    @cached_property
+    def host_ports(self) -> tuple[Port, ...]:
+        return self.platform.ports_at(self.host_speed)[: self.hosts_per_unit * self.rails_per_leaf]
+
+    @cached_property
+    def uplink_ports(self) -> tuple[Port, ...]:
+        """In the upper half of the leaf if they fit there, else straight after the hosts."""
+        ports = self.platform.ports_at(self.uplink_speed)
+        free = [port for port in ports if port.cage > self.host_ports[-1].cage]
+        upper_half = [port for port in free if port.cage >= ports[len(ports) // 2].cage]
+        return tuple((upper_half if len(upper_half) >= self.uplinks else free)[: self.uplinks])
+
+    @property
+    def fits_a_leaf(self) -> bool:
+        host_ports_fit = len(self.host_ports) == self.hosts_per_unit * self.rails_per_leaf
+        return host_ports_fit and len(self.uplink_ports) == self.uplinks
+
+    @cached_property
+    def spine_ports(self) -> tuple[Port, ...]:
+        return self.spine_platform.ports_at(self.uplink_speed)
+
+    @property
+    def spine_downlinks(self) -> int:
+        return len(self.spine_ports) // (2 if self.units_per_pod else 1)
+
+    @property
+    def leaves_per_block(self) -> int:
+        """A block is a set of spines and their leaves: a plane, or one rail group of a pod."""
+        return self.units_per_pod or self.units * self.leaves_per_unit
+
+    @cached_property
+    def spines_per_block(self) -> int:
+        return fewest_uppers(self.leaves_per_block, self.uplinks, self.spine_downlinks)
+
+    @property
+    def links_per_spine(self) -> int:
+        return self.uplinks // self.spines_per_block
+
+    @property
+    def spine_uplinks(self) -> int:
+        return self.leaves_per_block * self.links_per_spine if self.units_per_pod else 0
+
+    @property
+    def blocks(self) -> int:
+        return self.pods * self.leaves_per_unit if self.units_per_pod else 1
+
+    @cached_property
+    def cores_per_group(self) -> int:
+        """Spine number `n` of every block connects to core group `n`, and to no other."""
+        if not self.units_per_pod:
+            return 0
+        return fewest_uppers(self.blocks, self.spine_uplinks, len(self.spine_ports))
+
+    @property
+    def cores(self) -> int:
+        return self.spines_per_block * self.cores_per_group
+
+    def leaf(self, plane: int, unit: int, rail: int) -> SwitchId:
+        pod = unit // self.units_per_pod if self.units_per_pod else 0
+        return SwitchId("leaf", plane, pod, unit, rail)
+
+    def host_port(self, plane: int, slot: int, lane: int) -> tuple[SwitchId, Port]:
+        """A lane is a rail of the fabric. With two to a leaf, lanes 0 and 4 of 8 share one."""
+        unit, host = divmod(slot, self.hosts_per_unit)
+        turn, rail = divmod(lane, self.leaves_per_unit)
+        return self.leaf(plane, unit, rail), self.host_ports[host * self.rails_per_leaf + turn]
+
+    def switches(self, units: list[int]) -> Iterator[SwitchId]:
+        """The leaves of these units, and the spines and cores of the whole capacity."""
+        for plane in range(self.planes):
+            for unit in units:
+                yield from (self.leaf(plane, unit, rail) for rail in range(self.leaves_per_unit))
+            for block in range(self.blocks):
+                pod, rail = divmod(block, self.leaves_per_unit)
+                numbers = range(self.spines_per_block)
+                yield from (SwitchId("spine", plane, pod, 0, rail, number) for number in numbers)
+            yield from (SwitchId("core", plane, number=number) for number in range(self.cores))
+
+    def ports_of(self, role: Role) -> tuple[Port, ...]:
+        """The ports that a switch uses once the fabric is full."""
+        if role == "leaf":
+            return self.host_ports + self.uplink_ports
+        if role == "core":
+            return self.spine_ports[: self.blocks * self.spine_uplinks // self.cores_per_group]
+        down = self.spine_ports[: self.leaves_per_block * self.links_per_spine]
+        return down + self.spine_ports[self.spine_downlinks :][: self.spine_uplinks]
+
+    def links_up(self, switch: SwitchId) -> Iterator[Link]:
+        if switch.role == "leaf":
+            yield from self._leaf_links(switch)
+        elif switch.role == "spine" and self.units_per_pod:
+            yield from self._spine_links(switch)
+
+    def _leaf_links(self, leaf: SwitchId) -> Iterator[Link]:
+        if self.units_per_pod:
+            place, rail = leaf.unit % self.units_per_pod, leaf.rail
+        else:
+            place, rail = leaf.unit * self.leaves_per_unit + leaf.rail, 0
+        links = self.links_per_spine
+        for index, port in enumerate(self.uplink_ports):
+            spine = SwitchId("spine", leaf.plane, leaf.pod, 0, rail, index // links)
+            yield Link(leaf, port, spine, self.spine_ports[place * links + index % links])
+
+    def _spine_links(self, spine: SwitchId) -> Iterator[Link]:
+        block = spine.pod * self.leaves_per_unit + spine.rail
+        links = self.spine_uplinks // self.cores_per_group
+        for index in range(self.spine_uplinks):
+            number = spine.number * self.cores_per_group + index // links
+            core = SwitchId("core", spine.plane, number=number)
+            port = self.spine_ports[self.spine_downlinks + index]
+            yield Link(spine, port, core, self.spine_ports[block * links + index % links])

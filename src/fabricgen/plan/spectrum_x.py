@@ -1,0 +1,177 @@
+"""Plans a Spectrum-X fabric: routed /31 host ports, and a VRF for each tenant."""
+
+from functools import cache
+
+from fabricgen.addresses import Prefix
+from fabricgen.catalog.hosts import NICS
+from fabricgen.findings import Mistake
+from fabricgen.intent.spectrum_x import RailPools, SpectrumX
+from fabricgen.plan.context import Planning
+from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.links import connect
+from fabricgen.plan.model import PlannedPort, PlannedSwitch, RailAddress, Vrf
+from fabricgen.plan.pools import asns_too_few, subnet_too_small
+from fabricgen.plan.rails.fabric import RailPlan, plan_rails
+from fabricgen.plan.rails.layout import Layout, record_layout
+from fabricgen.plan.rails.numbering import Numbering, asns_needed, loopbacks_needed, packed_fields
+from fabricgen.plan.rails.shape import Shape, SwitchId
+from fabricgen.wording import counted
+
+
+def plan_spectrum_x(name: str, fabric: SpectrumX, planning: Planning, ledger: Ledger) -> None:
+    report = planning.report
+    with report.all_steps():
+        with report.step():
+            _check_features(fabric, planning)
+        rails = plan_rails(name, fabric, planning, ledger)
+        for check in (_check_nics, _check_host_pool, _check_loopbacks, _check_asns):
+            with report.step():
+                check(fabric, rails)
+        vrfs = _vrfs_by_host(rails, planning)
+    pools = fabric.pools
+    numbering = Numbering(rails.shape, pools.hosts, pools.loopbacks, pools.asns)
+    record_layout(fabric, Layout(rails.shape, numbering), rails.seats, ledger)
+    switches = {
+        switch: _switch(switch, fabric, rails, numbering, overlay=bool(vrfs))
+        for switch in rails.switches
+    }
+    for switch in switches.values():
+        planning.plan.switches[switch.name] = switch
+        planning.check_release(fabric, switch.platform, switch.name)
+    _connect_hosts(fabric, rails, numbering, vrfs, switches, planning)
+    length = fabric.cables.fabric
+    for link in rails.links():
+        connect(planning.plan, rails.cable(link, length))
+
+
+def _check_features(fabric: SpectrumX, planning: Planning) -> None:
+    if not any(ranked.override.gives("release") for ranked in planning.overrides.all):
+        planning.check_release(fabric, fabric.platform)
+        planning.check_release(fabric, fabric.spine_platform or fabric.platform)
+    if fabric.plane_mode == "hwplb":
+        raise Mistake(
+            "intent-unsupported",
+            "hardware load balancing over planes (`hwplb`) puts one /31 behind several leaves,"
+            " and NVIDIA has not published the switch configuration for that",
+            "use `swplb`",
+            fabric.at("plane_mode"),
+        )
+
+
+def _check_nics(fabric: SpectrumX, rails: RailPlan) -> None:
+    features = {
+        "adaptive routing": fabric.adaptive_routing,
+        "Spectrum-X congestion control": fabric.roce.congestion_control in (None, "spectrum-x"),
+    }
+    wanted = [feature for feature, is_on in features.items() if is_on]
+    for nics in dict.fromkeys(attachment.nics for attachment in rails.hosts.values()):
+        if wanted and not nics.model.spectrum_x:
+            first = next(nic.name for nic in NICS.values() if nic.spectrum_x)
+            raise Mistake(
+                "intent-unsupported",
+                f"a {nics.model.name} has no {' and no '.join(wanted)}",
+                f"the first NIC that does is the {first}; or set `adaptive_routing: false` and"
+                " `roce: {congestion_control: dcqcn}`",
+                nics.model_position,
+            )
+
+
+def _capacity(shape: Shape) -> str:
+    return f"the {shape.slots} hosts that this fabric is built for"
+
+
+def _check_host_pool(fabric: SpectrumX, rails: RailPlan) -> None:
+    pools, needed = fabric.pools, 1 << packed_fields(rails.shape).bits
+    if pools.hosts.size < needed:
+        need = _capacity(rails.shape)
+        raise subnet_too_small("hosts", pools.hosts, needed, need, pools.at("hosts"))
+    _check_apart(pools)
+
+
+def _check_apart(pools: RailPools) -> None:
+    if pools.hosts.overlaps(pools.loopbacks):
+        raise Mistake(
+            "intent-conflict",
+            f"the host pool {pools.hosts} overlaps the loopback pool {pools.loopbacks}",
+            "move `pools.loopbacks` out of the host pool",
+            pools.at("loopbacks" if pools.gives("loopbacks") else "hosts"),
+        )
+
+
+def _check_loopbacks(fabric: SpectrumX, rails: RailPlan) -> None:
+    pools, switches = fabric.pools, loopbacks_needed(rails.shape)
+    if pools.loopbacks.size < switches + 2:
+        need = f"{counted(switches, 'switch')}, which carry {_capacity(rails.shape)}"
+        at = pools.at("loopbacks")
+        raise subnet_too_small("loopbacks", pools.loopbacks, switches + 2, need, at)
+
+
+def _check_asns(fabric: SpectrumX, rails: RailPlan) -> None:
+    pools, needed = fabric.pools, asns_needed(rails.shape)
+    if len(pools.asns) < needed:
+        raise asns_too_few(pools.asns, needed, _capacity(rails.shape), pools.at("asns"))
+
+
+def _vrfs_by_host(rails: RailPlan, planning: Planning) -> dict[str, Vrf]:
+    """Empty if no tenant has a host here, in which case the fabric needs no overlay."""
+    tenancy = planning.tenancy
+    tenants = {host: tenancy.tenant_of(host) for host in rails.hosts}
+    vrfs = {tenant: tenancy.vrf(tenant) for tenant in dict.fromkeys(tenants.values()) if tenant}
+    if not vrfs:
+        return {}
+    return {host: vrfs[name] if name else tenancy.unassigned for host, name in tenants.items()}
+
+
+def _switch(
+    switch: SwitchId, fabric: SpectrumX, rails: RailPlan, numbering: Numbering, overlay: bool
+) -> PlannedSwitch:
+    shape, is_leaf = rails.shape, switch.role == "leaf"
+    return PlannedSwitch(
+        name=rails.switches[switch],
+        fabric_name=rails.name,
+        fabric=fabric,
+        role=switch.role,
+        platform=fabric.platform if is_leaf else fabric.spine_platform or fabric.platform,
+        position=fabric.at(),
+        asn=numbering.asn(switch),
+        loopback=numbering.loopback(switch),
+        reserved=shape.ports_of(switch.role),
+        multipaths=shape.uplinks if is_leaf else max(shape.links_per_spine, shape.spine_uplinks),
+        overlay=overlay,
+    )
+
+
+def _connect_hosts(
+    fabric: SpectrumX,
+    rails: RailPlan,
+    numbering: Numbering,
+    vrfs: dict[str, Vrf],
+    switches: dict[SwitchId, PlannedSwitch],
+    planning: Planning,
+) -> None:
+    rail_prefix, plane_prefix = cache(numbering.rail_prefix), cache(numbering.plane_prefix)
+    length = fabric.cables.host
+    for link in rails.host_links():
+        nic, lane, attachment = link.nic, link.seat.lane, rails.hosts[link.host]
+        leaf, vrf = switches[link.leaf], vrfs.get(link.host)
+        address = numbering.host_address(nic.plane, *link.seat)
+        attachment.overlay = vrf is not None
+        attachment.addresses[nic] = RailAddress(
+            Prefix(address, 31), rail_prefix(nic.plane, lane), plane_prefix(nic.plane), lane
+        )
+        cable = rails.host_cable(link, nic.netdev, length)
+        planning.plan.cables.append(cable)
+        leaf.ports.append(
+            PlannedPort(
+                name=link.port.name,
+                speed=cable.speed,
+                description=f"{link.host} {nic.netdev}",
+                peer_role="host",
+                forced_speed=cable.speed in leaf.platform.forced_speeds,
+                address=Prefix(address + 1, 31),
+                vrf=vrf,
+            )
+        )
+        summaries = leaf.summaries.setdefault(vrf, [])
+        if (summary := numbering.summary(address)) not in summaries:
+            summaries.append(summary)

@@ -1,0 +1,106 @@
+"""Tenants: who belongs to each, and the numbers that follow from its id."""
+
+import re
+from functools import cached_property
+
+from fabricgen.findings import AlreadyReported, Mistake, Report
+from fabricgen.intent.root import Intent
+from fabricgen.intent.tenants import Tenant
+from fabricgen.names import as_ranges
+from fabricgen.plan.inventory import Inventory
+from fabricgen.plan.model import Vrf
+from fabricgen.positions import Origin
+from fabricgen.wording import listed
+
+VNIS_PER_TENANT = 10_000
+UNASSIGNED = "unassigned"
+
+_VRF_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,14}")
+# A VRF is a Linux interface, so it cannot take a name that NVUE gives to another.
+_RESERVED_NAME = re.compile(
+    rf"default|mgmt|lo|peerlink|br_default|{UNASSIGNED}|(swp|eth|bond|vlan|vxlan)[0-9].*"
+)
+
+
+def pinned_or_derived(owner: Tenant, key: str) -> Origin:
+    return Origin(owner.at(key), 1) if owner.gives(key) else Origin(owner.at("id"))
+
+
+class Tenancy:
+    def __init__(self, intent: Intent, inventory: Inventory, report: Report) -> None:
+        self._intent = intent
+        self._inventory = inventory
+        self._report = report
+        self._ids: dict[int, str] = {}
+        self._hosts: dict[str, list[str]] = {}
+        self._tenant_of: dict[str, str] = {}
+        with report.step():
+            for name in self.tenants:
+                with report.step():
+                    self._check_id(name)
+                with report.step():
+                    self._add_hosts(name)
+
+    @property
+    def tenants(self) -> dict[str, Tenant]:
+        return self._intent.tenants
+
+    def hosts_of(self, tenant: str) -> list[str]:
+        if tenant not in self._hosts:
+            raise AlreadyReported
+        return self._hosts[tenant]
+
+    def tenant_of(self, host: str) -> str | None:
+        if host not in self._tenant_of and len(self._hosts) < len(self.tenants):
+            raise AlreadyReported
+        return self._tenant_of.get(host)
+
+    def _check_id(self, name: str) -> None:
+        tenant = self.tenants[name]
+        if (other := self._ids.setdefault(tenant.id, name)) != name:
+            raise Mistake(
+                "intent-conflict",
+                f"`{name}` has the id of `{other}` (line {self.tenants[other].at('id').line}),"
+                " so they would share their VNIs and PKey",
+                f"use a free id, such as {max(self._ids) + 1}",
+                tenant.at("id"),
+            )
+
+    def _add_hosts(self, name: str) -> None:
+        hosts = self._inventory.resolve(self.tenants[name], "hosts")
+        taken = [host for host in hosts if self._tenant_of.setdefault(host, name) != name]
+        self._hosts[name] = [host for host in hosts if self._tenant_of[host] == name]
+        if taken:
+            other = self._tenant_of[taken[0]]
+            line = self.tenants[other].at("hosts").line
+            raise Mistake(
+                "intent-conflict",
+                f"{listed(as_ranges(taken))} is already in the tenant `{other}` (line {line})",
+                "a host has one tenant; on InfiniBand, `clients` gives access to another's hosts",
+                self.tenants[name].at("hosts"),
+            )
+
+    def vrf(self, name: str) -> Vrf:
+        tenant = self.tenants[name]
+        if not _VRF_NAME.fullmatch(name) or _RESERVED_NAME.fullmatch(name):
+            problem = "is reserved" if _VRF_NAME.fullmatch(name) else "is not valid"
+            self._report.error(
+                "intent-invalid-value",
+                f"the tenant `{name}` becomes a VRF, and that name {problem} for one",
+                "rename it: up to 15 letters, digits, `-` and `_`, starting with a letter",
+                tenant.at(),
+            )
+        vni = tenant.vni or tenant.id * VNIS_PER_TENANT
+        return Vrf(
+            name,
+            vni,
+            tenant.route_target or f"{tenant.id}:{vni}",
+            pinned_or_derived(tenant, "vni"),
+            pinned_or_derived(tenant, "route_target"),
+        )
+
+    @cached_property
+    def unassigned(self) -> Vrf:
+        """The VRF of hosts in no tenant. In the default VRF they could reach the VTEPs."""
+        origin = Origin(self._intent.at("tenants"))
+        return Vrf(UNASSIGNED, VNIS_PER_TENANT - 1, f"65535:{VNIS_PER_TENANT - 1}", origin, origin)
