@@ -1,0 +1,1 @@
+"""Makes a Site from a Plan, with the overrides merged in."""

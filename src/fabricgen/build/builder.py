@@ -1,0 +1,36 @@
+"""Builds the whole Site."""
+
+from fabricgen.build.context import Building
+from fabricgen.build.host.assemble import add_hosts
+from fabricgen.build.kubernetes import build_operator
+from fabricgen.build.scope import PortScope, check_applicable
+from fabricgen.build.subnet import build_subnet
+from fabricgen.build.switch.assemble import build_switch
+from fabricgen.build.switch.raw import RawTrees
+from fabricgen.findings import Report
+from fabricgen.intent.root import Intent
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.plan.model import Plan
+from fabricgen.plan.overrides import Overrides
+from fabricgen.site.model import Site
+
+
+def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report) -> Site:
+    building = Building(report, overrides, PortScope(overrides, report))
+    site = Site(cables=plan.cables, placements=plan.placements)
+    raw_trees = RawTrees()
+    with report.all_steps():
+        check_applicable(overrides, plan, report)
+        for name, switch in plan.switches.items():
+            with report.step():
+                site.switches[name] = build_switch(switch, building, raw_trees)
+        for subnet in plan.subnets:
+            with report.step():
+                site.subnets[subnet.name] = build_subnet(subnet)
+        add_hosts(site, plan.hosts, intent.hosts, building)
+    building.scope.report_unmatched(report)
+    raw_trees.report_idle_removals(report)
+    for name, fabric in intent.fabrics.items():
+        if isinstance(fabric, SpectrumX) and fabric.kubernetes:
+            site.operators[name] = build_operator(name, fabric, fabric.kubernetes, plan, site)
+    return site

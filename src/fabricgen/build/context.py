@@ -1,0 +1,60 @@
+"""What the builders of one site share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fabricgen.build.roce import RoceResolver
+from fabricgen.build.scope import PortScope
+from fabricgen.findings import Report
+from fabricgen.plan.overrides import Overrides, Ranked
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceOverrides:
+    """The overrides that match one device, in order."""
+
+    all: tuple[Ranked, ...]
+    narrowed: dict[Ranked, frozenset[str]]
+
+    @property
+    def device_wide(self) -> tuple[Ranked, ...]:
+        return tuple(ranked for ranked in self.all if ranked not in self.narrowed)
+
+    def on(self, *ports: str) -> tuple[Ranked, ...]:
+        """Those that apply to any of these ports."""
+        if not self.narrowed:
+            return self.all
+        return tuple(
+            ranked
+            for ranked in self.all
+            if ranked not in self.narrowed or not self.narrowed[ranked].isdisjoint(ports)
+        )
+
+    def last_giving(self, key: str) -> Ranked | None:
+        return next((r for r in reversed(self.all) if r.override.gives(key)), None)
+
+    def mtu(self, port: str, planned: int | None) -> tuple[int | None, Ranked | None]:
+        """A port's MTU, and the override that changed it.
+
+        A port with no MTU of its own, such as a bond's member, takes one only when it is named.
+        """
+        mtu, changed_by = planned, None
+        for ranked in self.on(port):
+            applies = planned is not None or ranked in self.narrowed
+            if applies and ranked.override.mtu not in (None, mtu):
+                mtu, changed_by = ranked.override.mtu, ranked
+        return mtu, changed_by
+
+
+@dataclass(slots=True)
+class Building:
+    report: Report
+    overrides: Overrides
+    scope: PortScope
+    roce: RoceResolver = field(default_factory=RoceResolver)
+
+    def overrides_for(self, device: str, ports: Iterable[str]) -> DeviceOverrides:
+        matched = self.overrides.for_device(device)
+        narrow = [ranked for ranked in matched if self.scope.is_narrow(ranked)]
+        names = list(ports) if narrow else []
+        return DeviceOverrides(matched, {r: self.scope.selected(r, names) for r in narrow})

@@ -1,0 +1,1 @@
+"""Builds a host's interfaces and NIC settings."""

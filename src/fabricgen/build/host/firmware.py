@@ -1,0 +1,78 @@
+"""A NIC's firmware keys and registers. The values are those of NVIDIA's published profiles."""
+
+from fabricgen.build.roce import RoceSettings
+from fabricgen.catalog.hosts import NicModel
+from fabricgen.host.nics import FirmwareKey
+
+_INFINIBAND, _ETHERNET = 1, 2
+_MODULE_LANES = 16
+_UNUSED_LANE = 0xFF
+
+INFINIBAND_FIRMWARE = (FirmwareKey("LINK_TYPE_P1", _INFINIBAND, optional=True),)
+
+
+def ethernet_firmware(
+    model: NicModel, roce: RoceSettings, adaptive_routing: bool
+) -> tuple[FirmwareKey, ...]:
+    programmable = roce.congestion_control == "spectrum-x"
+    keys = [
+        FirmwareKey("LINK_TYPE_P1", _ETHERNET, optional=True),
+        FirmwareKey("ROCE_CC_PRIO_MASK_P1", 0 if roce.congestion_control == "none" else 0xFF),
+        FirmwareKey("CNP_DSCP_P1", roce.cnp_dscp),
+        FirmwareKey("CNP_802P_PRIO_P1", roce.cnp_priority),
+        # A card that lacks one of these two has it off.
+        FirmwareKey("ROCE_ADAPTIVE_ROUTING_EN", int(adaptive_routing), not adaptive_routing),
+        FirmwareKey("USER_PROGRAMMABLE_CC", int(programmable), not programmable),
+    ]
+    if adaptive_routing:
+        keys += [FirmwareKey("TX_SCHEDULER_LOCALITY_MODE", 2), FirmwareKey("MULTIPATH_DSCP", 0)]
+    if programmable:
+        keys += [
+            FirmwareKey("ROCE_CC_LEGACY_DCQCN", 0, optional=True),
+            FirmwareKey("ROCE_CC_STEERING_EXT", 2),
+            FirmwareKey("ROCE_RTT_RESP_DSCP_P1", roce.cnp_dscp),
+            FirmwareKey("ROCE_RTT_RESP_DSCP_MODE_P1", 1),
+        ]
+    if adaptive_routing or programmable:
+        keys += [FirmwareKey(name, value) for name, value in model.firmware]
+    return tuple(keys)
+
+
+def split_firmware(model: NicModel, planes: int) -> tuple[FirmwareKey, ...]:
+    """Share the lanes of the card's module out among one PCI function per plane."""
+    if planes == 1 or not model.split_lanes:
+        return ()
+    ports = [1 + lane * planes // model.split_lanes for lane in range(model.split_lanes)]
+    ports += [_UNUSED_LANE] * (_MODULE_LANES - len(ports))
+    return (
+        FirmwareKey("NUM_OF_PF", planes),
+        FirmwareKey("NUM_OF_PLANES_P1", 0),
+        FirmwareKey("LAG_RESOURCE_ALLOCATION", 0),
+        *(FirmwareKey(f"MODULE_SPLIT_M0[{lane}]", port) for lane, port in enumerate(ports)),
+    )
+
+
+def acceleration(
+    model: NicModel, roce: RoceSettings, adaptive_routing: bool
+) -> tuple[tuple[str, int], ...]:
+    """The fields of the ROCE_ACCL register."""
+    spectrum_x = adaptive_routing or roce.congestion_control == "spectrum-x"
+    recovers = int(spectrum_x or not roce.lossless)
+    fields = {
+        "roce_adp_retrans_en": recovers,
+        "roce_tx_window_en": recovers,
+        "roce_slow_restart_en": int(not spectrum_x and not roce.lossless),
+    }
+    if spectrum_x:
+        fields["roce_slow_restart_idle_en"] = 0
+    if model.spectrum_x:
+        fields["adaptive_routing_forced_en"] = int(adaptive_routing)
+    return tuple(fields.items())
+
+
+def packet_gap(
+    model: NicModel, roce: RoceSettings, adaptive_routing: bool, overlay: bool
+) -> int | None:
+    """The inter-packet gap. A wider one leaves the leaf room for the VXLAN header."""
+    is_profiled = adaptive_routing or overlay or roce.congestion_control == "spectrum-x"
+    return (33 if overlay else 25) if model.spectrum_x and is_profiled else None

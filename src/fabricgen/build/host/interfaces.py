@@ -1,0 +1,138 @@
+"""A host's interfaces, addresses and routes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count
+
+from fabricgen.addresses import Prefix
+from fabricgen.host.effective import IPOIB_HEADER
+from fabricgen.host.network import DEFAULT_ROUTE, Interface, Route
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.opensm.model import FULL_MEMBER_BIT
+from fabricgen.plan.model import EvpnAttachment, Network, PlannedHost, RailAttachment
+from fabricgen.positions import Origin
+from fabricgen.site.origins import Origins
+
+_FIRST_NUMBER = 100
+_KERNEL_TABLES = range(253, 256)
+_LONGEST_NAME = 15
+
+
+def build_interfaces(host: PlannedHost, origins: Origins) -> list[Interface]:
+    # One number is an interface's route metric and its table: equal routes need distinct metrics.
+    numbers = (n for n in count(_FIRST_NUMBER) if n not in _KERNEL_TABLES)
+    interfaces: list[Interface] = []
+    for rails in sorted(host.rails, key=lambda a: (not a.nics.carries_nccl, a.fabric_name)):
+        if isinstance(rails.fabric, SpectrumX):
+            interfaces += _routed_rails(rails, rails.fabric, numbers, origins)
+        else:
+            interfaces += _ipoib(rails, rails.fabric.mtu - IPOIB_HEADER, numbers, origins)
+    uses = Counter(network for entry in host.evpn for network in entry.bridging.networks)
+    bonds = (f"bond{number}" for number in count())
+    for entry in sorted(host.evpn, key=lambda entry: entry.interfaces):
+        name = next(bonds) if entry.bonded else entry.interfaces[0]
+        interfaces += _bridged(entry, name, uses, numbers, origins)
+    return interfaces
+
+
+def _routed_rails(
+    rails: RailAttachment, fabric: SpectrumX, numbers: Iterator[int], origins: Origins
+) -> Iterator[Interface]:
+    """RoCE looks up its next hop by its own netdev, so each rail has a route to every other."""
+    names = rails.nics.netdevs
+    origins.claim(fabric.mtu.origin("host"), "mtu", names)
+    origins.claim(Origin(fabric.pools.at("hosts")), "address", names)
+    for nic, address in rails.addresses.items():
+        number, gateway = next(numbers), address.prefix.address + 1
+        routes = [
+            Route(address.plane, gateway, number),
+            Route(address.plane, gateway, None, number),
+        ]
+        if address.rail != address.plane:
+            routes.insert(0, Route(address.rail, gateway))
+        yield Interface(
+            nic.netdev,
+            "ethernet",
+            rails.fabric_name,
+            fabric.mtu.host,
+            address.prefix,
+            routes=tuple(routes),
+            table=number,
+        )
+
+
+def _ipoib(
+    rails: RailAttachment, mtu: int, numbers: Iterator[int], origins: Origins
+) -> Iterator[Interface]:
+    """Every rail is in one subnet, so replies need a table each to leave by the right NIC."""
+    for nic, addresses in rails.ipoib.items():
+        if not any(address.on_parent for address in addresses):
+            yield Interface(nic.netdev, "infiniband", rails.fabric_name, None)
+        for address in sorted(addresses, key=lambda address: not address.on_parent):
+            child = f"{nic.netdev}.{address.pkey | FULL_MEMBER_BIT:04x}"
+            name, parent = (nic.netdev, None) if address.on_parent else (child, nic.netdev)
+            interface = Interface(name, "infiniband", rails.fabric_name, mtu, address.prefix)
+            interface.parent, interface.pkey = parent, address.pkey
+            if rails.nics.count > 1:
+                interface.metric = interface.table = next(numbers)
+                interface.routes = (Route(address.prefix.subnet, table=interface.table),)
+            origins.claim(rails.fabric.origin("mtu"), "mtu", name)
+            origins.claim(address.origin, "address", name)
+            yield interface
+
+
+def _bridged(
+    entry: EvpnAttachment,
+    name: str,
+    uses: Counter[Network],
+    numbers: Iterator[int],
+    origins: Origins,
+) -> list[Interface]:
+    fabric, mtu = entry.fabric_name, entry.fabric.mtu.host
+    members = entry.interfaces if entry.bonded else ()
+    interfaces = [Interface(member, "ethernet", fabric, None, bond=name) for member in members]
+    base = Interface(name, "bond" if entry.bonded else "ethernet", fabric, mtu)
+    interfaces.append(base)
+    for network in entry.bridging.networks:
+        interface, is_access = base, network is entry.bridging.access
+        if not is_access:
+            dotted = f"{name}.{network.vlan}"
+            tagged = dotted if len(dotted) <= _LONGEST_NAME else _short_name(name, network.vlan)
+            interface = Interface(tagged, "vlan", fabric, mtu, parent=name, vlan=network.vlan)
+            interfaces.append(interface)
+        _address(
+            interface, network, entry.addresses.get(network), is_access, uses[network], numbers
+        )
+        origins.claim(network.subnet_origin, "address", interface.name)
+    names = frozenset(interface.name for interface in interfaces)
+    origins.claim(entry.fabric.mtu.origin("host"), "mtu", names)
+    return interfaces
+
+
+def _short_name(parent: str, vlan: int) -> str:
+    """Keeps the end of the parent's name, which is where sibling ports differ."""
+    suffix = f".{vlan}"
+    return "v" + parent[len(suffix) + 1 - _LONGEST_NAME :] + suffix
+
+
+def _address(
+    interface: Interface,
+    network: Network,
+    address: int | None,
+    is_access: bool,
+    interfaces_in_network: int,
+    numbers: Iterator[int],
+) -> None:
+    if network.subnet is None:
+        return
+    number = next(numbers)
+    if address is None:
+        interface.dhcp, interface.takes_dhcp_routes, interface.metric = True, is_access, number
+        return
+    interface.address = Prefix(address, network.subnet.length)
+    if is_access:
+        interface.routes = (Route(DEFAULT_ROUTE, network.gateway, number),)
+    if interfaces_in_network > 1:
+        interface.table = number
+        interface.routes += (Route(network.subnet, table=number),)
+        interface.routes += (Route(DEFAULT_ROUTE, network.gateway, table=number),)

@@ -1,0 +1,184 @@
+"""A host's NIC settings and environment. Hosts that are alike share the result."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from fabricgen.build.context import Building, DeviceOverrides
+from fabricgen.build.host import firmware
+from fabricgen.build.roce import RoceSettings
+from fabricgen.findings import Mistake
+from fabricgen.host.network import Interface
+from fabricgen.host.nics import IpoibChild, Nic, NicRoce, NicSetup
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.hosts import HostGroup
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.plan.model import PlannedHost, RailAttachment
+from fabricgen.plan.nics import NicNames
+from fabricgen.positions import Origin
+from fabricgen.qos import Setting
+from fabricgen.site.origins import Claim
+
+Built = tuple[NicSetup, list[Claim]]
+
+# The keys of the `roce` block that decide each of a NIC's settings.
+_DECIDED_BY = {
+    Setting.MODE: ("mode",),
+    Setting.PFC: ("mode", "priority"),
+    Setting.TOS: ("priority", "dscp"),
+    Setting.CNP: ("cnp_priority", "cnp_dscp"),
+    Setting.DSCP_MAP: ("priority", "dscp", "cnp_priority", "cnp_dscp"),
+    Setting.CONGESTION_CONTROL: ("congestion_control",),
+}
+
+
+class SetupBuilder:
+    def __init__(self, building: Building) -> None:
+        self._roce = building.roce
+        self._known: dict[Hashable, Built] = {}
+
+    def build(
+        self,
+        host: PlannedHost,
+        group: HostGroup,
+        interfaces: list[Interface],
+        overrides: DeviceOverrides,
+    ) -> Built:
+        # NetworkManager makes IPoIB children itself. netplan has no key for a PKey, and
+        # systemd-networkd gained one only after Ubuntu 22.04.
+        children = tuple(
+            IpoibChild(interface.name, interface.parent, interface.pkey)
+            for interface in interfaces
+            if interface.parent and interface.pkey and group.network_config != "networkmanager"
+        )
+        by_source = any(interface.table for interface in interfaces)
+        bonds = {interface.name: interface.bond for interface in interfaces if interface.bond}
+        front_end = next((i.name for i in interfaces if i.has_default_route), None)
+        key = (
+            host.group,
+            tuple((rails.nics, rails.overlay, rails.sl) for rails in host.rails),
+            tuple((entry.fabric_name, entry.interfaces) for entry in host.evpn),
+            (overrides.all, tuple(overrides.narrowed.values())),
+            (children, by_source, front_end, tuple(bonds.items())),
+        )
+        if key not in self._known:
+            claims: list[Claim] = []
+            nics = tuple(self._nics(host, bonds, overrides, claims))
+            env = _environment(host, nics, front_end, overrides, claims)
+            self._known[key] = NicSetup(group.driver, nics, env, by_source, children), claims
+        return self._known[key]
+
+    def _nics(
+        self,
+        host: PlannedHost,
+        bonds: dict[str, str],
+        overrides: DeviceOverrides,
+        claims: list[Claim],
+    ) -> Iterator[Nic]:
+        for rails in host.rails:
+            for names in rails.nics.ports:
+                nic = _rail_nic(rails, names)
+                if not isinstance(fabric := rails.fabric, SpectrumX):
+                    yield replace(nic, infiniband=True, firmware=firmware.INFINIBAND_FIRMWARE)
+                elif roce := self._roce.settings(fabric, overrides.on(names.netdev)):
+                    claims += _claims(names.netdev, roce, fabric)
+                    yield _spectrum_x_nic(nic, names, rails, fabric, roce)
+        carries_nccl = not any(rails.nics.carries_nccl for rails in host.rails)
+        for entry in host.evpn:
+            for netdev in entry.interfaces:
+                applying = overrides.on(netdev, bonds.get(netdev, netdev))
+                if roce := self._roce.settings(entry.fabric, applying):
+                    claims += _claims(netdev, roce, entry.fabric)
+                    settings = _nic_roce(roce, entry.fabric)
+                    yield Nic(netdev, entry.fabric_name, carries_nccl=carries_nccl, roce=settings)
+
+
+def _rail_nic(rails: RailAttachment, names: NicNames) -> Nic:
+    return Nic(
+        netdev=names.netdev,
+        fabric=rails.fabric_name,
+        rdma=names.rdma,
+        pci=names.pci,
+        pins_netdev=names.pins_netdev,
+        pins_rdma=names.pins_rdma,
+        carries_nccl=rails.nics.carries_nccl,
+    )
+
+
+def _nic_roce(roce: RoceSettings, fabric: SpectrumX | EvpnVxlan) -> NicRoce:
+    if roce.congestion_control == "spectrum-x" and isinstance(fabric, EvpnVxlan):
+        raise Mistake(
+            "intent-unsupported",
+            "Spectrum-X congestion control needs a `spectrum-x` fabric",
+            "use `dcqcn`",
+            roce.origin("congestion_control").position,
+        )
+    return NicRoce(
+        lossless=roce.lossless,
+        dscp=roce.dscp,
+        priority=roce.priority,
+        cnp_dscp=roce.cnp_dscp,
+        cnp_priority=roce.cnp_priority,
+        congestion_control=roce.congestion_control,
+        cable_length=fabric.cables.host,
+    )
+
+
+def _spectrum_x_nic(
+    nic: Nic, names: NicNames, rails: RailAttachment, fabric: SpectrumX, roce: RoceSettings
+) -> Nic:
+    model, adaptive = rails.nics.model, fabric.adaptive_routing
+    if roce.congestion_control == "spectrum-x" and not model.spectrum_x:
+        message = f"a {model.name} has no Spectrum-X congestion control"
+        position = roce.origin("congestion_control").position
+        raise Mistake("intent-unsupported", message, "use `dcqcn`", position)
+    settings = replace(
+        _nic_roce(roce, fabric),
+        adaptive_routing=adaptive,
+        acceleration=firmware.acceleration(model, roce, adaptive),
+        packet_gap=firmware.packet_gap(model, roce, adaptive, rails.overlay),
+    )
+    if names.plane:  # The card's firmware is set once, through its first plane.
+        return replace(nic, roce=settings)
+    split = firmware.split_firmware(model, rails.nics.planes)
+    keys = firmware.ethernet_firmware(model, roce, adaptive)
+    return replace(nic, roce=settings, split=split, firmware=keys)
+
+
+def _claims(netdev: str, roce: RoceSettings, fabric: SpectrumX | EvpnVxlan) -> list[Claim]:
+    origins = {setting: roce.origin(*keys) for setting, keys in _DECIDED_BY.items()}
+    origins[Setting.CABLE_LENGTH] = fabric.cables.origin("host")
+    return [Claim((setting.name, netdev), origin) for setting, origin in origins.items()]
+
+
+def _environment(
+    host: PlannedHost,
+    nics: tuple[Nic, ...],
+    front_end: str | None,
+    overrides: DeviceOverrides,
+    claims: list[Claim],
+) -> tuple[tuple[str, str], ...]:
+    env: dict[str, object] = {}
+    used = [nic for nic in nics if nic.carries_nccl]
+    if devices := [nic.rdma for nic in used if nic.rdma]:
+        # Without the `=`, names are prefixes: mlx5_1 would also pick mlx5_10.
+        env["NCCL_IB_HCA"] = "=" + ",".join(devices)
+        env["UCX_NET_DEVICES"] = ",".join(f"{device}:1" for device in devices)
+        if front_end:
+            env["NCCL_SOCKET_IFNAME"] = f"={front_end}"
+    if used and (roce := used[0].roce):
+        env["NCCL_IB_TC"] = env["UCX_IB_TRAFFIC_CLASS"] = roce.tos
+        tos = next(c.origin for c in claims if c.path == (Setting.TOS.name, used[0].netdev))
+        claims.append(Claim(("env", "NCCL_IB_TC"), tos))
+        if roce.adaptive_routing:
+            env["NCCL_IB_ADAPTIVE_ROUTING"] = 1
+    for rails in host.rails:
+        if rails.nics.carries_nccl and rails.sl is not None:
+            env["NCCL_IB_SL"] = env["UCX_IB_SL"] = rails.sl
+    for ranked in overrides.all:
+        for name, value in ranked.override.env.items():
+            if value != (str(env[name]) if name in env else None):
+                env[name] = value
+                claims.append(
+                    Claim(("env", name), Origin(ranked.override.at("env", name), ranked.rank))
+                )
+    return tuple((name, str(value)) for name, value in env.items() if value is not None)

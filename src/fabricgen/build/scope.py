@@ -1,0 +1,125 @@
+"""What an override may be applied to, and to which ports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from fabricgen.findings import Mistake, Report, reported_at
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.overrides import Override
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.names import as_ranges, expand_names, is_glob, split_terms
+from fabricgen.nvue.ranges import expand_range
+from fabricgen.plan.model import Plan, PlannedHost
+from fabricgen.plan.overrides import Overrides, Ranked
+from fabricgen.wording import closest, listed
+
+_SWITCH_KEYS = ("release", "asn", "loopback", "nvue")
+_SWITCH_ROCE_KEYS = ("ecn", "pfc_watchdog")
+
+
+@dataclass(slots=True)
+class _Selection:
+    """The `ports` of one override, term by term, and which terms have matched so far."""
+
+    terms: list[tuple[int, list[str]]]
+    seen: set[str]
+
+
+class PortScope:
+    """Narrows overrides to ports, and remembers which names matched none."""
+
+    def __init__(self, overrides: Overrides, report: Report) -> None:
+        self._selections: dict[Ranked, _Selection] = {}
+        report.each(overrides.all, self._add)
+
+    def _add(self, ranked: Ranked) -> None:
+        terms = []
+        for index, text in enumerate(ranked.override.ports):
+            with reported_at("intent-invalid-value", ranked.override.at("ports", index)):
+                # Brackets are a name range, as in eth_rail[0-3]; anything else is NVUE's.
+                if "[" in text:
+                    terms += [(index, expand_names(term)) for term in split_terms(text)]
+                else:
+                    terms += [(index, [name]) for name in expand_range(text)]
+        if terms:
+            self._selections[ranked] = _Selection(terms, set())
+
+    def is_narrow(self, ranked: Ranked) -> bool:
+        return ranked in self._selections
+
+    def selected(self, ranked: Ranked, ports: Iterable[str]) -> frozenset[str]:
+        """The ports, of those that a device has, that a narrowed override names."""
+        selection, present = self._selections[ranked], list(ports)
+        selection.seen.update(present)
+        patterns = {name for _, names in selection.terms for name in names}
+        globs = list(filter(is_glob, patterns))
+        return frozenset(
+            port for port in present if port in patterns or any(fnmatchcase(port, g) for g in globs)
+        )
+
+    def report_unmatched(self, report: Report) -> None:
+        for ranked, selection in self._selections.items():
+            missing = [
+                (index, name)
+                for index, names in selection.terms
+                for name in names
+                if name not in selection.seen
+                and not any(fnmatchcase(port, name) for port in selection.seen)
+            ]
+            if missing and selection.seen:
+                index, name = missing[0]
+                parts = sorted(port for port in selection.seen if port.startswith(f"{name}s"))
+                match = parts[0] if parts else closest(name, sorted(selection.seen))
+                report.error(
+                    "intent-unknown-reference",
+                    f"no matched device uses {listed(as_ranges(n for _, n in missing), 'or')}",
+                    f"did you mean `{match}`?" if match else "name ports that are in use",
+                    ranked.override.at("ports", index),
+                )
+
+
+def check_applicable(overrides: Overrides, plan: Plan, report: Report) -> None:
+    """Report each key of an override that none of the matched devices can take."""
+    kinds: dict[Ranked, set[str]] = {ranked: set() for ranked in overrides.all}
+    for name, switch in plan.switches.items() if kinds else ():
+        for ranked in overrides.for_device(name):
+            kinds[ranked] |= {"switch", *(["slot"] if type(switch.fabric) is EvpnVxlan else [])}
+    for name, host in plan.hosts.items() if kinds else ():
+        for ranked in overrides.for_device(name):
+            kinds[ranked] |= _host_kinds(host)
+    for ranked, matched in kinds.items():
+        with report.step():
+            _check_keys(ranked.override, matched)
+
+
+def _host_kinds(host: PlannedHost) -> set[str]:
+    on_ethernet = host.evpn or any(type(rail.fabric) is SpectrumX for rail in host.rails)
+    has_addresses = on_ethernet or any(rail.ipoib for rail in host.rails)
+    return {"host", "slot", *["ethernet"] * bool(on_ethernet), *["ip"] * bool(has_addresses)}
+
+
+def _check_keys(override: Override, matched: set[str]) -> None:
+    needs: dict[tuple[str, ...], tuple[set[str], str]] = {
+        **{(key,): ({"switch"}, "Ethernet switches") for key in _SWITCH_KEYS},
+        **{("roce", key): ({"switch"}, "Ethernet switches") for key in _SWITCH_ROCE_KEYS},
+        ("roce", "congestion_control"): ({"ethernet"}, "hosts on Ethernet"),
+        ("roce",): ({"switch", "ethernet"}, "devices on Ethernet"),
+        ("mtu",): ({"switch", "ip"}, "Ethernet switches and hosts with IP interfaces"),
+        ("env",): ({"host"}, "hosts"),
+        ("slot",): ({"slot"}, "hosts and EVPN switches"),
+    }
+    for path, (able, who) in needs.items():
+        owner = override.roce if len(path) > 1 else override
+        if owner and owner.gives(path[-1]) and not able & matched:
+            message = f"`{'.'.join(path)}` applies to {who}, and `match` names none"
+            position = owner.key_at(path[-1])
+            raise Mistake("intent-conflict", message, "remove it, or change `match`", position)
+    others = [key for key in (*_SWITCH_KEYS, "env", "slot") if override.gives(key)]
+    if override.ports and (others or not (override.mtu or override.roce)):
+        raise Mistake(
+            "intent-conflict",
+            "`ports` narrows only `mtu` and `roce`",
+            f"move `{others[0]}` to an override without `ports`" if others else "add one of them",
+            override.key_at("ports"),
+        )

@@ -1,0 +1,68 @@
+"""An InfiniBand subnet's OpenSM configuration."""
+
+from collections.abc import Iterable
+
+from fabricgen.opensm.lanes import lanes_for
+from fabricgen.opensm.model import Ipoib, Manager, Member, Partition, SubnetConfig
+from fabricgen.plan.model import PlannedSubnet
+from fabricgen.positions import Origin
+from fabricgen.site.model import Subnet
+from fabricgen.site.origins import Origins
+
+_TOP_PRIORITY = 15
+
+
+def build_subnet(plan: PlannedSubnet) -> Subnet:
+    fabric, manager = plan.fabric, plan.fabric.subnet_manager
+    origins = Origins(Origin(fabric.at()))
+    origins.claim(Origin(manager.at("hosts")), "managers")
+    origins.claim(Origin(manager.at("keys")), "keys")
+    for partition in plan.partitions:
+        origins.claim(partition.pkey_origin, "pkey", partition.name)
+    classes = fabric.classes
+    keys = {key: getattr(manager.keys, key) for key in type(manager.keys).model_fields}
+    knows_every_root = all((root, None) in plan.guids for root in plan.roots)
+    config = SubnetConfig(
+        partitions=tuple(
+            Partition(
+                name=partition.name,
+                pkey=partition.pkey,
+                sl=partition.sl,
+                full=_members(plan, partition.hosts),
+                limited=_members(plan, partition.clients),
+                ipoib=_ipoib(plan, partition.hosts + partition.clients)
+                if partition.ipoib
+                else None,
+            )
+            for partition in plan.partitions
+        ),
+        shared_ipoib=None if plan.partitions else _ipoib(plan, plan.hosts),
+        class_names={entry.sl: name for name, entry in classes.items()},
+        lanes=lanes_for(
+            shares={entry.sl: entry.share for entry in classes.values() if entry.share},
+            high=[entry.sl for entry in classes.values() if entry.priority],
+        ),
+        managers=tuple(
+            Manager(host, nic.rdma, plan.guids.get((host, nic.rail)), _TOP_PRIORITY - index)
+            for index, (host, nic) in enumerate(plan.managers)
+        ),
+        keys={key: secret.name for key, secret in keys.items() if secret},
+        switches={name: plan.guids.get((name, None)) for name in plan.switches},
+        roots=tuple(plan.roots) if knows_every_root else (),
+    )
+    return Subnet(plan.name, config, origins)
+
+
+def _members(plan: PlannedSubnet, hosts: Iterable[str]) -> tuple[Member, ...]:
+    return tuple(
+        Member(plan.guids[host, nic.rail], host, nic.rdma)
+        for host in sorted(hosts)
+        for nic in plan.hosts[host].nics.ports
+        if (host, nic.rail) in plan.guids
+    )
+
+
+def _ipoib(plan: PlannedSubnet, hosts: Iterable[str]) -> Ipoib:
+    """A port that is slower than the group cannot join it."""
+    speed = min(plan.uplink_speed, *(plan.hosts[host].nics.port_speed for host in hosts))
+    return Ipoib(plan.fabric.mtu, speed)

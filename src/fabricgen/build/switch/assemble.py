@@ -1,0 +1,78 @@
+"""Puts a switch together: its features, then its release's dialect, then the raw overrides."""
+
+from itertools import chain
+
+from fabricgen.build.context import Building, DeviceOverrides
+from fabricgen.build.switch import bgp, evpn, ports, qos
+from fabricgen.build.switch.draft import Draft
+from fabricgen.build.switch.raw import RawTrees
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.nvue.dialect import lower
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.plan.model import PlannedSwitch
+from fabricgen.positions import Origin
+from fabricgen.site.model import PLATFORM, RELEASE, Switch
+from fabricgen.site.origins import Origins
+
+
+def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -> Switch:
+    interfaces = chain(
+        (port.name for port in plan.ports),
+        (bond.name for bond in plan.bonds),
+        (f"vlan{network.vlan}" for network in plan.networks if network.subnet),
+    )
+    overrides = building.overrides_for(plan.name, interfaces)
+    draft = _start(plan, overrides)
+    draft.add({"system": {"hostname": plan.name}})
+    ports.add_ports(draft)
+    ports.add_adaptive_routing(draft)
+    bgp.add_underlay(draft)
+    bgp.add_bfd(draft)
+    bgp.add_weighted_ecmp(draft)
+    bgp.add_host_summaries(draft)
+    evpn.add_vtep(draft)
+    qos.add_qos(draft, building.roce)
+
+    release, origins = plan.fabric.release, draft.origins
+    origins.claim(Origin(plan.fabric.at("release")), *RELEASE)
+    if (ranked := overrides.last_giving("release")) and ranked.override.release:
+        release = ranked.override.release
+        origins.claim(ranked.origin("release"), *RELEASE)
+    tree = lower({**draft.tree, "interface": draft.interfaces}, release)
+    for ranked in overrides.all:
+        if ranked.override.nvue:
+            tree = raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
+    return Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
+
+
+def _start(plan: PlannedSwitch, overrides: DeviceOverrides) -> Draft:
+    fabric, origins = plan.fabric, Origins(Origin(plan.position))
+    draft = Draft(plan, overrides, origins, plan.asn, plan.loopback)
+    loopback_paths = (("interface", "lo"), RoutingView.ROUTER_ID_SOURCES[-1])
+    asn_origin, loopback_origin = (
+        Origin(fabric.pools.at("asns")),
+        Origin(fabric.pools.at("loopbacks")),
+    )
+    if (ranked := overrides.last_giving("asn")) and ranked.override.asn not in (None, plan.asn):
+        draft.asn, asn_origin = ranked.override.asn or 0, ranked.origin("asn")
+    ranked = overrides.last_giving("loopback")
+    if ranked and ranked.override.loopback not in (None, plan.loopback):
+        draft.loopback, loopback_origin = ranked.override.loopback or 0, ranked.origin("loopback")
+    origins.claim(asn_origin, *RoutingView.ASN_SOURCES[-1])
+    for path in loopback_paths:
+        origins.claim(loopback_origin, *path)
+    if isinstance(fabric, SpectrumX):
+        _claim_rail_settings(draft, fabric)
+    return draft
+
+
+def _claim_rail_settings(draft: Draft, fabric: SpectrumX) -> None:
+    origins, is_leaf = draft.origins, draft.plan.role == "leaf"
+    platform = "spine_platform" if fabric.spine_platform and not is_leaf else "platform"
+    origins.claim(Origin(fabric.at(platform)), *PLATFORM)
+    origins.claim(Origin(fabric.pools.at("hosts")), "interface", None, "ipv4")
+    # A feature that is on by default is blamed on whatever cannot carry it.
+    if fabric.gives("adaptive_routing"):
+        origins.claim(Origin(fabric.at("adaptive_routing"), 1), "router", "adaptive-routing")
+    if fabric.gives("uplink_speed"):
+        origins.claim(Origin(fabric.at("uplink_speed"), 1), "interface", None, "link", "speed")

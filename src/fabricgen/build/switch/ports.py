@@ -1,0 +1,104 @@
+"""Breakouts, ports and bonds."""
+
+from functools import cache
+
+from fabricgen.build.switch.draft import BRIDGE, Draft
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.nvue.tree import Shared, Tree, members
+from fabricgen.plan.model import Bridging, PlannedBond, PlannedPort
+from fabricgen.quantities import format_speed
+
+_SPARE = Shared({"type": "swp", "link": {"state": {"down": {}}}})
+_ADAPTIVE = Shared({"adaptive-routing": {"state": "enabled"}})
+
+
+def add_ports(draft: Draft) -> None:
+    plan, mtus = draft.plan, draft.plan.fabric.mtu
+    for reserved in plan.reserved:
+        if reserved.split > 1:
+            draft.interfaces[f"swp{reserved.cage}"] = _split_cage(reserved.split)
+            # Unused parts of a cage exist as ports too, so say that they stay down.
+            for part in range(reserved.split):
+                draft.interfaces[f"swp{reserved.cage}s{part}"] = _SPARE
+    # All of a rail fabric's ports are routed, so one claim covers them.
+    routed = (
+        frozenset(p.name for p in plan.ports if p.peer_role != "host") if plan.networks else None
+    )
+    draft.origins.claim(mtus.origin("fabric"), "interface", routed, "link", "mtu")
+    for port in plan.ports:
+        draft.interfaces[port.name] = _port(draft, port)
+    for bond in plan.bonds:
+        draft.interfaces[bond.name] = _bond(draft, bond)
+
+
+@cache
+def _split_cage(split: int) -> Shared:
+    return Shared({"type": "swp", "link": {"breakout": members(f"{split}x")}})
+
+
+@cache
+def _link(mtu: int | None, speed: int, forced: bool) -> Shared:
+    link: Tree = {
+        "state": members("up"),
+        "speed": format_speed(speed),
+        # What `speed` alone does to negotiation changed in 5.14, so always say.
+        "auto-negotiate": "disabled" if forced else "enabled",
+    }
+    return Shared({**link, "mtu": mtu} if mtu else link)
+
+
+def host_mtu(draft: Draft, interface: str) -> int | None:
+    """The MTU of a bridged interface: the hosts', so that what enters still fits in VXLAN."""
+    mtus = draft.plan.fabric.mtu
+    draft.origins.claim(mtus.origin("host"), "interface", interface, "link", "mtu")
+    return draft.mtu(interface, mtus.host)
+
+
+def _port(draft: Draft, port: PlannedPort) -> Tree:
+    if port.bridging:
+        mtu = host_mtu(draft, port.name)
+    else:
+        mtu = draft.mtu(port.name, None if port.bond else draft.plan.fabric.mtu.fabric)
+    tree: Tree = {"type": "swp", "link": _link(mtu, port.speed, port.forced_speed)}
+    if port.description:
+        tree["description"] = port.description
+    if port.address:
+        tree["ipv4"] = {"address": members(port.address)}
+    if port.vrf:
+        tree["vrf"] = port.vrf.name
+    if port.bridging:
+        tree["bridge"] = _bridge_port(port.bridging, faces_host=port.has_host)
+    return tree
+
+
+def _bond(draft: Draft, bond: PlannedBond) -> Tree:
+    tree: Tree = {
+        "type": "bond",
+        "bond": {"mode": "lacp", "lacp-rate": "fast", "member": members(*bond.members)},
+        "link": {"state": members("up"), "mtu": host_mtu(draft, bond.name)},
+        "bridge": _bridge_port(bond.bridging, faces_host=True),
+    }
+    return {**tree, "description": bond.description} if bond.description else tree
+
+
+def _bridge_port(bridging: Bridging, faces_host: bool) -> Tree:
+    access = bridging.access
+    domain: Tree
+    if access and not bridging.trunk:
+        domain = {"access": access.vlan}
+    else:
+        vlans = members(*(network.vlan for network in bridging.networks))
+        domain = {"vlan": vlans, "untagged": access.vlan if access else "none"}
+    if faces_host:
+        domain["stp"] = {"admin-edge": "enabled", "bpdu-guard": "enabled"}
+    return {"domain": {BRIDGE: domain}}
+
+
+def add_adaptive_routing(draft: Draft) -> None:
+    fabric = draft.plan.fabric
+    if not isinstance(fabric, SpectrumX) or not fabric.adaptive_routing:
+        return
+    draft.add({"router": dict(_ADAPTIVE)})
+    for port in draft.plan.ports:
+        if port.peer_role != "host":
+            draft.interfaces[port.name]["router"] = _ADAPTIVE

@@ -1,0 +1,197 @@
+"""RoCE: the switch-wide mode, what departs from it, and the profiles of single ports."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from fabricgen.build.roce import RoceResolver, RoceSettings
+from fabricgen.build.switch.draft import Draft
+from fabricgen.findings import Mistake
+from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.nvue.qos_view import CNP_CLASS, DATA_CLASS, GLOBAL_PROFILE, ROCE_CLASSES
+from fabricgen.nvue.tree import Shared, Tree, members, merged
+from fabricgen.positions import Origin
+from fabricgen.qos import DEFAULT_DSCP_MAP, PRIORITIES
+from fabricgen.site.origins import Claim, Step
+
+_HOST_PFC = "host-ports"
+_COPY_DSCP = {
+    "encapsulation": {"dscp": {"action": "copy"}},
+    "decapsulation": {"dscp": {"action": "preserve"}},
+}
+
+
+class _Ports(NamedTuple):
+    """What one kind of port needs."""
+
+    roce: RoceSettings
+    cable_length: int
+
+
+def add_qos(draft: Draft, resolver: RoceResolver) -> None:
+    plan, fabric, overrides = draft.plan, draft.plan.fabric, draft.overrides
+    roce = resolver.settings(fabric, overrides.device_wide)
+    if roce is None:
+        if narrow := [ranked.override for ranked in overrides.narrowed if ranked.override.roce]:
+            message = f"RoCE is off on {plan.name}, and cannot be turned on for single ports"
+            hint = "give the fabric a `roce` block, or remove `ports`"
+            raise Mistake("intent-conflict", message, hint, narrow[0].at("roce"))
+        return
+    base, host_length = _Ports(roce, fabric.cables.fabric), fabric.cables.host
+    kinds: dict[_Ports, None] = {}
+    bonds = {bond.name: bond.members for bond in plan.bonds}
+    for port in plan.ports:
+        settings = roce
+        if overrides.narrowed:
+            names = (port.bond, *bonds[port.bond]) if port.bond else (port.name,)
+            settings = resolver.settings(fabric, overrides.on(*names)) or roce
+            if settings is not roce:
+                draft.origins.claims += _port_claims(settings, port.name, port.bond or port.name)
+        kind = _Ports(settings, host_length if port.peer_role == "host" else base.cable_length)
+        kinds[kind] = None
+        # Profiles bind to a bond, and the watchdog to its members.
+        if own := _port_qos(kind, base, binds=not port.bond, watches=True):
+            draft.interfaces[port.name]["qos"] = own
+        if port.bond and (own := _port_qos(kind, base, binds=True, watches=False)):
+            draft.interfaces[port.bond]["qos"] = own
+    draft.add({"qos": _switch_qos(base, tuple(kinds), isinstance(fabric, SpectrumX))})
+    if plan.overlay and plan.role == "leaf":
+        draft.add({"nve": {"vxlan": _COPY_DSCP}})
+    draft.origins.claims += _claims(base, GLOBAL_PROFILE, GLOBAL_PROFILE, GLOBAL_PROFILE)
+    draft.origins.claim(roce.origin("mode"), "qos", "roce")
+    for kind in kinds:
+        names_of = {kind_name: name for kind_name, (name, _) in _profiles(kind, base).items()}
+        profiles = (names_of.get(k, "") for k in ("mapping", "pfc", "congestion-control"))
+        draft.origins.claims += _claims(kind, *profiles)
+    for length_key, profile in (("fabric", GLOBAL_PROFILE), ("host", _HOST_PFC)):
+        draft.origins.claim(fabric.cables.origin(length_key), "qos", "pfc", profile, "cable-length")
+
+
+def _dscp_priorities(roce: RoceSettings) -> dict[int, int]:
+    return {roce.cnp_dscp: roce.cnp_priority, roce.dscp: roce.priority}
+
+
+def _moved_dscps(roce: RoceSettings) -> dict[int, int]:
+    return {d: p for d, p in _dscp_priorities(roce).items() if DEFAULT_DSCP_MAP[d] != p}
+
+
+def _mapping(dscps: dict[int, int]) -> Tree:
+    return {"trust": "both", "dscp": {str(d): {"switch-priority": p} for d, p in dscps.items()}}
+
+
+def _pfc(ports: _Ports) -> Tree:
+    state = "enable" if ports.roce.lossless else "disable"
+    priorities = members(ports.roce.priority)
+    return {
+        "switch-priority": priorities,
+        "tx": state,
+        "rx": state,
+        "cable-length": ports.cable_length,
+    }
+
+
+def _ecn(roce: RoceSettings) -> Tree:
+    thresholds = {"min-threshold": roce.ecn_min, "max-threshold": roce.ecn_max}
+    entry = {"ecn": "enable", **thresholds, "probability": roce.ecn_probability}
+    return {"traffic-class": {str(DATA_CLASS): entry}}
+
+
+@lru_cache(maxsize=1024)
+def _profiles(ports: _Ports, base: _Ports) -> dict[str, tuple[str, Tree]]:
+    """The named profiles that these ports need, by kind. Each is complete in itself."""
+    roce, profiles = ports.roce, {}
+    if (moved := _moved_dscps(roce)) != _moved_dscps(base.roce):
+        name = f"dscp{roce.dscp}-{roce.priority}-cnp{roce.cnp_dscp}-{roce.cnp_priority}"
+        pcp = {str(priority): {"switch-priority": priority} for priority in PRIORITIES}
+        everything = _mapping({**dict(enumerate(DEFAULT_DSCP_MAP)), **moved})
+        profiles["mapping"] = name, {**everything, "pcp": pcp}
+    if (roce.lossless or base.roce.lossless) and _pfc(ports) != _pfc(base):
+        if _pfc(ports) == _pfc(base._replace(cable_length=ports.cable_length)):
+            name = _HOST_PFC
+        else:
+            name = f"{'priority' if roce.lossless else 'off'}{roce.priority}-{ports.cable_length}m"
+        profiles["pfc"] = name, _pfc(ports)
+    if _ecn(roce) != _ecn(base.roce):
+        name = f"ecn{roce.ecn_min}-{roce.ecn_max}-{roce.ecn_probability}"
+        profiles["congestion-control"] = name, _ecn(roce)
+    return profiles
+
+
+@lru_cache(maxsize=1024)
+def _port_qos(ports: _Ports, base: _Ports, binds: bool, watches: bool) -> Shared:
+    profiles = _profiles(ports, base) if binds else {}
+    tree: Tree = {kind: {"profile": name} for kind, (name, _) in profiles.items()}
+    if watches and ports.roce.lossless and ports.roce.pfc_watchdog:
+        tree["pfc-watchdog"] = {"state": "enable"}
+    return Shared(tree)
+
+
+@lru_cache(maxsize=1024)
+def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...], all_for_roce: bool) -> Shared:
+    """Moving a priority follows the steps of NVIDIA's RoCE guide."""
+    roce = base.roce
+    qos: Tree = {
+        "roce": {"state": "enabled", "mode": roce.mode},
+        "congestion-control": {GLOBAL_PROFILE: _ecn(roce)},
+    }
+    if roce.lossless:
+        qos["pfc"] = {GLOBAL_PROFILE: _pfc(base)}
+    if moved := _moved_dscps(roce):
+        qos["mapping"] = {GLOBAL_PROFILE: _mapping(moved)}
+    classes = {roce.cnp_priority: CNP_CLASS, roce.priority: DATA_CLASS}
+    moves = {
+        str(priority): {"traffic-class": classes.get(priority, 0)}
+        for priority in PRIORITIES
+        if classes.get(priority, 0) != ROCE_CLASSES[priority]
+    }
+    if moves:
+        qos["egress-queue-mapping"] = {GLOBAL_PROFILE: {"switch-priority": moves}}
+    if pools := _traffic_pools(roce, all_for_roce):
+        qos["traffic-pool"] = pools
+    named = (
+        {kind: {name: profile}}
+        for ports in kinds
+        for kind, (name, profile) in _profiles(ports, base).items()
+    )
+    return Shared(merged(qos, *named))
+
+
+def _traffic_pools(roce: RoceSettings, all_for_roce: bool) -> Tree:
+    if roce.mode == "lossless" and all_for_roce:
+        # NVIDIA's own split for GPU fabrics; the default is half and half.
+        return {"default-lossy": {"memory-percent": 10}, "roce-lossless": {"memory-percent": 90}}
+    if roce.mode == "lossy" and ROCE_CLASSES[roce.priority] != DATA_CLASS:
+        others = members(*(priority for priority in PRIORITIES if priority != roce.priority))
+        return {
+            "default-lossy": {"memory-percent": 50, "switch-priority": others},
+            "roce-lossy": {"memory-percent": 50, "switch-priority": members(roce.priority)},
+        }
+    return {}
+
+
+def _port_claims(roce: RoceSettings, port: str, logical: str) -> list[Claim]:
+    """A port that is lossy on a lossless switch has no mode of its own, only a PFC profile."""
+    return [
+        Claim(("interface", logical, "qos", "pfc"), roce.origin("mode")),
+        Claim(("interface", port, "qos", "pfc-watchdog"), roce.origin("pfc_watchdog")),
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _claims(ports: _Ports, mapping: str, pfc: str, ecn: str) -> list[Claim]:
+    """Where the settings of these three profiles came from."""
+    roce = ports.roce
+    marking = ("congestion-control", ecn, "traffic-class", str(DATA_CLASS))
+    data, cnp = roce.origin("priority", "dscp"), roce.origin("cnp_priority", "cnp_dscp")
+    origins: dict[tuple[Step, ...], Origin] = {
+        ("mapping", mapping, "dscp", str(roce.cnp_dscp)): cnp,
+        ("mapping", mapping, "dscp", str(roce.dscp)): data,
+        ("pfc", pfc, "switch-priority"): roce.origin("priority"),
+        (*marking, "min-threshold"): roce.origin("ecn_min"),
+        (*marking, "max-threshold"): roce.origin("ecn_max"),
+        (*marking, "probability"): roce.origin("ecn_probability"),
+    }
+    for dscp, origin in roce.abandoned:
+        origins.setdefault(("mapping", mapping, "dscp", str(dscp)), origin)
+    if mapping == GLOBAL_PROFILE:
+        origins[("egress-queue-mapping",)] = roce.origin("priority", "cnp_priority")
+    return [Claim(("qos", *path), origin) for path, origin in origins.items()]
