@@ -1,0 +1,1 @@
+"""Judges one Site. Rules read effective values, never the intent and never a raw tree."""

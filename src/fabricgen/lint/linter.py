@@ -1,0 +1,98 @@
+"""Runs the rules, and turns their faults into one finding per mistake."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.lint.catalog import RULES
+from fabricgen.lint.policy import Policy, Waiver
+from fabricgen.lint.rule import Fault, Rule
+from fabricgen.lint.traffic import Network
+from fabricgen.names import natural_order
+from fabricgen.positions import Position
+from fabricgen.site.model import Site
+
+_BY_SEVERITY = list(Severity)
+
+
+class Linter:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._used: set[Waiver] = set()
+        self._groups: dict[str, str] = {}
+        self.skipped: list[Skipped] = []
+
+    def lint(self, site: Site) -> list[Finding]:
+        self._groups = {name: host.group for name, host in site.hosts.items()}
+        network = Network(site)
+        by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
+        for rule in sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity)):
+            for fault in rule.check(network) if rule.check else ():
+                by_line[fault.origin.position].append((rule, fault))
+        self.skipped += _skipped(network)
+        return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+
+    def _fold(self, faults: list[tuple[Rule, Fault]]) -> Finding | None:
+        """One setting is one mistake. Waiving its finding also waives what follows from it."""
+        cause = faults[0][0]
+        left = [(rule, f) for rule, f in faults if not self._waives(rule, cause, f.devices)]
+        if not left:
+            return None
+        rule, first = min(left, key=lambda pair: _BY_SEVERITY.index(self._grade(pair[0], cause)))
+        alike = [fault for other, fault in left if other is rule]
+        devices = sorted({name for fault in alike for name in fault.devices}, key=natural_order)
+        more = len({fault.message for fault in alike}) - 1
+        message = first.message + (f" There are {more} more like it." if more > 1 else "")
+        message += " There is 1 more like it." if more == 1 else ""
+        severity, position = self._grade(rule, cause), first.origin.position
+        return Finding(rule.id, severity, message, first.hint, position, tuple(devices))
+
+    def _grade(self, rule: Rule, cause: Rule) -> Severity:
+        severities = self._policy.severities if rule.waivable else {}
+        if rule.id not in severities and cause.id in severities:
+            return max(rule.severity, severities[cause.id], key=_BY_SEVERITY.index)
+        return severities.get(rule.id, rule.severity)
+
+    def _waives(self, rule: Rule, cause: Rule, devices: tuple[str, ...]) -> bool:
+        if not rule.waivable or not self._policy.waivers:
+            return False
+        names = dict.fromkeys((*devices, *filter(None, map(self._groups.get, devices))))
+        covering = [w for w in self._policy.waivers if w.covers((rule.id, cause.id), names)]
+        self._used.update(covering)
+        return bool(covering)
+
+    def judge(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Apply the policy to the findings that compiling the intent gave."""
+        for finding in findings:
+            rule = RULES[finding.rule]
+            if not self._waives(rule, rule, finding.devices):
+                yield replace(finding, severity=self._grade(rule, rule))
+
+    def unused_waivers(self) -> list[Finding]:
+        findings = [
+            Finding(
+                "intent-unused-waiver",
+                Severity.WARNING,
+                f"this waiver of `{waiver.rule}` covers no finding",
+                "remove it, so that it cannot hide a new one",
+                waiver.position,
+            )
+            for waiver in self._policy.waivers
+            if waiver.position and waiver not in self._used
+        ]
+        # A waiver cannot excuse itself.
+        self._policy = replace(
+            self._policy, waivers=[w for w in self._policy.waivers if not w.position]
+        )
+        return list(self.judge(findings))
+
+
+def _skipped(network: Network) -> Iterator[Skipped]:
+    with_roce = {t.fabric: None for t in network.ports if t.qos and t.qos.mode != "off"}
+    sending = {sender.nic.fabric for sender in network.senders}
+    for fabric in (fabric for fabric in with_roce if fabric not in sending):
+        yield Skipped(
+            f"the pfc- and ecn- rules that follow RoCE traffic through `{fabric}`",
+            "none of its hosts has RoCE settings, so their DSCPs are not known",
+        )

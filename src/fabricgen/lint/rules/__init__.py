@@ -1,0 +1,1 @@
+"""The rules, one module per family. `../examples/` holds each rule's examples."""

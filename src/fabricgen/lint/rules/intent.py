@@ -1,0 +1,72 @@
+"""Mistakes in the intent itself. They are found while it is compiled; this only describes them."""
+
+from fabricgen.findings import Severity
+from fabricgen.lint.rule import Rule
+
+
+def _error(name: str, summary: str, reason: str) -> Rule:
+    return Rule(f"intent-{name}", Severity.ERROR, summary, reason, waivable=False)
+
+
+def _warning(name: str, summary: str, reason: str) -> Rule:
+    return Rule(f"intent-{name}", Severity.WARNING, summary, reason)
+
+
+RULES = (
+    _error("syntax", "The file is not a YAML intent.", "Nothing in it can be trusted."),
+    _error(
+        "unquoted-range",
+        "A range or pattern inside `{...}` or `[...]` has no quotes.",
+        "There, YAML reads its brackets as the start of a list or a mapping.",
+    ),
+    _error("duplicate-key", "A key is set twice.", "YAML readers silently keep one of the two."),
+    _error("unknown-key", "A key is not known.", "A misspelt setting would keep its default."),
+    _error("missing-key", "A required key is missing.", "It has no default that is safe."),
+    _error("invalid-value", "A value has the wrong type, unit or range.", "No guess is made."),
+    _error(
+        "unknown-reference", "A name refers to nothing.", "What it was meant for would be lost."
+    ),
+    _error("duplicate-name", "Two devices have one name.", "They would share their files."),
+    _error("conflict", "Two settings contradict each other.", "Only one of them could hold."),
+    _error(
+        "pool-too-small",
+        "A pool has too few addresses or ASNs.",
+        "A rail fabric's pools must hold all that it is built for, so that growth never fails.",
+    ),
+    _error(
+        "capacity",
+        "The design needs more ports, slots or lanes than there are.",
+        "The finding names the limit and what would fit.",
+    ),
+    _error(
+        "unsupported",
+        "The platform, NIC or release lacks a port, speed or feature.",
+        "NVUE accepts ports that do not exist, so the switch itself would not complain.",
+    ),
+    _error(
+        "guid",
+        "A GUID file cannot be used.",
+        "OpenSM skips a GUID that it does not find, and says nothing.",
+    ),
+    _error(
+        "lock",
+        "The lock file is damaged, or gives two names one slot.",
+        "Carrying on without it could renumber live devices.",
+    ),
+    _error(
+        "renumbering",
+        "A change would move cables, addresses or ASNs that the lock holds.",
+        "That interrupts live hosts, so it takes `fabricgen render --renumber FABRIC`.",
+    ),
+    _warning(
+        "guid-missing",
+        "A device has no GUID yet.",
+        "A host port without one joins no tenant. Without every root switch's, OpenSM guesses.",
+    ),
+    _warning(
+        "unused",
+        "Something is defined that no fabric uses.",
+        "It has no effect, which is often a slip of the pen.",
+    ),
+    _warning("unused-waiver", "A waiver covers no finding.", "It could hide a new one later."),
+)

@@ -1,0 +1,134 @@
+"""Addresses and subnets that collide. Each VRF of each fabric is a space of its own."""
+
+from collections.abc import Hashable, Iterator
+from itertools import chain, combinations, product
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.findings import Severity
+from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
+from fabricgen.lint.traffic import Landing, Network
+from fabricgen.positions import Origin
+from fabricgen.site.model import Host, Switch
+from fabricgen.site.origins import Path
+
+
+class _Holder(NamedTuple):
+    device: Switch | Host
+    interface: str
+    prefix: Prefix
+    fabric: str
+    vrf: str
+    segment: Hashable  # Equal for interfaces on one link or VLAN.
+    anycast: bool
+    source: Path
+
+    def origin(self) -> Origin:
+        return self.device.origins.of(self.source)
+
+    def __str__(self) -> str:
+        return f"{self.device.name} {self.interface}"
+
+
+def _on_switches(network: Network) -> Iterator[_Holder]:
+    for switch, view in network.switches():
+        vlans = {svi: vlan for vlan, svi in view.svis.items()}
+        for name, prefix, vrf, anycast, source in view.addresses:
+            segment = network.segment(switch.name, vlans[name]) if name in vlans else None
+            yield _Holder(switch, name, prefix, switch.fabric, vrf, segment, anycast, source)
+
+
+def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
+    host, name, fabric = landing.host, landing.interface.name, landing.interface.fabric
+    return _Holder(
+        host, name, prefix, fabric, landing.vrf, landing.segment, False, ("address", name)
+    )
+
+
+def _sharing_an_address(network: Network) -> Iterator[list[_Holder]]:
+    """Groups of interfaces with one address in VRFs of one name, on whichever fabric."""
+    on_hosts = (_on_host(e, e.interface.address) for e in network.landings if e.interface.address)
+    holders = chain(_on_switches(network), on_hosts)
+    groups = grouped(holders, lambda holder: (holder.vrf, holder.prefix.address))
+    return (group for group in groups if len(group) > 1)
+
+
+@rule("ip-duplicate", Severity.ERROR)
+def duplicate(network: Network) -> Iterator[Fault]:
+    """Two devices have one address in one VRF.
+
+    Traffic for either goes to whichever answered last. Anycast gateways are meant to share one.
+    """
+    for group in _sharing_an_address(network):
+        for rivals in grouped(group, lambda holder: holder.fabric):
+            if all(holder.anycast for holder in rivals):
+                continue
+            for late, first in latecomers(rivals, _Holder.origin):
+                # A switch may lend its loopback to its own unnumbered ports.
+                is_lent = late.device is first.device and late.prefix.length == 32
+                if not is_lent and not (late.anycast and first.anycast):
+                    address = format_address(late.prefix.address)
+                    message = f"{late} has the address {address}, and so has {first}."
+                    hint = f"{undo(late.origin())}, or choose a free address"
+                    yield Fault(late.origin(), (late.device.name, first.device.name), message, hint)
+
+
+def _overlap(*pair: _Holder) -> Fault:
+    late, first = next(latecomers(list(pair), _Holder.origin))
+    message = f"{late.prefix.subnet} on {late} overlaps {first.prefix.subnet} on {first}."
+    return Fault(late.origin(), (late.device.name,), message, "use subnets that do not overlap")
+
+
+@rule("ip-subnet-overlap", Severity.ERROR)
+def subnet_overlap(network: Network) -> Iterator[Fault]:
+    """Two networks overlap, within a VRF or on a host that is in both.
+
+    Part of one is then routed to the other.
+    """
+    for space in grouped(_on_switches(network), lambda holder: (holder.fabric, holder.vrf)):
+        widest = None
+        for holder in sorted(space, key=lambda holder: (holder.prefix.first, holder.prefix.length)):
+            if widest is None or not widest.prefix.overlaps(holder.prefix):
+                widest = holder
+            elif not _same_link(widest, holder):
+                yield _overlap(widest, holder)
+    for landings in grouped(network.landings, lambda landing: landing.host):
+        networks = list(grouped(landings, lambda each: (each.interface.fabric, each.segment)))
+        for pair in combinations(networks, 2):
+            for a, b in product(*(_reached_through(same[0]) for same in pair)):
+                if a.prefix.overlaps(b.prefix):
+                    yield _overlap(a, b)
+
+
+def _same_link(a: _Holder, b: _Holder) -> bool:
+    if a.segment is not None or b.segment is not None:
+        return a.segment == b.segment
+    # Routed ports with the very same subnet are taken for the two ends of a cable.
+    return a.prefix.subnet == b.prefix.subnet and (
+        a.device is not b.device or a.prefix.length == 32
+    )
+
+
+def _reached_through(landing: Landing) -> list[_Holder]:
+    interface = landing.interface
+    prefixes = [interface.address, *(route.to for route in interface.routes if route.to.length)]
+    widest = min(filter(None, prefixes), key=lambda prefix: prefix.length, default=None)
+    return [_on_host(landing, widest)] if widest else []
+
+
+@rule("ip-reused", Severity.WARNING)
+def reused(network: Network) -> Iterator[Fault]:
+    """Two fabrics use the same address.
+
+    They work while they are apart, but logs and monitoring cannot tell the devices apart, and
+    the fabrics can never be joined.
+    """
+    for group in _sharing_an_address(network):
+        for late, first in latecomers([h for h in group if not h.anycast], _Holder.origin):
+            if late.fabric != first.fabric:
+                address = format_address(late.prefix.address)
+                message = (
+                    f"{late} has the address {address}, and so has {first} in `{first.fabric}`."
+                )
+                hint = "give each fabric pools of its own"
+                yield Fault(late.origin(), (late.device.name,), message, hint)

@@ -1,0 +1,161 @@
+"""A Site as rules see it: the ports at the ends of its cables, grouped by how they behave."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
+from fabricgen.host.effective import nic_qos
+from fabricgen.host.network import Interface
+from fabricgen.nvue.view import SwitchView
+from fabricgen.positions import Origin
+from fabricgen.qos import PortQos, Setting
+from fabricgen.site.model import Cable, Host, Role, Site, Switch
+
+_ETHERNET_MTU = 1500
+
+
+class Traits(NamedTuple):
+    """All that rules ask about an Ethernet port. A rule judges each distinct value once."""
+
+    fabric: str
+    role: Role
+    peer_role: Role | None  # None if no cable is known.
+    cable_length: int | None
+    platform: EthernetPlatform | None  # None for a host.
+    mtu: int
+    speed: int | None
+    up: bool
+    qos: PortQos | None  # None for a host interface without RoCE.
+    watchdog: bool
+    adaptive_routing: bool
+
+    @property
+    def between_switches(self) -> bool:
+        return self.role != "host" and self.peer_role not in ("host", None)
+
+
+class End(NamedTuple):
+    device: Switch | Host
+    port: str
+    traits: Traits
+    view: SwitchView | None
+
+    def origin(self, setting: Setting, number: int = 0) -> Origin:
+        """Where a setting came from. `number` is the DSCP, priority or class in question."""
+        if self.view:
+            return self.device.origins.of(*self.view.sources(self.port, setting, number))
+        if setting is Setting.MTU and isinstance(self.device, Host):
+            return self.device.origins.of(("mtu", carrier_of(self.device, self.port).name))
+        return self.device.origins.of((setting.name, self.port))
+
+    def __str__(self) -> str:
+        return f"{self.device.name} {self.port}"
+
+
+def carrier_of(host: Host, netdev: str) -> Interface:
+    """The interface that gives a netdev its MTU: its bond, or itself."""
+    interfaces = {interface.name: interface for interface in host.interfaces}
+    return interfaces[interfaces[netdev].bond or netdev]
+
+
+class Survey:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.views = {name: SwitchView(s.tree, s.release) for name, s in site.switches.items()}
+        self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
+        self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)
+        for cable in site.cables:
+            if cable.b_device in self.views:
+                lower = self._traits(cable, cable.a_device, cable.a_port, cable.b_role)
+                upper = self._traits(cable, cable.b_device, cable.b_port, cable.a_role)
+                self._links[lower, upper].append(cable)
+
+    def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits:
+        if switch := self.site.switches.get(device):
+            settings = self.views[device].port(port)
+            return Traits(cable.fabric, switch.role, peer, cable.length, switch.platform, *settings)
+        if device not in self._host_ports:
+            # Cables come host by host, so one host's ports are all that is worth keeping.
+            self._host_ports = {device: _ports_of(self.site.hosts[device])}
+        mtu, qos, adaptive = self._host_ports[device][port]
+        return Traits(
+            cable.fabric,
+            "host",
+            peer,
+            cable.length,
+            None,
+            mtu,
+            cable.speed,
+            True,
+            qos,
+            False,
+            adaptive,
+        )
+
+    def switches(self) -> Iterator[tuple[Switch, SwitchView]]:
+        return ((switch, self.views[name]) for name, switch in self.site.switches.items())
+
+    def end(self, device: str, port: str, traits: Traits) -> End:
+        owner = self.site.switches.get(device) or self.site.hosts[device]
+        return End(owner, port, traits, self.views.get(device))
+
+    def links_where(self, test: Callable[[Traits, Traits], object]) -> Iterator[tuple[End, End]]:
+        """Both ends of each Ethernet cable that meets the test, the lower end first."""
+        for (lower, upper), cables in self._links.items():
+            for cable in cables if test(lower, upper) else ():
+                a = self.end(cable.a_device, cable.a_port, lower)
+                yield a, self.end(cable.b_device, cable.b_port, upper)
+
+    @cached_property
+    def ports(self) -> dict[Traits, list[tuple[str, str]]]:
+        """Every Ethernet port that is cabled or up, as (device, port)."""
+        ports: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
+        cabled: dict[str, set[str]] = defaultdict(set)
+        for (lower, upper), cables in self._links.items():
+            ports[lower] += ((cable.a_device, cable.a_port) for cable in cables)
+            ports[upper] += ((cable.b_device, cable.b_port) for cable in cables)
+        for device, port in (pair for pairs in ports.values() for pair in pairs):
+            cabled[device].add(port)
+        for switch, view in self.switches():
+            known = cabled[switch.name]
+            for name in view.interfaces:
+                is_other = name in known or view.breakouts.get(name, 1) > 1
+                if not is_other and parse_port_name(name) and (settings := view.port(name)).up:
+                    traits = Traits(
+                        switch.fabric, switch.role, None, None, switch.platform, *settings
+                    )
+                    ports[traits].append((switch.name, name))
+        return ports
+
+    def ports_where(self, test: Callable[[Traits], object]) -> Iterator[End]:
+        for traits, ports in self.ports.items():
+            for device, port in ports if test(traits) else ():
+                yield self.end(device, port, traits)
+
+    def qos_ports_where(self, test: Callable[[PortQos], object]) -> Iterator[tuple[End, PortQos]]:
+        """The switch ports and RoCE NICs whose QoS meets the test."""
+        for end in self.ports_where(lambda port: port.qos and test(port.qos)):
+            if end.traits.qos:
+                yield end, end.traits.qos
+
+    def qos_links_where(
+        self, test: Callable[[PortQos, PortQos], object]
+    ) -> Iterator[tuple[End, PortQos, End, PortQos]]:
+        for a, b in self.links_where(lambda x, y: x.qos and y.qos and test(x.qos, y.qos)):
+            if a.traits.qos and b.traits.qos:
+                yield a, a.traits.qos, b, b.traits.qos
+
+
+def _ports_of(host: Host) -> dict[str, tuple[int, PortQos | None, bool]]:
+    mtus = {interface.name: interface.mtu for interface in host.interfaces}
+    roce = {nic.netdev: nic.roce for nic in host.setup.nics}
+    return {
+        interface.name: (
+            mtus[interface.bond or interface.name] or _ETHERNET_MTU,
+            nic_qos(settings) if (settings := roce.get(interface.name)) else None,
+            bool(settings and settings.adaptive_routing),
+        )
+        for interface in host.interfaces
+    }
