@@ -1,0 +1,29 @@
+"""The command line. Each command imports the rest late, so that `--help` stays quick."""
+
+import gc
+
+import click
+
+from fabricgen.cli.lint import lint
+from fabricgen.cli.render import render
+from fabricgen.cli.rules import rules
+from fabricgen.cli.schema import schema
+
+
+@click.group(
+    commands=[render, lint, rules, schema],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="fabricgen")
+def cli() -> None:
+    """Compile and lint the networks of GPU clusters.
+
+    Exit status: 0 if all is well, 1 for an error-level finding or stale output, 2 for a
+    wrong call or a path that cannot be used.
+    """
+
+
+def main() -> None:
+    # A run builds millions of objects and frees none, so looking for cycles only costs time.
+    gc.disable()
+    cli(prog_name="fabricgen")

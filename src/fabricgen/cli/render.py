@@ -1,0 +1,93 @@
+"""`fabricgen render`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import Results, as_text, say
+from fabricgen.files import FileSource
+from fabricgen.wording import counted, suggest
+
+if TYPE_CHECKING:
+    from fabricgen.render.writer import Changes
+
+_MOST_LISTED = 20
+
+
+@click.command()
+@click.argument("intent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder to write. Default: rendered/<name>.",
+)
+@click.option("--check", is_flag=True, help="Write nothing; fail if DIR or the lock is stale.")
+@click.option(
+    "--renumber",
+    multiple=True,
+    metavar="FABRIC",
+    help="Accept a change that moves this fabric's cables or addresses.",
+)
+def render(intent: Path, output: Path | None, check: bool, renumber: tuple[str, ...]) -> None:
+    """Lint INTENT, then write its switch, OpenSM and host files.
+
+    An error writes nothing. The lock file beside INTENT is kept up to date: commit it.
+
+    \b
+    Example:
+      fabricgen render intent/spectrum-x.yaml
+    """
+    from fabricgen.api import compile_intent
+    from fabricgen.plan.lock import lock_path
+    from fabricgen.render.site_files import site_files
+    from fabricgen.render.writer import Folder, OutputError, replace_file
+
+    with paths_usable():
+        compiled = compile_intent(intent, renumber=renumber)
+    for name in (name for name in renumber if compiled.fabrics and name not in compiled.fabrics):
+        problem = f"no fabric is named `{name}`; {suggest(name, compiled.fabrics)}"
+        raise click.BadParameter(problem, param_hint="--renumber")
+    results = Results()
+    results.add(compiled)
+    say(as_text(results))
+    if compiled.has_errors or not compiled.site:
+        say("Nothing was written.")
+        raise SystemExit(1)
+
+    root, lock = output or Path("rendered", compiled.name), lock_path(intent)
+    try:
+        with paths_usable():
+            folder = Folder(root, site_files(compiled.site))
+            lock_is_stale = not lock.exists() or FileSource().read_text(lock) != compiled.lock
+            if check:
+                raise SystemExit(
+                    _report_stale(root, folder.check(), lock if lock_is_stale else None)
+                )
+            folder.refuse_foreign_files()
+            # The lock goes first: files that were deployed without it could be renumbered.
+            if lock_is_stale:
+                replace_file(lock, compiled.lock.encode())
+            changes = folder.write()
+    except OutputError as error:
+        raise Unusable(str(error)) from None
+    say(
+        f"Rendered {root}: {counted(len(changes.written), 'file')} written,"
+        f" {changes.unchanged} unchanged, {len(changes.removed)} removed."
+    )
+    if lock_is_stale:
+        say(f"Updated {lock}: commit it with the intent.")
+
+
+def _report_stale(root: Path, changes: "Changes", stale_lock: Path | None) -> int:
+    stale = [*filter(None, [stale_lock]), *(root / p for p in changes.written + changes.removed)]
+    for path in stale[:_MOST_LISTED]:
+        say(f"stale: {path}")
+    if stale:
+        say(f"{counted(len(stale), 'file')} out of date: run `fabricgen render`.")
+    else:
+        say(f"{root} is up to date.")
+    return int(bool(stale))

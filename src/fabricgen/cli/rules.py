@@ -1,0 +1,37 @@
+"""`fabricgen rules`."""
+
+import textwrap
+
+import click
+
+from fabricgen.wording import closest
+
+
+@click.command()
+@click.argument("rule_id", metavar="[RULE]", required=False)
+def rules(rule_id: str | None) -> None:
+    """List the lint rules, or explain one.
+
+    \b
+    Example:
+      fabricgen rules mtu-link-mismatch
+    """
+    from fabricgen.lint.catalog import RULES, example_of
+
+    if rule_id is None:
+        width = max(map(len, RULES))
+        for rule in sorted(RULES.values(), key=lambda rule: rule.id):
+            click.echo(f"{rule.id:{width}}  {rule.severity:7}  {rule.summary}")
+        return
+    if rule_id not in RULES:
+        match = closest(rule_id, RULES)
+        hint = f"did you mean `{match}`?" if match else "`fabricgen rules` lists them"
+        raise click.BadParameter(f"no rule is named `{rule_id}`; {hint}", param_hint="RULE")
+    rule = RULES[rule_id]
+    example = example_of(rule)
+    click.echo(f"{rule.id} ({rule.severity}): {rule.summary}\n\n{textwrap.fill(rule.reason, 88)}")
+    for title, text in (
+        (f"{example.place}, this fails", example.fails),
+        ("This passes", example.passes),
+    ):
+        click.echo(f"\n{title}:\n\n{textwrap.indent(textwrap.dedent(text).rstrip(), '    ')}")

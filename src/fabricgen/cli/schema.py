@@ -1,0 +1,18 @@
+"""`fabricgen schema`."""
+
+import json
+
+import click
+
+
+@click.command()
+def schema() -> None:
+    """Print the intent's JSON Schema, for completion in an editor.
+
+    \b
+    Example:
+      fabricgen schema > fabricgen.schema.json
+    """
+    from fabricgen.intent.root import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))
