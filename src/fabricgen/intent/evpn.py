@@ -109,5 +109,5 @@ class EvpnVxlan(EthernetFabric):
     )
     roce: Roce | None = Field(None, description="RoCE over VXLAN. It is off unless given.")
     pools: EvpnPools = Field(description="Addresses and ASNs.")
-    spines: Spines = Field(description="The spine switches.")
+    spines: Spines = Field(description="The spines, which every leaf connects to.")
     leaves: dict[Name, LeafGroup] = Field(description="Groups of leaves, by name.")

@@ -59,7 +59,7 @@ class Infiniband(RailFabric):
     mtu: Annotated[Literal[256, 512, 1024, 2048, 4096], _QUOTED_NUMBER] = Field(
         4096, description="The InfiniBand MTU in bytes, which IPoIB groups are created with."
     )
-    subnet_manager: SubnetManager = Field(description="The subnet managers.")
+    subnet_manager: SubnetManager = Field(description="Which hosts manage the subnet, and how.")
     classes: dict[Name, TrafficClass] = Field(
         default_factory=dict, description="Traffic classes, by name."
     )

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+EXAMPLES := $(wildcard intent/*.yaml)
+
+.PHONY: demo test check generate
+
+demo: .venv/installed
+	$(BIN)/fabricgen render intent/spectrum-x.yaml
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto
+
+check: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/derive_nvue_schema.py --check
+	$(BIN)/python scripts/write_reference.py --check
+	set -e; for intent in $(EXAMPLES); do $(BIN)/fabricgen render --check $$intent; done
+
+generate: .venv/installed-dev
+	$(BIN)/python scripts/derive_nvue_schema.py
+	$(BIN)/python scripts/write_reference.py
+	set -e; for intent in $(EXAMPLES); do $(BIN)/fabricgen render $$intent; done
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/installed

@@ -1,0 +1,84 @@
+# `# <-` marks the line that the finding points at.
+qos-profile-undefined:
+  intent: evpn-vxlan
+  fails: |
+    overrides:
+      - match: spine01
+        nvue:
+          interface: {swp1: {qos: {pfc: {profile: long}}}}  # <-
+  passes: |
+    overrides:
+      - match: spine01
+        nvue:
+          interface: {swp1: {qos: {pfc: {profile: default-global}}}}
+
+qos-profile-on-member:
+  intent: evpn-vxlan
+  fails: |
+    overrides:
+      - match: leaf01
+        nvue:
+          qos: {mapping: {dscp: {trust: l3}}}
+          interface: {swp1: {qos: {mapping: {profile: dscp}}}}  # <-
+  passes: |
+    overrides:
+      - match: leaf01
+        nvue:
+          qos: {mapping: {dscp: {trust: l3}}}
+          interface: {bond1: {qos: {mapping: {profile: dscp}}}}
+
+qos-tos-conflict:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: gpu
+        env: {NCCL_IB_TC: 26}  # <-
+  passes: |
+    overrides:
+      - match: gpu
+        env: {NCCL_IB_TC: 96}
+
+qos-vxlan-dscp:
+  intent: spectrum-x
+  fails: |
+    tenants:
+      red: {id: 1, hosts: gpu}
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue: {nve: {vxlan: {encapsulation: {dscp: {action: derive}}}}}  # <-
+  passes: |
+    tenants:
+      red: {id: 1, hosts: gpu}
+
+qos-class-starved:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-spine-s00
+        nvue:
+          qos: {egress-scheduler: {default-global: {traffic-class: {3: {bw-percent: 0}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-spine-s00
+        nvue:
+          qos: {egress-scheduler: {default-global: {traffic-class: {3: {bw-percent: 40}}}}}
+
+qos-best-effort:
+  intent: spectrum-x
+  fails: |2
+        roce: {priority: 0}  # <-
+  passes: |2
+        roce: {priority: 4}
+
+qos-dscp-map-differs:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-spine-s00
+        nvue:
+          qos: {mapping: {default-global: {dscp: {10: {switch-priority: 2}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-spine-s00
+        nvue:
+          qos: {mapping: {default-global: {dscp: {10: {switch-priority: 1}}}}}

@@ -1,0 +1,48 @@
+"""Runs the examples that `fabricgen rules` shows."""
+
+import re
+import shutil
+
+import pytest
+
+from fabricgen.api import compile_intent
+from fabricgen.lint.catalog import RULES, example_of
+from tests.support.workspace import ROOT, edited, marked_lines
+
+FAMILIES = (
+    "intent|nvue|mtu|pfc|ecn|qos|ar|port|ip|bgp|evpn|mlag|host|ib|system|cabling|drift|policy"
+)
+NEED_THE_LOCK = ("intent-lock", "intent-renumbering")
+
+
+def findings_after(rule, edit, folder):
+    example = example_of(rule)
+    skipped = shutil.ignore_patterns(*() if rule.id in NEED_THE_LOCK else ("*.lock",))
+    shutil.copytree(ROOT / "intent", folder, ignore=skipped, dirs_exist_ok=True)
+    intent = folder / f"{example.intent}.yaml"
+    file = folder / example.file if example.file else intent
+    text = file.read_text()
+    file.write_text(edited(text, example.replaces, edit) if example.replaces else text + edit)
+    return compile_intent(intent).findings, file
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_failing_example_gives_this_one_finding_at_its_line(rule, tmp_path):
+    findings, file = findings_after(rule, example_of(rule).fails, tmp_path)
+
+    assert [(finding.rule, finding.severity) for finding in findings] == [(rule.id, rule.severity)]
+    assert findings[0].hint
+    assert findings[0].position.file == str(file)
+    assert marked_lines(file.read_text()) in ([], [findings[0].position.line])
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_passing_example_is_clean(rule, tmp_path):
+    assert findings_after(rule, example_of(rule).passes, tmp_path)[0] == []
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_the_rule_is_named_and_explained(rule):
+    assert re.fullmatch(rf"({FAMILIES})(-[a-z]+)+", rule.id)
+    assert rule.summary.endswith(".")
+    assert rule.reason.endswith(".")

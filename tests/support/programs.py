@@ -1,0 +1,30 @@
+"""Other people's programs and files, which a test skips without."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.workspace import ROOT
+
+_SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin:/usr/libexec/netplan:/lib/systemd"
+
+
+def program(name, package):
+    return shutil.which(name, path=_SEARCH_PATH) or pytest.skip(f"needs {name}: install {package}")
+
+
+def succeed(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def third_party(path):
+    """Test input that is kept outside the repository, since it is not ours."""
+    folder = Path(os.environ.get("FABRICGEN_TEST_DATA", ROOT.parent / "shared")) / path
+    if not folder.exists():
+        pytest.skip(f"needs {path}: point FABRICGEN_TEST_DATA at the folder that holds it")
+    return folder
