@@ -75,5 +75,5 @@ def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:
         for waiver in intent.lint.waivers:
             with report.step():
                 devices = tuple(waiver.match) if waiver.match else None
-                if is_usable(waiver.rule, waiver.at("rule"), report):
+                if waiver.reason and is_usable(waiver.rule, waiver.at("rule"), report):
                     policy.waivers.append(Waiver(waiver.rule, devices, waiver.at("rule")))

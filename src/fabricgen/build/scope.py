@@ -89,8 +89,9 @@ def check_applicable(overrides: Overrides, plan: Plan, report: Report) -> None:
         for ranked in overrides.for_device(name):
             kinds[ranked] |= _host_kinds(host)
     for ranked, matched in kinds.items():
-        with report.step():
-            _check_keys(ranked.override, matched)
+        if ranked not in overrides.mismatched:
+            with report.step():
+                _check_keys(ranked.override, matched)
 
 
 def _host_kinds(host: PlannedHost) -> set[str]:

@@ -36,6 +36,7 @@ class Overrides:
         self._inventory = inventory
         self._report = report
         self.all: list[Ranked] = []
+        self.mismatched: set[Ranked] = set()  # Those whose `match` is a reported mistake.
         self._by_name: dict[str, list[Ranked]] = defaultdict(list)
         self._by_glob: list[tuple[str, Ranked]] = []
         with report.step():
@@ -73,6 +74,7 @@ class Overrides:
         for ranked in self.all:
             for index, patterns in ranked.override.match.terms:
                 if not any(matching([p], devices if is_glob(p) else known) for p in patterns):
+                    self.mismatched.add(ranked)
                     match = closest(patterns[0], sorted(known))
                     self._report.error(
                         "intent-unknown-reference",
