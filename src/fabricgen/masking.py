@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+from fabricgen.wording import is_slip_for
+
 # NVUE writes these secrets as the keys of a table.
 _SECRET_TABLE = r"readonly-community(?:-v6)?|community-password|auth-(?:md5|sha)|encrypt-[ad]es"
 _SECRET_WORD = (
@@ -13,6 +15,7 @@ _SECRET_WORD = (
 )
 _SECRET_KEY = re.compile(_SECRET_WORD, re.IGNORECASE)
 _TABLE_KEY = re.compile(_SECRET_TABLE)
+_SECRET_IN_TEXT = re.compile(r"\b(password|secret|md5|(authentication-)?key(-string)?)[ =]+\S")
 _SECRET_PAIR = re.compile(rf"(?<![\w-])({_SECRET_WORD}[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE)
 
 
@@ -26,6 +29,29 @@ def holds_secrets(key: str) -> bool:
 def has_secret_keys(key: str) -> bool:
     """Whether the keys below this key are themselves secrets."""
     return _TABLE_KEY.fullmatch(key) is not None
+
+
+def quotes_a_secret(text: str) -> bool:
+    """Whether a snippet of some other configuration file has a secret in it."""
+    return _SECRET_IN_TEXT.search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _resembles(key: str, *words: str) -> bool:
+    """A misspelt key is what a finding points at, so its value must be masked too."""
+    last_word = re.split("[_-]", key.lower())[-1]
+    return any(is_slip_for(last_word, word) for word in words)
+
+
+def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
+    in_secrets = any(
+        holds_secrets(k) or _resembles(k, "password", "secret", "community") for k in above
+    )
+    if is_key:
+        in_table = any(has_secret_keys(key) or _resembles(key, "community") for key in above)
+        return in_table or (in_secrets and not re.fullmatch(r"[a-z][a-z_-]*", text))
+    is_name = above[-1:] == ["secret"] and re.fullmatch(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+", text)
+    return (in_secrets and not is_name) or ("snippet" in above and quotes_a_secret(text))
 
 
 def mask_line(line: str) -> str:
@@ -46,13 +72,8 @@ def mask_document(events: list[Any], lines: list[str]) -> list[str]:
             is_key = is_mapping and seen % 2 == 0
             value = getattr(event, "value", None)
             open_collections.append((is_mapping, value or "" if is_key else key, seen + 1))
-            is_name = key == "secret" and re.fullmatch(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+", value or "")
             keys = [entry[1] for entry in open_collections]
-            if is_key:
-                is_secret = any(map(has_secret_keys, keys[:-1]))
-            else:
-                is_secret = not is_name and any(map(holds_secrets, keys))
-            if value and is_secret:
+            if value and _is_secret(value, is_key, keys[:-1] if is_key else keys):
                 _star_out(masked, event.start_mark, event.end_mark)
             if isinstance(event, yaml.CollectionStartEvent):
                 open_collections.append((isinstance(event, yaml.MappingStartEvent), "", 0))

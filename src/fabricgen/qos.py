@@ -27,6 +27,7 @@ class Setting(Enum):
     HEADROOM = auto()
     LINK_PAUSE = auto()
     WATCHDOG = auto()
+    REWRITE = auto()
     QUEUE = auto()
     SCHEDULER = auto()
     ECN = auto()
@@ -68,6 +69,7 @@ class PortQos:
     headroom: int | None = None  # Bytes, where they are set by hand.
     untrusted_priority: int = 0
     queues: tuple[Queue, ...] = ()  # By priority. Empty for a NIC, which marks nothing.
+    rewrites: tuple[tuple[int, int], ...] = ()  # Priorities that leave with a new DSCP.
 
     def priority_of(self, dscp: int) -> int:
         """The priority of an untagged IP packet."""
@@ -75,6 +77,9 @@ class PortQos:
 
     def queue_of(self, dscp: int) -> Queue:
         return self.queues[self.priority_of(dscp)]
+
+    def dscp_after(self, dscp: int) -> int:
+        return dict(self.rewrites).get(self.priority_of(dscp), dscp)
 
     def pauses(self, dscp: int) -> bool:
         return self.priority_of(dscp) in self.pfc

@@ -1,14 +1,29 @@
 """Phrases that many messages share."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that a misspelt word most likely stands for."""
+    typed = word.lower()[:80]
     by_folded = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower()[:80], by_folded, n=1, cutoff=0.66)
-    return by_folded[matches[0]] if matches else None
+    matches = get_close_matches(typed, by_folded, n=8, cutoff=0.66)
+    # Of equally close choices, the one that starts the same way.
+    ranked = sorted(
+        matches,
+        key=lambda m: (-_likeness(typed, m), [a != b for a, b in zip(typed, m, strict=False)], m),
+    )
+    return by_folded[ranked[0]] if ranked else None
+
+
+def _likeness(word: str, other: str) -> float:
+    return SequenceMatcher(None, word, other).ratio()
+
+
+def is_slip_for(word: str, meant: str) -> bool:
+    """Whether a word is so close to another that it can be read as that."""
+    return _likeness(word.lower()[:80], meant) >= 0.8
 
 
 def suggest(word: str, choices: Iterable[str], otherwise: str = "remove it") -> str:

@@ -128,6 +128,12 @@ def test_unbonded_interfaces_in_one_subnet_get_source_rules(workspace):
     )
 
 
+def test_a_bond_never_takes_the_name_of_an_interface(workspace):
+    workspace.render(edited(EVPN, "[ens1f0np0, ens1f1np1]", "[bond0, eth1]"))
+
+    assert list(netplan(workspace, "web01")["bonds"]) == ["bond1"]
+
+
 def test_slurm_has_a_switch_for_each_unit_and_pod(workspace):
     workspace.render(spectrum_x("tiers: 3; hosts_per_unit: 4; units_per_pod: 2", "gpu[01-10]"))
     lines = (workspace.out / "slurm/topology.conf").read_text().splitlines()

@@ -29,7 +29,10 @@ def test_thresholds_cables_and_the_watchdog(workspace):
     tree = workspace.tree(LEAF)
 
     assert tree["qos"]["congestion-control"]["default-global"]["traffic-class"]["3"] == {
-        "ecn": "enable", "min-threshold": 204800, "max-threshold": 2000000, "probability": 20
+        "ecn": "enable",
+        "min-threshold": 204800,
+        "max-threshold": 2000000,
+        "probability": 20,
     }
     lengths = {name: profile["cable-length"] for name, profile in tree["qos"]["pfc"].items()}
     assert lengths == {"default-global": 200, "host-ports": 3}

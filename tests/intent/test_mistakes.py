@@ -43,7 +43,7 @@ MISTAKES = [
     (spectrum_x("sharp: true # <-"), "`sharp`", "InfiniBand fabrics only"),
     (spectrum_x() + "    release: 5.15 # <-", "on line 10 and on line 13", "keep one"),
     (spectrum_x("release: 5.1 # <-"), "`5.1` is not a supported", "5.9 to 5.18"),
-    (spectrum_x("platform: SN5601 # <-"), "not a known Ethernet platform", "did you mean `SN56"),
+    (spectrum_x("platform: SN5601 # <-"), "not a known Ethernet platform", "did you mean `SN5600`"),
     (spectrum_x("roce: {ecn: {min: 150Kb}} # <-"), "`150Kb` is not a size", "KB"),
     (spectrum_x("roce: {dscp: 106} # <-"), "at most 63", "not the ToS byte"),
     (spectrum_x("roce: {mode: losless} # <-"), "must be lossless, lossy", "`lossless`"),
@@ -72,7 +72,11 @@ MISTAKES = [
         "5.11 does not",
         "is 5.12",
     ),
-    (spectrum_x(rest="overrides: [{match: gpu17, mtu: 9000}] # <-"), "matches no device", "did you mean"),
+    (
+        spectrum_x(rest="overrides: [{match: gpu17, mtu: 9000}] # <-"),
+        "matches no device",
+        "did you mean",
+    ),
     (
         spectrum_x(rest="overrides: [{match: gpu, asn: 65000}] # <-"),
         "applies to Ethernet switches",
@@ -203,6 +207,8 @@ def test_release_5_10_is_not_5_1(workspace):
         "      keys: {m_key: 0xdeadbeef, m_key: 0xdeadbeef}",
         "      keys: {m_key: 0xdeadbeef",
         "      keys: 0xdeadbeef",
+        "      keys: {m_key: {0xdeadbeef}}",
+        "      keys: {0xdeadbeef}",
     ],
 )
 def test_a_literal_secret_is_refused_and_never_shown(workspace, keys):
@@ -241,3 +247,40 @@ def test_no_value_anywhere_gives_a_traceback_or_jargon(workspace, name):
             for finding in compiled.findings:
                 assert finding.hint
                 assert not JARGON.search(finding.message + finding.hint), finding
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "nvue: {system: {aaa: {user: {ops: {pasword: deadbeef}}}}}",
+        "nvue: {system: {snmp-server: {readonly-comunity: {deadbeef: {}}}}}",
+        "nvue: {system: {config: {snippet: {frr.conf: neighbor a password deadbeef}}}}",
+        "env: {API_PASSWORD: deadbeef}",
+    ],
+)
+def test_a_secret_in_an_override_is_refused_and_never_shown(workspace, line):
+    result = workspace.try_render(spectrum_x(rest=f"overrides: [{{match: '*', {line}}}]"))
+
+    assert (result.exit_code, "deadbeef" in result.output) == (1, False)
+
+
+def test_a_slip_in_a_key_hides_no_later_finding(workspace):
+    overrides = """\
+        overrides:
+          - {match: compute-spine-s00, nvue: {sytem: {}}} # <-
+          - {match: compute-spine-s01, mtu: 4200} # <-
+    """
+    text = spectrum_x("bfdd: true # <-; uplink_speed: 800G # <-", rest=overrides)
+
+    assert [finding.position.line for finding in workspace.findings(text)] == marked_lines(text)
+
+
+def test_one_bad_override_hides_no_other(workspace):
+    overrides = """\
+        overrides:
+          - {match: compute-spine-s00, ports: swp99, mtu: 9000} # <-
+          - {match: compute-spine-s01, env: {A: b}} # <-
+    """
+    text = spectrum_x(rest=overrides)
+
+    assert [finding.position.line for finding in workspace.findings(text)] == marked_lines(text)

@@ -87,7 +87,8 @@ def override(base, match, *lines):
             override(
                 SPECTRUM_X,
                 SPINE,
-                "nvue: {qos: {egress-scheduler: {default-global: {traffic-class: {6: {mode: dwrr}}}}}}",
+                "nvue:",
+                "  qos: {egress-scheduler: {default-global: {traffic-class: {6: {mode: dwrr}}}}}",
             ),
             "ecn-cnp-not-strict",
         ),
@@ -123,6 +124,111 @@ def test_one_finding_at_the_line(workspace, text, rule):
     assert workspace.only_finding(text).rule == rule
 
 
+TENANTS = spectrum_x(rest="tenants: {red: {id: 1, hosts: gpu001}, blue: {id: 2, hosts: gpu002}}\n")
+INBOX = spectrum_x(group="driver: inbox")
+
+
+def raw(path, value):
+    """`nvue` that sets one path, given as the words of an `nv set` command."""
+    words = path.split()
+    return "nvue: " + "".join(f'{{"{word}": ' for word in words) + value + "}" * len(words)
+
+
+@pytest.mark.parametrize(
+    ("base", "match", "line", "rule"),
+    [
+        (TENANTS, LEAF, raw("interface swp1s0 vrf", "null"), "host-wrong-vrf"),
+        (EVPN, "leaf03", raw("interface vlan230 ip vrf", "shop"), "host-wrong-vrf"),
+        (EVPN, "leaf03", raw("interface vlan230 ip vrf", "nosuch"), "nvue-undefined-name"),
+        (
+            EVPN,
+            "leaf01",
+            raw("interface bond1 bridge domain br_default access", "230"),
+            "host-gateway-missing",
+        ),
+        (
+            SPECTRUM_X,
+            LEAF,
+            raw("interface swp1s0 ipv4 address", "{172.16.0.1/31: null, 10.9.9.1/31: {}}"),
+            "host-gateway-missing",
+        ),
+        (EVPN, "leaf01", raw("interface bond1", "null"), "host-bond-mismatch"),
+        (
+            EVPN,
+            "leaf03",
+            raw("vrf shop router bgp route-import from-evpn route-target ANY:20000", "{}"),
+            "evpn-tenants-joined",
+        ),
+        (
+            EVPN,
+            "leaf03",
+            raw("evpn vni 20230 route-target both 1:10110", "{}"),
+            "evpn-tenants-joined",
+        ),
+        (
+            EVPN,
+            "leaf03",
+            raw(
+                "vrf shop router bgp address-family ipv4-unicast route-import from-vrf list ops",
+                "{}",
+            ),
+            "evpn-tenants-joined",
+        ),
+        (
+            EVPN,
+            "leaf[01-02]",
+            raw("vrf shop loopback ip address 10.9.9.9/32", "{}"),
+            "ip-duplicate",
+        ),
+        (SPECTRUM_X, LEAF, raw("router bgp state", "disabled"), "bgp-no-session"),
+        (SPECTRUM_X, LEAF, raw("router policy route-map", "null"), "nvue-undefined-name"),
+        (
+            SPECTRUM_X,
+            LEAF,
+            raw("qos egress-scheduler default-global traffic-class 3 bw-percent", "90"),
+            "qos-shares-exceed",
+        ),
+        (
+            SPECTRUM_X,
+            LEAF,
+            raw("system config snippet frr.conf", "neighbor fabric password x"),
+            "nvue-literal-secret",
+        ),
+        (SPECTRUM_X, "'*'", "roce: {cnp: {priority: 0}}", "qos-best-effort"),
+        (INBOX, "gpu", "env: {UCX_IB_TRAFFIC_CLASS: 0}", "qos-tos-conflict"),
+        (INBOX, "gpu", "env: {NCCL_IB_FIFO_TC: 0}", "qos-tos-conflict"),
+        (SPECTRUM_X, "gpu", "env: {NCCL_IB_ROCE_VERSION_NUM: 1}", "host-roce-not-routable"),
+        (EVPN, "web", "roce: {mode: lossless}", "pfc-mode-mismatch"),
+        (EVPN, "leaf01", "roce: {priority: 4}", "pfc-mode-mismatch"),
+        (SPECTRUM_X, "[compute-*, 'gpu[001-015]']", "roce: {mode: lossy}", "pfc-mode-mismatch"),
+    ],
+)
+def test_an_override_that_breaks_something_is_never_clean(workspace, base, match, line, rule):
+    assert workspace.only_finding(override(base, match, line)).rule == rule
+
+
+def test_two_tenants_layer_2_networks_may_share_a_vlan_but_not_a_vni(workspace):
+    text = edited(EVPN, "      db: {vlan", "      x: {vlan: 300, vni: 5000}\n      db: {vlan")
+    text = edited(
+        text, "            access: web\n", "            access: web\n            trunk: x\n"
+    )
+    text = edited(text, "[ops/backup]", "[y]")
+
+    assert workspace.findings(text + "      y: {vlan: 300}") == []
+    assert (
+        workspace.only_finding(text + "      y: {vlan: 300, vni: 5000} # <-").rule
+        == "evpn-duplicate-vni"
+    )
+
+
+def test_an_acl_that_marks_packets_is_listed_as_not_followed(workspace):
+    compiled = workspace.compile(
+        override(SPECTRUM_X, LEAF, raw("acl A rule 1 action set dscp", "0"))
+    )
+
+    assert [entry.what for entry in compiled.skipped] == [f"the ACLs of {LEAF}"]
+
+
 def test_the_finding_lists_the_devices_and_counts_the_rest(workspace):
     finding = workspace.only_finding(override(SPECTRUM_X, SPINE, "mtu: 4200"))
 
@@ -144,7 +250,8 @@ def test_two_mistakes_are_two_findings_and_a_repeated_value_is_not_blamed(worksp
         override(
             SPECTRUM_X,
             "compute-*",
-            "nvue: {qos: {pfc: {default-global: {port-buffer: 363000, xoff-threshold: 75000, xon-threshold: 75000}}}}",
+            "nvue: {qos: {pfc: {default-global: {port-buffer: 363000,",
+            "  xoff-threshold: 75000, xon-threshold: 75000}}}}",
         ),
         # DSCP 24 beside 26, and a ToS whose ECN bits are 0.
         override(SPECTRUM_X, "gpu[001-008]", "roce: {dscp: 24}", "env: {NCCL_IB_TC: 96}"),

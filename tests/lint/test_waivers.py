@@ -44,10 +44,10 @@ def test_a_higher_severity_stops_it(workspace):
 
 
 def test_no_waiver_covers_a_broken_intent(workspace):
-    text = edited(BROKEN, "platform:", "platfrom:") + "lint: {waivers: [{rule: '*', reason: x}]}"
+    text = edited(BROKEN, "SN5600", "SN9") + "lint: {waivers: [{rule: '*', reason: x}]}"
     compiled = workspace.compile(text)
 
-    assert [finding.rule for finding in compiled.findings] == ["intent-unknown-key"]
+    assert [finding.rule for finding in compiled.findings] == ["intent-invalid-value"]
     assert [entry.reason for entry in compiled.skipped] == ["the intent has errors"]
 
 

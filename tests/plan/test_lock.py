@@ -152,6 +152,8 @@ def test_a_change_that_moves_nothing_needs_no_consent(workspace, first, second):
         (lambda text: text.replace("    slots:", "<<<<<<< HEAD\n    slots:"), "merge conflict"),
         (lambda text: text.partition("    slots:")[0], "cut short"),
         (lambda text: "", "no `format`"),
+        (lambda text: text.replace("type: spectrum-x", "type: spectrumx"), "no type of fabric"),
+        (lambda text: text.partition("    slots:")[0] + "end: true", "`slots` is missing"),
         (lambda text: "\0\xff[", "damaged"),
         (lambda text: text.replace("format: 1", "format: 2"), "format 2"),
         (lambda text: text.replace("[0-15]", "[0-14]"), "do not pair up"),

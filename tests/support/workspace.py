@@ -69,7 +69,8 @@ class Workspace:
         return self.compile(text).findings
 
     def only_finding(self, text):
-        (finding,) = self.findings(text)
+        finding, *others = self.findings(text)
+        assert others == [], (finding, *others)
         if lines := marked_lines(text):
             assert [finding.position.line] == lines, finding
         return finding

@@ -27,8 +27,9 @@ def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report)
         for subnet in plan.subnets:
             with report.step():
                 site.subnets[subnet.name] = build_subnet(subnet)
-        add_hosts(site, plan.hosts, intent.hosts, building)
-    building.scope.report_unmatched(report)
+        with report.step():
+            add_hosts(site, plan.hosts, intent.hosts, building)
+        building.scope.report_unmatched(report)
     raw_trees.report_idle_removals(report)
     for name, fabric in intent.fabrics.items():
         if isinstance(fabric, SpectrumX) and fabric.kubernetes:

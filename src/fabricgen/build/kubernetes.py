@@ -24,8 +24,18 @@ def build_operator(
     overlay = False
     for host in map(plan.hosts.__getitem__, site.hosts):
         for rails in (rails for rails in host.rails if rails.fabric_name == name):
-            overlay = rails.overlay
+            overlay = bool(rails.vrf)
             pci = tuple(nic.pci for nic in rails.nics.ports if nic.pci and not nic.plane)
+            if not pci and any(
+                a.nics.model is rails.nics.model for a in host.rails if a is not rails
+            ):
+                raise Mistake(
+                    "intent-missing-key",
+                    f"`{host.group}` has a {rails.nics.model.name} on another fabric too, and the"
+                    " operator tells them apart only by PCI address",
+                    "add `pci`",
+                    rails.nics.position,
+                )
             setups = site.hosts[host.name].setup.nics
             for roce in (nic.roce for nic in setups if nic.fabric == name and nic.roce):
                 nics = OperatorNics(host.group, rails.nics.model, pci, roce)

@@ -100,5 +100,4 @@ class RoceResolver:
             return _overridden(settings, roce, chain[-1].rank)
         # The override turns RoCE on, so it answers for every setting.
         settings = _from_block(roce, default)
-        origins = {n: Origin(o.position, chain[-1].rank) for n, o in settings.origins.items()}
-        return replace(settings, origins=origins)
+        return replace(settings, origins=dict.fromkeys(_KEYS, chain[-1].origin("roce")))

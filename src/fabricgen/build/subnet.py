@@ -36,7 +36,7 @@ def build_subnet(plan: PlannedSubnet) -> Subnet:
             )
             for partition in plan.partitions
         ),
-        shared_ipoib=None if plan.partitions else _ipoib(plan, plan.hosts),
+        shared_ipoib=_ipoib(plan, plan.hosts) if plan.is_open else None,
         class_names={entry.sl: name for name, entry in classes.items()},
         lanes=lanes_for(
             shares={entry.sl: entry.share for entry in classes.values() if entry.share},

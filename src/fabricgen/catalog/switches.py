@@ -106,7 +106,9 @@ class EthernetPlatform:
         if speed in speeds:
             return
         hint = f"use {listed(map(format_speed, reversed(speeds)), 'or', limit=9)}"
-        if ports := self.ports_at(speed):
+        if (ports := self.ports_at(speed)) and ports[0].split != port.split and port.split > 1:
+            hint += f"; or split the cage into {ports[0].split}"
+        elif ports:
             hint += f"; or a port such as {ports[0].name}, which runs at {format_speed(speed)}"
         elif other := first_platform_with_speed(speed):
             hint += f"; the first platform with {format_speed(speed)} is the {other.name}"

@@ -40,9 +40,9 @@ def env_number(setup: NicSetup, name: str) -> int | None:
         return None
 
 
-def asked_tos(setup: NicSetup) -> int:
-    """The ToS byte that NCCL asks for. It does not use RDMA-CM, so only this variable counts."""
-    return (env_number(setup, "NCCL_IB_TC") or 0) & 0xFF
+def asked_tos(setup: NicSetup, name: str = "NCCL_IB_TC") -> int:
+    """The ToS byte that a variable asks for. NCCL does not use RDMA-CM, so only its own counts."""
+    return (env_number(setup, name) or 0) & 0xFF
 
 
 def nccl_sets_tos(setup: NicSetup, nic: Nic) -> bool:

@@ -31,6 +31,9 @@ class Interface:
     routes: tuple[Route, ...] = ()
     # Packets from this interface's address are routed by this table, so they leave through it.
     table: int | None = None
+    # What the host counts on at the far end: its router, and its tenant's VRF.
+    gateway: int | None = None
+    vrf: str | None = None
     bond: str | None = None  # The bond that this is a member of.
     parent: str | None = None  # What a VLAN or an IPoIB child sits on.
     vlan: int | None = None

@@ -26,6 +26,7 @@ from pydantic.fields import FieldInfo
 from fabricgen.findings import AlreadyReported, Report
 from fabricgen.intent.complaints import complain, report_missing_key, report_unknown_key
 from fabricgen.positions import Origin, Position
+from fabricgen.wording import is_slip_for
 from fabricgen.yaml_reader import YamlMap, locate
 
 _BROKEN: Any = object()
@@ -87,10 +88,14 @@ class Model(BaseModel):
     @classmethod
     def _known_values(cls, data: YamlMap, report: Report) -> dict[str, Any]:
         fields = cls._fields_by_key()
-        values = {key: value for key, value in data.items() if key in fields}
-        for key in data:
-            if key not in fields and (meant := report_unknown_key(data, key, fields, report)):
-                values.setdefault(meant, _BROKEN)
+        doubtful = []
+        for key in [key for key in data if key not in fields]:
+            meant = report_unknown_key(data, key, fields, report)
+            if meant and meant not in data and is_slip_for(key, meant):
+                data.put(meant, data[key], data.key_positions[key], data.value_positions[key])
+            elif meant:
+                doubtful.append(meant)
+        values = dict.fromkeys(doubtful, _BROKEN) | {k: v for k, v in data.items() if k in fields}
         for name, definition in fields.items():
             factory = definition.default_factory
             if name not in values and definition.is_required():

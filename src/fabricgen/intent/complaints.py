@@ -35,9 +35,10 @@ def report_unknown_key(
         hint = "inside {...} a comma ends a value: put quotes round the whole value"
     else:
         hint = _MISPLACED.get(key) or suggest(key, [meant] if meant else fields)
-    report.error(
-        "intent-unknown-key", f"unknown key {quoted(key)}", hint, mapping.key_positions[key]
-    )
+    position = mapping.key_positions[key]
+    is_masked = position.text[position.column - 1 :].startswith("*")
+    message = "unknown key" if is_masked else f"unknown key {quoted(key)}"
+    report.error("intent-unknown-key", message, hint, position)
     return meant
 
 

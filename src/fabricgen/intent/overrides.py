@@ -17,9 +17,9 @@ from fabricgen.intent.values import (
     Texts,
     checker,
     from_text,
-    patterned,
     text_of,
 )
+from fabricgen.masking import holds_secrets
 from fabricgen.yaml_reader import YamlMap
 
 
@@ -30,15 +30,19 @@ def _raw_tree(value: object) -> YamlMap:
     return value
 
 
+def _env_name(name: str) -> str:
+    if holds_secrets(name):
+        raise Invalid(f"`{name}` would put a secret in a rendered file", "set it when you deploy")
+    return checker(r"[A-Za-z_][A-Za-z0-9_]*", "a variable's name", "write it like NCCL_IB_TC")(name)
+
+
 def _env_value(value: object) -> str | None:
     check = checker(r"[!-~]+", "a usable value", "use ASCII with no blanks; null removes it")
     return None if value is None else check(text_of(value))
 
 
 _RawTree = Annotated[YamlMap, Parsed(_raw_tree, {"type": "object"})]
-_EnvName = Annotated[
-    str, patterned(r"[A-Za-z_][A-Za-z0-9_]*", "a variable's name", "write it like NCCL_IB_TC")
-]
+_EnvName = Annotated[str, from_text(_env_name)]
 _EnvValue = Annotated[str | None, Parsed(_env_value, {"type": ["string", "number", "null"]})]
 _Reason = Annotated[str, from_text(checker(r"(?s).*\S.*", "a reason", "say why this is safe"))]
 

@@ -26,6 +26,7 @@ _TEXT = {"type": "string"}
 _TEXT_OR_NUMBER = {"type": ["string", "number"]}
 _TEXT_OR_LIST = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
 _MAX_ASN = 4294967294
+_AS_TRANS = 23456
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,10 @@ def _subnet(text: str) -> Prefix:
     prefix = Prefix(parse_address(found[1]), int(found[2]))
     if prefix != prefix.subnet:
         raise Invalid(f"{quoted(text)} is not the start of a subnet", f"write {prefix.subnet}")
+    return _assignable(prefix)
+
+
+def _assignable(prefix: Prefix) -> Prefix:
     for unusable in map(Prefix.parse, ("0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/4")):
         if prefix.overlaps(unusable):
             message = f"{prefix} overlaps {unusable}, whose addresses no interface can have"
@@ -165,6 +170,14 @@ def _span_of(parse: Callable[[str], int], example: str) -> Callable[[str], range
         return span
 
     return parse_span
+
+
+def _asn_pool(text: str) -> range:
+    pool = _span_of(_asn, "65100-65199")(text)
+    if _AS_TRANS in pool:
+        hint = "use private ASNs: 64512-65534 or 4200000000-4294967294"
+        raise Invalid(f"the pool includes {_AS_TRANS}, which BGP keeps for itself", hint)
+    return pool
 
 
 def _ratio(text: str) -> Fraction:
@@ -239,11 +252,11 @@ Size = Annotated[int, from_text(parse_size, _TEXT_OR_NUMBER)]
 Length = Annotated[int, from_text(parse_length)]
 Ratio = Annotated[Fraction, from_text(_ratio, _TEXT_OR_NUMBER)]
 ReleaseName = Annotated[Release, from_text(Release.parse, _TEXT_OR_NUMBER)]
-Address = Annotated[int, from_text(parse_address)]
+Address = Annotated[int, from_text(lambda t: _assignable(Prefix(parse_address(t), 32)).address)]
 AddressRange = Annotated[range, from_text(_span_of(parse_address, "10.0.0.11-10.0.0.99"))]
 Subnet = Annotated[Prefix, from_text(_subnet)]
 Asn = Annotated[int, from_text(_asn, {"type": "integer", "minimum": 1, "maximum": _MAX_ASN})]
-AsnRange = Annotated[range, from_text(_span_of(_asn, "65100-65199"), _TEXT_OR_NUMBER)]
+AsnRange = Annotated[range, from_text(_asn_pool, _TEXT_OR_NUMBER)]
 PKey = Annotated[int, from_text(_pkey, _TEXT_OR_NUMBER)]
 RouteTarget = Annotated[str, from_text(_route_target)]
 Secret = Annotated[

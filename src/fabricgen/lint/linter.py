@@ -9,9 +9,10 @@ from fabricgen.lint.catalog import RULES
 from fabricgen.lint.policy import Policy, Waiver
 from fabricgen.lint.rule import Fault, Rule
 from fabricgen.lint.traffic import Network
-from fabricgen.names import natural_order
+from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
 from fabricgen.site.model import Site
+from fabricgen.wording import listed
 
 _BY_SEVERITY = list(Severity)
 
@@ -89,6 +90,11 @@ class Linter:
 
 
 def _skipped(network: Network) -> Iterator[Skipped]:
+    if marking := [switch.name for switch, view in network.switches() if view.has_marking_acls]:
+        yield Skipped(
+            f"the ACLs of {listed(as_ranges(marking))}",
+            "they set the DSCP or class of packets, which the pfc- and ecn- rules do not follow",
+        )
     with_roce = {t.fabric: None for t in network.ports if t.qos and t.qos.mode != "off"}
     sending = {sender.nic.fabric for sender in network.senders}
     for fabric in (fabric for fabric in with_roce if fabric not in sending):

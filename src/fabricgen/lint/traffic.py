@@ -60,6 +60,16 @@ class Flow:
         return next(iter(self.hosts))
 
 
+class FarEnd(NamedTuple):
+    """The switch port at the end of a host's cable, and what its packets meet there."""
+
+    switch: str
+    port: str
+    vlan: int | None
+    routed_by: str | None  # The port itself, or its VLAN's interface.
+    vrf: str | None
+
+
 class Landing(NamedTuple):
     """A host interface that carries IP, and the part of the network that it is in."""
 
@@ -67,8 +77,7 @@ class Landing(NamedTuple):
     interface: Interface
     vrf: str
     segment: Hashable  # Equal for interfaces that share a broadcast domain. None if routed.
-    switch: str | None
-    vlan: int | None
+    far_ends: tuple[FarEnd, ...]  # One for each cable. Empty on InfiniBand.
     roce: bool
 
     @property
@@ -127,23 +136,30 @@ class Network(Survey):
         hosts = self.site.hosts.values()
         return [landing for host in hosts for landing in self._land(host, far_ends[host.name])]
 
-    def _land(self, host: Host, far_ends: dict[str, tuple[str, str]]) -> Iterator[Landing]:
+    def _land(self, host: Host, cabled: dict[str, tuple[str, str]]) -> Iterator[Landing]:
         roce = {nic.netdev for nic in host.setup.nics if nic.roce}
-        members = {each.bond: each.name for each in host.interfaces if each.bond}
+        members: dict[str, list[str]] = defaultdict(list)
+        for interface in host.interfaces:
+            members[interface.bond or interface.name] += [interface.name] * (
+                interface.name in cabled
+            )
         for interface in host.interfaces:
             if interface.pkey:
                 partition = f"partition {interface.pkey:#06x}"
-                yield Landing(host, interface, partition, partition, None, None, False)
-            elif interface.kind != "infiniband" and not interface.bond:
-                carrier = interface.parent or interface.name
-                netdev = members.get(carrier, carrier)
-                switch, port = far_ends[netdev]
-                view = self.views[switch]
-                vlan = interface.vlan or view.untagged_vlan(port)
-                routed_by = view.svis.get(vlan) if vlan else port
-                segment = self.segment(switch, vlan) if vlan else None
-                vrf = view.vrf(routed_by) if routed_by else f"layer 2 {segment}"
-                yield Landing(host, interface, vrf, segment, switch, vlan, netdev in roce)
+                yield Landing(host, interface, partition, partition, (), False)
+            elif netdevs := members.get(interface.parent or interface.name):
+                ends = tuple(self._far_end(*cabled[netdev], interface.vlan) for netdev in netdevs)
+                segment = self.segment(ends[0].switch, ends[0].vlan) if ends[0].vlan else None
+                vrf = ends[0].vrf or f"layer 2 {segment}"
+                yield Landing(host, interface, vrf, segment, ends, netdevs[0] in roce)
+
+    def _far_end(self, switch: str, port: str, tag: int | None) -> FarEnd:
+        view = self.views[switch]
+        vlan = tag or view.untagged_vlan(port)
+        routed_by = view.svis.get(vlan) if vlan else port
+        if tag and tag not in view.vlans(port):
+            routed_by = None
+        return FarEnd(switch, port, vlan, routed_by, view.vrf(routed_by) if routed_by else None)
 
     def segment(self, switch: str, vlan: int) -> Hashable:
         """A VLAN's VNI, which joins it to its like on other switches; else just this VLAN."""

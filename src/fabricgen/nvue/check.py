@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from fabricgen.masking import has_secret_keys
+from fabricgen.masking import has_secret_keys, quotes_a_secret
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.nvue.tree import Path, Tree, derive, leaves, nested
@@ -71,7 +71,7 @@ def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:
         child = node.child(key)
         if child is None:
             found.append(Refusal("unknown", (key,), value))
-        elif node.fields and _is_secret(key, value, child):
+        elif _is_secret(key, value, child) if node.fields else _is_secret_text(value):
             found.append(Refusal("secret", (key,), None))
         elif key_rule and not key_rule[0](key):
             found.append(Refusal("invalid", (key,), None, key_rule[1]))
@@ -92,12 +92,17 @@ def _is_secret(key: str, value: Any, node: Node) -> bool:
     return key in _SECRET_FIELDS and value != "none"
 
 
+def _is_secret_text(value: Any) -> bool:
+    """Only a snippet has text where the schema says nothing."""
+    return isinstance(value, str) and quotes_a_secret(value)
+
+
 def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
     """The message and the hint for a refusal."""
     path, value = refusal.path, refusal.value
     words = quoted(" ".join(path), limit=160)
     if refusal.kind == "secret":
-        return f"{words} holds a secret", "remove it, and set it on the switch when you deploy"
+        return f"{words} is a secret, which a raw tree cannot hold", "set it on the switch instead"
     if refusal.kind == "unknown":
         message = f"Cumulus Linux {release} has no {words}"
         parent = schema_of(release.minor).at(path[:-1])

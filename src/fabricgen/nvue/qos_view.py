@@ -22,6 +22,7 @@ class Profiles(NamedTuple):
     congestion_control: str = GLOBAL_PROFILE
     egress_scheduler: str = GLOBAL_PROFILE
     link_pause: str = GLOBAL_PROFILE
+    remark: str = GLOBAL_PROFILE
 
 
 PROFILE_KINDS = tuple(name.replace("_", "-") for name in Profiles._fields)
@@ -119,7 +120,13 @@ def effective_qos(qos: Tree, profiles: Profiles) -> PortQos:
         else None,
         link_pause=pause is not None and (pause.get("rx"), pause.get("tx")) != ("disable",) * 2,
         queues=tuple(queues),
+        rewrites=_rewrites(subtree(qos, "remark", profiles.remark)),
     )
+
+
+def _rewrites(remark: Tree) -> tuple[tuple[int, int], ...]:
+    entries = subtree(remark, "switch-priority") if remark.get("rewrite") in ("l3", "both") else {}
+    return tuple((int(priority), e["dscp"]) for priority, e in entries.items() if "dscp" in e)
 
 
 def _ecn(entry: Tree | None, on_by_default: bool) -> Ecn | None:
@@ -146,6 +153,7 @@ _SOURCES: dict[Setting, tuple[str, tuple[Path, ...]]] = {
     Setting.CABLE_LENGTH: ("pfc", (("cable-length",),)),
     Setting.HEADROOM: ("pfc", (("port-buffer",), ("xoff-threshold",))),
     Setting.LINK_PAUSE: ("link-pause", ((),)),
+    Setting.REWRITE: ("remark", (("switch-priority", "#"), ("rewrite",))),
     Setting.QUEUE: ("egress-queue-mapping", (("switch-priority", "#"),)),
     Setting.SCHEDULER: ("egress-scheduler", (_IN_CLASS,)),
     Setting.ECN: ("congestion-control", ((*_IN_CLASS, "ecn"),)),

@@ -1,9 +1,10 @@
 """Typed questions about a switch's BGP and EVPN."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from fabricgen.nvue.tree import Path, Tree, get, subtree
+from fabricgen.nvue.tree import Path, Tree, get, leaves, subtree
 
 _DEFAULT_BGP = ("vrf", "default", "router", "bgp")
 _MULTIPATHS = (*_DEFAULT_BGP, "address-family", "ipv4-unicast", "multipaths", "ebgp")
@@ -21,9 +22,31 @@ class Vni(NamedTuple):
 
 class RouteTarget(NamedTuple):
     value: str
-    vrf: str
-    imported: bool
+    vrf: str | None
+    vni: int | None
+    exported: bool
     source: Path
+
+    @property
+    def owner(self) -> str:
+        return f"the VRF {self.vrf}" if self.vrf else f"VNI {self.vni}"
+
+    @property
+    def number(self) -> str:
+        return "*:" + self.value.rpartition(":")[2]
+
+    @property
+    def is_wildcard(self) -> bool:
+        return self.value.startswith(("ANY:", "*:"))
+
+
+class Reference(NamedTuple):
+    """A name that the configuration uses, and that it has to define."""
+
+    kind: str
+    name: str
+    source: Path
+    definition: Path
 
 
 class RoutingView:
@@ -32,6 +55,7 @@ class RoutingView:
     ASN_SOURCES = ((*_DEFAULT_BGP, "autonomous-system"), ("router", "bgp", "autonomous-system"))
     ROUTER_ID_SOURCES = ((*_DEFAULT_BGP, "router-id"), ("router", "bgp", "router-id"))
     MULTIPATHS_SOURCE = _MULTIPATHS
+    VTEP_SOURCE = ("nve", "vxlan", "source", "address")
     OUTER_DSCP_SOURCE = ("nve", "vxlan", "encapsulation", "dscp", "action")
 
     def __init__(self, tree: Tree) -> None:
@@ -65,6 +89,11 @@ class RoutingView:
         return bool(vxlan) and vxlan.get("state") != "disabled"
 
     @property
+    def vtep_address(self) -> str | None:
+        address = get(self._tree, *self.VTEP_SOURCE, default="auto")
+        return str(address) if self.is_vtep and address != "auto" else None
+
+    @property
     def outer_dscp(self) -> str:
         """How the VXLAN header gets its DSCP: `copy`, `derive` or `set`."""
         return str(get(self._tree, *self.OUTER_DSCP_SOURCE, default="derive"))
@@ -79,10 +108,95 @@ class RoutingView:
             for vni in subtree(entry, "evpn", "vni"):
                 yield Vni(int(vni), None, vrf, ("vrf", vrf, "evpn", "vni", vni))
 
-    def route_targets(self) -> Iterator[RouteTarget]:
-        """The route targets that each VRF imports and exports."""
+    @cached_property
+    def route_targets(self) -> list[RouteTarget]:
+        found = []
         for vrf in subtree(self._tree, "vrf"):
             for way in (("route-import", "from-evpn"), ("route-export", "to-evpn")):
-                table = ("vrf", vrf, "router", "bgp", *way, "route-target")
+                table: Path = ("vrf", vrf, "router", "bgp", *way, "route-target")
                 for value in subtree(self._tree, *table):
-                    yield RouteTarget(value, vrf, "from-evpn" in way, (*table, value))
+                    found.append(RouteTarget(value, vrf, None, "to-evpn" in way, (*table, value)))
+        for vni, entry in subtree(self._tree, "evpn", "vni").items():
+            for direction, values in subtree(entry, "route-target").items():
+                table = ("evpn", "vni", vni, "route-target", direction)
+                exported = direction != "import"
+                found += (RouteTarget(v, None, int(vni), exported, (*table, v)) for v in values)
+        return found
+
+    def leaks(self) -> Iterator[tuple[str, str, Path]]:
+        """Each VRF that imports straight from another, with that other."""
+        for vrf in subtree(self._tree, "vrf"):
+            for family in ("ipv4-unicast", "ipv6-unicast"):
+                path = ("vrf", vrf, "router", "bgp", "address-family", family, "route-import")
+                leak = subtree(self._tree, *path, "from-vrf")
+                for other in subtree(leak, "list") if leak.get("state") != "disabled" else ():
+                    yield vrf, other, (*path, "from-vrf", "list", other)
+
+    @cached_property
+    def segments(self) -> dict[str, tuple[object, ...]]:
+        """The identity of each bond's Ethernet segment."""
+        shared_mac = get(self._tree, "evpn", "multihoming", "segment", "mac-address")
+        return {
+            name: (
+                str(segment.get("mac-address", shared_mac)).lower(),
+                segment.get("local-id", segment.get("identifier")),
+            )
+            for name, interface in subtree(self._tree, "interface").items()
+            if "bond" in interface
+            and (segment := subtree(interface, "evpn", "multihoming", "segment"))
+            and segment.get("state") != "disabled"
+        }
+
+    @staticmethod
+    def segment_source(bond: str) -> Path:
+        return ("interface", bond, "evpn", "multihoming", "segment")
+
+    @cached_property
+    def peering_ports(self) -> frozenset[str]:
+        """The ports that have a BGP neighbor which is switched on."""
+        bgp = subtree(self._tree, *_DEFAULT_BGP)
+        if "disabled" in (bgp.get("state"), get(self._tree, "router", "bgp", "state")):
+            return frozenset()
+        groups = subtree(bgp, "peer-group")
+        shut = {name for name, group in groups.items() if group.get("shutdown") == "enabled"}
+        return frozenset(
+            name
+            for name, neighbor in subtree(bgp, "neighbor").items()
+            if neighbor.get("state") != "disabled"
+            and neighbor.get("shutdown") != "enabled"
+            and neighbor.get("peer-group") not in shut
+        )
+
+    @staticmethod
+    def peering_sources(port: str) -> list[Path]:
+        switches = [(*_DEFAULT_BGP, "state"), ("router", "bgp", "state")]
+        return [(*_DEFAULT_BGP, "neighbor", port), *switches, (*_DEFAULT_BGP, "peer-group")]
+
+    def undefined_references(self) -> Iterator[Reference]:
+        references = []
+        for name, interface in subtree(self._tree, "interface").items():
+            if interface.get("vrf", "default") not in ("default", "mgmt"):
+                source: Path = ("interface", name, "vrf")
+                references.append(Reference("VRF", interface["vrf"], source, ("vrf",)))
+        for vrf in subtree(self._tree, "vrf"):
+            bgp = ("vrf", vrf, "router", "bgp")
+            groups = subtree(self._tree, *bgp, "peer-group")
+            for name, neighbor in subtree(self._tree, *bgp, "neighbor").items():
+                if (group := neighbor.get("peer-group", "none")) not in groups and group != "none":
+                    source = (*bgp, "neighbor", name, "peer-group")
+                    references.append(Reference("peer group", group, source, (*bgp, "peer-group")))
+            for part in ("address-family", "peer-group"):
+                references += _policy_references(self._tree, (*bgp, part))
+        references += _policy_references(self._tree, ("router", "policy", "route-map"))
+        return (r for r in references if r.name not in subtree(self._tree, *r.definition))
+
+
+def _policy_references(tree: Tree, below: Path) -> Iterator[Reference]:
+    kinds = {
+        "route-map": "route-map",
+        "ip-prefix-list": "prefix-list",
+        "prefix-list": "prefix-list",
+    }
+    for path, value in leaves(subtree(tree, *below), below):
+        if (kind := kinds.get(path[-1])) and value not in ("none", {}):
+            yield Reference(kind.replace("-", " "), str(value), path, ("router", "policy", kind))

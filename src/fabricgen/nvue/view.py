@@ -10,6 +10,7 @@ from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.qos_view import (
     GLOBAL_PROFILE,
     PROFILE_KINDS,
+    Profiles,
     bound_profiles,
     effective_qos,
     qos_sources,
@@ -213,20 +214,60 @@ class SwitchView:
     def vrf(self, interface: str) -> str:
         return str(self._get(interface).get("vrf", "default"))
 
+    def attachment_sources(self, port: str, vlan: int | None) -> list[Path]:
+        """The paths that decide which network, VRF and gateway a port's packets meet."""
+        svi = self.svis.get(vlan or 0, f"vlan{vlan}")
+        routing = [("interface", name, key) for name in (port, svi) for key in ("vrf", "ipv4")]
+        return [("interface", self.logical(port), "bridge"), *routing]
+
+    @staticmethod
+    def bond_sources(bond: str | None) -> list[Path]:
+        return [("interface", bond, key) for key in ("evpn", "bond")] if bond else [("interface",)]
+
     @cached_property
     def addresses(self) -> list[Address]:
         """Every IPv4 address on the switch."""
+        tables: list[tuple[str, str, Path]] = [
+            (vrf, vrf, ("vrf", vrf, "loopback", "ip", "address"))
+            for vrf in subtree(self._tree, "vrf")
+        ]
+        for name, interface in self._interfaces.items():
+            if "ipv4" in interface:
+                tables.append((name, self.vrf(name), ("interface", name, "ipv4", "address")))
+                if "vrr" in interface["ipv4"]:
+                    tables.append(
+                        (name, self.vrf(name), ("interface", name, "ipv4", "vrr", "address"))
+                    )
         return [
-            Address(
-                name,
-                Prefix.parse(text),
-                self.vrf(name),
-                "vrr" in table,
-                ("interface", name, *table, text),
-            )
-            for name, interface in self._interfaces.items()
-            if "ipv4" in interface
-            for table in (("ipv4", "address"), ("ipv4", "vrr", "address"))
-            for text in subtree(interface, *table)
+            Address(name, Prefix.parse(text), vrf, table[-2] == "vrr", (*table, text))
+            for name, vrf, table in tables
+            for text in subtree(self._tree, *table)
             if text.count(".") == 3 and ":" not in text
         ]
+
+    @cached_property
+    def prefixes(self) -> dict[str, list[Prefix]]:
+        """Each interface's IPv4 addresses."""
+        prefixes: dict[str, list[Prefix]] = {}
+        for address in self.addresses:
+            prefixes.setdefault(address.interface, []).append(address.prefix)
+        return prefixes
+
+    def shares(self) -> Iterator[tuple[str, int, list[Path]]]:
+        """Each set of percentages that has to fit in 100: what it divides, its sum, its paths."""
+        pools = subtree(self._qos, "traffic-pool")
+        paths: list[Path] = [("qos", "traffic-pool", name, "memory-percent") for name in pools]
+        yield "traffic pools", sum(pool.get("memory-percent", 0) for pool in pools.values()), paths
+        for name in subtree(self._qos, "egress-scheduler"):
+            queues = effective_qos(self._qos, Profiles(egress_scheduler=name)).queues
+            weights = {queue.traffic_class: queue.weight for queue in queues if not queue.strict}
+            source = ("qos", "egress-scheduler", name)
+            yield f"weights of the scheduler {name}", sum(weights.values()), [source]
+
+    @property
+    def has_marking_acls(self) -> bool:
+        """Whether an ACL sets the DSCP or the class of packets."""
+        rules = (
+            r for acl in subtree(self._tree, "acl").values() for r in subtree(acl, "rule").values()
+        )
+        return any(subtree(rule, "action", "set") for rule in rules)

@@ -1,6 +1,6 @@
 """Hands out slots, ports and numbers so that a name keeps what the lock gave it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -60,6 +60,7 @@ class Demand:
     width: Callable[[str], int] = lambda name: 1
     # The smallest parts of a choice, where demands carve up the same room differently.
     cells: Callable[[str], Iterable[str]] = lambda label: (label,)
+    shunned: Collection[str] = ()  # Choices that no new name should be given.
     # Overrides with a `slot`, and the index of the choice that a slot stands for.
     pins: Pins = field(default_factory=dict)
     pinned_index: Callable[[int], int | None] = lambda slot: slot
@@ -85,25 +86,21 @@ class Move(NamedTuple):
 class Ledger:
     """One fabric's allocations: those of the lock that was read, and those of the next one."""
 
-    def __init__(self, kind: str, locked: FabricLock | None, renumbering: bool) -> None:
+    def __init__(self, kind: str, locked: FabricLock | None) -> None:
         self.locked = locked or FabricLock(kind)
-        self.renumbering = renumbering
         self.next = FabricLock(kind)
         self.moves: list[Move] = []
 
     def held(self, table: str) -> Table:
         return self.locked.tables.get(table, {})
 
-    def held_in_subnet(self, table: str, subnet: Prefix, in_use: Iterable[str]) -> Table:
-        """A table of addresses, or the one that it was under a name that is gone."""
-        if table in self.locked.tables:
-            return self.held(table)
-        kind, current = table.split()[0], set(in_use)
-        for title, rows in self.locked.tables.items():
-            is_orphan = title.split()[0] == kind and title not in current
-            if is_orphan and all(subnet.overlaps(Prefix.parse(a)) for a in rows.values()):
-                return rows
-        return {}
+    def held_by(self, kind: str, name: str, number: int, names: Collection[str]) -> Table:
+        """The table `kind name@number`, which outlives a change of its name or its number."""
+        titles = [t for t in self.locked.tables if t.startswith(f"{kind} ")]
+        scopes = {title: title.partition(" ")[2].partition("@") for title in titles}
+        same_name = (title for title, (old, _, _) in scopes.items() if old == name)
+        renamed = (t for t, (old, _, n) in scopes.items() if n == str(number) and old not in names)
+        return self.held(next(same_name, None) or next(renamed, ""))
 
     def allocate(
         self,
@@ -166,7 +163,7 @@ class _Allocation:
             moved.append(name)
         if moved:
             name = moved[0].partition("#")[0]
-            cause = f"`{demand.key}` has no room for {name} at {self._held[moved[0]]}"
+            cause = f"`{demand.key}` no longer offers {name} its {self._held[moved[0]]}"
             self._ledger.moves.append(Move(len(moved), demand.what, cause, demand.position))
 
     def place_pinned(self, demand: Demand) -> None:
@@ -186,6 +183,7 @@ class _Allocation:
     def place_the_rest(self, demand: Demand) -> None:
         """After the name's predecessor if that is free, else above the highest, else lowest."""
         ends = (self.indexes[n] + demand.width(n) for n in demand.names if n in self.indexes)
+        shunned = set(map(demand.choices.find, demand.shunned))
         after_highest, after_predecessor = max(ends, default=0), 0
         for name in demand.names:
             width = demand.width(name)
@@ -193,7 +191,8 @@ class _Allocation:
                 # With no lock, a pinned name leaves a hole rather than shift those after it.
                 after_predecessor += width
                 continue
-            candidates = chain((after_predecessor, after_highest), range(demand.choices.size))
+            tried = chain((after_predecessor, after_highest), range(demand.choices.size))
+            candidates = (index for index in tried if index not in shunned)
             if name not in self.indexes and not any(
                 self._take(demand, name, i) for i in candidates
             ):

@@ -16,13 +16,20 @@ def report_leftovers(intent: Intent, planning: Planning) -> None:
             report.warning("intent-unused", message, hint, group.at("names"), idle)
         with report.step():
             rail_fabrics = [n for n, f in intent.fabrics.items() if f.type != "evpn-vxlan"]
-            for fabric in (fabric for fabric in group.nics if fabric not in rail_fabrics):
+            used = {a.fabric_name for host in members if host in hosts for a in hosts[host].rails}
+            for fabric in (fabric for fabric in group.nics if fabric not in used):
+                if fabric in rail_fabrics:
+                    message = f"no host of `{name}` is on `{fabric}`, so these NICs are not used"
+                    hint = "add the group to that fabric's `hosts`"
+                    report.warning("intent-unused", message, hint, group.at("nics", fabric))
+                    continue
                 message = f"no Spectrum-X or InfiniBand fabric is named `{fabric}`"
                 hint = suggest(fabric, rail_fabrics)
                 report.error("intent-unknown-reference", message, hint, group.at("nics", fabric))
     partitioned = {part.name for subnet in planning.plan.subnets for part in subnet.partitions}
     for name, tenant in intent.tenants.items():
-        if tenant.gives("infiniband") and name not in partitioned:
+        is_reported = not tenant.hosts and planning.plan.subnets and not partitioned
+        if tenant.gives("infiniband") and name not in partitioned and not is_reported:
             message = f"no host of `{name}` is on an InfiniBand fabric, so it has no partition"
             hint = "give the tenant `hosts`, or remove this"
             report.warning("intent-unused", message, hint, tenant.at("infiniband"))

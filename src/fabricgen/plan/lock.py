@@ -27,12 +27,18 @@ _VALUES = {
     "slots": r"[0-9]{1,6}(\.[0-9]{1,2})?",
     "loopbacks": _ADDRESS,
     "asns": r"[0-9]{1,10}",
-    "pairs": r"[0-9]{1,5}[ab]",
+    "pairs": r"[0-9]{1,4}[ab]",
     "spine-ports": _PORT,
     "uplinks": _PORT,
     "host-ports": rf"[\w+-]+:{_PORT}(\+{_PORT})*",
+    "bonds": r"bond[0-9]{1,2}",
     "addresses": _ADDRESS,
     "ipoib": _ADDRESS,
+}
+_REQUIRED = {
+    "spectrum-x": ("slots",),
+    "infiniband": ("slots",),
+    "evpn-vxlan": ("loopbacks", "asns", "spine-ports"),
 }
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)\w[\w.\[\]/#+ -]*")
 
@@ -99,14 +105,22 @@ def _mapping(parent: YamlMap, key: str) -> YamlMap:
 
 
 def _read_fabric(data: YamlMap) -> FabricLock:
-    if not isinstance(data.get("type"), str):
-        raise damaged("a fabric has no `type`", data.position)
+    if str(data.get("type")) not in _REQUIRED:
+        raise damaged("this is no type of fabric", locate(data, "type"))
     fabric = FabricLock(data["type"], position=locate(data, "layout"))
     for key in data:
         if key == "layout":
             fabric.layout = {name: str(value) for name, value in _mapping(data, key).items()}
         elif key != "type":
             _read_table(fabric, key, _mapping(data, key))
+    required = [*_REQUIRED[fabric.type]]
+    required += (
+        f"uplinks {link}" for link in fabric.tables.get("spine-ports", ()) if "#" not in link
+    )
+    if any("/" in name for table in fabric.tables.values() for name in table):
+        required.append("host-ports")
+    for title in (title for title in required if title not in fabric.tables):
+        raise damaged(f"`{title}` is missing", data.position)
     return fabric
 
 

@@ -120,7 +120,7 @@ class RailAttachment:
     fabric_name: str
     fabric: SpectrumX | Infiniband
     nics: NicSet
-    overlay: bool = False
+    vrf: Vrf | None = None
     sl: int | None = None
     addresses: dict[NicNames, RailAddress] = field(default_factory=dict)
     ipoib: dict[NicNames, list[IpoibAddress]] = field(default_factory=dict)
@@ -136,6 +136,7 @@ class EvpnAttachment:
     bonded: bool
     bridging: Bridging
     position: Position
+    bond: str | None = None
     addresses: dict[Network, int] = field(default_factory=dict)
 
 
@@ -169,6 +170,7 @@ class PlannedSubnet:
     guids: dict[tuple[str, int | None], int]  # By device and rail.
     managers: list[tuple[str, NicNames]]
     partitions: list[PlannedPartition]
+    is_open: bool  # Every host may talk to every other.
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from fabricgen.plan.evpn.fabric import plan_evpn
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.infiniband.subnet import plan_infiniband
 from fabricgen.plan.inventory import Inventory
-from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.ledger import Ledger, Move
 from fabricgen.plan.leftovers import report_leftovers
 from fabricgen.plan.lock import FabricLock, Lock, lock_path, read_lock
 from fabricgen.plan.model import Plan
@@ -54,9 +54,10 @@ def plan_intent(
                 if fabric is None:
                     raise AlreadyReported
                 locked = _locked_as(name, fabric, intent, old_lock)
-                ledger = Ledger(fabric.type, locked, name in renumber)
+                ledger = _open_ledger(fabric, locked)
                 _plan_fabric(name, fabric, planning, networks, ledger)
-                _refuse_moves(name, ledger)
+                if name not in renumber:
+                    _refuse_moves(name, ledger)
                 lock[name] = ledger.next
         if inventory.is_complete and len(planning.named_fabrics) == len(intent.fabrics):
             overrides.check_matches({*planning.switch_names, *inventory.group_of})
@@ -78,7 +79,7 @@ def _plan_fabric(
 def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricLock | None:
     """The fabric's part of the lock, which follows it when it is renamed."""
     if name in lock:
-        return lock[name] if lock[name].type == fabric.type else None
+        return lock[name]
     gone = [old for old in lock if old not in intent.fabrics and lock[old].type == fabric.type]
     new = [n for n, f in intent.fabrics.items() if n not in lock and type(f) is type(fabric)]
     if not gone:
@@ -94,13 +95,22 @@ def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricL
     )
 
 
+def _open_ledger(fabric: Fabric, locked: FabricLock | None) -> Ledger:
+    if locked is None or locked.type == fabric.type:
+        return Ledger(fabric.type, locked)
+    ledger, cause = Ledger(fabric.type, None), f"`type` changes from {locked.type} to {fabric.type}"
+    devices = {*locked.tables.get("slots", ()), *locked.tables.get("loopbacks", ())}
+    ledger.moves.append(Move(len(devices), "device", cause, fabric.at("type")))
+    return ledger
+
+
 def _refuse_moves(name: str, ledger: Ledger) -> None:
-    if not ledger.moves or ledger.renumbering:
+    if not ledger.moves:
         return
     totals: dict[str, int] = {}
     for move in ledger.moves:
         totals[move.what] = totals.get(move.what, 0) + move.amount
-    amounts = listed((counted(amount, what) for what, amount in totals.items()), limit=9)
+    amounts = listed((counted(amount, what) for what, amount in totals.items() if amount), limit=9)
     raise Mistake(
         "intent-renumbering",
         f"{ledger.moves[0].cause}, which would move {amounts} in the fabric `{name}`",

@@ -155,7 +155,7 @@ def _connect_hosts(
         nic, lane, attachment = link.nic, link.seat.lane, rails.hosts[link.host]
         leaf, vrf = switches[link.leaf], vrfs.get(link.host)
         address = numbering.host_address(nic.plane, *link.seat)
-        attachment.overlay = vrf is not None
+        attachment.vrf = vrf
         attachment.addresses[nic] = RailAddress(
             Prefix(address, 31), rail_prefix(nic.plane, lane), plane_prefix(nic.plane), lane
         )

@@ -28,9 +28,8 @@ def build_interfaces(host: PlannedHost, origins: Origins) -> list[Interface]:
         else:
             interfaces += _ipoib(rails, rails.fabric.mtu - IPOIB_HEADER, numbers, origins)
     uses = Counter(network for entry in host.evpn for network in entry.bridging.networks)
-    bonds = (f"bond{number}" for number in count())
     for entry in sorted(host.evpn, key=lambda entry: entry.interfaces):
-        name = next(bonds) if entry.bonded else entry.interfaces[0]
+        name = entry.bond or entry.interfaces[0]
         interfaces += _bridged(entry, name, uses, numbers, origins)
     return interfaces
 
@@ -58,6 +57,8 @@ def _routed_rails(
             address.prefix,
             routes=tuple(routes),
             table=number,
+            gateway=gateway,
+            vrf=rails.vrf.name if rails.vrf else "default",
         )
 
 
@@ -126,6 +127,7 @@ def _address(
     if network.subnet is None:
         return
     number = next(numbers)
+    interface.gateway, interface.vrf = network.gateway, network.vrf.name if network.vrf else None
     if address is None:
         interface.dhcp, interface.takes_dhcp_routes, interface.metric = True, is_access, number
         return

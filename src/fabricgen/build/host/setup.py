@@ -23,6 +23,7 @@ Built = tuple[NicSetup, list[Claim]]
 # The keys of the `roce` block that decide each of a NIC's settings.
 _DECIDED_BY = {
     Setting.MODE: ("mode",),
+    Setting.TRUST: ("mode",),
     Setting.PFC: ("mode", "priority"),
     Setting.TOS: ("priority", "dscp"),
     Setting.CNP: ("cnp_priority", "cnp_dscp"),
@@ -55,7 +56,7 @@ class SetupBuilder:
         front_end = next((i.name for i in interfaces if i.has_default_route), None)
         key = (
             host.group,
-            tuple((rails.nics, rails.overlay, rails.sl) for rails in host.rails),
+            tuple((rails.nics, bool(rails.vrf), rails.sl) for rails in host.rails),
             tuple((entry.fabric_name, entry.interfaces) for entry in host.evpn),
             (overrides.all, tuple(overrides.narrowed.values())),
             (children, by_source, front_end, tuple(bonds.items())),
@@ -135,7 +136,7 @@ def _spectrum_x_nic(
         _nic_roce(roce, fabric),
         adaptive_routing=adaptive,
         acceleration=firmware.acceleration(model, roce, adaptive),
-        packet_gap=firmware.packet_gap(model, roce, adaptive, rails.overlay),
+        packet_gap=firmware.packet_gap(model, roce, adaptive, overlay=bool(rails.vrf)),
     )
     if names.plane:  # The card's firmware is set once, through its first plane.
         return replace(nic, roce=settings)

@@ -48,7 +48,7 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
 def _start(plan: PlannedSwitch, overrides: DeviceOverrides) -> Draft:
     fabric, origins = plan.fabric, Origins(Origin(plan.position))
     draft = Draft(plan, overrides, origins, plan.asn, plan.loopback)
-    loopback_paths = (("interface", "lo"), RoutingView.ROUTER_ID_SOURCES[-1])
+    loopback_paths = ("interface", "lo"), RoutingView.ROUTER_ID_SOURCES[-1], RoutingView.VTEP_SOURCE
     asn_origin, loopback_origin = (
         Origin(fabric.pools.at("asns")),
         Origin(fabric.pools.at("loopbacks")),

@@ -185,6 +185,7 @@ def _claims(ports: _Ports, mapping: str, pfc: str, ecn: str) -> list[Claim]:
     origins: dict[tuple[Step, ...], Origin] = {
         ("mapping", mapping, "dscp", str(roce.cnp_dscp)): cnp,
         ("mapping", mapping, "dscp", str(roce.dscp)): data,
+        ("mapping", mapping, "trust"): roce.origin("mode"),
         ("pfc", pfc, "switch-priority"): roce.origin("priority"),
         (*marking, "min-threshold"): roce.origin("ecn_min"),
         (*marking, "max-threshold"): roce.origin("ecn_max"),

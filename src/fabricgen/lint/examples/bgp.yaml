@@ -46,3 +46,16 @@ bgp-multipath-narrow:
       - match: compute-leaf-su00-r0
         nvue:
           vrf: {default: {router: {bgp: {address-family: {ipv4-unicast: {multipaths: {ebgp: 128}}}}}}}
+
+bgp-no-session:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          vrf: {default: {router: {bgp: {neighbor: {swp33s0: {shutdown: enabled}}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          vrf: {default: {router: {bgp: {neighbor: {swp33s0: {description: first uplink}}}}}}

@@ -19,9 +19,35 @@ evpn-vni-mismatch:
         nvue:
           vrf: {shop: {evpn: {vni: {10000: null, 4001: {}}}}}
 
-evpn-shared-route-target:
+evpn-tenants-joined:
   intent: evpn-vxlan
   fails: |2
         route_target: 1:10000  # <-
   passes: |2
         route_target: 65000:2
+
+evpn-duplicate-vtep:
+  intent: evpn-vxlan
+  fails: |
+    overrides:
+      - match: leaf03
+        nvue:
+          nve: {vxlan: {source: {address: 10.10.0.1}}}  # <-
+  passes: |
+    overrides:
+      - match: leaf03
+        nvue:
+          nve: {vxlan: {source: {address: 10.10.0.3}}}
+
+evpn-duplicate-segment:
+  intent: evpn-vxlan
+  fails: |
+    overrides:
+      - match: leaf[01-02]
+        nvue:
+          interface: {bond2: {evpn: {multihoming: {segment: {local-id: 10}}}}}  # <-
+  passes: |
+    overrides:
+      - match: leaf[01-02]
+        nvue:
+          interface: {bond2: {evpn: {multihoming: {segment: {local-id: 2}}}}}

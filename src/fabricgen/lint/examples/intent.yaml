@@ -152,3 +152,29 @@ intent-unused-waiver:
     lint:
       waivers:
         - {rule: port-down, reason: a cable is on order}
+
+intent-open-subnet:
+  intent: infiniband
+  replaces: |
+    tenants:
+      red:
+        id: 1
+        hosts: dgx[01-02]
+        infiniband: {class: training}
+      blue:
+        id: 2
+        hosts: dgx[03-04]
+        infiniband: {class: training, pkey: 0x0b1e}
+      storage:
+        id: 9
+        hosts: stor[01-02]
+        infiniband:
+          class: storage
+          clients: dgx[01-04]  # limited members: they reach the storage, not each other
+          ipoib: 10.50.0.0/22
+  fails: |
+    tenants:
+      web: {id: 1, networks: {front: {vlan: 10}}}
+  passes: |
+    tenants:
+      web: {id: 1, hosts: dgx, networks: {front: {vlan: 10}}}

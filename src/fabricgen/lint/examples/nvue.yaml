@@ -37,3 +37,16 @@ nvue-invalid-value:
       - match: compute-leaf-su00-r0
         nvue:
           qos: {pfc-watchdog: {polling-interval: 200}}
+
+nvue-undefined-name:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          vrf: {default: {router: {bgp: {neighbor: {swp33s0: {peer-group: spines}}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          vrf: {default: {router: {bgp: {neighbor: {swp33s0: {peer-group: fabric}}}}}}

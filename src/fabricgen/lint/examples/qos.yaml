@@ -82,3 +82,29 @@ qos-dscp-map-differs:
       - match: compute-spine-s00
         nvue:
           qos: {mapping: {default-global: {dscp: {10: {switch-priority: 1}}}}}
+
+qos-shares-exceed:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          qos: {traffic-pool: {default-lossy: {memory-percent: 20}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          qos: {traffic-pool: {default-lossy: {memory-percent: 20}, roce-lossless: {memory-percent: 80}}}
+
+qos-dscp-rewritten:
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          qos: {remark: {default-global: {rewrite: l3, switch-priority: {3: {dscp: 8}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          qos: {remark: {default-global: {rewrite: l3, switch-priority: {3: {dscp: 26}}}}}

@@ -58,6 +58,20 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
             yield Fault(_asn_origin(late), (late.name, first.name), message, hint)
 
 
+@rule("bgp-no-session", Severity.ERROR)
+def no_session(network: Network) -> Iterator[Fault]:
+    """A link between switches has no BGP neighbor at one end, or one that is shut down.
+
+    The link carries nothing. Waive the rule while a switch is being drained.
+    """
+    ports = {name: view.routing.peering_ports for name, view in network.views.items()}
+    for cable in (cable for cable in network.site.cables if cable.a_device in ports):
+        for name, port in ((cable.a_device, cable.a_port), (cable.b_device, cable.b_port)):
+            if port not in ports[name]:
+                origin = network.site.switches[name].origins.of(*RoutingView.peering_sources(port))
+                yield Fault(origin, (name,), f"{name} {port} runs no BGP session.", undo(origin))
+
+
 @rule("bgp-duplicate-router-id", Severity.ERROR)
 def duplicate_router_id(network: Network) -> Iterator[Fault]:
     """Two switches have one router id.

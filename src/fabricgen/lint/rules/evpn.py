@@ -1,47 +1,73 @@
-"""VNIs and route targets, which keep tenants apart."""
+"""VNIs, route targets and Ethernet segments, which keep tenants and hosts apart."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
+from fabricgen.addresses import Prefix
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule
+from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
 from fabricgen.lint.traffic import Network
+from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.site.model import Switch
 from fabricgen.site.origins import Path
 
 
+class _Domain(NamedTuple):
+    """What a VNI carries: a VLAN, with its VRF and subnet if it is routed, or a whole VRF."""
+
+    vlan: int | None
+    vrf: str | None
+    subnet: Prefix | None = None
+    # All that tells two layer 2 networks with one VLAN number apart.
+    route_targets: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.vlan is None:
+            return f"the VRF {self.vrf}"
+        if self.vrf:
+            return f"VLAN {self.vlan} ({self.subnet} in {self.vrf})"
+        return f"VLAN {self.vlan} (route target {', '.join(self.route_targets) or 'auto'})"
+
+
 class _Use(NamedTuple):
-    """A VNI or route target on one switch, and what it stands for there."""
+    """A number on one switch, and what it stands for there."""
 
     switch: Switch
-    value: int | str
-    meaning: str
+    value: Hashable
+    meaning: Hashable
     source: Path
 
     def origin(self) -> Origin:
         return self.switch.origins.of(self.source)
 
+    def fault(self, message: str, hint: str) -> Fault:
+        return Fault(self.origin(), (self.switch.name,), message, hint)
+
+
+def _domain(view: SwitchView, vlan: int, vni: int) -> _Domain:
+    if svi := view.svis.get(vlan):
+        subnet = next((prefix.subnet for prefix in view.prefixes.get(svi, ())), None)
+        return _Domain(vlan, view.vrf(svi), subnet)
+    exported = (t.value for t in view.routing.route_targets if t.vni == vni and t.exported)
+    return _Domain(vlan, None, route_targets=tuple(sorted(exported)))
+
 
 def _vni_uses(network: Network) -> Iterator[_Use]:
     for switch, view in network.switches():
-        vnis = list(view.routing.vnis())
-        subnets = (
-            {a.interface: a.prefix.subnet for a in view.addresses if a.anycast} if vnis else {}
-        )
-        for vni in vnis:
-            meaning = f"the VRF {vni.vrf}" if vni.vlan is None else f"VLAN {vni.vlan}"
-            if (svi := view.svis.get(vni.vlan or 0)) in subnets and svi:
-                meaning += f" ({subnets[svi]} in {view.vrf(svi)})"
-            yield _Use(switch, vni.number, meaning, vni.source)
+        for number, vlan, vrf, source in view.routing.vnis():
+            domain = _Domain(None, vrf) if vlan is None else _domain(view, vlan, number)
+            yield _Use(switch, number, domain, source)
 
 
-def _rivals(uses: list[_Use]) -> Iterator[tuple[_Use, _Use]]:
-    """The uses whose meaning is not that of the rightful holder."""
-    if len({use.meaning for use in uses}) > 1:
-        yield from (
-            pair for pair in latecomers(uses, _Use.origin) if pair[0].meaning != pair[1].meaning
-        )
+def _rivals(
+    uses: Iterator[_Use], key: Callable[[_Use], Hashable] = lambda use: use.value
+) -> Iterator[tuple[_Use, _Use]]:
+    """Each use of a number for something other than what its rightful holder uses it for."""
+    for alike in grouped(uses, lambda use: (use.switch.fabric, key(use))):
+        if len({use.meaning for use in alike}) > 1:
+            pairs = latecomers(alike, _Use.origin)
+            yield from ((late, first) for late, first in pairs if late.meaning != first.meaning)
 
 
 @rule("evpn-duplicate-vni", Severity.ERROR)
@@ -50,10 +76,9 @@ def duplicate_vni(network: Network) -> Iterator[Fault]:
 
     Their traffic is mixed, or the apply fails.
     """
-    for uses in grouped(_vni_uses(network), lambda use: (use.switch.fabric, use.value)):
-        for use, first in _rivals(uses):
-            message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
-            yield Fault(use.origin(), (use.switch.name,), message, "give each its own VNI")
+    for use, first in _rivals(_vni_uses(network)):
+        message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
+        yield use.fault(message, "give each its own VNI")
 
 
 @rule("evpn-vni-mismatch", Severity.ERROR)
@@ -63,32 +88,66 @@ def vni_mismatch(network: Network) -> Iterator[Fault]:
     VTEPs that disagree do not accept each other's traffic.
     """
     for uses in grouped(_vni_uses(network), lambda use: (use.switch.fabric, use.meaning)):
-        # Layer 2 networks of two tenants may share a VLAN number, on different leaves.
-        is_bare_vlan = uses[0].meaning.removeprefix("VLAN ").isdigit()
-        for alike in grouped(uses, lambda use: use.switch) if is_bare_vlan else [uses]:
-            for odd, norm in outliers(alike, lambda use: use.value, _Use.origin):
-                message = (
-                    f"{odd.switch.name} has VNI {odd.value} for {odd.meaning}, but"
-                    f" {norm.switch.name} has {norm.value}."
-                )
-                yield Fault(odd.origin(), (odd.switch.name,), message, f"use {norm.value} alone")
+        for odd, norm in outliers(uses, lambda use: use.value, _Use.origin):
+            message = (
+                f"{odd.switch.name} has VNI {odd.value} for {odd.meaning}, but"
+                f" {norm.switch.name} has {norm.value}."
+            )
+            yield odd.fault(message, f"use {norm.value} alone")
 
 
-@rule("evpn-shared-route-target", Severity.ERROR)
-def shared_route_target(network: Network) -> Iterator[Fault]:
-    """Two VRFs use one route target.
+@rule("evpn-tenants-joined", Severity.ERROR)
+def tenants_joined(network: Network) -> Iterator[Fault]:
+    """A VRF or a VNI takes in another's routes, by a route target or a direct leak.
 
-    One imports the other's routes, so their tenants are no longer apart. Waive the rule
-    where that is the aim.
+    Their tenants are no longer apart. Waive the rule where that is the aim.
+    """
+    targets = [
+        (s, target) for s, view in network.switches() for target in view.routing.route_targets
+    ]
+    # A wildcard imports whatever ends in its number.
+    wildcards = {target.number for _, target in targets if target.is_wildcard}
+    uses = (
+        _Use(switch, t.number if t.number in wildcards else t.value, t.owner, t.source)
+        for switch, t in targets
+    )
+    for use, first in _rivals(uses):
+        message = f"Route target {use.value} joins {use.meaning} with {first.meaning}."
+        yield use.fault(message, "give each its own")
+    for switch, view in network.switches():
+        for vrf, other, source in view.routing.leaks():
+            origin = switch.origins.of(source)
+            message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
+            yield Fault(origin, (switch.name,), message, undo(origin))
+
+
+@rule("evpn-duplicate-vtep", Severity.ERROR)
+def duplicate_vtep(network: Network) -> Iterator[Fault]:
+    """Two VTEPs have one source address.
+
+    Traffic for the hosts of either is sent to both.
     """
     uses = (
-        _Use(switch, target.value, target.vrf, target.source)
+        _Use(switch, view.routing.vtep_address, switch.name, view.routing.VTEP_SOURCE)
         for switch, view in network.switches()
-        for target in view.routing.route_targets()
+        if view.routing.vtep_address
     )
-    for alike in grouped(uses, lambda use: (use.switch.fabric, use.value)):
-        for use, first in _rivals(alike):
-            message = (
-                f"The VRFs {use.meaning} and {first.meaning} both use route target {use.value}."
-            )
-            yield Fault(use.origin(), (use.switch.name,), message, "give each its own")
+    for use, first in _rivals(uses):
+        message = f"{use.meaning} has the VTEP address {use.value}, and so has {first.meaning}."
+        yield use.fault(message, "use its own loopback")
+
+
+@rule("evpn-duplicate-segment", Severity.ERROR)
+def duplicate_segment(network: Network) -> Iterator[Fault]:
+    """Two bonds of one switch are in one Ethernet segment.
+
+    Remote VTEPs take their hosts for one, and only one of them gets broadcasts.
+    """
+    uses = (
+        _Use(switch, segment, bond, view.routing.segment_source(bond))
+        for switch, view in network.switches()
+        for bond, segment in view.routing.segments.items()
+    )
+    for use, first in _rivals(uses, key=lambda use: (use.switch, use.value)):
+        message = f"On {use.switch.name}, {use.meaning} is in the segment of {first.meaning}."
+        yield use.fault(message, "give each bond its own `local-id`")

@@ -68,5 +68,11 @@ RULES = (
         "Something is defined that no fabric uses.",
         "It has no effect, which is often a slip of the pen.",
     ),
+    Rule(
+        "intent-open-subnet",
+        Severity.INFO,
+        "The intent has tenants, and none has hosts on an InfiniBand fabric.",
+        "That subnet has no partitions, so all of its hosts can reach each other.",
+    ),
     _warning("unused-waiver", "A waiver covers no finding.", "It could hide a new one later."),
 )

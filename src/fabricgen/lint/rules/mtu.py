@@ -56,7 +56,7 @@ def _host_mtus(network: Network) -> dict[str, list[_Mtu]]:
     """For each fabric, one Ethernet host interface of each MTU."""
     samples: dict[str, dict[int, Landing]] = {}
     for landing in network.landings:
-        if landing.switch:
+        if landing.far_ends:
             samples.setdefault(landing.interface.fabric, {}).setdefault(landing.mtu, landing)
     return {fabric: [*map(_Mtu.of_host, sizes.values())] for fabric, sizes in samples.items()}
 
@@ -97,11 +97,11 @@ def path_too_small(network: Network) -> Iterator[Fault]:
     for fabric, hosts in host_mtus.items():
         for host in hosts:
             yield from (fault(host, hop) for hop in _fabric_ports_below(network, fabric, host.size))
-    for landing in (landing for landing in network.landings if landing.vlan):
-        host_side = network.site.switches[landing.switch or ""]
-        view = network.views[host_side.name]
-        if (svi := view.svis.get(landing.vlan or 0)) and view.port(svi).mtu < landing.mtu:
-            yield fault(_Mtu.of_host(landing), _Mtu.of_switch(host_side, view, svi))
+    for landing in network.landings:
+        for end in (end for end in landing.far_ends if end.vlan):
+            switch, view = network.site.switches[end.switch], network.views[end.switch]
+            if end.routed_by and view.port(end.routed_by).mtu < landing.mtu:
+                yield fault(_Mtu.of_host(landing), _Mtu.of_switch(switch, view, end.routed_by))
     for switch, view in network.switches():
         for host in host_mtus.get(switch.fabric, ()):
             if host.size > view.vxlan_mtu:
@@ -272,7 +272,7 @@ def bond_peers(network: Network) -> Iterator[Fault]:
         return host.name, carrier_of(host, link[0].port).name
 
     for group in grouped(links, bond_of):
-        ends = [leaf for _, leaf in group]
+        ends = [leaf for _, leaf in group if leaf.view and leaf.port in leaf.view.bonds]
         for odd, norm in outliers(
             ends, lambda end: end.traits.mtu, lambda e: e.origin(Setting.MTU)
         ):

@@ -53,3 +53,16 @@ def invalid_value(network: Network) -> Iterator[Fault]:
     The switch refuses the whole configuration.
     """
     return _refused(network, "invalid")
+
+
+@rule("nvue-undefined-name", Severity.ERROR)
+def undefined_name(network: Network) -> Iterator[Fault]:
+    """A VRF, peer group, route map or prefix list is used and not defined.
+
+    The apply fails, or the policy that needs it lets no route through.
+    """
+    for switch, view in network.switches():
+        for kind, name, source, table in view.routing.undefined_references():
+            origin = switch.origins.of(source, (*table, name))
+            message = f"{switch.name} has no {kind} `{name}`."
+            yield Fault(origin, (switch.name,), message, f"define it under `{' '.join(table)}`")

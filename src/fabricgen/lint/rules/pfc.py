@@ -108,7 +108,11 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
     only NCCL_IB_TC marks them, and it takes the whole ToS byte: DSCP 26 is 106, not 26.
     """
     lossless = (flow for flow in network.data_flows if flow.lossless)
-    for flow, hop, qos in network.hops_where(lossless, lambda qos, dscp: not qos.pauses(dscp)):
+    # A hop that is not lossless at all is a mismatch of modes, and reported as that.
+    unpaused = network.hops_where(
+        lossless, lambda q, dscp: q.mode == "lossless" and not q.pauses(dscp)
+    )
+    for flow, hop, qos in unpaused:
         yield hop_fault(
             flow,
             hop,

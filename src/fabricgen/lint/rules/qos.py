@@ -37,23 +37,60 @@ def profile_on_member(network: Network) -> Iterator[Fault]:
             yield Fault(origin, (switch.name,), message, f"bind the profile to {bond}")
 
 
+@rule("qos-shares-exceed", Severity.ERROR)
+def shares_exceed(network: Network) -> Iterator[Fault]:
+    """The traffic pools, or the weights of a scheduler, add up to more than 100%.
+
+    The apply fails.
+    """
+    for switch, view in network.switches():
+        for what, total, sources in view.shares():
+            if total > 100:
+                message = f"On {switch.name}, the {what} add up to {total}%."
+                hint = "lower the others to match"
+                yield Fault(switch.origins.of(*sources), (switch.name,), message, hint)
+
+
 @rule("qos-tos-conflict", Severity.ERROR)
 def tos_conflict(network: Network) -> Iterator[Fault]:
-    """NCCL_IB_TC asks for another priority than the NIC is set up for.
+    """An NCCL or UCX variable asks for another priority than the NIC is set up for.
 
     NVIDIA's driver overrules it with the device's traffic class, so at best it does nothing.
     Wherever that class is not set, as on a virtual function, jobs leave the RoCE class.
     """
     for sender in (sender for sender in network.senders if sender.nic.carries_nccl):
-        setup, roce = sender.hosts[0].setup, sender.roce
-        tos, text = asked_tos(setup), dict(setup.env).get("NCCL_IB_TC")
-        if text is not None and (priority := roce.dscp_map[tos >> 2]) != roce.priority:
-            hint = f"remove it, or use {roce.tos}: the ToS byte is the DSCP x 4 + 2"
-            message = (
-                f"NCCL_IB_TC={text} on {sender.hosts[0].name} is DSCP {tos >> 2} and priority"
-                f" {priority}, but RoCE runs in priority {roce.priority}."
-            )
-            yield Fault(sender.asked_tos_origin, sender.names, message, hint)
+        host, roce = sender.hosts[0], sender.roce
+        allowed = {
+            "NCCL_IB_TC": (roce.priority,),
+            "UCX_IB_TRAFFIC_CLASS": (roce.priority,),
+            # NCCL's control messages may overtake its data.
+            "NCCL_IB_FIFO_TC": (roce.priority, roce.cnp_priority),
+        }
+        for name, text in host.setup.env:
+            dscp = asked_tos(host.setup, name) >> 2
+            if name in allowed and text != "auto" and roce.dscp_map[dscp] not in allowed[name]:
+                message = (
+                    f"{name}={text} on {host.name} is DSCP {dscp} and priority"
+                    f" {roce.dscp_map[dscp]}, but RoCE runs in priority {roce.priority}."
+                )
+                hint = f"remove it, or use {roce.tos}: the ToS byte is the DSCP x 4 + 2"
+                yield Fault(host.origins.of(("env", name)), sender.names, message, hint)
+
+
+@rule("qos-dscp-rewritten", Severity.ERROR)
+def dscp_rewritten(network: Network) -> Iterator[Fault]:
+    """A port rewrites the DSCP of RoCE or its CNPs to one of another priority.
+
+    The next hop then treats them as ordinary traffic.
+    """
+    rewriting = network.hops_where(
+        network.data_flows + network.cnp_flows,
+        lambda qos, dscp: qos.priority_of(qos.dscp_after(dscp)) != qos.priority_of(dscp),
+    )
+    for flow, hop, qos in rewriting:
+        origin = hop.origin(Setting.REWRITE, qos.priority_of(flow.dscp))
+        message = f"{hop} rewrites DSCP {flow.dscp} to {qos.dscp_after(flow.dscp)}."
+        yield Fault(origin, (hop.device.name,), message, f"keep DSCP {flow.dscp}")
 
 
 @rule("qos-vxlan-dscp", Severity.ERROR)
@@ -92,17 +129,18 @@ def class_starved(network: Network) -> Iterator[Fault]:
 
 @rule("qos-best-effort", Severity.WARNING)
 def best_effort(network: Network) -> Iterator[Fault]:
-    """RoCE shares a queue with unmarked traffic.
+    """RoCE or its CNPs share a queue with unmarked traffic.
 
-    TCP does not react to congestion as RoCE does, and PFC would pause it too.
+    In RoCE's queue, PFC pauses that traffic too. In the CNPs' queue, it is served before RoCE.
     """
     sharing = network.hops_where(
-        network.data_flows, lambda qos, dscp: qos.queues and qos.queue_of(dscp) == qos.queue_of(0)
+        network.data_flows + network.cnp_flows,
+        lambda qos, dscp: qos.queues and qos.queue_of(dscp) == qos.queue_of(0),
     )
     for flow, hop, qos in sharing:
         origins = queueing(hop, qos, flow.dscp) + queueing(hop, qos, 0)
-        message = f"{hop} queues RoCE (DSCP {flow.dscp}) together with unmarked traffic."
-        yield hop_fault(flow, hop, origins, message, "give RoCE its own priority, such as 3")
+        message = f"{hop} queues DSCP {flow.dscp} together with unmarked traffic."
+        yield hop_fault(flow, hop, origins, message, "leave DSCP 0 and priority 0 to other traffic")
 
 
 @rule("qos-dscp-map-differs", Severity.WARNING)

@@ -2,22 +2,27 @@
 
 from collections.abc import Iterable
 
-from fabricgen.catalog.switches import Port
+from fabricgen.catalog.switches import Port, parse_port_name
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan
 from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.host_keys import carried_over, host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, Outlet
 from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.ledger import Choices, Demand, Ledger
 from fabricgen.plan.model import (
     Bridging,
     EvpnAttachment,
     Network,
     PlannedBond,
+    PlannedHost,
     PlannedPort,
     PlannedSwitch,
 )
 from fabricgen.positions import Position
 from fabricgen.site.model import Cable
+
+_MOST_BONDS = 32
 
 
 def references(downlink: Downlink) -> list[tuple[Position, str]]:
@@ -60,30 +65,25 @@ def configure_open_ports(
     for port in ports:
         bond = None
         if downlink.bond:
-            bond = _add_bond(leaf, (port,), downlink.description, bridging, multihomed=True)
-        _add_port(leaf, port, downlink, downlink.description, bridging, bond)
+            bond = _add_bond(leaf, (port.name,), downlink.description, bridging, multihomed=True)
+        _add_port(leaf, port.name, downlink, downlink.description, bridging, bond)
 
 
 def connect_host(
     name: str, fabric: EvpnVxlan, entry: HostDownlink, host: str, outlet: Outlet, planning: Planning
 ) -> list[EvpnAttachment]:
-    downlink, bridging, (rack, ports) = entry.downlink, entry.hosts[host], outlet
+    downlink, bridging, switches = entry.downlink, entry.hosts[host], planning.plan.switches
     interfaces = downlink.interfaces
     bonded = len(interfaces) > 1 if downlink.bond is None else downlink.bond
-    leaves = [planning.plan.switches[leaf] for leaf in rack[: len(interfaces)]]
-    description = downlink.description or host
-    bonds = [
-        _add_bond(leaf, ports, description, bridging, multihomed=len(leaves) > 1)
-        if bonded
-        else None
-        for leaf in leaves
-    ]
-    for index, interface in enumerate(interfaces):
-        turn, side = divmod(index, len(leaves))
-        leaf, port = leaves[side], ports[turn]
+    leaves = outlet.rack[: len(interfaces)]
+    bond = None
+    for leaf in leaves if bonded else ():
+        description = downlink.description or host
+        bond = _add_bond(switches[leaf], outlet.ports, description, bridging, len(leaves) > 1)
+    for interface, (leaf, port) in zip(interfaces, outlet.ends(), strict=False):
         description = downlink.description or f"{host} {interface}"
-        _add_port(leaf, port, downlink, description, bridging, bonds[side])
-        cable = Cable(name, host, "host", interface, leaf.name, "leaf", port.name, downlink.speed)
+        _add_port(switches[leaf], port, downlink, description, bridging, bond)
+        cable = Cable(name, host, "host", interface, leaf, "leaf", port, downlink.speed)
         planning.plan.cables.append(cable._replace(length=fabric.cables.host))
     groups = [interfaces] if bonded else [(interface,) for interface in interfaces]
     position = downlink.at("interfaces")
@@ -92,25 +92,48 @@ def connect_host(
     return attachments
 
 
+def name_bonds(host: PlannedHost, attachments: list[EvpnAttachment], ledger: Ledger) -> None:
+    """Number a host's bonds on one fabric, so that a new one never takes a live one's name."""
+    bonds = {host_key(host.name, a.interfaces): a for a in attachments if a.bonded}
+    if not bonds:
+        return
+    taken = [name for each in host.evpn for name in (*each.interfaces, each.bond) if name]
+    position = attachments[0].position
+    demand = Demand(
+        list(bonds),
+        Choices.of([f"bond{number}" for number in range(_MOST_BONDS)]),
+        "bond",
+        "interfaces",
+        position,
+        lambda: Mistake("intent-capacity", f"over {_MOST_BONDS} bonds", "use fewer", position),
+    )
+    # Hosts with the same bonds share one entry in the lock.
+    table = f"bonds {host.name}"
+    held = {f"{host.name}/{members}": name for members, name in ledger.held(table).items()}
+    names = ledger.allocate(table, [demand], carried_over(held, bonds), taken)
+    ledger.next.tables[table] = {key.partition("/")[2]: name for key, name in names.items()}
+    for key, name in names.items():
+        bonds[key].bond = name
+
+
 def _add_bond(
     leaf: PlannedSwitch,
-    members: tuple[Port, ...],
+    members: tuple[str, ...],
     description: str | None,
     bridging: Bridging,
     multihomed: bool,
 ) -> str:
     """A bond is named and numbered after its first port, so it is the same on both leaves."""
-    first = members[0]
-    name = first.name.replace("swp", "bond")
-    segment = first.cage * 10 + first.part if multihomed and leaf.pairing else None
-    names = tuple(member.name for member in members)
-    leaf.bonds.append(PlannedBond(name, names, description, bridging, segment))
+    name = members[0].replace("swp", "bond")
+    cage, part = parse_port_name(members[0]) or (0, None)
+    segment = cage * 10 + (part or 0) if multihomed and leaf.pairing else None
+    leaf.bonds.append(PlannedBond(name, members, description, bridging, segment))
     return name
 
 
 def _add_port(
     leaf: PlannedSwitch,
-    port: Port,
+    port: str,
     downlink: Downlink,
     description: str | None,
     bridging: Bridging,
@@ -118,7 +141,7 @@ def _add_port(
 ) -> None:
     leaf.ports.append(
         PlannedPort(
-            name=port.name,
+            name=port,
             speed=downlink.speed,
             description=description,
             peer_role="host",

@@ -12,13 +12,15 @@ from fabricgen.plan.evpn.downlinks import (
     check_interfaces,
     configure_open_ports,
     connect_host,
+    name_bonds,
     references,
 )
+from fabricgen.plan.evpn.host_keys import host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.evpn.ports import SwitchPorts, resolve_ports, whole_cages
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
-from fabricgen.plan.ledger import Ledger, numbered
+from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
 from fabricgen.plan.lock import Table
 from fabricgen.plan.model import EvpnAttachment, Network, PlannedSwitch
@@ -49,19 +51,19 @@ class _EvpnPlanner:
     def run(self) -> None:
         fabric, report, ledger = self._fabric, self._report, self._ledger
         leaves = self._name_switches()
-        pins = self._planning.overrides.giving("slot", [*leaves, *fabric.spines.names])
+        overrides = self._planning.overrides
         with report.all_steps():
             with report.step():
-                loopbacks = underlay.assign_loopbacks(fabric, leaves, pins, ledger)
+                loopbacks = underlay.assign_loopbacks(fabric, leaves, overrides, ledger)
             with report.step():
-                asns = underlay.assign_asns(fabric, leaves, pins, ledger)
+                asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
                 spine_ports = self._plan_spines()
             for group in fabric.leaves.values():
                 with report.step():
                     self._plan_leaves(group)
             with report.step():
-                self._connect_hosts(leaves)
+                self._connect_hosts()
             self._assign_addresses([self._switches[n] for n in leaves if n in self._switches])
         multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())
         for name, loopback in loopbacks.items():
@@ -157,7 +159,7 @@ class _EvpnPlanner:
             open_bridging = bridging_of(downlink, None, self._networks)
             configure_open_ports(downlink, ports.of(downlink), open_bridging, leaf)
 
-    def _connect_hosts(self, leaves: list[str]) -> None:
+    def _connect_hosts(self) -> None:
         used: dict[tuple[str, str], Downlink] = {}
         for entry in self._host_downlinks:
             for host in entry.hosts:
@@ -171,10 +173,12 @@ class _EvpnPlanner:
         planning = self._planning
         without_rails = (host for host, _ in used if not planning.host(host).rails)
         pins = planning.overrides.giving("slot", without_rails)
-        placed = place_hosts(self._host_downlinks, set(leaves), pins, self._ledger)
+        placed = place_hosts(self._host_downlinks, pins, self._ledger)
         for entry, host, outlet in placed:
             attachments = connect_host(self._name, self._fabric, entry, host, outlet, planning)
             self._attachments[host] += attachments
+        for host, attachments in self._attachments.items():
+            name_bonds(planning.host(host), attachments, self._ledger)
 
     def _assign_addresses(self, leaves: list[PlannedSwitch]) -> None:
         leaves_in: dict[Network, list[PlannedSwitch]] = defaultdict(list)
@@ -183,9 +187,9 @@ class _EvpnPlanner:
             for network in leaf.networks:
                 leaves_in[network].append(leaf)
         for host, attachments in self._attachments.items():
-            for network in dict.fromkeys(n for a in attachments for n in a.bridging.networks):
-                on_it = [a for a in attachments if network in a.bridging.networks]
-                hosts_in[network].update(zip(numbered(host, len(on_it)), on_it, strict=True))
+            for attachment in attachments:
+                for network in attachment.bridging.networks:
+                    hosts_in[network][host_key(host, attachment.interfaces)] = attachment
         for network, switches in leaves_in.items():
             with self._report.step():
                 names, hosts = [leaf.name for leaf in switches], hosts_in[network]

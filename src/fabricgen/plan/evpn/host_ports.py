@@ -1,14 +1,15 @@
 """Chooses the rack and ports of each host on a downlink."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from typing import NamedTuple
 
 from fabricgen.catalog.switches import Port
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import Downlink
-from fabricgen.plan.evpn.racks import Rack
-from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.evpn.host_keys import carried_over, host_key, parse_host_key
+from fabricgen.plan.evpn.racks import Rack, successor_of
+from fabricgen.plan.ledger import Choices, Demand, Ledger, Move
 from fabricgen.plan.lock import Table
 from fabricgen.plan.model import Bridging
 from fabricgen.plan.overrides import Pins
@@ -16,7 +17,24 @@ from fabricgen.wording import counted
 
 _TABLE = "host-ports"
 
-Outlet = tuple[Rack, tuple[Port, ...]]  # A host's ports, which are the same on each leaf.
+
+class Outlet(NamedTuple):
+    """Where one host plugs in. Its ports are the same on each leaf of the rack."""
+
+    rack: Rack
+    ports: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, label: str) -> "Outlet":
+        rack, _, ports = label.partition(":")
+        return cls(tuple(rack.split("+")), tuple(ports.split("+")))
+
+    def __str__(self) -> str:
+        return f"{'+'.join(self.rack)}:{'+'.join(self.ports)}"
+
+    def ends(self) -> Iterator[tuple[str, str]]:
+        """The leaf and port for each of a host's interfaces in turn."""
+        return ((leaf, port) for port in self.ports for leaf in self.rack)
 
 
 @dataclass(slots=True)
@@ -29,35 +47,33 @@ class HostDownlink:
     hosts: dict[str, Bridging]
 
     def key(self, host: str) -> str:
-        return f"{host}/{self.downlink.interfaces[0]}"
+        return host_key(host, self.downlink.interfaces)
 
-    def outlets(self) -> dict[str, Outlet]:
-        """Every place that a host can take, by its label in the lock."""
+    def outlets(self) -> list[Outlet]:
         width = max(len(self.downlink.interfaces) // len(self.racks[0]), 1)
-        starts = range(0, len(self.ports) - width + 1, width)
-        runs = [self.ports[start : start + width] for start in starts]
-        return {
-            f"{'+'.join(rack)}:{'+'.join(port.name for port in run)}": (rack, run)
-            for rack in self.racks
-            for run in runs
-        }
+        names = tuple(port.name for port in self.ports)
+        starts = range(0, len(names) - width + 1, width)
+        return [Outlet(rack, names[i : i + width]) for rack in self.racks for i in starts]
 
 
 def place_hosts(
-    downlinks: list[HostDownlink], leaves: Collection[str], pins: Pins, ledger: Ledger
+    downlinks: list[HostDownlink], pins: Pins, ledger: Ledger
 ) -> list[tuple[HostDownlink, str, Outlet]]:
-    outlets = [entry.outlets() for entry in downlinks]
-    demands = [_demand(entry, list(o), pins) for entry, o in zip(downlinks, outlets, strict=True)]
-    labels = ledger.allocate(_TABLE, demands, _held_ports(downlinks, leaves, ledger))
-    return [
-        (entry, host, places[labels[entry.key(host)]])
-        for entry, places in zip(downlinks, outlets, strict=True)
+    moves_so_far = len(ledger.moves)
+    demands = [_demand(entry, pins) for entry in downlinks]
+    labels = ledger.allocate(_TABLE, demands, _held_outlets(downlinks, ledger))
+    placed = [
+        (entry, host, Outlet.parse(labels[entry.key(host)]))
+        for entry in downlinks
         for host in entry.hosts
     ]
+    if len(ledger.moves) == moves_so_far:
+        _note_moved_interfaces([each for each in placed if each[1] not in pins], ledger)
+    return placed
 
 
-def _demand(entry: HostDownlink, labels: list[str], pins: Pins) -> Demand:
-    position = entry.downlink.at("ports")
+def _demand(entry: HostDownlink, pins: Pins) -> Demand:
+    position, labels = entry.downlink.at("ports"), list(map(str, entry.outlets()))
 
     def shortage() -> Mistake:
         message = (
@@ -70,41 +86,32 @@ def _demand(entry: HostDownlink, labels: list[str], pins: Pins) -> Demand:
     return Demand(keys, Choices.of(labels), "host cable", "ports", position, shortage, pins=pins)
 
 
-def _held_ports(downlinks: list[HostDownlink], leaves: Collection[str], ledger: Ledger) -> Table:
-    """The locked ports, carried over to renamed interfaces and to leaves that replace others."""
-    locked = ledger.held(_TABLE)
-    keys = {entry.key(host) for entry in downlinks for host in entry.hosts}
-    orphans = {key.partition("/")[0]: label for key, label in locked.items() if key not in keys}
-    by_group: dict[tuple[Rack, ...], Table] = {}
-    for entry in downlinks:
-        for host in entry.hosts:
-            if label := locked.get(entry.key(host)) or orphans.pop(host, None):
-                by_group.setdefault(tuple(entry.racks), {})[entry.key(host)] = label
+def _held_outlets(downlinks: list[HostDownlink], ledger: Ledger) -> Table:
+    """The locked outlets, moved to the leaves that have replaced theirs."""
+    locked = carried_over(ledger.held(_TABLE), [e.key(host) for e in downlinks for host in e.hosts])
+    successors: dict[Rack, Rack | None] = {}
     held: Table = {}
-    for racks, labels in by_group.items():
-        old_racks = sorted({tuple(label.partition(":")[0].split("+")) for label in labels.values()})
-        successors = _successors(old_racks, racks, leaves, ledger.held("loopbacks"))
-        for key, label in labels.items():
-            rack, _, ports = label.partition(":")
-            if successor := successors[tuple(rack.split("+"))]:
-                held[key] = f"{'+'.join(successor)}:{ports}"
+    for entry in downlinks:
+        for key in (key for key in map(entry.key, entry.hosts) if key in locked):
+            outlet = Outlet.parse(locked[key])
+            if outlet.rack not in successors:
+                spoken_for = set(successors.values())
+                successors[outlet.rack] = successor_of(outlet.rack, entry.racks, spoken_for, ledger)
+            if rack := successors[outlet.rack]:
+                held[key] = str(outlet._replace(rack=rack))
     return held
 
 
-def _successors(
-    old_racks: list[Rack], racks: tuple[Rack, ...], leaves: Collection[str], known: Collection[str]
-) -> dict[Rack, Rack | None]:
-    """What each locked rack has become. None if it is gone, so its hosts may go anywhere."""
-    gone = [rack for rack in old_racks if not any(leaf in leaves for leaf in rack)]
-    new = [rack for rack in racks if not any(leaf in known for leaf in rack)]
-    successors: dict[Rack, Rack | None] = dict(zip_longest(gone, new[: len(gone)]))
-    for old in (rack for rack in old_racks if rack not in successors):
-        # The rack in which every leaf that is still there has kept its side.
-        same = (
-            rack
-            for rack in racks
-            if len(rack) == len(old)
-            and all(was == now or was not in leaves for was, now in zip(old, rack, strict=True))
-        )
-        successors[old] = next(same, old)
-    return successors
+def _note_moved_interfaces(placed: list[tuple[HostDownlink, str, Outlet]], ledger: Ledger) -> None:
+    """A host can keep its outlet while a change to `interfaces` deals its cables out anew."""
+    before = {}
+    for key, label in ledger.held(_TABLE).items():
+        host, interfaces = parse_host_key(key)
+        ends = zip(interfaces, Outlet.parse(label).ends(), strict=False)
+        before.update({(host, interface): end for interface, end in ends})
+    for entry, host, outlet in placed:
+        for interface, end in zip(entry.downlink.interfaces, outlet.ends(), strict=False):
+            leaf, port = before.get((host, interface), end)
+            if (leaf, port) != end and leaf in ledger.next.tables.get("loopbacks", ()):
+                cause = f"`interfaces` takes {interface} of {host} off {leaf} {port}"
+                ledger.moves.append(Move(1, "host cable", cause, entry.downlink.at("interfaces")))

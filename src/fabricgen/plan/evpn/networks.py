@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.intent import tenants
+from fabricgen.plan.evpn.host_keys import carried_over
 from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
 from fabricgen.plan.model import Network
 from fabricgen.plan.pools import subnet_too_small, usable
@@ -123,8 +124,10 @@ class Networks:
                 lambda: _no_room_for_leaves(wishes, subnet, static, len(leaves)),
             ),
         ]
-        table = f"addresses {network.name}"
-        held = ledger.held_in_subnet(table, subnet, (f"addresses {n}" for n in self._networks))
+        table = f"addresses {network.name}@{network.vni}"
+        held = carried_over(
+            ledger.held_by("addresses", network.name, network.vni, self._networks), hosts
+        )
         labels = ledger.allocate(table, demands, held, [format_address(network.gateway)])
         return {owner: address_of(label) for owner, label in labels.items()}
 

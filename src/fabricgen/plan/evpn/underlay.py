@@ -2,12 +2,13 @@
 
 from functools import partial
 
+from fabricgen.addresses import format_address
 from fabricgen.catalog.switches import EthernetPlatform, Port
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
 from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of, numbered
 from fabricgen.plan.lock import Table
-from fabricgen.plan.overrides import Pins
+from fabricgen.plan.overrides import Overrides
 from fabricgen.plan.pools import asns_too_few, subnet_too_small, usable
 from fabricgen.plan.rails.sizing import check_speed
 from fabricgen.quantities import format_speed
@@ -17,8 +18,14 @@ from fabricgen.wording import counted
 SPINES = "all_spines"
 
 
+def _overridden(key: str, overrides: Overrides, ledger: Ledger) -> list[int]:
+    """The values that overrides give to switches that are already in the lock."""
+    live = overrides.giving(key, ledger.held("loopbacks"))
+    return [getattr(ranked.override, key) for ranked in live.values()]
+
+
 def assign_loopbacks(
-    fabric: EvpnVxlan, leaves: list[str], pins: Pins, ledger: Ledger
+    fabric: EvpnVxlan, leaves: list[str], overrides: Overrides, ledger: Ledger
 ) -> dict[str, int]:
     """Leaves count up from the bottom of the pool, and spines down from its top."""
     pool, position = fabric.pools.loopbacks, fabric.pools.at("loopbacks")
@@ -32,14 +39,17 @@ def assign_loopbacks(
         shortage=lambda: subnet_too_small(
             "loopbacks", pool, count + 2, counted(count, "switch"), position
         ),
-        pins=pins,
+        pins=overrides.giving("slot", [*leaves, *spines]),
+        shunned={format_address(value) for value in _overridden("loopback", overrides, ledger)},
     )
     upward, downward = Choices.addresses(usable(pool)), Choices.addresses(usable(pool)[::-1])
     labels = ledger.allocate("loopbacks", [demand(leaves, upward), demand(spines, downward)])
     return {switch: address_of(label) for switch, label in labels.items()}
 
 
-def assign_asns(fabric: EvpnVxlan, leaves: list[str], pins: Pins, ledger: Ledger) -> dict[str, int]:
+def assign_asns(
+    fabric: EvpnVxlan, leaves: list[str], overrides: Overrides, ledger: Ledger
+) -> dict[str, int]:
     """The spines share the first, so that no path goes down to a leaf and up again."""
     pool, position = fabric.pools.asns, fabric.pools.at("asns")
     need = f"{counted(len(leaves), 'leaf')} and the spines"
@@ -50,7 +60,8 @@ def assign_asns(fabric: EvpnVxlan, leaves: list[str], pins: Pins, ledger: Ledger
         "asns",
         position,
         lambda: asns_too_few(pool, len(leaves) + 1, need, position),
-        pins=pins,
+        pins=overrides.giving("slot", leaves),
+        shunned=set(map(str, _overridden("asn", overrides, ledger))),
         pinned_index=lambda slot: slot + 1,
     )
     asns = {switch: int(label) for switch, label in ledger.allocate("asns", [demand]).items()}

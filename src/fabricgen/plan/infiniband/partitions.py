@@ -90,8 +90,8 @@ def assign_ipoib(
         ),
         width=lambda host: hosts[host].nics.count,
     )
-    table = f"ipoib {partition.name}"
-    held = ledger.held_in_subnet(table, subnet, (f"ipoib {t}" for t in planning.tenancy.tenants))
+    table = f"ipoib {partition.name}@{partition.pkey}"
+    held = ledger.held_by("ipoib", partition.name, partition.pkey, planning.tenancy.tenants)
     full_members = set(partition.hosts)
     for host, first in ledger.allocate(table, [demand], held).items():
         # A full member has this key at index 0, which is the parent interface's own partition.

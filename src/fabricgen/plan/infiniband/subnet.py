@@ -1,6 +1,6 @@
 """Plans an InfiniBand subnet: its cabling, its managers and its tenants."""
 
-from fabricgen.findings import Mistake
+from fabricgen.findings import Finding, Mistake, Severity
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.names import as_ranges
 from fabricgen.plan.context import Planning
@@ -50,6 +50,7 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
             guids=match_guids(fabric, rails, rows, planning),
             managers=_manager_ports(managers, rails),
             partitions=partitions,
+            is_open=not partitions and _may_be_open(name, fabric, planning),
         )
     )
 
@@ -83,6 +84,24 @@ def _partitions(fabric: Infiniband, planning: Planning) -> list[PlannedPartition
         planning.tenancy.tenants, lambda name: plan_partition(name, fabric, members, planning)
     )
     return sorted(filter(None, partitions), key=lambda partition: partition.pkey)
+
+
+def _may_be_open(name: str, fabric: Infiniband, planning: Planning) -> bool:
+    """Of a subnet with no partition. Taking the last host out of a tenant must not open it."""
+    tenants = planning.tenancy.tenants
+    for tenant_name, tenant in tenants.items():
+        if not tenant.hosts and (tenant.gives("infiniband") or not tenant.networks):
+            message = f"`{tenant_name}` has no hosts, so no host of `{name}` can reach another"
+            hint = "give it `hosts`; with no tenants at all, every host can reach every other"
+            planning.report.warning("intent-unused", message, hint, tenant.at())
+            return False
+    if tenants:
+        message = f"no tenant has hosts on `{name}`, so all of its hosts can reach each other"
+        hint = "to keep them apart, list them in tenants' `hosts`"
+        planning.report.add(
+            Finding("intent-open-subnet", Severity.INFO, message, hint, fabric.at())
+        )
+    return True
 
 
 def _manager_ports(managers: list[str], rails: RailPlan) -> list[tuple[str, NicNames]]:

@@ -11,12 +11,17 @@ from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.model import RailAttachment
 from fabricgen.plan.nics import NicNames, NicSet, nics_on
+from fabricgen.plan.overrides import Pins
 from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
-from fabricgen.plan.rails.seating import Seat, seat_hosts, slots_needed
+from fabricgen.plan.rails.seating import SLOTS, Seat, seat_hosts, slots_needed
 from fabricgen.plan.rails.shape import Link, Shape, SwitchId
 from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape
-from fabricgen.site.model import Cable, Placement
+from fabricgen.site.model import Cable, Placement, Role
+
+# Beside hosts with this many rails, those with fewer are taken for storage or managers.
+_FEWEST_GPU_RAILS = 4
+_ROLES: tuple[Role, ...] = ("leaf", "spine", "core")
 
 
 class HostLink(NamedTuple):
@@ -61,17 +66,7 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
     hosts = _attach_hosts(name, fabric, planning)
     counts = {host: attachment.nics.count for host, attachment in hosts.items()}
     pins = planning.overrides.giving("slot", hosts)
-    rails = widest = max(counts.values())
-    speed = max(attachment.nics.port_speed for attachment in hosts.values())
-    slots = max(((ranked.override.slot or 0) + 1 for ranked in pins.values()), default=0)
-    # Removing hosts must not shrink a fabric that is already cabled.
-    if old := locked_layout(ledger.locked):
-        if not ledger.renumbering and old.shape.planes == fabric.planes:
-            rails = max(rails, old.shape.rails)
-            speed = max(speed, old.shape.host_speed * (old.shape.platform == fabric.platform))
-        slots = max(slots, old.shape.slots)
-    slots = max(0 if fabric.max_hosts else slots, slots_needed(counts, rails))
-    shape = choose_shape(fabric, Need(rails, speed, slots))
+    shape = choose_shape(fabric, _need(fabric, hosts, pins, ledger))
     if fabric.units_per_pod and not shape.units_per_pod:
         message = "this fabric fits in two tiers, which have no pods"
         hint = "add `tiers: 3`, or remove `units_per_pod`"
@@ -79,12 +74,33 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
     seats = seat_hosts(fabric, shape, counts, pins, ledger)
     units = sorted({seat.slot // shape.hosts_per_unit for each in seats.values() for seat in each})
     switches = _name_switches(name, fabric, shape, list(shape.switches(units)), planning)
+    gpu_rails = min(max(counts.values()), _FEWEST_GPU_RAILS)
     for host, attachment in hosts.items():
-        if attachment.nics.carries_nccl and counts[host] == widest:
+        if attachment.nics.carries_nccl and counts[host] >= gpu_rails:
             leaf, _ = shape.host_port(0, *seats[host][0])
             pod = leaf.pod if shape.pods > 1 else None
             planning.plan.placements[host] = Placement(name, pod, leaf.unit)
     return RailPlan(name, shape, hosts, seats, switches)
+
+
+def _need(fabric: RailFabric, hosts: dict[str, RailAttachment], pins: Pins, ledger: Ledger) -> Need:
+    """What the hosts ask for, and no less than what the fabric is already cabled for."""
+    counts = {host: attachment.nics.count for host, attachment in hosts.items()}
+    rails = max(counts.values())
+    speed = max(attachment.nics.port_speed for attachment in hosts.values())
+    slots = max(((ranked.override.slot or 0) + 1 for ranked in pins.values()), default=0)
+    if layout := locked_layout(ledger.locked):
+        old, held = layout.shape, ledger.held(SLOTS)
+        slots = max(slots, old.slots)
+        survivors = [host for host in hosts if host in held]
+        lost_rails = any(held[host].isdigit() and counts[host] < old.rails for host in survivors)
+        is_redesign = (fabric.planes, fabric.hosts_per_unit or old.hosts_per_unit) != (
+            old.planes,
+            old.hosts_per_unit,
+        ) or not fabric.platform.ports_at(old.host_speed)
+        if survivors and not lost_rails and not is_redesign:
+            rails, speed = max(rails, old.rails), max(speed, old.host_speed)
+    return Need(rails, speed, max(0 if fabric.max_hosts else slots, slots_needed(counts, rails)))
 
 
 def _attach_hosts(name: str, fabric: RailFabric, planning: Planning) -> dict[str, RailAttachment]:
@@ -123,26 +139,19 @@ def _attach_hosts(name: str, fabric: RailFabric, planning: Planning) -> dict[str
 def _name_switches(
     name: str, fabric: RailFabric, shape: Shape, switches: list[SwitchId], planning: Planning
 ) -> dict[SwitchId, str]:
-    plane = "-p{plane}" if shape.planes > 1 else ""
-    pod = "-pod{pod:02}" if shape.pods > 1 else ""
-    rail = "-r{rail}" if shape.units_per_pod else ""
-    defaults = {
-        "leaf": f"{{fabric}}-leaf{plane}{pod}-su{{unit:02}}-r{{rail}}",
-        "spine": f"{{fabric}}-spine{plane}{pod}{rail}-s{{index:02}}",
-        "core": f"{{fabric}}-core{plane}-c{{index:03}}",
-    }
     names: dict[SwitchId, str] = {}
 
-    def name_role(role: str) -> None:
-        pattern = getattr(fabric.names, role) or defaults[role]
+    def name_role(role: Role) -> None:
+        default = shape.default_name(role)
+        pattern = getattr(fabric.names, role) or default
         position = fabric.names.at(role) if fabric.names.gives(role) else fabric.at()
         with reported_at("intent-invalid-value", position):
             named = {s: fill(pattern, _fields(name, shape, s)) for s in switches if s.role == role}
-        hint = f"set `names.{role}` to a pattern such as {defaults[role].replace('{fabric}-', '')}"
+        hint = f"set `names.{role}` to a pattern such as {default.replace('{fabric}-', '')}"
         planning.name_switches(named.values(), position, hint)
         names.update(named)
 
-    planning.report.each(defaults, name_role)
+    planning.report.each(_ROLES, name_role)
     planning.named_fabrics.add(name)
     return {switch: names[switch] for switch in switches}
 

@@ -9,7 +9,7 @@ from fabricgen.catalog.switches import ETHERNET, INFINIBAND
 from fabricgen.plan.ledger import Ledger, Move
 from fabricgen.plan.lock import FabricLock, damaged
 from fabricgen.plan.rails.numbering import Numbering
-from fabricgen.plan.rails.seating import TABLE, Seat
+from fabricgen.plan.rails.seating import SLOTS, Seat
 from fabricgen.plan.rails.shape import Shape
 from fabricgen.plan.rails.sizing import RailFabric
 from fabricgen.quantities import format_speed, parse_speed
@@ -97,24 +97,26 @@ def record_layout(
     staying = {
         host: [seat for seat in host_seats if seat.lane < old.shape.rails]
         for host, host_seats in seats.items()
-        if ledger.held(TABLE).get(host) == ledger.next.tables[TABLE][host]
+        if ledger.held(SLOTS).get(host) == ledger.next.tables[SLOTS][host]
         and all(seat.slot < old.shape.slots for seat in host_seats)
     }
-    before, after = _facts(old, staying), _facts(layout, staying)
+    before, after = _facts(old, staying, fabric), _facts(layout, staying, fabric)
     surviving = {device for _, device, _ in after}
     moved = Counter(
         what
         for (what, device, port), value in before.items()
         if device in surviving and after.get((what, device, port)) != value
     )
-    if moved:
-        cause, key = _cause(fabric, ledger.locked.layout, ledger.next.layout, "cable" in moved)
+    if moved or ledger.moves:
+        only_numbers = bool(moved) and moved.keys() <= {"address", "ASN"}
+        cause, key = _cause(fabric, ledger.locked.layout, ledger.next.layout, only_numbers)
         position = fabric.at(*key.split("."))
-        ledger.moves[:0] = (Move(count, what, cause, position) for what, count in moved.items())
+        amounts = moved or {"cable": 0}
+        ledger.moves[:0] = (Move(count, what, cause, position) for what, count in amounts.items())
 
 
 def _facts(
-    layout: Layout, seats: Mapping[str, list[Seat]]
+    layout: Layout, seats: Mapping[str, list[Seat]], fabric: RailFabric
 ) -> dict[tuple[str, Hashable, Hashable], object]:
     """Every cable, address and ASN, keyed by its kind, its device and its port."""
     shape, numbering = layout
@@ -129,6 +131,8 @@ def _facts(
     for switch in shape.switches(sorted(units)) if units else ():
         for link in shape.links_up(switch):
             facts["cable", switch, link.lower_port] = link.upper, link.upper_port
+        if not getattr(fabric.names, switch.role):
+            facts["switch name", switch, None] = shape.default_name(switch.role)
         if numbering:
             facts["address", switch, None] = numbering.loopback(switch)
             facts["ASN", switch, None] = numbering.asn(switch)
@@ -136,11 +140,12 @@ def _facts(
 
 
 def _cause(
-    fabric: RailFabric, old: Mapping[str, str], new: Mapping[str, str], recabled: bool
+    fabric: RailFabric, old: Mapping[str, str], new: Mapping[str, str], only_numbers: bool
 ) -> tuple[str, str]:
     """What changed, and the intent's key to point at."""
     changed = [key for key in {**new, **old} if old.get(key) != new.get(key)]
-    key = next((key for key in changed if key.startswith("pools.") != recabled), changed[0])
+    pools = [key for key in changed if key.startswith("pools.")]
+    key = pools[0] if pools and only_numbers else changed[0]
     if key == "max_hosts" and not fabric.max_hosts:
         return (
             f"the hosts have outgrown the {old[key]} slots that the spines were built for",

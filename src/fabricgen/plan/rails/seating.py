@@ -10,7 +10,7 @@ from fabricgen.plan.overrides import Pins
 from fabricgen.plan.rails.shape import Shape, ceiling
 from fabricgen.plan.rails.sizing import RailFabric
 
-TABLE = "slots"
+SLOTS = "slots"
 
 
 class Seat(NamedTuple):
@@ -44,7 +44,7 @@ def seat_hosts(
     shared = Choices.of([f"{slot}.{lane}" for slot, lane in shared_seats])
     demand = partial(Demand, what="slot", key=key, position=fabric.at(key), shortage=shortage)
     labels = ledger.allocate(
-        TABLE,
+        SLOTS,
         [
             demand(
                 sharing,

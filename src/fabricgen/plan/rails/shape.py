@@ -122,6 +122,18 @@ class Shape:
     def cores(self) -> int:
         return self.spines_per_block * self.cores_per_group
 
+    def default_name(self, role: Role) -> str:
+        """A name pattern with the fields that it takes to tell these switches apart."""
+        plane = "-p{plane}" if self.planes > 1 else ""
+        pod = "-pod{pod:02}" if self.pods > 1 else ""
+        rail = "-r{rail}" if self.units_per_pod else ""
+        places = {
+            "leaf": pod + "-su{unit:02}-r{rail}",
+            "spine": pod + rail + "-s{index:02}",
+            "core": "-c{index:03}",
+        }
+        return f"{{fabric}}-{role}{plane}{places[role]}"
+
     def leaf(self, plane: int, unit: int, rail: int) -> SwitchId:
         pod = unit // self.units_per_pod if self.units_per_pod else 0
         return SwitchId("leaf", plane, pod, unit, rail)

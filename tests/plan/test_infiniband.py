@@ -64,3 +64,23 @@ def test_a_partial_list_of_roots_is_never_given_to_opensm(workspace, guids):
     folder = workspace.render(INFINIBAND) / "opensm/compute"
     assert "root_guid_file" not in (folder / "sm1/opensm.conf").read_text()
     assert "0x" not in (folder / "root-guids.conf").read_text()
+
+
+@pytest.mark.parametrize(
+    ("tenants", "rule", "default_partition"),
+    [
+        ("", None, "ALL=full"),
+        ("tenants: {web: {id: 1, networks: {a: {vlan: 9}}}}", "intent-open-subnet", "ALL=full"),
+        ("tenants: {red: {id: 1}}", "intent-unused", "ALL=limited"),
+        ("tenants: {red: {id: 1, infiniband: {clients: dgx}}}", "intent-unused", "ALL=limited"),
+    ],
+)
+def test_emptying_the_last_tenant_does_not_open_the_subnet(
+    workspace, tenants, rule, default_partition
+):
+    text = INFINIBAND.partition("tenants:")[0] + tenants
+
+    assert [finding.rule for finding in workspace.findings(text)] == [rule] * bool(rule)
+    assert (
+        default_partition in (workspace.render(text) / "opensm/compute/partitions.conf").read_text()
+    )
