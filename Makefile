@@ -5,7 +5,7 @@ EXAMPLES := $(wildcard intent/*.yaml)
 .PHONY: demo test check generate
 
 demo: .venv/installed
-	$(BIN)/fabricgen render intent/spectrum-x.yaml
+	$(BIN)/fabricgen render intent/hall.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto

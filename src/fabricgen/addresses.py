@@ -1,10 +1,15 @@
-"""IPv4 addresses as integers, which allocate and compare far faster than objects."""
+"""Addresses as integers, which allocate and compare far faster than objects.
 
-from socket import inet_aton, inet_ntoa
+An integer of more than 32 bits is IPv6: no address that an interface can have is in ::/96.
+"""
+
+from socket import AF_INET6, inet_aton, inet_ntoa, inet_ntop, inet_pton
 from typing import NamedTuple
 
 
 def format_address(address: int) -> str:
+    if address >> 32:
+        return inet_ntop(AF_INET6, address.to_bytes(16))
     return inet_ntoa(address.to_bytes(4))
 
 
@@ -23,11 +28,21 @@ class Prefix(NamedTuple):
     def parse(cls, text: str) -> "Prefix":
         """Read text that is known to be well formed."""
         address, _, length = text.partition("/")
+        if ":" in address:
+            return cls(int.from_bytes(inet_pton(AF_INET6, address)), int(length or 128))
         return cls(int.from_bytes(inet_aton(address)), int(length or 32))
+
+    @classmethod
+    def of_one(cls, address: int) -> "Prefix":
+        return cls(address, 128 if address >> 32 else 32)
+
+    @property
+    def version(self) -> int:
+        return 6 if self.address >> 32 else 4
 
     @property
     def size(self) -> int:
-        return 1 << (32 - self.length)
+        return 1 << ((128 if self.address >> 32 else 32) - self.length)
 
     @property
     def first(self) -> int:
@@ -40,6 +55,15 @@ class Prefix(NamedTuple):
     @property
     def subnet(self) -> "Prefix":
         return Prefix(self.first, self.length)
+
+    @property
+    def for_interfaces(self) -> range:
+        """All but the ends, which only a point-to-point subnet uses."""
+        ends = int(self.size > 2)
+        return range(self.first + ends, self.last + 1 - ends)
+
+    def holds(self, address: int) -> bool:
+        return self.first <= address <= self.last
 
     def overlaps(self, other: "Prefix") -> bool:
         return self.first <= other.last and other.first <= self.last

@@ -16,7 +16,7 @@ from fabricgen.site.model import Site
 
 
 def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report) -> Site:
-    building = Building(report, overrides, PortScope(overrides, report))
+    building = Building(report, overrides, PortScope(overrides, report), intent.switches)
     site = Site(cables=plan.cables, placements=plan.placements)
     raw_trees = RawTrees()
     with report.all_steps():

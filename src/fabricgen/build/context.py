@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fabricgen.build.roce import RoceResolver
 from fabricgen.build.scope import PortScope
 from fabricgen.findings import Report
+from fabricgen.intent.switches import SwitchSettings
 from fabricgen.plan.overrides import Overrides, Ranked
 
 
@@ -51,6 +52,7 @@ class Building:
     report: Report
     overrides: Overrides
     scope: PortScope
+    switch_settings: SwitchSettings
     roce: RoceResolver = field(default_factory=RoceResolver)
 
     def overrides_for(self, device: str, ports: Iterable[str]) -> DeviceOverrides:

@@ -8,13 +8,14 @@ from fabricgen.findings import Mistake, Report, reported_at
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.overrides import Override
 from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.intent.switches import SwitchSettings
 from fabricgen.names import as_ranges, expand_names, is_glob, split_terms
 from fabricgen.nvue.ranges import expand_range
 from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.plan.overrides import Overrides, Ranked
 from fabricgen.wording import closest, listed
 
-_SWITCH_KEYS = ("release", "asn", "loopback", "nvue")
+_SWITCH_KEYS = ("release", "asn", "loopback", "nvue", "management", *SwitchSettings.model_fields)
 _SWITCH_ROCE_KEYS = ("ecn", "pfc_watchdog")
 
 
@@ -85,6 +86,7 @@ def check_applicable(overrides: Overrides, plan: Plan, report: Report) -> None:
     for name, switch in plan.switches.items() if kinds else ():
         for ranked in overrides.for_device(name):
             kinds[ranked] |= {"switch", *(["slot"] if type(switch.fabric) is EvpnVxlan else [])}
+            kinds[ranked] |= {"mlag"} if switch.mlag else set()
     for name, host in plan.hosts.items() if kinds else ():
         for ranked in overrides.for_device(name):
             kinds[ranked] |= _host_kinds(host)
@@ -107,6 +109,7 @@ def _check_keys(override: Override, matched: set[str]) -> None:
         ("roce", "congestion_control"): ({"ethernet"}, "hosts on Ethernet"),
         ("roce",): ({"switch", "ethernet"}, "devices on Ethernet"),
         ("mtu",): ({"switch", "ip"}, "Ethernet switches and hosts with IP interfaces"),
+        ("shared_address",): ({"mlag"}, "MLAG leaves"),
         ("env",): ({"host"}, "hosts"),
         ("slot",): ({"slot"}, "hosts and EVPN switches"),
     }
@@ -116,7 +119,9 @@ def _check_keys(override: Override, matched: set[str]) -> None:
             message = f"`{'.'.join(path)}` applies to {who}, and `match` names none"
             position = owner.key_at(path[-1])
             raise Mistake("intent-conflict", message, "remove it, or change `match`", position)
-    others = [key for key in (*_SWITCH_KEYS, "env", "slot") if override.gives(key)]
+    others = [
+        key for key in (*_SWITCH_KEYS, "shared_address", "env", "slot") if override.gives(key)
+    ]
     if override.ports and (others or not (override.mtu or override.roce)):
         raise Mistake(
             "intent-conflict",

@@ -49,6 +49,8 @@ def build_subnet(plan: PlannedSubnet) -> Subnet:
         keys={key: secret.name for key, secret in keys.items() if secret},
         switches={name: plan.guids.get((name, None)) for name in plan.switches},
         roots=tuple(plan.roots) if knows_every_root else (),
+        adaptive_routing=fabric.adaptive_routing,
+        sharp=fabric.sharp,
     )
     return Subnet(plan.name, config, origins)
 

@@ -18,6 +18,12 @@ class Route(NamedTuple):
     table: int | None = None
 
 
+class Ipv6(NamedTuple):
+    address: Prefix | None  # None: by SLAAC.
+    gateway: int
+    metric: int | None  # That of its default route, if it has one.
+
+
 @dataclass(slots=True)
 class Interface:
     name: str
@@ -37,7 +43,16 @@ class Interface:
     bond: str | None = None  # The bond that this is a member of.
     parent: str | None = None  # What a VLAN or an IPoIB child sits on.
     vlan: int | None = None
+    ipv6: Ipv6 | None = None
     pkey: int | None = None  # The partition of an IPoIB interface, child or not.
+
+    @property
+    def addresses(self) -> list[Prefix]:
+        return [each for each in (self.address, self.ipv6 and self.ipv6.address) if each]
+
+    @property
+    def gateways(self) -> list[int]:
+        return [each for each in (self.gateway, self.ipv6 and self.ipv6.gateway) if each]
 
     @property
     def has_default_route(self) -> bool:

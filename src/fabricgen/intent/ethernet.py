@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.values import Length, ReleaseName
+from fabricgen.intent.values import Address, Length, ReleaseName, Subnet
 
 
 class Mtus(Model):
@@ -20,8 +20,20 @@ class CableLengths(Model):
     fabric: Length = Field(100, description="Between switches, such as `100m`.")
 
 
+class ManagementPool(Model):
+    """Addresses in the out-of-band network."""
+
+    subnet: Subnet = Field(description="The network, such as `192.168.200.0/24`.")
+    first: Address | None = Field(
+        None, description="The first switch's address. Default: the lowest that is free."
+    )
+    gateway: Address | None = Field(None, description="The network's router. Default: none.")
+
+
 class EthernetFabric(Model):
     release: ReleaseName = Field(description='The Cumulus Linux release, "5.9" to "5.18".')
     mtu: Mtus = Field(default_factory=Mtus, description="The MTUs of switches and hosts.")
     cables: CableLengths = Field(default_factory=CableLengths, description="The longest cables.")
-    bfd: bool = Field(False, description="Watch every fabric BGP session with BFD, at 3 x 300 ms.")
+    bfd: bool = Field(
+        False, description="Watch every link between switches with BFD, at 3 x 300 ms."
+    )

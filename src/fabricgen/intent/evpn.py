@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.intent.border import Peer, StaticRoute
+from fabricgen.intent.ethernet import EthernetFabric, ManagementPool
 from fabricgen.intent.roce import Roce
 from fabricgen.intent.values import (
     FOLDED,
     AsnRange,
+    Description,
     DeviceNames,
     EthernetPlatform,
     Name,
@@ -18,17 +20,7 @@ from fabricgen.intent.values import (
     Speed,
     Subnet,
     Texts,
-    patterned,
 )
-
-_Description = Annotated[
-    str,
-    patterned(
-        r"[ -&(-+\--~]{1,200}",
-        "a description that Cumulus Linux and PTM accept",
-        "use up to 200 ASCII characters, with no apostrophe or comma",
-    ),
-]
 
 
 class EvpnPools(Model):
@@ -37,7 +29,9 @@ class EvpnPools(Model):
     loopbacks: Subnet = Field(description="Switch loopbacks, such as `10.10.0.0/22`.")
     asns: AsnRange = Field(
         description="BGP ASNs, such as `65100-65199`: one for the spines and one for each leaf."
+        " With iBGP, all take the first."
     )
+    management: ManagementPool | None = Field(None, description="Static addresses for eth0.")
 
 
 class Spines(Model):
@@ -60,6 +54,13 @@ class Uplinks(Model):
     per_spine: int = Field(1, ge=1, le=64, description="The links to each spine.")
 
 
+class Peerlink(Model):
+    """The cables between the leaves of an MLAG pair."""
+
+    ports: PortNames = Field(description="The same ports on both leaves, such as `swp31-32`.")
+    speed: Speed = Field(description="Their speed, such as `100G`.")
+
+
 class Downlink(Model):
     """Leaf ports that face hosts."""
 
@@ -74,13 +75,16 @@ class Downlink(Model):
     bond: bool | None = Field(
         None, description="Form an LACP bond. Default: yes, with two or more `interfaces`."
     )
+    lacp_bypass: bool = Field(
+        False, description="Let the bond forward before the host speaks LACP, for PXE boot."
+    )
     access: str | None = Field(
         None,
         description="The untagged network, as `tenant/name` or a bare name. It gives the hosts"
         " their default route.",
     )
     trunk: Texts = Field((), description="Tagged networks.")
-    description: _Description | None = Field(
+    description: Description | None = Field(
         None, description="The ports' description. Default: the far end."
     )
 
@@ -90,22 +94,27 @@ class LeafGroup(Model):
 
     names: DeviceNames = Field(description="Their names, such as `leaf[01-02]`.")
     platform: EthernetPlatform = Field(description="Their model, such as `SN4600C`.")
-    multihoming: Annotated[Literal["none", "evpn"], FOLDED] = Field(
-        "none", description="`evpn` pairs up consecutive leaves with EVPN multihoming."
+    multihoming: Annotated[Literal["none", "evpn", "mlag"], FOLDED] = Field(
+        "none", description="Pairs up consecutive leaves, with EVPN multihoming or MLAG."
     )
+    peerlink: Peerlink | None = Field(None, description="The link within an MLAG pair.")
     networks: Annotated[Literal["used", "all"], FOLDED] = Field(
         "used", description="A leaf has the networks that its ports use, or all of them."
     )
     uplinks: Uplinks = Field(description="The links to the spines.")
     downlinks: tuple[Downlink, ...] = Field((), description="The ports that face hosts.")
+    peers: tuple[Peer, ...] = Field((), description="Routers outside the fabric.")
+    static_routes: tuple[StaticRoute, ...] = Field((), description="Routes in tenants' VRFs.")
 
 
 class EvpnVxlan(EthernetFabric):
     """A leaf-spine fabric with VXLAN and symmetric routing."""
 
     type: Annotated[Literal["evpn-vxlan"], FOLDED] = Field(description="The kind of fabric.")
-    routing: Annotated[Literal["ebgp"], FOLDED] = Field(
-        "ebgp", description="Unnumbered eBGP carries both the underlay and the overlay."
+    routing: Annotated[Literal["ebgp", "ibgp"], FOLDED] = Field(
+        "ebgp",
+        description="`ebgp`: unnumbered eBGP carries underlay and overlay. `ibgp`: an OSPF"
+        " underlay, with the spines as route reflectors.",
     )
     roce: Roce | None = Field(None, description="RoCE over VXLAN. It is off unless given.")
     pools: EvpnPools = Field(description="Addresses and ASNs.")

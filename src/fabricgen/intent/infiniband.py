@@ -59,6 +59,12 @@ class Infiniband(RailFabric):
     mtu: Annotated[Literal[256, 512, 1024, 2048, 4096], _QUOTED_NUMBER] = Field(
         4096, description="The InfiniBand MTU in bytes, which IPoIB groups are created with."
     )
+    adaptive_routing: bool = Field(
+        False, description="Adaptive routing on every service level. Needs `software: nvidia`."
+    )
+    sharp: bool = Field(
+        False, description="SHARP, on the switches and in NCCL. Needs `software: nvidia`."
+    )
     subnet_manager: SubnetManager = Field(description="Which hosts manage the subnet, and how.")
     classes: dict[Name, TrafficClass] = Field(
         default_factory=dict, description="Traffic classes, by name."

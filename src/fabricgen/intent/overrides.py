@@ -1,12 +1,15 @@
 """The `overrides` and `lint` sections."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from fabricgen.addresses import Prefix
 from fabricgen.findings import Invalid
+from fabricgen.intent.addressing import parse_interface_address
 from fabricgen.intent.base import Model
 from fabricgen.intent.roce import Roce
+from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.values import (
     FOLDED,
     Address,
@@ -17,6 +20,7 @@ from fabricgen.intent.values import (
     Texts,
     checker,
     from_text,
+    parse_address,
     text_of,
 )
 from fabricgen.masking import holds_secrets
@@ -41,14 +45,37 @@ def _env_value(value: object) -> str | None:
     return None if value is None else check(text_of(value))
 
 
+class Management(NamedTuple):
+    """One switch's place in the out-of-band network. With no address, it uses DHCP."""
+
+    address: int | None = None
+    length: int | None = None
+    gateway: int | None = None
+
+
+def _management(value: object) -> Management:
+    fields = value if isinstance(value, dict) else {"address": value}
+    if "address" not in fields or fields.keys() - {"address", "gateway"}:
+        hint = "write it like {address: 192.168.200.50/24, gateway: 192.168.200.1}"
+        raise Invalid("`management` takes `address` and `gateway`", hint)
+    text = text_of(fields["address"])
+    if text.lower() == "dhcp" and "gateway" not in fields:
+        return Management()
+    gateway = parse_address(text_of(fields["gateway"])) if "gateway" in fields else None
+    address = parse_address(text.partition("/")[0])
+    prefix: Prefix | None = parse_interface_address(text) if "/" in text else None
+    return Management(address, prefix.length if prefix else None, gateway)
+
+
+_Management = Annotated[Management, Parsed(_management, {"type": ["string", "object"]})]
 _RawTree = Annotated[YamlMap, Parsed(_raw_tree, {"type": "object"})]
 _EnvName = Annotated[str, from_text(_env_name)]
 _EnvValue = Annotated[str | None, Parsed(_env_value, {"type": ["string", "number", "null"]})]
 _Reason = Annotated[str, from_text(checker(r"(?s).*\S.*", "a reason", "say why this is safe"))]
 
 
-class Override(Model):
-    """A change to some devices only."""
+class Override(SwitchSettings):
+    """A change to some devices only. It can also set any key of `switches`."""
 
     match: Selector = Field(description="Devices or host groups: names, ranges and globs.")
     ports: Texts = Field(
@@ -62,6 +89,14 @@ class Override(Model):
     )
     asn: Asn | None = Field(None, description="The switches' ASN.")
     loopback: Address | None = Field(None, description="The switch's loopback address.")
+    shared_address: Address | None = Field(
+        None, description="The VTEP address of an MLAG pair. Match both of its leaves."
+    )
+    management: _Management | None = Field(
+        None,
+        description="The address of eth0: one in `pools.management`, one with its length,"
+        " `{address, gateway}`, or `dhcp`.",
+    )
     nvue: _RawTree | None = Field(
         None,
         description="A raw NVUE tree in the fabric's release, merged last. `null` removes a node.",

@@ -14,6 +14,7 @@ from fabricgen.intent.hosts import HostGroup
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.overrides import LintSettings, Override
 from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.tenants import Tenant
 from fabricgen.intent.values import Name
 from fabricgen.positions import Position
@@ -54,6 +55,9 @@ class Intent(Model):
         description="The fabrics, by name."
     )
     tenants: dict[Name, Tenant] = Field(default_factory=dict, description="The tenants, by name.")
+    switches: SwitchSettings = Field(
+        default_factory=SwitchSettings, description="Settings for every Ethernet switch."
+    )
     overrides: tuple[Override, ...] = Field(
         (), description="Changes to single devices, applied in order and before lint."
     )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from fabricgen.addresses import Prefix
 from fabricgen.intent.base import Model
-from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.intent.ethernet import EthernetFabric, ManagementPool
 from fabricgen.intent.rails import RailFabric
 from fabricgen.intent.roce import Roce
 from fabricgen.intent.values import FOLDED, AsnRange, EthernetPlatform, Subnet, patterned
@@ -35,6 +35,7 @@ class RailPools(Model):
     asns: AsnRange = Field(
         range(4200000000, 4200010000), description="BGP ASNs. Default: `4200000000-4200009999`."
     )
+    management: ManagementPool | None = Field(None, description="Static addresses for eth0.")
 
 
 class Kubernetes(Model):

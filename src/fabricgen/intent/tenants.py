@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from fabricgen.intent.addressing import Address6, AddressRange6, Subnet4, Subnet6
 from fabricgen.intent.base import Model
 from fabricgen.intent.values import (
     Address,
@@ -23,7 +24,9 @@ class Network(Model):
     vni: int | None = Field(
         None, ge=1, le=_MAX_VNI, description="The L2 VNI. Default: `id` x 10000 + `vlan`."
     )
-    subnet: Subnet | None = Field(None, description="Its subnet. Without one it is layer 2 only.")
+    subnet: Subnet4 | None = Field(
+        None, description="Its IPv4 subnet. With no subnet of either kind, it is layer 2 only."
+    )
     gateway: Address | None = Field(
         None, description="The anycast gateway. Default: the subnet's first address."
     )
@@ -31,6 +34,14 @@ class Network(Model):
         None,
         description="The hosts' addresses, such as `10.1.10.11-10.1.10.99`. Without it they use"
         " DHCP. Leaves take theirs from the top of the subnet.",
+    )
+    dhcp_relay: tuple[Address, ...] = Field((), description="DHCP servers in the tenant's VRF.")
+    subnet6: Subnet6 | None = Field(None, description="Its IPv6 subnet.")
+    gateway6: Address6 | None = Field(
+        None, description="The IPv6 anycast gateway. Default: the subnet's `::1`."
+    )
+    static6: AddressRange6 | None = Field(
+        None, description="The hosts' IPv6 addresses. Without it they use SLAAC, which needs a /64."
     )
 
 

@@ -27,6 +27,10 @@ _TEXT_OR_NUMBER = {"type": ["string", "number"]}
 _TEXT_OR_LIST = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
 _MAX_ASN = 4294967294
 _AS_TRANS = 23456
+_TEMPLATE_WORD = re.compile(
+    r"[Tt]rue|[Ff]alse|[Nn]one|and|or|not|if|else|in|is|self|range|dict|lipsum|cycler|joiner"
+    r"|namespace|lookup|query|q|now|omit|vars|groups|hostvars|environment"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +134,13 @@ def _port_names(value: object) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _port_name(text: str) -> str:
+    name, *others = _port_names(text)
+    if others:
+        raise Invalid("one port belongs here, not a range", "write an entry for each port")
+    return name
+
+
 def parse_address(text: str) -> int:
     try:
         return int(ipaddress.IPv4Address(text.strip()))
@@ -137,17 +148,17 @@ def parse_address(text: str) -> int:
         raise Invalid(f"{quoted(text)} is not an IPv4 address", "write it like 10.0.0.1") from None
 
 
-def _subnet(text: str) -> Prefix:
+def parse_subnet(text: str) -> Prefix:
     found = re.fullmatch(r"([0-9.]+)/([0-9]|[12][0-9]|3[0-2])", text.strip())
     if not found:
         raise Invalid(f"{quoted(text)} is not an IPv4 subnet", "write it like 10.0.0.0/24")
     prefix = Prefix(parse_address(found[1]), int(found[2]))
     if prefix != prefix.subnet:
         raise Invalid(f"{quoted(text)} is not the start of a subnet", f"write {prefix.subnet}")
-    return _assignable(prefix)
+    return assignable(prefix)
 
 
-def _assignable(prefix: Prefix) -> Prefix:
+def assignable(prefix: Prefix) -> Prefix:
     for unusable in map(Prefix.parse, ("0.0.0.0/8", "127.0.0.0/8", "224.0.0.0/4")):
         if prefix.overlaps(unusable):
             message = f"{prefix} overlaps {unusable}, whose addresses no interface can have"
@@ -161,7 +172,7 @@ def _asn(text: str) -> int:
     return int(text)
 
 
-def _span_of(parse: Callable[[str], int], example: str) -> Callable[[str], range]:
+def span_of(parse: Callable[[str], int], example: str) -> Callable[[str], range]:
     def parse_span(text: str) -> range:
         first, _, last = text.partition("-")
         span = range(parse(first), parse(last or first) + 1)
@@ -173,7 +184,7 @@ def _span_of(parse: Callable[[str], int], example: str) -> Callable[[str], range
 
 
 def _asn_pool(text: str) -> range:
-    pool = _span_of(_asn, "65100-65199")(text)
+    pool = span_of(_asn, "65100-65199")(text)
     if _AS_TRANS in pool:
         hint = "use private ASNs: 64512-65534 or 4200000000-4294967294"
         raise Invalid(f"the pool includes {_AS_TRANS}, which BGP keeps for itself", hint)
@@ -222,6 +233,9 @@ def _secret(value: object) -> SecretName:
             "a secret cannot be written in the intent, only named",
             "write {secret: NAME}, and supply NAME when you deploy",
         )
+    if _TEMPLATE_WORD.fullmatch(name):
+        message = "this name means something else in the template that the secret is filled into"
+        raise Invalid(message, "choose a name like SNMP_COMMUNITY")
     return SecretName(name)
 
 
@@ -242,6 +256,15 @@ Selector = Annotated[
     Names, _names(r"[A-Za-z0-9_.*?-]{1,80}", "a name, a range or a glob", "write it like leaf*")
 ]
 PortNames = Annotated[tuple[str, ...], Parsed(_port_names, _TEXT_OR_LIST)]
+PortName = Annotated[str, from_text(_port_name)]
+Description = Annotated[
+    str,
+    patterned(
+        r"[ -&(-+\--~]{1,200}",
+        "a description that Cumulus Linux and PTM accept",
+        "use up to 200 ASCII characters, with no apostrophe or comma",
+    ),
+]
 Texts = Annotated[tuple[str, ...], Parsed(lambda value: tuple(texts_of(value)), _TEXT_OR_LIST)]
 Netdevs = Annotated[
     tuple[str, ...],
@@ -252,9 +275,9 @@ Size = Annotated[int, from_text(parse_size, _TEXT_OR_NUMBER)]
 Length = Annotated[int, from_text(parse_length)]
 Ratio = Annotated[Fraction, from_text(_ratio, _TEXT_OR_NUMBER)]
 ReleaseName = Annotated[Release, from_text(Release.parse, _TEXT_OR_NUMBER)]
-Address = Annotated[int, from_text(lambda t: _assignable(Prefix(parse_address(t), 32)).address)]
-AddressRange = Annotated[range, from_text(_span_of(parse_address, "10.0.0.11-10.0.0.99"))]
-Subnet = Annotated[Prefix, from_text(_subnet)]
+Address = Annotated[int, from_text(lambda t: assignable(Prefix(parse_address(t), 32)).address)]
+AddressRange = Annotated[range, from_text(span_of(parse_address, "10.0.0.11-10.0.0.99"))]
+Subnet = Annotated[Prefix, from_text(parse_subnet)]
 Asn = Annotated[int, from_text(_asn, {"type": "integer", "minimum": 1, "maximum": _MAX_ASN})]
 AsnRange = Annotated[range, from_text(_asn_pool, _TEXT_OR_NUMBER)]
 PKey = Annotated[int, from_text(_pkey, _TEXT_OR_NUMBER)]

@@ -6,9 +6,24 @@ from typing import NamedTuple
 import yaml
 
 from fabricgen.lint.rule import Rule
-from fabricgen.lint.rules import ar, bgp, ecn, evpn, host, ib, intent, ip, mtu, nvue, pfc, port, qos
+from fabricgen.lint.rules import (
+    ar,
+    bgp,
+    ecn,
+    evpn,
+    host,
+    ib,
+    intent,
+    ip,
+    mlag,
+    mtu,
+    nvue,
+    pfc,
+    port,
+    qos,
+)
 
-_FAMILIES = (nvue, port, mtu, pfc, ecn, qos, ar, ip, evpn, bgp, host, ib)
+_FAMILIES = (nvue, port, mtu, pfc, ecn, qos, ar, ip, mlag, evpn, bgp, host, ib)
 
 RULES: dict[str, Rule] = {
     entry.id: entry

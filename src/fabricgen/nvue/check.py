@@ -15,6 +15,7 @@ from fabricgen.wording import closest, listed, quoted
 Kind = Literal["unknown", "invalid", "secret"]
 
 _SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
+_NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
 def _between(lowest: int, highest: int) -> tuple[Callable[[str], bool], str]:
@@ -71,7 +72,7 @@ def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:
         child = node.child(key)
         if child is None:
             found.append(Refusal("unknown", (key,), value))
-        elif _is_secret(key, value, child) if node.fields else _is_secret_text(value):
+        elif _is_secret(tail, key, value, child) if node.fields else _is_secret_text(value):
             found.append(Refusal("secret", (key,), None))
         elif key_rule and not key_rule[0](key):
             found.append(Refusal("invalid", (key,), None, key_rule[1]))
@@ -86,10 +87,10 @@ def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:
     return found
 
 
-def _is_secret(key: str, value: Any, node: Node) -> bool:
+def _is_secret(tail: Path, key: str, value: Any, node: Node) -> bool:
     if node.holds_keys:
         return node.entries is not None and has_secret_keys(key)
-    return key in _SECRET_FIELDS and value != "none"
+    return (key in _SECRET_FIELDS or (*tail[:1], key) == _NTP_KEY) and value != "none"
 
 
 def _is_secret_text(value: Any) -> bool:
@@ -102,7 +103,10 @@ def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
     path, value = refusal.path, refusal.value
     words = quoted(" ".join(path), limit=160)
     if refusal.kind == "secret":
-        return f"{words} is a secret, which a raw tree cannot hold", "set it on the switch instead"
+        return (
+            f"{words} is a secret, which a raw tree cannot hold",
+            "use a key that takes {secret: NAME}, or set it on the switch",
+        )
     if refusal.kind == "unknown":
         message = f"Cumulus Linux {release} has no {words}"
         parent = schema_of(release.minor).at(path[:-1])

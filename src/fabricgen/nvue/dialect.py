@@ -14,6 +14,7 @@ from fabricgen.nvue.respelling import (
     moved,
 )
 from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.services import lift_services, lower_services
 from fabricgen.nvue.tree import Path, Tree, derive, subtree
 from fabricgen.releases import Release
 
@@ -29,7 +30,9 @@ class Move(NamedTuple):
     new: Path
 
 
+_OTLP = ("system", "telemetry", "export", "otlp", "grpc")
 _MOVES = (
+    Move(15, (*_OTLP, "cert-id"), (*_OTLP, "certificate")),
     Move(10, ("service", "telemetry"), ("system", "telemetry")),
     Move(11, ("service", "snmp-server"), ("system", "snmp-server")),
     Move(15, ("service", "lldp"), ("system", "lldp")),
@@ -44,6 +47,7 @@ def lower(tree: Tree, release: Release) -> Tree:
     for move in _MOVES:
         if release.minor < move.since:
             tree = moved(tree, move.new, move.old)
+    tree = lower_services(tree, release.minor)
     tree = lower_bfd(_each_interface(tree, lower_interface))
     return _lower_words(tree, schema_of(release.minor))
 
@@ -56,6 +60,7 @@ def lift(tree: Tree, release: Release) -> Tree:
     for move in _MOVES:
         if release.minor < move.since:
             tree = moved(tree, move.old, move.new)
+    tree = lift_services(tree, release.minor)
     return lift_bfd(_each_interface(tree, lift_interface))
 
 

@@ -21,6 +21,10 @@ _INTERFACE_MOVES: tuple[tuple[Path, Path], ...] = (
 _FAMILIES = ("ipv4", "ipv6")
 _DHCP_OLD = ("ip", "address", "dhcp")
 _DHCP_NEW = ("ipv4", "dhcp-client", "state")
+_OSPF_TIMERS = {
+    "min-rx-interval": "min-receive-interval",
+    "min-tx-interval": "min-transmit-interval",
+}
 _BFD_TIMERS = ("detect-multiplier", "min-rx-interval", "min-tx-interval")
 
 
@@ -75,10 +79,17 @@ def _bfd_users(tree: Tree) -> Iterator[tuple[Path, Tree]]:
             for name in subtree(tree, *table):
                 if bfd := subtree(tree, *table, name, "bfd"):
                     yield (*table, name, "bfd"), bfd
+    for name, interface in subtree(tree, "interface").items():
+        if bfd := subtree(interface, "router", "ospf", "bfd"):
+            yield ("interface", name, "router", "ospf", "bfd"), bfd
+
+
+def _renamed(tree: Tree, names: dict[str, str]) -> Tree:
+    return {names.get(key, key): value for key, value in tree.items()}
 
 
 def lower_bfd(tree: Tree) -> Tree:
-    """Copy each profile's timers to the BGP peers that use it."""
+    """Copy each profile's timers to the BGP peers and OSPF links that use it."""
     profiles = subtree(tree, "router", "bfd", "profile")
     if not profiles:
         return tree
@@ -87,7 +98,8 @@ def lower_bfd(tree: Tree) -> Tree:
         name = str(bfd.get("profile"))
         if isinstance(profiles.get(name), dict):
             used.add(name)
-            timers = nested(path, {"state": "enabled", **profiles[name]})
+            own = _renamed(profiles[name], _OSPF_TIMERS if path[0] == "interface" else {})
+            timers = nested(path, {"state": "enabled", **own})
             tree = merged(without(tree, (*path, "profile")), timers)
     for name in used:
         tree = without(tree, ("router", "bfd", "profile", name))
@@ -97,10 +109,11 @@ def lower_bfd(tree: Tree) -> Tree:
 
 
 def lift_bfd(tree: Tree) -> Tree:
-    """Give each BGP peer with BFD a profile of its own name."""
-    for path, bfd in list(_bfd_users(tree)):
+    """Give each BGP peer or OSPF link with BFD a profile of its own name."""
+    for path, written in list(_bfd_users(tree)):
+        bfd = _renamed(written, {old: new for new, old in _OSPF_TIMERS.items()})
         if bfd.get("state", "enabled") == "enabled" and bfd.keys() <= {"state", *_BFD_TIMERS}:
-            name = path[-2]
+            name = path[1] if path[0] == "interface" else path[-2]
             timers = {key: value for key, value in bfd.items() if key != "state"}
             profile = {"router": {"bfd": {"state": "enabled", "profile": {name: timers}}}}
             tree = merged(without(tree, path), nested(path, {"profile": name}), profile)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.tree import Path, Tree, get, leaves, subtree
 
 _DEFAULT_BGP = ("vrf", "default", "router", "bgp")
 _MULTIPATHS = (*_DEFAULT_BGP, "address-family", "ipv4-unicast", "multipaths", "ebgp")
 _DEFAULT_MULTIPATHS = 64
+_OSPF_SWITCHES = (("router", "ospf", "state"), ("vrf", "default", "router", "ospf", "state"))
 
 
 class Vni(NamedTuple):
@@ -134,9 +136,10 @@ class RoutingView:
 
     @cached_property
     def segments(self) -> dict[str, tuple[object, ...]]:
-        """The identity of each bond's Ethernet segment."""
+        """The identity of each bond's Ethernet segment, or its MLAG id."""
         shared_mac = get(self._tree, "evpn", "multihoming", "segment", "mac-address")
-        return {
+        mlag_ids = MlagView(self._tree).bond_ids
+        return {name: ("mlag", number) for name, number in mlag_ids.items()} | {
             name: (
                 str(segment.get("mac-address", shared_mac)).lower(),
                 segment.get("local-id", segment.get("identifier")),
@@ -149,11 +152,36 @@ class RoutingView:
 
     @staticmethod
     def segment_source(bond: str) -> Path:
-        return ("interface", bond, "evpn", "multihoming", "segment")
+        return ("interface", bond)
 
     @cached_property
-    def peering_ports(self) -> frozenset[str]:
-        """The ports that have a BGP neighbor which is switched on."""
+    def ospf_links(self) -> frozenset[str]:
+        """The interfaces that can form an OSPF adjacency."""
+        if "disabled" in (get(self._tree, *source) for source in _OSPF_SWITCHES):
+            return frozenset()
+        return frozenset(
+            name
+            for name, interface in subtree(self._tree, "interface").items()
+            if "router" in interface
+            and (ospf := subtree(interface, "router", "ospf"))
+            and ospf.get("area", "none") != "none"
+            and ospf.get("state") != "disabled"
+            and ospf.get("passive") != "enabled"
+        )
+
+    @staticmethod
+    def ospf_sources(interface: str) -> list[Path]:
+        return [("interface", interface, "router", "ospf"), *_OSPF_SWITCHES]
+
+    @cached_property
+    def is_internal(self) -> bool:
+        """Whether the fabric's sessions are iBGP."""
+        groups = subtree(self._tree, *_DEFAULT_BGP, "peer-group").values()
+        return any(group.get("remote-as") == "internal" for group in groups)
+
+    @cached_property
+    def neighbors(self) -> frozenset[str]:
+        """The interfaces and addresses of the BGP neighbors that are switched on."""
         bgp = subtree(self._tree, *_DEFAULT_BGP)
         if "disabled" in (bgp.get("state"), get(self._tree, "router", "bgp", "state")):
             return frozenset()
@@ -185,7 +213,7 @@ class RoutingView:
                 if (group := neighbor.get("peer-group", "none")) not in groups and group != "none":
                     source = (*bgp, "neighbor", name, "peer-group")
                     references.append(Reference("peer group", group, source, (*bgp, "peer-group")))
-            for part in ("address-family", "peer-group"):
+            for part in ("address-family", "peer-group", *["neighbor"] * (vrf != "default")):
                 references += _policy_references(self._tree, (*bgp, part))
         references += _policy_references(self._tree, ("router", "policy", "route-map"))
         return (r for r in references if r.name not in subtree(self._tree, *r.definition))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fabricgen.addresses import Prefix
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.qos_view import (
     GLOBAL_PROFILE,
     PROFILE_KINDS,
@@ -22,6 +23,7 @@ from fabricgen.quantities import parse_speed
 from fabricgen.releases import Release
 
 DEFAULT_MTU = 9216
+_FAMILIES = ("ipv4", "ipv6")
 _NO_QOS = Shared({})
 _ADAPTIVE_ROUTING = ("router", "adaptive-routing")
 _LINK_SETTINGS: dict[Setting, Path] = {
@@ -79,6 +81,7 @@ class SwitchView:
         self._qos = Shared(qos) if type(qos := self._tree.get("qos", _NO_QOS)) is dict else qos
         self._ports: dict[tuple[int, int, int], PortSettings] = {}
         self.routing = RoutingView(self._tree)
+        self.mlag = MlagView(self._tree)
 
     def _get(self, interface: str, *path: str) -> Tree:
         return subtree(self._interfaces, interface, *path)
@@ -111,6 +114,16 @@ class SwitchView:
     def logical(self, port: str) -> str:
         """The interface that carries a port's MTU, VLANs and QoS: its bond, or itself."""
         return self.bonds.get(port, port)
+
+    def subinterfaces(self, port: str) -> list[str]:
+        return self._subinterfaces.get(port, [])
+
+    @cached_property
+    def _subinterfaces(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in (name for name in self._interfaces if "." in name):
+            found.setdefault(name.partition(".")[0], []).append(name)
+        return found
 
     def configured_mtu(self, interface: str) -> int | None:
         return self._get(interface, "link").get("mtu")
@@ -184,7 +197,11 @@ class SwitchView:
 
     @cached_property
     def bridge_ports(self) -> list[str]:
-        return [name for name, interface in self._interfaces.items() if "bridge" in interface]
+        return [
+            name
+            for name, interface in self._interfaces.items()
+            if "bridge" in interface or interface.get("type") == "peerlink"
+        ]
 
     @cached_property
     def svis(self) -> dict[int, str]:
@@ -217,7 +234,7 @@ class SwitchView:
     def attachment_sources(self, port: str, vlan: int | None) -> list[Path]:
         """The paths that decide which network, VRF and gateway a port's packets meet."""
         svi = self.svis.get(vlan or 0, f"vlan{vlan}")
-        routing = [("interface", name, key) for name in (port, svi) for key in ("vrf", "ipv4")]
+        routing = [("interface", name, key) for name in (port, svi) for key in ("vrf", *_FAMILIES)]
         return [("interface", self.logical(port), "bridge"), *routing]
 
     @staticmethod
@@ -226,28 +243,32 @@ class SwitchView:
 
     @cached_property
     def addresses(self) -> list[Address]:
-        """Every IPv4 address on the switch."""
+        """Every address on the switch."""
         tables: list[tuple[str, str, Path]] = [
             (vrf, vrf, ("vrf", vrf, "loopback", "ip", "address"))
             for vrf in subtree(self._tree, "vrf")
         ]
         for name, interface in self._interfaces.items():
-            if "ipv4" in interface:
-                tables.append((name, self.vrf(name), ("interface", name, "ipv4", "address")))
-                if "vrr" in interface["ipv4"]:
+            for family in (family for family in _FAMILIES if family in interface):
+                tables.append((name, self.vrf(name), ("interface", name, family, "address")))
+                if "vrr" in interface[family]:
                     tables.append(
-                        (name, self.vrf(name), ("interface", name, "ipv4", "vrr", "address"))
+                        (name, self.vrf(name), ("interface", name, family, "vrr", "address"))
                     )
-        return [
+        found = [
             Address(name, Prefix.parse(text), vrf, table[-2] == "vrr", (*table, text))
             for name, vrf, table in tables
             for text in subtree(self._tree, *table)
-            if text.count(".") == 3 and ":" not in text
+            if text != "dhcp" and not text.lower().startswith(("fe80:", "::"))
         ]
+        if shared := self.mlag.shared_address:
+            source = MlagView.SHARED_ADDRESS_SOURCE
+            found.append(Address("lo", Prefix.parse(shared), "default", True, source))
+        return found
 
     @cached_property
     def prefixes(self) -> dict[str, list[Prefix]]:
-        """Each interface's IPv4 addresses."""
+        """Each interface's addresses, IPv4 first."""
         prefixes: dict[str, list[Prefix]] = {}
         for address in self.addresses:
             prefixes.setdefault(address.interface, []).append(address.prefix)

@@ -79,3 +79,5 @@ class SubnetConfig:
     switches: dict[str, int | None]  # Node GUIDs, by name.
     # Empty unless every root is known: OpenSM sends all traffic through the ones listed.
     roots: tuple[str, ...]
+    adaptive_routing: bool = False
+    sharp: bool = False

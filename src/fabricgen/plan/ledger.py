@@ -32,6 +32,15 @@ class Choices(NamedTuple):
     def addresses(cls, addresses: range) -> "Choices":
         return cls._counted(addresses, format_address, address_of)
 
+    def from_the_middle(self) -> "Choices":
+        """The same values, handed out from the middle up, and then from the start."""
+        size, half = self.size, self.size // 2
+
+        def find(label: str) -> int | None:
+            return None if (index := self.find(label)) is None else (index - half) % size
+
+        return Choices(size, lambda index: self.label((index + half) % size), find)
+
     @classmethod
     def _counted(
         cls, values: range, show: Callable[[int], str], read: Callable[[str], int]

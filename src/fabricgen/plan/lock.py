@@ -21,6 +21,11 @@ _HEADER = """\
 # address and ASN in place while hosts and switches come and go.
 """
 _ADDRESS = r"((25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])(\.(?!$)|$)){4}"
+_GROUP = "[0-9a-f]{1,4}"
+_ADDRESS6 = (
+    rf"(?=[0-9a-f]{{4}}:)(({_GROUP}:){{7}}{_GROUP}"
+    rf"|(?!(.*:){{8}})({_GROUP}:)+:({_GROUP}(:{_GROUP})*)?)"
+)
 _PORT = r"swp[0-9]+(s[0-9]+)?"
 # What the values of each kind of table look like. A table is named `kind` or `kind scope`.
 _VALUES = {
@@ -33,6 +38,10 @@ _VALUES = {
     "host-ports": rf"[\w+-]+:{_PORT}(\+{_PORT})*",
     "bonds": r"bond[0-9]{1,2}",
     "addresses": _ADDRESS,
+    "addresses6": _ADDRESS6,
+    "shared-addresses": _ADDRESS,
+    "l3-vlans": r"[0-9]{1,4}",
+    "management": _ADDRESS,
     "ipoib": _ADDRESS,
 }
 _REQUIRED = {

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 from fabricgen.catalog.switches import EthernetPlatform, Port
+from fabricgen.intent.addressing import PrefixRange, Route
+from fabricgen.intent.border import Peer
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.spectrum_x import SpectrumX
@@ -20,6 +22,21 @@ class Vrf:
     route_target: str
     vni_origin: Origin = field(compare=False)
     route_target_origin: Origin = field(compare=False)
+    has_ipv6: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Addressing:
+    """A network's IPv4 or IPv6 side."""
+
+    subnet: Prefix
+    gateway: int
+    static: range | None
+    origin: Origin
+
+    @property
+    def is_ipv6(self) -> bool:
+        return self.subnet.version == 6
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,12 +46,11 @@ class Network:
     vni: int
     route_target: str
     vrf: Vrf | None  # None if it is layer 2 only.
-    subnet: Prefix | None
-    gateway: int | None
-    static: range | None
+    families: tuple[Addressing, ...]
+    dhcp_servers: tuple[int, ...]
     position: Position
     vni_origin: Origin
-    subnet_origin: Origin
+    relay_position: Position
 
 
 class Bridging(NamedTuple):
@@ -44,6 +60,9 @@ class Bridging(NamedTuple):
     @property
     def networks(self) -> tuple[Network, ...]:
         return (self.access, *self.trunk) if self.access else self.trunk
+
+
+PEERLINK = "peerlink"
 
 
 @dataclass(slots=True)
@@ -65,8 +84,33 @@ class PlannedBond:
     name: str
     members: tuple[str, ...]
     description: str | None
-    bridging: Bridging
+    bridging: Bridging | None  # None for a peer link, which carries every VLAN.
     segment: int | None  # Its number within a multihomed pair.
+    lacp_bypass: bool = False
+
+
+@dataclass(slots=True)
+class PlannedPeer:
+    wishes: Peer
+    vrf: Vrf
+    mtu: int
+    exports: tuple[PrefixRange, ...]
+
+    @property
+    def interface(self) -> str:
+        port, vlan = self.wishes.port, self.wishes.vlan
+        return f"{port}.{vlan}" if vlan else port
+
+
+class PlannedRoute(NamedTuple):
+    vrf: Vrf
+    to: Route
+    via: int
+
+
+class Mlag(NamedTuple):
+    partner: "PlannedSwitch"
+    shared_address: int
 
 
 class Pairing(NamedTuple):
@@ -93,8 +137,15 @@ class PlannedSwitch:
     multihoming: bool = False
     pairing: Pairing | None = None
     summaries: dict[Vrf | None, list[Prefix]] = field(default_factory=dict)
-    # The networks on this leaf, each with the leaf's own address in it.
-    networks: dict[Network, int | None] = field(default_factory=dict)
+    networks: list[Network] = field(default_factory=list)
+    addresses: dict[Addressing, int] = field(default_factory=dict)  # Its own, in each network.
+    # Each tenant's VRF on an EVPN leaf, with the VLAN of its L3 VNI where that has to be known.
+    vrfs: dict[Vrf, int | None] = field(default_factory=dict)
+    mlag: Mlag | None = field(default=None, repr=False)
+    peers: list[PlannedPeer] = field(default_factory=list)
+    routes: list[PlannedRoute] = field(default_factory=list)
+    ibgp_neighbors: list["PlannedSwitch"] = field(default_factory=list, repr=False)
+    management: int | None = None
 
 
 @dataclass(slots=True)
@@ -137,7 +188,7 @@ class EvpnAttachment:
     bridging: Bridging
     position: Position
     bond: str | None = None
-    addresses: dict[Network, int] = field(default_factory=dict)
+    addresses: dict[Addressing, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -15,7 +15,7 @@ def usable(subnet: Prefix) -> range:
 
 def subnet_too_small(key: str, pool: Prefix, needed: int, need: str, at: Position) -> Mistake:
     """`needed` counts every address, usable or not. `need` says what for."""
-    length = 32 - bits_for(needed)
+    length = Prefix.of_one(pool.address).length - bits_for(needed)
     return Mistake(
         "intent-pool-too-small",
         f"`{key}` is a /{pool.length}, and it must be a /{length} or larger for {need}",

@@ -9,6 +9,7 @@ from fabricgen.intent.spectrum_x import RailPools, SpectrumX
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
+from fabricgen.plan.management import assign_management
 from fabricgen.plan.model import PlannedPort, PlannedSwitch, RailAddress, Vrf
 from fabricgen.plan.pools import asns_too_few, subnet_too_small
 from fabricgen.plan.rails.fabric import RailPlan, plan_rails
@@ -35,7 +36,10 @@ def plan_spectrum_x(name: str, fabric: SpectrumX, planning: Planning, ledger: Le
         switch: _switch(switch, fabric, rails, numbering, overlay=bool(vrfs))
         for switch in rails.switches
     }
+    places = {name: switch.place for switch, name in rails.switches.items()}
+    management = assign_management(pools.management, places, planning.overrides, ledger)
     for switch in switches.values():
+        switch.management = management.get(switch.name)
         planning.plan.switches[switch.name] = switch
         planning.check_release(fabric, switch.platform, switch.name)
     _connect_hosts(fabric, rails, numbering, vrfs, switches, planning)

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from fabricgen.findings import AlreadyReported, Mistake, Report
+from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.root import Intent
 from fabricgen.intent.tenants import Tenant
 from fabricgen.names import as_ranges
@@ -97,7 +98,22 @@ class Tenancy:
             tenant.route_target or f"{tenant.id}:{vni}",
             pinned_or_derived(tenant, "vni"),
             pinned_or_derived(tenant, "route_target"),
+            name in self._with_ipv6,
         )
+
+    @cached_property
+    def _with_ipv6(self) -> set[str]:
+        """A leaf needs a VRF's IPv6 routes even if none of its own networks has IPv6."""
+        found: set[str] = set()
+        with self._report.step():
+            tenants = self.tenants.items()
+            found.update(
+                n for n, t in tenants if any(x.gives("subnet6") for x in t.networks.values())
+            )
+            evpn = (each for each in self._intent.fabrics.values() if isinstance(each, EvpnVxlan))
+            peers = (p for fabric in evpn for group in fabric.leaves.values() for p in group.peers)
+            found.update(peer.tenant for peer in peers if peer.address.version == 6)
+        return found
 
     @cached_property
     def unassigned(self) -> Vrf:

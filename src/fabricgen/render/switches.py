@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.secrets import as_template
 from fabricgen.nvue.tree import Tree, get, subtree
 from fabricgen.nvue.yaml_form import to_yaml
-from fabricgen.render.output import BANNER, Output
+from fabricgen.render.output import BANNER, EXECUTABLE, Output
+from fabricgen.render.templates import fill
 from fabricgen.site.model import Site, Switch
 
 _PATCH_ONLY = """\
-# Apply it with `nv config patch`. It holds no users or passwords, so never boot from it
-# or use it with `nv config replace`: that would delete every account.
+# Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
+# with `nv config replace`: that would lock every account.
 """
 
 
@@ -21,6 +23,16 @@ def switch_files(site: Site) -> Iterator[Output]:
         yield Output(f"switches/{name}.yaml", partial(_yaml, switch))
         if any(map(_breakout, subtree(switch.tree, "interface").values())):
             yield Output(f"breakouts/{name}.yaml", partial(_breakouts, switch))
+        if switch.secrets:
+            yield Output(f"secrets/{name}.yaml.j2", partial(_secrets, switch))
+        if switch.netq:
+            text = partial(fill, "switch/netq.sh", heading=_heading(switch), server=switch.netq)
+            yield Output(f"netq/{name}.sh", text, EXECUTABLE)
+        # Later releases have a setting that turns DHCP off.
+        addresses = subtree(switch.tree, "interface", "eth0", "ip", "address")
+        if addresses and "dhcp" not in addresses:
+            text = partial(fill, "switch/factory.nv", heading=_heading(switch))
+            yield Output(f"factory/{name}.nv", text)
 
 
 def _heading(switch: Switch) -> str:
@@ -33,6 +45,11 @@ def _commands(switch: Switch) -> str:
 
 def _yaml(switch: Switch) -> str:
     return _heading(switch) + _PATCH_ONLY + to_yaml(switch.tree)
+
+
+def _secrets(switch: Switch) -> str:
+    names, patch = as_template(switch.secrets)
+    return fill("switch/secrets.yaml", heading=_heading(switch), names=names, patch=patch)
 
 
 def _breakout(interface: Tree) -> Tree:

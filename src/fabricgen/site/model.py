@@ -47,6 +47,8 @@ class Switch:
     release: Release
     tree: Tree
     origins: Origins
+    secrets: Tree = field(default_factory=dict)  # The rest, with a slot for each secret.
+    netq: str | None = None  # The NetQ server.
 
 
 @dataclass(slots=True, eq=False)

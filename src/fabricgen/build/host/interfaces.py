@@ -6,10 +6,10 @@ from itertools import count
 
 from fabricgen.addresses import Prefix
 from fabricgen.host.effective import IPOIB_HEADER
-from fabricgen.host.network import DEFAULT_ROUTE, Interface, Route
+from fabricgen.host.network import DEFAULT_ROUTE, Interface, Ipv6, Route
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.opensm.model import FULL_MEMBER_BIT
-from fabricgen.plan.model import EvpnAttachment, Network, PlannedHost, RailAttachment
+from fabricgen.plan.model import Addressing, EvpnAttachment, Network, PlannedHost, RailAttachment
 from fabricgen.positions import Origin
 from fabricgen.site.origins import Origins
 
@@ -101,10 +101,18 @@ def _bridged(
             tagged = dotted if len(dotted) <= _LONGEST_NAME else _short_name(name, network.vlan)
             interface = Interface(tagged, "vlan", fabric, mtu, parent=name, vlan=network.vlan)
             interfaces.append(interface)
-        _address(
-            interface, network, entry.addresses.get(network), is_access, uses[network], numbers
-        )
-        origins.claim(network.subnet_origin, "address", interface.name)
+        interface.vrf = network.vrf.name if network.vrf else None
+        number = next(numbers) if network.families else 0
+        for family in network.families:
+            own = entry.addresses.get(family)
+            address = Prefix(own, family.subnet.length) if own else None
+            if family.is_ipv6:
+                interface.ipv6 = Ipv6(address, family.gateway, number if is_access else None)
+            else:
+                _set_ipv4(interface, family, address, is_access, uses[network] > 1, number)
+            origins.claim(
+                family.origin, "address6" if family.is_ipv6 else "address", interface.name
+            )
     names = frozenset(interface.name for interface in interfaces)
     origins.claim(entry.fabric.mtu.origin("host"), "mtu", names)
     return interfaces
@@ -116,25 +124,21 @@ def _short_name(parent: str, vlan: int) -> str:
     return "v" + parent[len(suffix) + 1 - _LONGEST_NAME :] + suffix
 
 
-def _address(
+def _set_ipv4(
     interface: Interface,
-    network: Network,
-    address: int | None,
+    family: Addressing,
+    address: Prefix | None,
     is_access: bool,
-    interfaces_in_network: int,
-    numbers: Iterator[int],
+    shares_network: bool,
+    number: int,
 ) -> None:
-    if network.subnet is None:
-        return
-    number = next(numbers)
-    interface.gateway, interface.vrf = network.gateway, network.vrf.name if network.vrf else None
+    interface.gateway, interface.address = family.gateway, address
     if address is None:
         interface.dhcp, interface.takes_dhcp_routes, interface.metric = True, is_access, number
         return
-    interface.address = Prefix(address, network.subnet.length)
     if is_access:
-        interface.routes = (Route(DEFAULT_ROUTE, network.gateway, number),)
-    if interfaces_in_network > 1:
+        interface.routes = (Route(DEFAULT_ROUTE, family.gateway, number),)
+    if shares_network:
         interface.table = number
-        interface.routes += (Route(network.subnet, table=number),)
-        interface.routes += (Route(DEFAULT_ROUTE, network.gateway, table=number),)
+        interface.routes += (Route(family.subnet, table=number),)
+        interface.routes += (Route(DEFAULT_ROUTE, family.gateway, table=number),)

@@ -11,6 +11,7 @@ from fabricgen.host.network import Interface
 from fabricgen.host.nics import IpoibChild, Nic, NicRoce, NicSetup
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.hosts import HostGroup
+from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.plan.model import PlannedHost, RailAttachment
 from fabricgen.plan.nics import NicNames
@@ -53,7 +54,8 @@ class SetupBuilder:
         )
         by_source = any(interface.table for interface in interfaces)
         bonds = {interface.name: interface.bond for interface in interfaces if interface.bond}
-        front_end = next((i.name for i in interfaces if i.has_default_route), None)
+        with_default = (i for i in interfaces if i.has_default_route or (i.ipv6 and i.ipv6.metric))
+        front_end = next((interface.name for interface in with_default), None)
         key = (
             host.group,
             tuple((rails.nics, bool(rails.vrf), rails.sl) for rails in host.rails),
@@ -175,6 +177,8 @@ def _environment(
     for rails in host.rails:
         if rails.nics.carries_nccl and rails.sl is not None:
             env["NCCL_IB_SL"] = env["UCX_IB_SL"] = rails.sl
+        if rails.nics.carries_nccl and isinstance(rails.fabric, Infiniband) and rails.fabric.sharp:
+            env["NCCL_COLLNET_ENABLE"] = 1
     for ranked in overrides.all:
         for name, value in ranked.override.env.items():
             if value != (str(env[name]) if name in env else None):

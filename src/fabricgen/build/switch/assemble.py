@@ -3,13 +3,26 @@
 from itertools import chain
 
 from fabricgen.build.context import Building, DeviceOverrides
-from fabricgen.build.switch import bgp, evpn, ports, qos
+from fabricgen.build.switch import (
+    bgp,
+    border,
+    evpn,
+    ibgp,
+    multihoming,
+    ports,
+    qos,
+    relay,
+    system,
+    telemetry,
+)
 from fabricgen.build.switch.draft import Draft
 from fabricgen.build.switch.raw import RawTrees
+from fabricgen.build.switch.settings import Layers
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.plan.model import PlannedSwitch
+from fabricgen.plan.overrides import Overrides
 from fabricgen.positions import Origin
 from fabricgen.site.model import PLATFORM, RELEASE, Switch
 from fabricgen.site.origins import Origins
@@ -19,35 +32,44 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
     interfaces = chain(
         (port.name for port in plan.ports),
         (bond.name for bond in plan.bonds),
-        (f"vlan{network.vlan}" for network in plan.networks if network.subnet),
+        (peer.interface for peer in plan.peers),
+        (f"vlan{network.vlan}" for network in plan.networks if network.vrf),
     )
     overrides = building.overrides_for(plan.name, interfaces)
-    draft = _start(plan, overrides)
-    draft.add({"system": {"hostname": plan.name}})
+    draft = _start(plan, overrides, building.overrides)
+    settings = Layers(building.switch_settings, overrides.all)
+    system.add_system(draft, settings)
+    telemetry.add_telemetry(draft, settings)
     ports.add_ports(draft)
     ports.add_adaptive_routing(draft)
-    bgp.add_underlay(draft)
-    bgp.add_bfd(draft)
+    (ibgp if plan.ibgp_neighbors else bgp).add_underlay(draft)
     bgp.add_weighted_ecmp(draft)
     bgp.add_host_summaries(draft)
     evpn.add_vtep(draft)
+    multihoming.add_evpn_multihoming(draft)
+    multihoming.add_mlag(draft)
+    border.add_peers(draft)
+    border.add_static_routes(draft)
+    relay.add_dhcp_relay(draft)
     qos.add_qos(draft, building.roce)
 
-    release, origins = plan.fabric.release, draft.origins
-    origins.claim(Origin(plan.fabric.at("release")), *RELEASE)
-    if (ranked := overrides.last_giving("release")) and ranked.override.release:
-        release = ranked.override.release
-        origins.claim(ranked.origin("release"), *RELEASE)
+    release, origins = draft.release, draft.origins
     tree = lower({**draft.tree, "interface": draft.interfaces}, release)
     for ranked in overrides.all:
         if ranked.override.nvue:
             tree = raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
-    return Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
+    switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
+    switch.secrets, switch.netq = lower(draft.secrets, release), settings.get("telemetry", "netq")
+    return switch
 
 
-def _start(plan: PlannedSwitch, overrides: DeviceOverrides) -> Draft:
+def _start(plan: PlannedSwitch, overrides: DeviceOverrides, everyones: Overrides) -> Draft:
     fabric, origins = plan.fabric, Origins(Origin(plan.position))
-    draft = Draft(plan, overrides, origins, plan.asn, plan.loopback)
+    draft = Draft(plan, overrides, everyones, origins, fabric.release, plan.asn, plan.loopback)
+    origins.claim(Origin(fabric.at("release")), *RELEASE)
+    if (ranked := overrides.last_giving("release")) and ranked.override.release:
+        draft.release = ranked.override.release
+        origins.claim(ranked.origin("release"), *RELEASE)
     loopback_paths = ("interface", "lo"), RoutingView.ROUTER_ID_SOURCES[-1], RoutingView.VTEP_SOURCE
     asn_origin, loopback_origin = (
         Origin(fabric.pools.at("asns")),

@@ -2,27 +2,50 @@
 
 from dataclasses import dataclass, field
 
+from fabricgen.addresses import Prefix
 from fabricgen.build.context import DeviceOverrides
 from fabricgen.nvue.tree import Tree, merged
 from fabricgen.plan.model import PlannedSwitch
+from fabricgen.plan.overrides import Overrides
+from fabricgen.releases import Release
 from fabricgen.site.origins import Origins
 
 BRIDGE = "br_default"
+MANAGEMENT_VRF = "mgmt"
+PEERLINK_SUBINTERFACE = "peerlink.4094"
+ENABLED = {"state": "enabled"}
 
 
 @dataclass(slots=True)
 class Draft:
     plan: PlannedSwitch
     overrides: DeviceOverrides
+    everyones_overrides: Overrides
     origins: Origins
+    release: Release
     asn: int
     loopback: int
+    management: Prefix | None = None
     tree: Tree = field(default_factory=dict)
+    secrets: Tree = field(default_factory=dict)
     # Kept apart from the tree, and edited in place, since most features touch every port.
     interfaces: dict[str, Tree] = field(default_factory=dict)
 
     def add(self, tree: Tree) -> None:
         self.tree = merged(self.tree, tree)
+
+    def add_secret(self, tree: Tree) -> None:
+        self.secrets = merged(self.secrets, tree)
+
+    @property
+    def routed_links(self) -> list[str]:
+        """The interfaces that carry the underlay."""
+        names = [p.name for p in self.plan.ports if p.peer_role != "host" and not p.bond]
+        return [*names, PEERLINK_SUBINTERFACE] if self.plan.mlag else names
+
+    def loopback_of(self, other: PlannedSwitch) -> int:
+        ranked = self.everyones_overrides.last_giving("loopback", other.name)
+        return (ranked and ranked.override.loopback) or other.loopback
 
     def mtu(self, interface: str, planned: int | None) -> int | None:
         if not self.overrides.all:

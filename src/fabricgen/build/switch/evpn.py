@@ -1,15 +1,17 @@
-"""The VTEP: tenant VRFs, the VLAN-aware bridge, anycast gateways and multihoming."""
+"""The VTEP: tenant VRFs, the VLAN-aware bridge, and anycast gateways."""
 
 from fabricgen.addresses import Prefix, format_address
-from fabricgen.build.switch.bgp import ENABLED, HOST_SUMMARIES, in_vrf
-from fabricgen.build.switch.draft import BRIDGE, Draft
+from fabricgen.build.switch.bgp import HOST_SUMMARIES, in_vrf
+from fabricgen.build.switch.draft import BRIDGE, ENABLED, Draft
 from fabricgen.build.switch.ports import host_mtu
-from fabricgen.nvue.tree import Shared, Tree, members, nested
+from fabricgen.nvue.tree import Tree, members, nested
 from fabricgen.plan.model import Network, Vrf
 
-_UPLINK = Shared({"multihoming": {"uplink": "enabled"}})
-# The first leaf of a pair forwards broadcasts to its hosts.
-_DF_PREFERENCES = (50000, 32767)
+_EXPORT_CONNECTED = {
+    **ENABLED,
+    "redistribute": {"connected": ENABLED},
+    "route-export": {"to-evpn": ENABLED},
+}
 
 
 def add_vtep(draft: Draft) -> None:
@@ -19,26 +21,25 @@ def add_vtep(draft: Draft) -> None:
     source = {"address": format_address(draft.loopback)}
     draft.add({"evpn": ENABLED, "nve": {"vxlan": {**ENABLED, "source": source}}})
     for vrf in filter(None, plan.summaries):
-        _add_vrf(
-            draft, vrf, {"route-export": {"to-evpn": {**ENABLED, "route-map": HOST_SUMMARIES}}}
-        )
-    for vrf in filter(None, dict.fromkeys(network.vrf for network in plan.networks)):
-        connected = {"redistribute": {"connected": ENABLED}}
-        _add_vrf(draft, vrf, {**connected, "route-export": {"to-evpn": ENABLED}})
-    if plan.networks:
+        export = {"route-export": {"to-evpn": {**ENABLED, "route-map": HOST_SUMMARIES}}}
+        _add_vrf(draft, vrf, {"ipv4-unicast": {**ENABLED, **export}})
+    for vrf, vlan in plan.vrfs.items():
+        families = ["ipv4-unicast", *["ipv6-unicast"] * vrf.has_ipv6]
+        _add_vrf(draft, vrf, dict.fromkeys(families, _EXPORT_CONNECTED))
+        if vlan:
+            draft.add(nested(("vrf", vrf.name, "evpn", "vlan"), vlan))
+    if plan.networks or plan.mlag:
         _add_bridge(draft)
-    if plan.multihoming:
-        _add_multihoming(draft)
 
 
-def _add_vrf(draft: Draft, vrf: Vrf, ipv4: Tree) -> None:
+def _add_vrf(draft: Draft, vrf: Vrf, families: Tree) -> None:
     # Automatic route targets keep only the low half of a 4-byte ASN, so these are explicit.
     targets = {"route-target": members(vrf.route_target)}
     bgp = {
         **ENABLED,
         "autonomous-system": draft.asn,
         "router-id": format_address(draft.loopback),
-        "address-family": {"ipv4-unicast": {**ENABLED, **ipv4}, "l2vpn-evpn": ENABLED},
+        "address-family": {**families, "l2vpn-evpn": ENABLED},
         "route-import": {"from-evpn": targets},
         "route-export": {"to-evpn": targets},
     }
@@ -53,51 +54,48 @@ def _add_bridge(draft: Draft) -> None:
     networks = draft.plan.networks
     vlans = {str(network.vlan): {"vni": members(network.vni)} for network in networks}
     targets = {str(n.vni): {"route-target": {"both": members(n.route_target)}} for n in networks}
-    draft.add(nested(("bridge", "domain", BRIDGE), {"type": "vlan-aware", "vlan": vlans}))
+    draft.add(nested(("bridge", "domain", BRIDGE, "type"), "vlan-aware"))
+    if not networks:  # A border pair, whose bridge holds the peer link alone.
+        return
+    draft.add(nested(("bridge", "domain", BRIDGE, "vlan"), vlans))
     draft.add({"evpn": {"vni": targets}, "nve": {"vxlan": {"arp-nd-suppress": "enabled"}}})
-    for network, address in networks.items():
+    for network in networks:
         draft.origins.claim(
             network.vni_origin, "bridge", "domain", BRIDGE, "vlan", str(network.vlan)
         )
-        if address is not None:
-            _add_gateway(draft, network, address)
-    if any(networks.values()):
+        if network.vrf:
+            _add_gateway(draft, network, network.vrf)
+    if draft.plan.addresses:
         # Advertising each leaf's own address lets replies to it cross the fabric.
         draft.add({"router": {"vrr": ENABLED}, "evpn": {"route-advertise": {"svi-ip": "enabled"}}})
 
 
-def _add_gateway(draft: Draft, network: Network, address: int) -> None:
-    if not (network.subnet and network.vrf and network.gateway):
-        return
-    name, length = f"vlan{network.vlan}", network.subnet.length
-    anycast = members(Prefix(network.gateway, length))
-    draft.interfaces[name] = {
+def _add_gateway(draft: Draft, network: Network, vrf: Vrf) -> None:
+    name = f"vlan{network.vlan}"
+    svi: Tree = {
         "type": "svi",
         "vlan": network.vlan,
-        "vrf": network.vrf.name,
+        "vrf": vrf.name,
         "description": network.name,
         "link": {"mtu": host_mtu(draft, name)},
-        "ipv4": {
-            "address": members(Prefix(address, length)),
-            "vrr": {**ENABLED, "vrr-state": members("up"), "address": anycast},
-        },
     }
-    draft.origins.claim(network.subnet_origin, "interface", name, "ipv4")
+    for family in network.families:
+        key, length = f"ipv{family.subnet.version}", family.subnet.length
+        anycast = members(Prefix(family.gateway, length))
+        svi[key] = {
+            "address": members(Prefix(draft.plan.addresses[family], length)),
+            "vrr": {**ENABLED, "vrr-state": members("up"), "address": anycast},
+        }
+        if family.is_ipv6 and not family.static:
+            svi[key]["neighbor-discovery"] = _slaac(family.subnet)
+        draft.origins.claim(family.origin, "interface", name, key)
+    draft.interfaces[name] = svi
 
 
-def _add_multihoming(draft: Draft) -> None:
-    plan = draft.plan
-    draft.add({"evpn": {"multihoming": ENABLED}})
-    for port in plan.ports:
-        if port.peer_role != "host":
-            draft.interfaces[port.name]["evpn"] = _UPLINK
-    for bond in plan.bonds:
-        if bond.segment and plan.pairing:
-            segment = {
-                **ENABLED,
-                "local-id": bond.segment,
-                # From the range that NVIDIA sets aside for this.
-                "mac-address": f"44:38:39:ff:{plan.pairing.number.to_bytes(2).hex(':')}",
-                "df-preference": _DF_PREFERENCES[plan.pairing.side],
-            }
-            draft.interfaces[bond.name]["evpn"] = {"multihoming": {"segment": segment}}
+def _slaac(subnet: Prefix) -> Tree:
+    """Every leaf's advertisements reach every host, so none offers itself as their router."""
+    return {
+        **ENABLED,
+        "prefix": {str(subnet): {"autoconfig": "enabled"}},
+        "router-advertisement": {**ENABLED, "lifetime": 0},
+    }

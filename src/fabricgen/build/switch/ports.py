@@ -22,7 +22,9 @@ def add_ports(draft: Draft) -> None:
                 draft.interfaces[f"swp{reserved.cage}s{part}"] = _SPARE
     # All of a rail fabric's ports are routed, so one claim covers them.
     routed = (
-        frozenset(p.name for p in plan.ports if p.peer_role != "host") if plan.networks else None
+        frozenset(p.name for p in plan.ports if p.peer_role != "host")
+        if plan.networks or plan.peers
+        else None
     )
     draft.origins.claim(mtus.origin("fabric"), "interface", routed, "link", "mtu")
     for port in plan.ports:
@@ -72,12 +74,24 @@ def _port(draft: Draft, port: PlannedPort) -> Tree:
 
 
 def _bond(draft: Draft, bond: PlannedBond) -> Tree:
+    if not bond.bridging:
+        # NVUE puts the peer link in the bridge by itself. It also carries the underlay.
+        mtus = draft.plan.fabric.mtu
+        draft.origins.claim(mtus.origin("fabric"), "interface", bond.name, "link", "mtu")
+        return {
+            "type": "peerlink",
+            "description": bond.description,
+            "bond": {"member": members(*bond.members)},
+            "link": {"state": members("up"), "mtu": draft.mtu(bond.name, mtus.fabric)},
+        }
     tree: Tree = {
         "type": "bond",
         "bond": {"mode": "lacp", "lacp-rate": "fast", "member": members(*bond.members)},
         "link": {"state": members("up"), "mtu": host_mtu(draft, bond.name)},
         "bridge": _bridge_port(bond.bridging, faces_host=True),
     }
+    if bond.lacp_bypass:
+        tree["bond"]["lacp-bypass"] = "enabled"
     return {**tree, "description": bond.description} if bond.description else tree
 
 

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
+from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
-from fabricgen.positions import Origin
+from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import Switch
 
 
@@ -39,7 +40,8 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
     """
     blocks, views = _blocks(network), network.views
     planes = {cable.b_device: cable.plane for cable in network.site.cables}
-    speakers = (switch for switch in blocks if views[switch.name].routing.asn)
+    routing = {switch: views[switch.name].routing for switch in blocks}
+    speakers = (s for s in blocks if routing[s].asn and not routing[s].is_internal)
     for sharing in grouped(speakers, lambda s: (s.fabric, views[s.name].routing.asn)):
         for late, first in latecomers(sharing, _asn_origin) if len(sharing) > 1 else ():
             are_peers = late.role == first.role != "leaf"
@@ -60,16 +62,50 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
 
 @rule("bgp-no-session", Severity.ERROR)
 def no_session(network: Network) -> Iterator[Fault]:
-    """A link between switches has no BGP neighbor at one end, or one that is shut down.
+    """A link between switches has no BGP neighbor or OSPF at one end, or one that is shut down.
 
-    The link carries nothing. Waive the rule while a switch is being drained.
+    The link carries nothing. With iBGP, a leaf and a spine also need a session between their
+    loopbacks. Waive the rule while a switch is being drained.
     """
-    ports = {name: view.routing.peering_ports for name, view in network.views.items()}
-    for cable in (cable for cable in network.site.cables if cable.a_device in ports):
-        for name, port in ((cable.a_device, cable.a_port), (cable.b_device, cable.b_port)):
-            if port not in ports[name]:
-                origin = network.site.switches[name].origins.of(*RoutingView.peering_sources(port))
+    views, switches = network.views, network.site.switches
+    for cable in (cable for cable in network.site.cables if cable.a_device in views):
+        ends = (cable.a_device, cable.a_port), (cable.b_device, cable.b_port)
+        for (name, cabled), (far, _) in (ends, ends[::-1]):
+            view, origins = views[name], switches[name].origins
+            # A peer link routes on its subinterface.
+            bond = view.bonds.get(cabled)
+            port = next(iter(view.subinterfaces(bond)), bond) if bond else cabled
+            if view.routing.is_internal:
+                yield from _ibgp_faults(network, switches[name], port, switches[far])
+            elif port not in view.routing.neighbors:
+                origin = origins.of(*RoutingView.peering_sources(port))
                 yield Fault(origin, (name,), f"{name} {port} runs no BGP session.", undo(origin))
+
+
+def _ibgp_faults(network: Network, switch: Switch, link: str, far: Switch) -> Iterator[Fault]:
+    routing, name = network.views[switch.name].routing, switch.name
+    if link not in routing.ospf_links:
+        origin = switch.origins.of(*RoutingView.ospf_sources(link))
+        yield Fault(origin, (name,), f"{name} {link} runs no OSPF.", undo(origin))
+    loopbacks = network.views[far.name].prefixes.get("lo", ())
+    addresses = [format_address(prefix.address) for prefix in loopbacks]
+    if switch.role != far.role and routing.neighbors.isdisjoint(addresses):
+        sources = (path for address in addresses for path in RoutingView.peering_sources(address))
+        origin = culprit(switch.origins.of(*sources), far.origins.of(("interface", "lo")))
+        yield Fault(origin, (name,), f"{name} has no BGP session with {far.name}.", undo(origin))
+
+
+@rule("bgp-internal-asn-differs", Severity.ERROR)
+def internal_asn_differs(network: Network) -> Iterator[Fault]:
+    """A switch of an iBGP fabric has another ASN than the rest.
+
+    None of its sessions comes up.
+    """
+    asns = {s: view.routing.asn for s, view in network.switches() if view.routing.is_internal}
+    for fabric in grouped(asns, lambda switch: switch.fabric):
+        for odd, norm in outliers(fabric, asns.get, _asn_origin):
+            message = f"{odd.name} has ASN {asns[odd]}, but {norm.name} has {asns[norm]}."
+            yield Fault(_asn_origin(odd), (odd.name,), message, "give them all one ASN")
 
 
 @rule("bgp-duplicate-router-id", Severity.ERROR)
@@ -110,7 +146,9 @@ def multipath_narrow(network: Network) -> Iterator[Fault]:
 
     The default is 64 paths, and the other uplinks stay idle.
     """
-    uplinks = Counter(cable.a_device for cable in network.site.cables)
+    uplinks = Counter(
+        cable.a_device for cable in network.site.cables if cable.a_role != cable.b_role
+    )
     for switch, view in network.switches():
         if (paths := view.routing.multipaths) < (count := uplinks[switch.name]):
             origin = switch.origins.of(RoutingView.MULTIPATHS_SOURCE)

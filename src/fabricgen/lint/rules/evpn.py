@@ -139,7 +139,7 @@ def duplicate_vtep(network: Network) -> Iterator[Fault]:
 
 @rule("evpn-duplicate-segment", Severity.ERROR)
 def duplicate_segment(network: Network) -> Iterator[Fault]:
-    """Two bonds of one switch are in one Ethernet segment.
+    """Two bonds of one switch are in one Ethernet segment, or have one MLAG id.
 
     Remote VTEPs take their hosts for one, and only one of them gets broadcasts.
     """
@@ -150,4 +150,4 @@ def duplicate_segment(network: Network) -> Iterator[Fault]:
     )
     for use, first in _rivals(uses, key=lambda use: (use.switch, use.value)):
         message = f"On {use.switch.name}, {use.meaning} is in the segment of {first.meaning}."
-        yield use.fault(message, "give each bond its own `local-id`")
+        yield use.fault(message, "give each bond its own `local-id` or MLAG `id`")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fabricgen.addresses import Prefix, format_address
+from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
 from fabricgen.host.effective import env_number
 from fabricgen.lint.rule import Fault, rule, undo
@@ -75,11 +75,9 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
     """
     for landing, end in _ends(network):
         interface, view = landing.interface, network.views[end.switch]
-        if interface.gateway is None:
-            continue
-        offered: list[Prefix] = view.prefixes.get(end.routed_by or "", [])
-        if not any(prefix.address == interface.gateway for prefix in offered):
-            origin, gateway = _origin(network, end), format_address(interface.gateway)
+        offered = {prefix.address for prefix in view.prefixes.get(end.routed_by or "", ())}
+        for missing in (gateway for gateway in interface.gateways if gateway not in offered):
+            origin, gateway = _origin(network, end), format_address(missing)
             message = f"{landing} has the gateway {gateway}, which {end.switch} {end.port} lacks."
             yield Fault(origin, (landing.host.name, end.switch), message, undo(origin))
 

@@ -35,19 +35,22 @@ def _on_switches(network: Network) -> Iterator[_Holder]:
         vlans = {svi: vlan for vlan, svi in view.svis.items()}
         for name, prefix, vrf, anycast, source in view.addresses:
             segment = network.segment(switch.name, vlans[name]) if name in vlans else None
-            yield _Holder(switch, name, prefix, switch.fabric, vrf, segment, anycast, source)
+            # All fabrics share the out-of-band network.
+            fabric = "" if vrf == "mgmt" else switch.fabric
+            yield _Holder(switch, name, prefix, fabric, vrf, segment, anycast, source)
 
 
 def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
     host, name, fabric = landing.host, landing.interface.name, landing.interface.fabric
-    return _Holder(
-        host, name, prefix, fabric, landing.vrf, landing.segment, False, ("address", name)
-    )
+    source = ("address6" if prefix.version == 6 else "address", name)
+    return _Holder(host, name, prefix, fabric, landing.vrf, landing.segment, False, source)
 
 
 def _sharing_an_address(network: Network) -> Iterator[list[_Holder]]:
     """Groups of interfaces with one address in VRFs of one name, on whichever fabric."""
-    on_hosts = (_on_host(e, e.interface.address) for e in network.landings if e.interface.address)
+    on_hosts = (
+        _on_host(each, own) for each in network.landings for own in each.interface.addresses
+    )
     holders = chain(_on_switches(network), on_hosts)
     groups = grouped(holders, lambda holder: (holder.vrf, holder.prefix.address))
     return (group for group in groups if len(group) > 1)
@@ -65,7 +68,8 @@ def duplicate(network: Network) -> Iterator[Fault]:
                 continue
             for late, first in latecomers(rivals, _Holder.origin):
                 # A switch may lend its loopback to its own unnumbered ports.
-                is_lent = late.device is first.device and late.prefix.length == 32
+                is_own = late.device is first.device and late.anycast == first.anycast
+                is_lent = is_own and late.prefix.size == 1
                 if not is_lent and not (late.anycast and first.anycast):
                     address = format_address(late.prefix.address)
                     message = f"{late} has the address {address}, and so has {first}."
@@ -113,7 +117,8 @@ def _reached_through(landing: Landing) -> list[_Holder]:
     interface = landing.interface
     prefixes = [interface.address, *(route.to for route in interface.routes if route.to.length)]
     widest = min(filter(None, prefixes), key=lambda prefix: prefix.length, default=None)
-    return [_on_host(landing, widest)] if widest else []
+    ipv6 = interface.ipv6.address if interface.ipv6 else None
+    return [_on_host(landing, prefix) for prefix in (widest, ipv6) if prefix]
 
 
 @rule("ip-reused", Severity.WARNING)

@@ -109,6 +109,15 @@ def path_too_small(network: Network) -> Iterator[Fault]:
                 yield fault(host, _Mtu(view.vxlan_mtu, switch.name, "VXLAN", origin))
 
 
+def _tenant_mtus(end: End) -> Iterator[_Mtu]:
+    """The MTUs that were set on a port or its subinterfaces, where they carry tenants."""
+    if (view := end.view) and isinstance(end.device, Switch):
+        for name in (view.logical(end.port), *view.subinterfaces(end.port)):
+            is_tenants = view.vlans(name) or view.vrf(name) not in ("default", "mgmt")
+            if is_tenants and view.configured_mtu(name):
+                yield _Mtu.of_switch(end.device, view, name)
+
+
 @rule("mtu-vxlan-overhead", Severity.ERROR)
 def vxlan_overhead(network: Network) -> Iterator[Fault]:
     """The underlay has no room for the 50 bytes that VXLAN adds.
@@ -119,13 +128,9 @@ def vxlan_overhead(network: Network) -> Iterator[Fault]:
     entering = _host_mtus(network)
     # Where no host is known, a port's MTU counts if someone chose it.
     for end in network.ports_where(lambda port: port.peer_role is None):
-        if (
-            end.view
-            and end.view.vlans(end.port)
-            and end.view.configured_mtu(end.view.logical(end.port))
-        ):
-            sources = entering.setdefault(end.traits.fabric, [])
-            sources += [_Mtu.of_end(end)] if all(s.size != end.traits.mtu for s in sources) else []
+        sources = entering.setdefault(end.traits.fabric, [])
+        for each in _tenant_mtus(end):
+            sources += [each] if all(source.size != each.size for source in sources) else []
     for fabric, sources in entering.items():
         for source in sources if fabric in vteps else ():
             needed = source.size + VXLAN_OVERHEAD
@@ -163,10 +168,18 @@ def bond_member(network: Network) -> Iterator[Fault]:
 
 @rule("mtu-vlan-parent", Severity.ERROR)
 def vlan_parent(network: Network) -> Iterator[Fault]:
-    """A host's VLAN interface has a larger MTU than the interface under it.
+    """A VLAN interface has a larger MTU than the interface under it.
 
     The kernel refuses it, and the VLAN does not come up as configured.
     """
+    for switch, view in network.switches():
+        for name in (name for name in view.interfaces if "." in name and view.configured_mtu(name)):
+            own, port = (_Mtu.of_switch(switch, view, n) for n in (name, name.partition(".")[0]))
+            if own.size > port.size:
+                message = (
+                    f"{own} has MTU {own.size}, but sits on {port.interface}, with {port.size}."
+                )
+                yield _squeeze(own, port, message)
     for landing in (landing for landing in network.landings if landing.interface.kind == "vlan"):
         host, parent = landing.host, carrier_of(landing.host, landing.interface.parent or "")
         if parent.mtu and landing.mtu > parent.mtu:

@@ -44,7 +44,14 @@ def bridging_of(downlink: Downlink, host: str | None, networks: Networks) -> Bri
     return Bridging(access, trunk)
 
 
+def _is_bonded(downlink: Downlink) -> bool:
+    return len(downlink.interfaces) > 1 if downlink.bond is None else downlink.bond
+
+
 def check_interfaces(downlink: Downlink, leaves_per_rack: int) -> None:
+    if downlink.lacp_bypass and not _is_bonded(downlink):
+        message, hint = "`lacp_bypass` is for bonds", "add `bond: true`, or remove this"
+        raise Mistake("intent-conflict", message, hint, downlink.at("lacp_bypass"))
     names, position = downlink.interfaces, downlink.at("interfaces")
     if not downlink.hosts:
         if names:
@@ -65,7 +72,7 @@ def configure_open_ports(
     for port in ports:
         bond = None
         if downlink.bond:
-            bond = _add_bond(leaf, (port.name,), downlink.description, bridging, multihomed=True)
+            bond = _add_bond(leaf, downlink, (port.name,), None, bridging, multihomed=True)
         _add_port(leaf, port.name, downlink, downlink.description, bridging, bond)
 
 
@@ -74,12 +81,11 @@ def connect_host(
 ) -> list[EvpnAttachment]:
     downlink, bridging, switches = entry.downlink, entry.hosts[host], planning.plan.switches
     interfaces = downlink.interfaces
-    bonded = len(interfaces) > 1 if downlink.bond is None else downlink.bond
+    bonded = _is_bonded(downlink)
     leaves = outlet.rack[: len(interfaces)]
     bond = None
     for leaf in leaves if bonded else ():
-        description = downlink.description or host
-        bond = _add_bond(switches[leaf], outlet.ports, description, bridging, len(leaves) > 1)
+        bond = _add_bond(switches[leaf], downlink, outlet.ports, host, bridging, len(leaves) > 1)
     for interface, (leaf, port) in zip(interfaces, outlet.ends(), strict=False):
         description = downlink.description or f"{host} {interface}"
         _add_port(switches[leaf], port, downlink, description, bridging, bond)
@@ -118,8 +124,9 @@ def name_bonds(host: PlannedHost, attachments: list[EvpnAttachment], ledger: Led
 
 def _add_bond(
     leaf: PlannedSwitch,
+    downlink: Downlink,
     members: tuple[str, ...],
-    description: str | None,
+    host: str | None,
     bridging: Bridging,
     multihomed: bool,
 ) -> str:
@@ -127,7 +134,8 @@ def _add_bond(
     name = members[0].replace("swp", "bond")
     cage, part = parse_port_name(members[0]) or (0, None)
     segment = cage * 10 + (part or 0) if multihomed and leaf.pairing else None
-    leaf.bonds.append(PlannedBond(name, members, description, bridging, segment))
+    description, bypass = downlink.description or host, downlink.lacp_bypass
+    leaf.bonds.append(PlannedBond(name, members, description, bridging, segment, bypass))
     return name
 
 
@@ -165,4 +173,6 @@ def add_networks(leaf: PlannedSwitch, networks: Iterable[Network]) -> None:
                 "give one of them another VLAN",
                 second.position,
             )
-        leaf.networks[network] = None
+        leaf.networks.append(network)
+        if network.vrf:
+            leaf.vrfs.setdefault(network.vrf)

@@ -1,11 +1,13 @@
 """Plans an EVPN-VXLAN fabric, in steps that one another's mistakes do not stop."""
 
 from collections import defaultdict
+from itertools import product
 
 from fabricgen.findings import AlreadyReported, Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
-from fabricgen.plan.evpn import underlay
+from fabricgen.plan.evpn import mlag, underlay
+from fabricgen.plan.evpn.border import Border, peer_ports
 from fabricgen.plan.evpn.downlinks import (
     add_networks,
     bridging_of,
@@ -18,11 +20,13 @@ from fabricgen.plan.evpn.downlinks import (
 from fabricgen.plan.evpn.host_keys import host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
 from fabricgen.plan.evpn.networks import Networks
-from fabricgen.plan.evpn.ports import SwitchPorts, resolve_ports, whole_cages
+from fabricgen.plan.evpn.ports import PortList, SwitchPorts, resolve_ports, whole_cages
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
+from fabricgen.plan.evpn.relay import assign_l3_vlans
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
 from fabricgen.plan.lock import Table
+from fabricgen.plan.management import assign_management
 from fabricgen.plan.model import EvpnAttachment, Network, PlannedSwitch
 from fabricgen.site.model import Cable, Role
 
@@ -45,6 +49,8 @@ class _EvpnPlanner:
         self._networks = networks
         self._ledger = ledger
         self._uplinks: dict[str, Table] = {}
+        self._border = Border(fabric, planning, networks)
+        self._mlag_pairs: list[mlag.Pair] = []
         self._host_downlinks: list[HostDownlink] = []
         self._attachments: dict[str, list[EvpnAttachment]] = defaultdict(list)
 
@@ -64,11 +70,24 @@ class _EvpnPlanner:
                     self._plan_leaves(group)
             with report.step():
                 self._connect_hosts()
+            for pair in self._mlag_pairs:
+                with report.step():
+                    mlag.mirror(pair)
             self._assign_addresses([self._switches[n] for n in leaves if n in self._switches])
+            with report.step():
+                names = [*fabric.spines.names, *leaves]
+                management = assign_management(
+                    fabric.pools.management, {n: n for n in names}, overrides, ledger
+                )
+        mlag.assign_shared_addresses(fabric, self._mlag_pairs, self._planning, ledger)
+        assign_l3_vlans([self._switches[leaf] for leaf in leaves], ledger)
+        routes = [(g, route) for g in fabric.leaves.values() for route in g.static_routes]
+        report.each(routes, lambda each: self._border.add_route(*each))
         multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())
         for name, loopback in loopbacks.items():
             switch = self._switches[name]
             switch.loopback, switch.asn = loopback, asns[name]
+            switch.management = management.get(name)
             switch.multihoming = multihoming and switch.role == "leaf"
         self._connect_spines(spine_ports)
 
@@ -118,7 +137,13 @@ class _EvpnPlanner:
     def _plan_leaves(self, group: LeafGroup) -> None:
         report = self._report
         leaves = self._add_switches(group, "leaf")
-        ports = resolve_ports(group.platform, [group.uplinks, *group.downlinks], report)
+        lists: list[PortList] = [group.uplinks, *group.downlinks]
+        with report.step():
+            mlag.check_multihoming(self._fabric, group)
+            lists += filter(None, [group.peerlink])
+        with report.step():
+            lists += peer_ports(group)
+        ports = resolve_ports(group.platform, lists, report)
         with report.step():
             for leaf in leaves:
                 self._uplinks[leaf.name] = underlay.assign_uplinks(
@@ -127,11 +152,18 @@ class _EvpnPlanner:
                 leaf.multipaths = len(self._uplinks[leaf.name])
         racks: list[Rack] = []
         with report.step():
-            pairings = pair_leaves(group, self._ledger) if group.multihoming == "evpn" else {}
+            pairings = pair_leaves(group, self._ledger) if group.multihoming != "none" else {}
             racks = racks_of(group, pairings)
             for leaf in leaves:
                 leaf.reserved, leaf.pairing = ports.all, pairings.get(leaf.name)
                 add_networks(leaf, self._networks.all() if group.networks == "all" else ())
+        for a, b in racks if racks and group.multihoming == "mlag" else ():
+            self._mlag_pairs.append((self._switches[a], self._switches[b]))
+            with report.step():
+                mlag.connect_pair(self._planning.plan, group, self._mlag_pairs[-1])
+        for peer in group.peers:
+            with report.step():
+                self._border.add_peer(group, peer)
         for downlink in group.downlinks:
             with report.step():
                 self._plan_downlink(downlink, ports, leaves, racks)
@@ -191,18 +223,23 @@ class _EvpnPlanner:
                 for network in attachment.bridging.networks:
                     hosts_in[network][host_key(host, attachment.interfaces)] = attachment
         for network, switches in leaves_in.items():
-            with self._report.step():
-                names, hosts = [leaf.name for leaf in switches], hosts_in[network]
-                addresses = self._networks.assign_addresses(
-                    network, names, list(hosts), self._ledger
-                )
-                for leaf in switches:
-                    leaf.networks[network] = addresses.get(leaf.name)
-                for key in hosts.keys() & addresses.keys():
-                    hosts[key].addresses[network] = addresses[key]
+            names, hosts = [leaf.name for leaf in switches], hosts_in[network]
+            for family in network.families:
+                with self._report.step():
+                    addresses = self._networks.assign_addresses(
+                        network, family, names, list(hosts), self._ledger
+                    )
+                    for leaf in switches:
+                        leaf.addresses[family] = addresses[leaf.name]
+                    for key in hosts.keys() & addresses.keys():
+                        hosts[key].addresses[family] = addresses[key]
 
     def _connect_spines(self, spine_ports: Table) -> None:
         fabric = self._fabric
+        if fabric.routing == "ibgp":
+            for leaf, spine in product(self._uplinks, fabric.spines.names):
+                self._switches[leaf].ibgp_neighbors.append(self._switches[spine])
+                self._switches[spine].ibgp_neighbors.append(self._switches[leaf])
         for group in fabric.leaves.values():
             speed, length = group.uplinks.speed, fabric.cables.fabric
             for leaf in group.names:

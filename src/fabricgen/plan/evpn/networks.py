@@ -1,17 +1,14 @@
-"""Tenants' networks: their numbers, references to them, and the addresses in them."""
+"""Tenants' networks: their numbers, and references to them."""
 
-from collections.abc import Iterable
-
-from fabricgen.addresses import Prefix, format_address
+from fabricgen.addresses import format_address
 from fabricgen.findings import AlreadyReported, Mistake, Report
-from fabricgen.intent import tenants
 from fabricgen.plan.evpn.host_keys import carried_over
-from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
-from fabricgen.plan.model import Network
-from fabricgen.plan.pools import subnet_too_small, usable
+from fabricgen.plan.evpn.subnets import address_demands, families_of
+from fabricgen.plan.ledger import Ledger, address_of
+from fabricgen.plan.model import Addressing, Network
 from fabricgen.plan.tenancy import VNIS_PER_TENANT, Tenancy
 from fabricgen.positions import Origin, Position
-from fabricgen.wording import counted, listed, quoted, suggest
+from fabricgen.wording import listed, quoted, suggest
 
 RESERVED_VLANS = range(3725, 4000)
 
@@ -41,22 +38,20 @@ class Networks:
     def _define(self, tenant_name: str, name: str) -> Network:
         tenant = self._tenancy.tenants[tenant_name]
         wishes = tenant.networks[name]
-        if wishes.vlan in RESERVED_VLANS:
-            message = f"Cumulus Linux keeps VLANs 3725 to 3999 for itself, {wishes.vlan} among them"
-            raise Mistake("intent-unsupported", message, "use another VLAN", wishes.at("vlan"))
+        check_vlan(wishes.vlan, wishes.at("vlan"))
+        families = families_of(wishes)
         vni = wishes.vni or tenant.id * VNIS_PER_TENANT + wishes.vlan
         return Network(
             name=f"{tenant_name}/{name}",
             vlan=wishes.vlan,
             vni=vni,
             route_target=f"{tenant.id}:{vni}",
-            vrf=self._tenancy.vrf(tenant_name) if wishes.subnet else None,
-            subnet=wishes.subnet,
-            gateway=_gateway(wishes),
-            static=wishes.static,
+            vrf=self._tenancy.vrf(tenant_name) if families else None,
+            families=families,
+            dhcp_servers=tuple(dict.fromkeys(wishes.dhcp_relay)),
             position=wishes.at("vlan"),
             vni_origin=Origin(wishes.at("vni"), 1) if wishes.vni else Origin(wishes.at("vlan")),
-            subnet_origin=Origin(wishes.at("subnet"), 1),
+            relay_position=wishes.at("dhcp_relay"),
         )
 
     def all(self) -> list[Network]:
@@ -95,88 +90,31 @@ class Networks:
             position,
         )
 
+    def of_tenant(self, tenant: str) -> list[Network]:
+        return [self._get(name) for name in self._networks if name.startswith(f"{tenant}/")]
+
     def assign_addresses(
-        self, network: Network, leaves: list[str], hosts: list[str], ledger: Ledger
+        self,
+        network: Network,
+        family: Addressing,
+        leaves: list[str],
+        hosts: list[str],
+        ledger: Ledger,
     ) -> dict[str, int]:
-        """Hosts count up through `static`, and leaves down from the top of the subnet."""
-        subnet, static = network.subnet, network.static or range(0)
-        if subnet is None or network.gateway is None:
-            return {}
         tenant, _, name = network.name.partition("/")
         wishes = self._tenancy.tenants[tenant].networks[name]
-        hosts = hosts if static else []
-        top = range(subnet.last - 1, max(static.stop - 1, subnet.first), -1)
-        demands = [
-            Demand(
-                hosts,
-                Choices.addresses(static),
-                "address",
-                "static",
-                wishes.at("static"),
-                lambda: _too_few_static(wishes, static, len(hosts)),
-            ),
-            Demand(
-                leaves,
-                Choices.addresses(top),
-                "address",
-                "subnet",
-                wishes.at("subnet"),
-                lambda: _no_room_for_leaves(wishes, subnet, static, len(leaves)),
-            ),
-        ]
-        table = f"addresses {network.name}@{network.vni}"
-        held = carried_over(
-            ledger.held_by("addresses", network.name, network.vni, self._networks), hosts
+        kind = "addresses6" if family.is_ipv6 else "addresses"
+        held = ledger.held_by(kind, network.name, network.vni, self._networks)
+        labels = ledger.allocate(
+            f"{kind} {network.name}@{network.vni}",
+            address_demands(wishes, family, leaves, hosts),
+            carried_over(held, hosts),
+            [format_address(family.gateway)],
         )
-        labels = ledger.allocate(table, demands, held, [format_address(network.gateway)])
         return {owner: address_of(label) for owner, label in labels.items()}
 
 
-def _gateway(wishes: tenants.Network) -> int | None:
-    subnet, static = wishes.subnet, wishes.static
-    if subnet is None:
-        if key := next(filter(wishes.gives, ("gateway", "static")), None):
-            message = f"`{key}` needs a `subnet`"
-            raise Mistake("intent-missing-key", message, "add one, or remove this", wishes.at(key))
-        return None
-    room = usable(subnet)
-    if len(room) < 2:
-        raise subnet_too_small("subnet", subnet, 8, "a gateway and a leaf", wishes.at("subnet"))
-    gateway = wishes.gateway or room[0]
-    hint = f"use addresses from {format_address(room[0])} to {format_address(room[-1])}"
-    ends: dict[str, Iterable[int]] = {"gateway": [gateway]}
-    ends["static"] = (static[0], static[-1]) if static else ()
-    for key, addresses in ends.items():
-        if any(address not in room for address in addresses):
-            raise Mistake(
-                "intent-conflict", f"`{key}` is not within {subnet}", hint, wishes.at(key)
-            )
-    if static and gateway in static:
-        message = f"`static` includes the gateway, {format_address(gateway)}"
-        raise Mistake("intent-conflict", message, "leave it out of the range", wishes.at("static"))
-    return gateway
-
-
-def _too_few_static(wishes: tenants.Network, static: range, needed: int) -> Mistake:
-    return Mistake(
-        "intent-pool-too-small",
-        f"`static` holds {counted(len(static), 'address')}, and it must hold {needed}",
-        f"extend it to at least {format_address(static.start + needed - 1)}",
-        wishes.at("static"),
-    )
-
-
-def _no_room_for_leaves(
-    wishes: tenants.Network, subnet: Prefix, static: range, leaves: int
-) -> Mistake:
-    need = f"the gateway, the hosts and an address at the top for each of {counted(leaves, 'leaf')}"
-    last_static = subnet.last - 1 - leaves - ((wishes.gateway or 0) >= static.stop)
-    if not static or last_static < static.start:
-        needed = max(max(static.stop - subnet.first, 2) + leaves + 1, subnet.size + 1)
-        return subnet_too_small("subnet", subnet, needed, need, wishes.at("subnet"))
-    return Mistake(
-        "intent-pool-too-small",
-        f"{subnet} must have room for {need}, and `static` reaches too high",
-        f"end `static` at {format_address(last_static)}, or use a larger subnet",
-        wishes.at("static"),
-    )
+def check_vlan(vlan: int, position: Position) -> None:
+    if vlan in RESERVED_VLANS:
+        message = f"Cumulus Linux keeps VLANs 3725 to 3999 for itself, {vlan} among them"
+        raise Mistake("intent-unsupported", message, "use another VLAN", position)

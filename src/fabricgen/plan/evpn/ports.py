@@ -6,9 +6,29 @@ from typing import NamedTuple
 from fabricgen.addresses import bits_for
 from fabricgen.catalog.switches import EthernetPlatform, Port, parse_port_name
 from fabricgen.findings import AlreadyReported, Mistake, Report, reported_at
-from fabricgen.intent.evpn import Downlink, Spines, Uplinks
+from fabricgen.intent.border import Peer
+from fabricgen.intent.evpn import Downlink, Peerlink, Spines, Uplinks
+from fabricgen.positions import Position
 
-PortList = Uplinks | Downlink | Spines
+
+class PeerPort(NamedTuple):
+    """A peer, in the shape of the port lists."""
+
+    peer: Peer
+
+    @property
+    def ports(self) -> tuple[str, ...]:
+        return (self.peer.port,)
+
+    @property
+    def speed(self) -> int:
+        return self.peer.speed
+
+    def at(self, key: str) -> Position:
+        return self.peer.at("port" if key == "ports" else key)
+
+
+PortList = Uplinks | Downlink | Spines | Peerlink | PeerPort
 
 
 class SwitchPorts(NamedTuple):

@@ -6,7 +6,7 @@ from fabricgen.addresses import format_address
 from fabricgen.catalog.switches import EthernetPlatform, Port
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
-from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of, numbered
+from fabricgen.plan.ledger import Choices, Demand, Ledger, Move, address_of, numbered
 from fabricgen.plan.lock import Table
 from fabricgen.plan.overrides import Overrides
 from fabricgen.plan.pools import asns_too_few, subnet_too_small, usable
@@ -16,12 +16,18 @@ from fabricgen.wording import counted
 
 # The key of the ASN that all spines share. No switch can have this name.
 SPINES = "all_spines"
+SHARED = "shared-addresses"
 
 
 def _overridden(key: str, overrides: Overrides, ledger: Ledger) -> list[int]:
     """The values that overrides give to switches that are already in the lock."""
     live = overrides.giving(key, ledger.held("loopbacks"))
     return [getattr(ranked.override, key) for ranked in live.values()]
+
+
+def overridden_addresses(overrides: Overrides, ledger: Ledger) -> set[str]:
+    keys = ("loopback", "shared_address")
+    return {format_address(each) for key in keys for each in _overridden(key, overrides, ledger)}
 
 
 def assign_loopbacks(
@@ -40,7 +46,7 @@ def assign_loopbacks(
             "loopbacks", pool, count + 2, counted(count, "switch"), position
         ),
         pins=overrides.giving("slot", [*leaves, *spines]),
-        shunned={format_address(value) for value in _overridden("loopback", overrides, ledger)},
+        shunned={*overridden_addresses(overrides, ledger), *ledger.held(SHARED).values()},
     )
     upward, downward = Choices.addresses(usable(pool)), Choices.addresses(usable(pool)[::-1])
     labels = ledger.allocate("loopbacks", [demand(leaves, upward), demand(spines, downward)])
@@ -50,11 +56,18 @@ def assign_loopbacks(
 def assign_asns(
     fabric: EvpnVxlan, leaves: list[str], overrides: Overrides, ledger: Ledger
 ) -> dict[str, int]:
-    """The spines share the first, so that no path goes down to a leaf and up again."""
+    """The spines share the first, so that no path goes down to a leaf and up again.
+
+    With iBGP, so do the leaves.
+    """
     pool, position = fabric.pools.asns, fabric.pools.at("asns")
     need = f"{counted(len(leaves), 'leaf')} and the spines"
+    held, is_internal = ledger.held("asns"), fabric.routing == "ibgp"
+    if held and is_internal != (len(held) == 1):
+        cause = f"`routing` changes to {fabric.routing}"
+        ledger.moves.append(Move(len(leaves), "ASN", cause, fabric.at("routing")))
     demand = Demand(
-        [SPINES, *leaves],
+        [SPINES] if is_internal else [SPINES, *leaves],
         Choices.numbers(pool),
         "ASN",
         "asns",
@@ -65,7 +78,7 @@ def assign_asns(
         pinned_index=lambda slot: slot + 1,
     )
     asns = {switch: int(label) for switch, label in ledger.allocate("asns", [demand]).items()}
-    return {**dict.fromkeys(fabric.spines.names, asns.pop(SPINES)), **asns}
+    return {**dict.fromkeys([*fabric.spines.names, *leaves], asns.pop(SPINES)), **asns}
 
 
 def assign_uplinks(

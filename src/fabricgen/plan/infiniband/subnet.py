@@ -56,6 +56,12 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
 
 
 def _check_software(fabric: Infiniband) -> None:
+    features = {"adaptive_routing": fabric.adaptive_routing, "sharp": fabric.sharp}
+    for key in filter(features.get, features):
+        if fabric.subnet_manager.software == "opensm":
+            message = f"upstream OpenSM cannot set up `{key}`: only NVIDIA's build has it"
+            hint = "set `subnet_manager.software: nvidia`, or remove this"
+            raise Mistake("intent-unsupported", message, hint, fabric.at(key))
     for platform in (fabric.platform, fabric.spine_platform or fabric.platform):
         if fabric.subnet_manager.software == "opensm" and not platform.upstream_opensm:
             raise Mistake(

@@ -19,6 +19,14 @@ class SwitchId(NamedTuple):
     rail: int = 0
     number: int = 0
 
+    @property
+    def place(self) -> str:
+        """A name that does not depend on the intent's name patterns."""
+        within = f"su{self.unit}-r{self.rail}"
+        if self.role != "leaf":
+            within = f"pod{self.pod}-r{self.rail}-n{self.number}"
+        return f"{self.role}-p{self.plane}-{within}"
+
 
 class Link(NamedTuple):
     lower: SwitchId

@@ -1,0 +1,80 @@
+"""Links and BGP sessions to external routers, and static routes."""
+
+import re
+
+from fabricgen.addresses import format_address
+from fabricgen.build.switch.bgp import in_vrf, watched_by_bfd
+from fabricgen.build.switch.draft import ENABLED, Draft
+from fabricgen.build.switch.policy import match_of, prefix_list
+from fabricgen.nvue.secrets import slot_for
+from fabricgen.nvue.tree import Tree, members, merged, nested
+from fabricgen.plan.model import PlannedPeer
+from fabricgen.positions import Origin
+
+_BFD_PROFILE = "border"
+_LONGEST_DESCRIPTION = 80
+
+
+def add_peers(draft: Draft) -> None:
+    for peer in draft.plan.peers:
+        _add_link(draft, peer)
+        if peer.wishes.bgp:
+            _add_session(draft, peer)
+        if peer.wishes.default_route:
+            family = f"ipv{peer.wishes.address.version}-unicast"
+            path = ("address-family", family, "route-export", "to-evpn")
+            origination = nested(path, {"default-route-origination": "enabled"})
+            draft.add(in_vrf(peer.vrf.name, origination))
+
+
+def _description(peer: PlannedPeer) -> str:
+    return peer.wishes.description or f"{peer.vrf.name} {format_address(peer.wishes.neighbor)}"
+
+
+def _add_link(draft: Draft, peer: PlannedPeer) -> None:
+    wishes, name, family = peer.wishes, peer.interface, f"ipv{peer.wishes.address.version}"
+    link: Tree = {"vrf": peer.vrf.name, family: {"address": members(wishes.address)}}
+    link["link"] = {"mtu": draft.mtu(name, peer.mtu)}
+    if wishes.vlan:
+        link.update({"type": "sub", "base-interface": wishes.port, "vlan": wishes.vlan})
+    for each in (wishes.port, name):
+        draft.interfaces.setdefault(each, {}).setdefault("description", _description(peer))
+    draft.interfaces[name] = merged(draft.interfaces[name], link)
+    draft.origins.claim(Origin(wishes.at("address"), 1), "interface", name, family)
+    if wishes.mtu:
+        draft.origins.claim(Origin(wishes.at("mtu"), 1), "interface", name, "link", "mtu")
+    elif not wishes.vlan:
+        draft.origins.claim(draft.plan.fabric.mtu.origin("host"), "interface", name, "link", "mtu")
+
+
+def _add_session(draft: Draft, peer: PlannedPeer) -> None:
+    wishes, version = peer.wishes, peer.wishes.address.version
+    address, policy = format_address(wishes.neighbor), {}
+    for way, allowed in (("inbound", wishes.imports), ("outbound", peer.exports)):
+        if allowed is not None:
+            name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{address}-{way}")
+            draft.add(prefix_list(name, version, map(match_of, allowed)))
+            policy[way] = {"prefix-list": name}
+    # IPv4 is active on every neighbor unless it is turned off.
+    families = {"ipv4-unicast": {"state": "disabled"}}
+    neighbor = {
+        "type": "numbered",
+        "remote-as": wishes.remote_asn,
+        "description": _description(peer)[:_LONGEST_DESCRIPTION],
+        "address-family": {**families, f"ipv{version}-unicast": {**ENABLED, "policy": policy}},
+        **(watched_by_bfd(draft, _BFD_PROFILE) if wishes.bfd else {}),
+    }
+    draft.add(in_vrf(peer.vrf.name, {"neighbor": {address: neighbor}}))
+    if wishes.password:
+        password = {"password": slot_for(wishes.password.name)}
+        draft.add_secret(in_vrf(peer.vrf.name, {"neighbor": {address: password}}))
+
+
+def add_static_routes(draft: Draft) -> None:
+    for vrf, to, via in draft.plan.routes:
+        family = f"ipv{to.version}-unicast"
+        hop = {format_address(via): {"type": f"ipv{to.version}-address"}}
+        path = ("vrf", vrf.name, "router", "static", str(to))
+        draft.add(nested(path, {"address-family": family, "via": hop}))
+        redistribution = {family: {"redistribute": {"static": ENABLED}}}
+        draft.add(in_vrf(vrf.name, {"address-family": redistribution}))

@@ -1,0 +1,49 @@
+"""An unnumbered OSPF underlay, with the spines as EVPN route reflectors."""
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.build.switch.bgp import PEERS, add_identity, in_vrf, watched_by_bfd
+from fabricgen.build.switch.draft import ENABLED, Draft
+from fabricgen.nvue.tree import Shared, Tree, members
+
+_IN_BACKBONE = {**ENABLED, "area": 0}
+
+
+def add_underlay(draft: Draft) -> None:
+    add_identity(draft)
+    _add_ospf(draft)
+    _add_overlay(draft)
+
+
+def _add_ospf(draft: Draft) -> None:
+    process = {**ENABLED, "router-id": format_address(draft.loopback)}
+    draft.add({"router": {"ospf": ENABLED}, "vrf": {"default": {"router": {"ospf": process}}}})
+    draft.interfaces["lo"]["router"] = {"ospf": _IN_BACKBONE}
+    bfd = watched_by_bfd(draft, PEERS) if draft.plan.fabric.bfd else {}
+    # An unnumbered link borrows the loopback's address.
+    link = {
+        "ipv4": {"address": members(Prefix(draft.loopback, 32))},
+        "router": Shared({"ospf": {**_IN_BACKBONE, "network-type": "point-to-point", **bfd}}),
+    }
+    for name in draft.routed_links:
+        draft.interfaces.setdefault(name, {}).update(link)
+    draft.origins.claim(
+        draft.origins.of(("interface", "lo")), "interface", frozenset(draft.routed_links), "ipv4"
+    )
+
+
+def _add_overlay(draft: Draft) -> None:
+    reflects = draft.plan.role == "spine"
+    evpn: Tree = {**ENABLED, "route-reflector-client": "enabled"} if reflects else ENABLED
+    peers = {
+        "remote-as": "internal",
+        "update-source": "lo",
+        "address-family": {"ipv4-unicast": {"state": "disabled"}, "l2vpn-evpn": evpn},
+    }
+    addresses = (format_address(draft.loopback_of(each)) for each in draft.plan.ibgp_neighbors)
+    bgp = {
+        **ENABLED,
+        "address-family": {"l2vpn-evpn": ENABLED},
+        "peer-group": {PEERS: peers},
+        "neighbor": {address: {"type": "numbered", "peer-group": PEERS} for address in addresses},
+    }
+    draft.add(in_vrf("default", {**bgp, "route-reflection": ENABLED} if reflects else bgp))

@@ -1,0 +1,67 @@
+"""The two ways to bond a host across a pair of leaves."""
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.build.switch.bgp import in_vrf
+from fabricgen.build.switch.draft import ENABLED, PEERLINK_SUBINTERFACE, Draft
+from fabricgen.nvue.mlag_view import MlagView
+from fabricgen.nvue.tree import Shared, members, nested
+from fabricgen.plan.evpn.mlag import PEERLINK_VLAN
+from fabricgen.plan.model import PEERLINK, Pairing
+from fabricgen.positions import Origin
+
+_UPLINK = Shared({"multihoming": {"uplink": "enabled"}})
+# The first leaf of a pair forwards broadcasts to its hosts, or is the MLAG primary.
+_DF_PREFERENCES = (50000, 32767)
+_MLAG_PRIORITIES = (1000, 2000)
+
+
+def _mac_of(pairing: Pairing) -> str:
+    """From the range that NVIDIA sets aside for this."""
+    return f"44:38:39:ff:{pairing.number.to_bytes(2).hex(':')}"
+
+
+def add_evpn_multihoming(draft: Draft) -> None:
+    plan = draft.plan
+    if not plan.multihoming:
+        return
+    draft.add({"evpn": {"multihoming": ENABLED}})
+    for port in plan.ports:
+        if port.peer_role != "host":
+            draft.interfaces[port.name]["evpn"] = _UPLINK
+    for bond in plan.bonds:
+        if bond.segment and plan.pairing:
+            segment = {
+                **ENABLED,
+                "local-id": bond.segment,
+                "mac-address": _mac_of(plan.pairing),
+                "df-preference": _DF_PREFERENCES[plan.pairing.side],
+            }
+            draft.interfaces[bond.name]["evpn"] = {"multihoming": {"segment": segment}}
+
+
+def add_mlag(draft: Draft) -> None:
+    plan = draft.plan
+    if not plan.mlag or not plan.pairing:
+        return
+    shared, origin = plan.mlag.shared_address, Origin(plan.fabric.pools.at("loopbacks"))
+    ranked = draft.overrides.last_giving("shared_address")
+    if ranked and ranked.override.shared_address not in (None, shared):
+        shared, origin = ranked.override.shared_address or 0, ranked.origin("shared_address")
+    draft.origins.claim(origin, *MlagView.SHARED_ADDRESS_SOURCE)
+    mlag = {
+        **ENABLED,
+        "peer-ip": "linklocal",
+        "backup": members(format_address(draft.loopback_of(plan.mlag.partner))),
+        "mac-address": _mac_of(plan.pairing),
+        "priority": _MLAG_PRIORITIES[plan.pairing.side],
+    }
+    draft.add({"mlag": mlag, "system": {"global": {"anycast-mac": _mac_of(plan.pairing)}}})
+    draft.add(nested(MlagView.SHARED_ADDRESS_SOURCE, format_address(shared)))
+    # OSPF advertises every address of the loopback by itself.
+    if not plan.ibgp_neighbors:
+        path = ("address-family", "ipv4-unicast", "network")
+        draft.add(in_vrf("default", nested(path, members(Prefix(shared, 32)))))
+    subinterface = draft.interfaces.setdefault(PEERLINK_SUBINTERFACE, {})
+    subinterface.update({"type": "sub", "base-interface": PEERLINK, "vlan": PEERLINK_VLAN})
+    for bond in (bond for bond in plan.bonds if bond.segment):
+        draft.interfaces[bond.name]["bond"]["mlag"] = {**ENABLED, "id": bond.segment}

@@ -1,0 +1,60 @@
+"""DHCP relay, from a tenant's networks to servers in its VRF."""
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.build.switch.draft import Draft
+from fabricgen.findings import Mistake
+from fabricgen.nvue.services import SERVER_GROUPS_SINCE
+from fabricgen.nvue.tree import Tree, members, nested
+from fabricgen.plan.model import Network, PlannedSwitch, Vrf
+
+
+def add_dhcp_relay(draft: Draft) -> None:
+    for vrf in draft.plan.vrfs:
+        by_servers: dict[frozenset[int], list[Network]] = {}
+        for network in sorted(draft.plan.networks, key=lambda network: network.vlan):
+            if network.vrf == vrf and network.dhcp_servers:
+                by_servers.setdefault(frozenset(network.dhcp_servers), []).append(network)
+        if len(by_servers) > 1 and draft.release.minor < SERVER_GROUPS_SINCE:
+            first, second, *_ = (networks[0] for networks in by_servers.values())
+            raise Mistake(
+                "intent-unsupported",
+                f"{second.name} has other DHCP servers than {first.name}, and Cumulus Linux"
+                f" {draft.release} keeps one list for each VRF",
+                f"list the same servers; the first release with more is 5.{SERVER_GROUPS_SINCE}",
+                second.relay_position,
+            )
+        for servers, networks in by_servers.items():
+            _add_group(draft, vrf, servers, networks)
+        if by_servers and draft.plan.mlag:
+            # A reply to a VLAN's address could reach either leaf of the pair.
+            loopback = members(Prefix(draft.loopback, 32))
+            draft.add(nested(("vrf", vrf.name, "loopback", "ip", "address"), loopback))
+            path = ("service", "dhcp-relay", vrf.name, "gateway-interface")
+            draft.add(nested(path, members(vrf.name)))
+
+
+def _add_group(draft: Draft, vrf: Vrf, servers: frozenset[int], networks: list[Network]) -> None:
+    group = f"vlan{networks[0].vlan}"
+    upstream = members(*_ways_to(servers, draft.plan, vrf))
+    relay: Tree = {
+        "server-group": {
+            group: {
+                "server": members(*map(format_address, servers)),
+                "upstream-interface": upstream,
+            }
+        },
+        "downstream-interface": {f"vlan{n.vlan}": {"server-group-name": group} for n in networks},
+    }
+    draft.add(nested(("service", "dhcp-relay", vrf.name), relay))
+
+
+def _ways_to(servers: frozenset[int], leaf: PlannedSwitch, vrf: Vrf) -> list[str]:
+    """Every interface that a server's reply can come in on."""
+    hops = {*servers, *(route.via for route in leaf.routes if route.vrf == vrf)}
+    local = (
+        f"vlan{network.vlan}"
+        for network in leaf.networks
+        if network.vrf == vrf and any(f.subnet.holds(h) for f in network.families for h in hops)
+    )
+    external = (peer.interface for peer in leaf.peers if peer.vrf == vrf)
+    return [f"vlan{leaf.vrfs[vrf]}_l3", *local, *external]

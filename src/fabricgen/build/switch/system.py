@@ -1,0 +1,140 @@
+"""Management access, time, logging, users and the other `switches` settings."""
+
+from hashlib import sha256
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, Draft
+from fabricgen.build.switch.settings import Layers
+from fabricgen.findings import Mistake
+from fabricgen.nvue.dialect import CANONICAL_SINCE
+from fabricgen.nvue.secrets import slot_for
+from fabricgen.nvue.tree import Path, Tree, members, nested
+from fabricgen.positions import Origin
+
+_IN_MGMT = {"vrf": MANAGEMENT_VRF}
+_SYSLOG_PORT = 514
+_FACTORY_USER = "cumulus"
+_SNMP = ("system", "snmp-server")
+# The settings that are one value in the intent and one in the tree.
+_PLAIN: dict[Path, Path] = {
+    ("timezone",): ("system", "date-time", "timezone"),
+    ("lldp", "interval"): ("system", "lldp", "tx-interval"),
+    ("lldp", "hold_multiplier"): ("system", "lldp", "tx-hold-multiplier"),
+    ("flap_protection", "threshold"): ("system", "link", "flap-protection", "threshold"),
+    ("flap_protection", "interval"): ("system", "link", "flap-protection", "interval"),
+    ("banners", "before_login"): ("system", "message", "pre-login"),
+    ("banners", "after_login"): ("system", "message", "post-login"),
+    ("snmp", "contact"): (*_SNMP, "system-contact"),
+    ("snmp", "location"): (*_SNMP, "system-location"),
+}
+
+
+def add_system(draft: Draft, settings: Layers) -> None:
+    draft.add({"system": {"hostname": draft.plan.name}})
+    _add_management(draft)
+    for key, path in _PLAIN.items():
+        if (value := settings.get(*key)) is not None:
+            draft.add(nested(path, value))
+            draft.origins.claim(settings.origin(*key), *path)
+            draft.origins.claim(settings.origin(*key), "service", *path[1:])
+    _add_servers(draft, settings)
+    _add_snmp(draft, settings)
+    for name in settings.names("users"):
+        _add_user(draft, settings, name)
+
+
+def _add_management(draft: Draft) -> None:
+    plan, pool = draft.plan, draft.plan.fabric.pools.management
+    address, length, gateway = plan.management, None, None
+    origin = Origin(pool.at("first") if pool else plan.position)
+    if (ranked := draft.overrides.last_giving("management")) and ranked.override.management:
+        (address, length, gateway), origin = ranked.override.management, ranked.origin("management")
+    elif address is None:
+        return
+    draft.origins.claim(origin, "interface", "eth0")
+    ipv4: Tree = {"dhcp-client": ENABLED}
+    if address is not None:
+        if pool and pool.subnet.holds(address):
+            length, gateway = length or pool.subnet.length, gateway or pool.gateway
+        draft.management = _checked(address, length, gateway, origin)
+        ipv4 = {"address": members(draft.management)}
+        if gateway:
+            ipv4["gateway"] = members(format_address(gateway))
+        if draft.release.minor >= CANONICAL_SINCE:
+            ipv4["dhcp-client"] = {"state": "disabled"}
+    draft.interfaces["eth0"] = {"type": "eth", **_IN_MGMT, "ipv4": ipv4}
+
+
+def _checked(address: int, length: int | None, gateway: int | None, origin: Origin) -> Prefix:
+    text = format_address(address)
+    if length is None:
+        message, hint = f"{text} is in no management pool", f"give its length, like {text}/24"
+        raise Mistake("intent-conflict", message, hint, origin.position)
+    prefix = Prefix(address, length)
+    if address not in prefix.for_interfaces or address == gateway:
+        message = f"{text} is the gateway or an end of {prefix.subnet}"
+        raise Mistake("intent-conflict", message, "choose a free address", origin.position)
+    if gateway and gateway not in prefix.for_interfaces:
+        message = f"the gateway {format_address(gateway)} is not within {prefix.subnet}"
+        raise Mistake("intent-conflict", message, "use one on the subnet", origin.position)
+    return prefix
+
+
+def _add_servers(draft: Draft, settings: Layers) -> None:
+    services: Tree = {}
+    if ntp := settings.get("ntp"):
+        servers = {server: {"iburst": "enabled"} for server in ntp}
+        services["ntp"] = {**ENABLED, **_IN_MGMT, "server": servers}
+    if dns := settings.get("dns"):
+        services["dns"] = {"server": dict.fromkeys(dns, _IN_MGMT)}
+    if syslog := settings.get("syslog"):
+        ports = {host: port or _SYSLOG_PORT for host, port in syslog}
+        if len(ports) < len({(host, port or _SYSLOG_PORT) for host, port in syslog}):
+            message, position = "a syslog server has two ports", settings.origin("syslog").position
+            raise Mistake("intent-unsupported", message, "list each server once", position)
+        entries = {h: {**_IN_MGMT, "port": port, "protocol": "udp"} for h, port in ports.items()}
+        services["syslog"] = {"server": entries}
+    for name, tree in services.items():
+        draft.add({"system": {name: tree}})
+        draft.origins.claim(settings.origin(name), frozenset({"system", "service"}), name)
+
+
+def _add_snmp(draft: Draft, settings: Layers) -> None:
+    community, users = settings.get("snmp", "community"), settings.names("snmp", "users")
+    allowed = settings.get("snmp", "allow") or ()
+    if allowed and (not community or any(prefix.version != 4 for prefix in allowed)):
+        message = "`allow` takes the IPv4 subnets that may use a `community`"
+        hint = "list IPv4 subnets" if community else "add `community`, or remove this"
+        raise Mistake("intent-conflict", message, hint, settings.origin("snmp", "allow").position)
+    if not community and not users:
+        if settings.get("snmp", "contact") or settings.get("snmp", "location"):
+            message, hint = "nobody could query SNMP", "add `community` or `users`"
+            raise Mistake("intent-missing-key", message, hint, settings.origin("snmp").position)
+        return
+    listener = format_address(draft.management.address) if draft.management else "all"
+    draft.add(nested(_SNMP, {**ENABLED, "listening-address": {listener: _IN_MGMT}}))
+    if community:
+        path = (*_SNMP, "readonly-community", slot_for(community.name), "access")
+        draft.add_secret(nested(path, members(*allowed or ["any"])))
+    for name in users:
+        keys = ("auth_password", "privacy_password")
+        auth, privacy = (slot_for(settings.get("snmp", "users", name, key).name) for key in keys)
+        user: Path = (*_SNMP, "username", name, "auth-sha", auth, "encrypt-aes", privacy)
+        draft.add_secret(nested(user, {}))
+
+
+def _add_user(draft: Draft, settings: Layers, name: str) -> None:
+    path = ("system", "aaa", "user", name)
+    default_role = "system-admin" if name == _FACTORY_USER else "nvue-monitor"
+    user: Tree = {"role": settings.get("users", name, "role") or default_role}
+    if full_name := settings.get("users", name, "full_name"):
+        user["full-name"] = full_name
+    if keys := settings.get("users", name, "ssh_keys"):
+        # Named after the key itself, so that reordering the list changes nothing.
+        named = {f"key-{sha256(key.text.encode()).hexdigest()[:8]}": key for key in keys}
+        entries = {label: {"type": key.type, "key": key.text} for label, key in named.items()}
+        user["ssh"] = {"authorized-key": entries}
+    draft.add(nested(path, user))
+    draft.origins.claim(settings.origin("users", name), *path)
+    if password := settings.get("users", name, "password_hash"):
+        draft.add_secret(nested((*path, "hashed-password"), slot_for(password.name)))

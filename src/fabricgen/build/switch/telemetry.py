@@ -1,0 +1,76 @@
+"""What Just Happened, gNMI and OpenTelemetry."""
+
+from fabricgen.addresses import format_address
+from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, Draft
+from fabricgen.build.switch.settings import Layers
+from fabricgen.findings import Mistake
+from fabricgen.nvue.tree import Tree, members
+from fabricgen.positions import Origin, culprit
+from fabricgen.releases import Release
+
+_DISABLED = {"state": "disabled"}
+_GNMI_PORT, _OTLP_PORT = 9339, 4317
+_GNMI_SINCE, _BOTH_SINCE = Release(13), Release(15)
+_OTLP_SINCE = {"Spectrum": None, "Spectrum-2": Release(12), "Spectrum-3": Release(12)}
+_OTLP_SINCE_OTHERWISE = Release(10)
+
+
+def add_telemetry(draft: Draft, settings: Layers) -> None:
+    _add_what_just_happened(draft, settings)
+    _add_gnmi(draft, settings)
+    _add_otlp(draft, settings)
+    if settings.get("telemetry", "gnmi") and settings.get("telemetry", "otlp"):
+        origin = culprit(*(settings.origin("telemetry", key) for key in ("otlp", "gnmi")))
+        _require(draft, _BOTH_SINCE, "gNMI and OpenTelemetry export together", origin)
+
+
+def _require(draft: Draft, first: Release, feature: str, origin: Origin) -> None:
+    if draft.release.is_before(first):
+        message = f"Cumulus Linux {draft.release} cannot run {feature}"
+        hint = f"the first release that can is {first}; an override can limit it to some switches"
+        raise Mistake("intent-unsupported", message, hint, origin.position)
+
+
+def _add_what_just_happened(draft: Draft, settings: Layers) -> None:
+    if (is_on := settings.get("telemetry", "what_just_happened")) is not None:
+        channels = {"forwarding": {"trigger": members("l2", "l3", "tunnel")}}
+        draft.add({"system": {"wjh": {**ENABLED, "channel": channels} if is_on else _DISABLED}})
+
+
+def _add_gnmi(draft: Draft, settings: Layers) -> None:
+    is_on, origin = settings.get("telemetry", "gnmi"), settings.origin("telemetry", "gnmi")
+    if is_on is False and not draft.release.is_before(_GNMI_SINCE):
+        draft.add({"system": {"gnmi-server": _DISABLED}})
+    if not is_on:
+        return
+    _require(draft, _GNMI_SINCE, "a gNMI server under NVUE", origin)
+    if not draft.management:
+        message = "gNMI listens on a static management address, which some switches lack"
+        hint = "add `pools.management` to their fabric, or `management` in an override"
+        raise Mistake("intent-missing-key", message, hint, origin.position)
+    listener = members(format_address(draft.management.address))
+    server = {**ENABLED, "listening-address": listener, "port": _GNMI_PORT}
+    draft.add({"system": {"gnmi-server": server}})
+
+
+def _add_otlp(draft: Draft, settings: Layers) -> None:
+    collector, origin = settings.get("telemetry", "otlp"), settings.origin("telemetry", "otlp")
+    certificate = settings.get("telemetry", "otlp_certificate")
+    if not collector:
+        if certificate:
+            position = settings.origin("telemetry", "otlp_certificate").position
+            raise Mistake("intent-missing-key", "there is no collector", "add `otlp`", position)
+        return
+    platform = draft.plan.platform
+    if not (first := _OTLP_SINCE.get(platform.asic.name, _OTLP_SINCE_OTHERWISE)):
+        message = f"the {platform.name} has no OpenTelemetry export, which starts with Spectrum-2"
+        hint = "set `otlp` in an override that matches the other switches"
+        raise Mistake("intent-unsupported", message, hint, origin.position)
+    _require(draft, first, f"OpenTelemetry export on the {platform.name}", origin)
+    grpc: Tree = {"destination": {collector.host: {"port": collector.port or _OTLP_PORT}}}
+    grpc["insecure"] = "disabled" if certificate else "enabled"
+    if certificate:
+        grpc["certificate"] = certificate
+    export = {"vrf": MANAGEMENT_VRF, "otlp": {**ENABLED, "grpc": grpc}}
+    telemetry = {**ENABLED, "export": export, "interface-stats": {"export": ENABLED}}
+    draft.add({"system": {"telemetry": telemetry}})

@@ -1,0 +1,59 @@
+"""How a tenant's VRF meets the world outside an EVPN fabric."""
+
+from pydantic import Field
+
+from fabricgen.intent.addressing import AnyAddress, InterfaceAddress, PrefixFilter, RoutePrefix
+from fabricgen.intent.base import Model
+from fabricgen.intent.values import Asn, Description, DeviceNames, PortName, Secret, Speed
+
+
+class Peer(Model):
+    """A router that is cabled to a leaf."""
+
+    leaf: str = Field(description="The leaf of this group that it is cabled to.")
+    port: PortName = Field(description="The leaf's port, such as `swp1`.")
+    speed: Speed = Field(description="The port's speed, such as `100G`.")
+    vlan: int | None = Field(
+        None, ge=2, le=4094, description="The tag of a subinterface. Default: the port itself."
+    )
+    mtu: int | None = Field(
+        None, ge=1280, le=9166, description="The link's MTU. Default: the hosts'."
+    )
+    tenant: str = Field(description="The tenant whose VRF it joins.")
+    address: InterfaceAddress = Field(
+        description="The leaf's address, IPv4 or IPv6, such as `198.51.100.1/31`."
+    )
+    neighbor: AnyAddress = Field(description="The router's address.")
+    bgp: bool = Field(True, description="Run BGP with it. Without, use `static_routes`.")
+    remote_asn: Asn | None = Field(None, description="The router's ASN, which BGP needs.")
+    password: Secret | None = Field(None, description="The session's TCP MD5 password.")
+    bfd: bool = Field(False, description="Watch the session with BFD, at 3 x 300 ms.")
+    imports: tuple[PrefixFilter, ...] | None = Field(
+        None,
+        alias="import",
+        description="The routes to accept, such as `0.0.0.0/0` or `10.0.0.0/8 ge 16 le 24`."
+        " Default: all.",
+    )
+    exports: tuple[PrefixFilter, ...] | None = Field(
+        None,
+        alias="export",
+        description="The routes to send. Default: the tenant's subnets and static routes.",
+    )
+    default_route: bool = Field(
+        False,
+        description="Give the tenant a default route to this leaf, whatever the router sends.",
+    )
+    description: Description | None = Field(
+        None, description="The router's name. Default: its tenant and address."
+    )
+
+
+class StaticRoute(Model):
+    """A route in a tenant's VRF, which the other leaves learn by EVPN."""
+
+    tenant: str = Field(description="The tenant.")
+    to: RoutePrefix = Field(description="The destination, such as `0.0.0.0/0`.")
+    via: AnyAddress = Field(description="The next hop: on a peer's link, or in a network.")
+    leaves: DeviceNames | None = Field(
+        None, description="Default: the leaves of this group that are next to `via`."
+    )

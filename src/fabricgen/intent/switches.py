@@ -1,0 +1,167 @@
+"""The `switches` section: what a switch needs besides its fabric."""
+
+import base64
+import binascii
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from fabricgen.findings import Invalid
+from fabricgen.intent.addressing import RoutePrefix, Server, ServerAddress, ServerPort
+from fabricgen.intent.base import Model
+from fabricgen.intent.values import FOLDED, Secret, from_text, patterned
+from fabricgen.nvue.schema import schema_of
+from fabricgen.releases import MINORS
+from fabricgen.wording import closest, listed, quoted
+
+_KEY_TYPES = ("ssh-ed25519", "ssh-rsa", *(f"ecdsa-sha2-nistp{bits}" for bits in (256, 384, 521)))
+
+
+class SshKey(NamedTuple):
+    type: str
+    text: str
+
+
+def _ssh_key(line: str) -> SshKey:
+    """No message quotes the line, which may be a private key pasted by mistake."""
+    kind, text, *_ = [*line.split(), "", ""]
+    if kind not in _KEY_TYPES:
+        hint = f"paste the line of a .pub file; it starts with {listed(_KEY_TYPES, 'or', limit=5)}"
+        raise Invalid("this is not a public key that Cumulus Linux takes", hint)
+    try:
+        blob = base64.b64decode(text, validate=True)
+    except (binascii.Error, ValueError):
+        blob = b""
+    # The key is a series of fields, each after its length. The first repeats the type.
+    fields = []
+    while len(blob) >= 4 + (size := int.from_bytes(blob[:4])):
+        fields.append(blob[4 : 4 + size])
+        blob = blob[4 + size :]
+    if blob or len(fields) < 2 or fields[0] != kind.encode():
+        raise Invalid("this public key is damaged or cut short", "paste the whole line again")
+    return SshKey(kind, text)
+
+
+def _timezone(name: str) -> str:
+    node = schema_of(MINORS[-1]).at(("system", "date-time", "timezone"))
+    zones = sorted(node.words) if node else []
+    if name in zones:
+        return name
+    same_city = (zone for zone in zones if f"/{zone}".lower().endswith(f"/{name.lower()}"))
+    meant = next(same_city, None) or closest(name, zones)
+    hint = f"did you mean `{meant}`?" if meant else "write it like Etc/UTC or Europe/Berlin"
+    raise Invalid(f"{quoted(name)} is not a time zone that Cumulus Linux knows", hint)
+
+
+_Line = Annotated[
+    str, patterned(r"[ -&(-~]{1,255}", "a usable text", "use up to 255 ASCII characters, but no '")
+]
+_UserName = Annotated[
+    str,
+    patterned(
+        r"(?!root$)[a-z][a-z0-9_-]{0,31}",
+        "a user that can be configured",
+        "use up to 32 lower-case letters, digits, `-` and `_`, and not `root`",
+    ),
+]
+_Certificate = Annotated[
+    str, patterned(r"[\w.-]{1,64}", "a certificate's id", "use up to 64 letters, digits and `-`")
+]
+
+
+class User(Model):
+    """A local account."""
+
+    role: Annotated[Literal["system-admin", "nvue-admin", "nvue-monitor"], FOLDED] | None = Field(
+        None, description="What it may do. Default: `nvue-monitor`; `cumulus` keeps its own."
+    )
+    full_name: _Line | None = Field(None, description="The person's name.")
+    password_hash: Secret | None = Field(None, description="Its password in crypt form.")
+    ssh_keys: tuple[Annotated[SshKey, from_text(_ssh_key)], ...] = Field(
+        (), description="Public keys, each as the line of its `.pub` file."
+    )
+
+
+class SnmpUser(Model):
+    """An SNMPv3 user, with SHA authentication and AES encryption."""
+
+    auth_password: Secret = Field(description="The authentication password.")
+    privacy_password: Secret = Field(description="The encryption password.")
+
+
+class Snmp(Model):
+    """A read-only SNMP agent in the management VRF."""
+
+    community: Secret | None = Field(None, description="The SNMPv2c community.")
+    allow: tuple[RoutePrefix, ...] = Field(
+        (), description="The IPv4 subnets that may use the community. Default: any."
+    )
+    users: dict[_UserName, SnmpUser] = Field(
+        default_factory=dict, description="SNMPv3 users, by name."
+    )
+    contact: _Line | None = Field(None, description="sysContact.")
+    location: _Line | None = Field(None, description="sysLocation.")
+
+
+class Lldp(Model):
+    """LLDP's timers."""
+
+    interval: int | None = Field(None, ge=5, le=32768, description="Seconds between frames.")
+    hold_multiplier: int | None = Field(
+        None, ge=1, le=8192, description="For how many intervals a neighbour is remembered."
+    )
+
+
+class FlapProtection(Model):
+    """Holds a port down once it has flapped too often."""
+
+    threshold: int | None = Field(
+        None, ge=0, le=30, description="The flaps that it takes, up to 30. 0 turns it off."
+    )
+    interval: int | None = Field(
+        None, ge=0, le=300, description="Within how many seconds: up to 300, or 60 before 5.11."
+    )
+
+
+class Telemetry(Model):
+    """What the switch reports, all through the management VRF."""
+
+    what_just_happened: bool | None = Field(None, description="Record why packets are dropped.")
+    gnmi: bool | None = Field(None, description="Serve gNMI on the management address, port 9339.")
+    otlp: ServerPort | None = Field(
+        None, description="An OpenTelemetry collector, as `address` or `address:port` (4317)."
+    )
+    otlp_certificate: _Certificate | None = Field(
+        None,
+        description="The id of the collector's CA certificate on the switch. Without it, export is"
+        " not encrypted.",
+    )
+    netq: Server | None = Field(None, description="The NetQ server.")
+
+
+class Banners(Model):
+    """Text shown at login."""
+
+    before_login: str | None = Field(None, description="Shown to whoever connects.")
+    after_login: str | None = Field(None, description="Shown once they are in.")
+
+
+class SwitchSettings(Model):
+    """Settings for every Ethernet switch. What is left out stays as the switch has it."""
+
+    timezone: Annotated[str, from_text(_timezone)] | None = Field(
+        None, description="The time zone, such as `Etc/UTC`."
+    )
+    ntp: tuple[Server, ...] = Field((), description="NTP servers.")
+    dns: tuple[ServerAddress, ...] = Field((), description="The addresses of DNS servers.")
+    syslog: tuple[ServerPort, ...] = Field(
+        (), description="Syslog servers on UDP, each `address` or `address:port` (514)."
+    )
+    snmp: Snmp = Field(default_factory=Snmp, description="SNMP.")
+    lldp: Lldp = Field(default_factory=Lldp, description="LLDP.")
+    users: dict[_UserName, User] = Field(default_factory=dict, description="Accounts, by name.")
+    flap_protection: FlapProtection = Field(
+        default_factory=FlapProtection, description="Link flap protection."
+    )
+    telemetry: Telemetry = Field(default_factory=Telemetry, description="Telemetry.")
+    banners: Banners = Field(default_factory=Banners, description="Login banners.")

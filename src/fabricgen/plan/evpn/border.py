@@ -1,0 +1,151 @@
+"""External peers and static routes."""
+
+from ipaddress import ip_network
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.findings import Mistake, reported_at
+from fabricgen.intent.addressing import PrefixRange
+from fabricgen.intent.border import Peer, StaticRoute
+from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
+from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.networks import Networks, check_vlan
+from fabricgen.plan.evpn.ports import PeerPort
+from fabricgen.plan.model import PlannedPeer, PlannedPort, PlannedRoute, PlannedSwitch, Vrf
+from fabricgen.positions import Position
+from fabricgen.wording import listed, quoted, suggest
+
+_BGP_KEYS = ("remote_asn", "password", "bfd", "import", "export")
+
+
+def peer_ports(group: LeafGroup) -> list[PeerPort]:
+    """Each port once, however many peers share it."""
+    ports: dict[str, PeerPort] = {}
+    for peer in group.peers:
+        ports.setdefault(peer.port, PeerPort(peer))
+    return list(ports.values())
+
+
+class Border:
+    def __init__(self, fabric: EvpnVxlan, planning: Planning, networks: Networks) -> None:
+        self._fabric = fabric
+        self._switches = planning.plan.switches
+        self._tenancy = planning.tenancy
+        self._networks = networks
+
+    def _leaf(self, name: str, group: LeafGroup, position: Position) -> PlannedSwitch:
+        if name not in (names := list(group.names)):
+            message = f"{quoted(name)} is no leaf of this group"
+            raise Mistake("intent-unknown-reference", message, suggest(name, names), position)
+        return self._switches[name]
+
+    def _vrf(self, owner: Peer | StaticRoute) -> Vrf:
+        if owner.tenant not in self._tenancy.tenants:
+            hint = suggest(owner.tenant, self._tenancy.tenants, "add it to `tenants`")
+            message = f"no tenant is named {quoted(owner.tenant)}"
+            raise Mistake("intent-unknown-reference", message, hint, owner.at("tenant"))
+        return self._tenancy.vrf(owner.tenant)
+
+    def add_peer(self, group: LeafGroup, peer: Peer) -> None:
+        leaf, vrf = self._leaf(peer.leaf, group, peer.at("leaf")), self._vrf(peer)
+        _check_link(peer)
+        _check_session(peer, self._fabric)
+        exports = self._own_routes(peer) if peer.exports is None else peer.exports
+        planned = PlannedPeer(peer, vrf, peer.mtu or self._fabric.mtu.host, exports)
+        for other in leaf.peers:
+            _check_apart(planned, other)
+        if not any(other.wishes.port == peer.port for other in leaf.peers):
+            with reported_at("intent-unsupported", peer.at("speed")):
+                for port in (port for port in leaf.reserved if port.name == peer.port):
+                    leaf.platform.check_speed(port, peer.speed)
+            is_forced = peer.speed in leaf.platform.forced_speeds
+            leaf.ports.append(PlannedPort(peer.port, peer.speed, None, "host", is_forced))
+        leaf.peers.append(planned)
+        leaf.vrfs.setdefault(vrf)
+
+    def _own_routes(self, peer: Peer) -> tuple[PrefixRange, ...]:
+        """Unfiltered, a peer would be sent every host's address and what other peers offer."""
+        groups, networks = self._fabric.leaves.values(), self._networks.of_tenant(peer.tenant)
+        subnets = (ip_network(str(f.subnet)) for network in networks for f in network.families)
+        routes = (r.to for g in groups for r in g.static_routes if r.tenant == peer.tenant)
+        own = [PrefixRange.exactly(prefix) for prefix in (*subnets, *routes) if prefix.prefixlen]
+        if any(n.dhcp_servers for n in networks) and any(g.multihoming == "mlag" for g in groups):
+            # An MLAG leaf relays from its loopback, which the server has to be able to answer.
+            own.append(PrefixRange(ip_network(str(self._fabric.pools.loopbacks)), 32, 32))
+        same_family = (each for each in own if each.prefix.version == peer.address.version)
+        return tuple(sorted(set(same_family)))
+
+    def add_route(self, group: LeafGroup, route: StaticRoute) -> None:
+        vrf, via = self._vrf(route), format_address(route.via)
+        if route.to.version != Prefix.of_one(route.via).version:
+            message = f"{via} cannot lead to {route.to}, which is IPv{route.to.version}"
+            raise Mistake("intent-conflict", message, "use one family", route.at("via"))
+        named = [self._leaf(n, group, route.at("leaves")) for n in route.leaves or group.names]
+        leaves = [leaf for leaf in named if _is_next_to(leaf, vrf, route.via)]
+        if not leaves or (route.leaves and leaves != named):
+            far = listed(leaf.name for leaf in named if leaf not in leaves)
+            raise Mistake(
+                "intent-unknown-reference",
+                f"{via} is not another device's address in a subnet of `{vrf.name}` on {far}",
+                "use a peer's `neighbor`, or a host in a network that is on the leaf",
+                route.at("via"),
+            )
+        for leaf in leaves:
+            leaf.routes.append(PlannedRoute(vrf, route.to, route.via))
+
+
+def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
+    own = [peer.wishes.address for peer in leaf.peers if peer.vrf == vrf]
+    families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
+    own += (Prefix(family.gateway, family.subnet.length) for family in families)
+    return any(address in prefix.for_interfaces and address != prefix.address for prefix in own)
+
+
+def _check_link(peer: Peer) -> None:
+    if peer.vlan:
+        check_vlan(peer.vlan, peer.at("vlan"))
+    if peer.neighbor not in peer.address.for_interfaces or peer.neighbor == peer.address.address:
+        message = f"{format_address(peer.neighbor)} is not another address of {peer.address.subnet}"
+        hint = "`address` is the leaf's end of the link, and `neighbor` the router's"
+        raise Mistake("intent-conflict", message, hint, peer.at("neighbor"))
+
+
+def _check_session(peer: Peer, fabric: EvpnVxlan) -> None:
+    if not peer.bgp:
+        if key := next(filter(peer.gives, _BGP_KEYS), None):
+            message = f"`{key}` is for BGP, which this peer does not run"
+            raise Mistake("intent-conflict", message, "remove it", peer.key_at(key))
+        return
+    if not peer.remote_asn:
+        hint = "add the router's ASN, or `bgp: false`"
+        raise Mistake("intent-missing-key", "`remote_asn` is missing", hint, peer.at())
+    own = fabric.pools.asns[:1] if fabric.routing == "ibgp" else fabric.pools.asns
+    if peer.remote_asn in own:
+        message = f"{peer.remote_asn} is one of the fabric's ASNs, whose routes its holder drops"
+        hint = "keep `pools.asns` clear of it"
+        raise Mistake("intent-conflict", message, hint, peer.at("remote_asn"))
+    for key, filters in (("import", peer.imports), ("export", peer.exports)):
+        for index, (prefix, _, _) in enumerate(filters or ()):
+            if prefix.version != peer.address.version:
+                message = f"this session is IPv{peer.address.version}, and {prefix} is not"
+                hint = "add a second peer on the same link for the other family"
+                raise Mistake("intent-conflict", message, hint, peer.at(key, index))
+
+
+def _check_apart(peer: PlannedPeer, other: PlannedPeer) -> None:
+    new, old = peer.wishes, other.wishes
+    on_one_port, on_one_link = new.port == old.port, peer.interface == other.interface
+    in_one_family = new.address.version == old.address.version
+    clashes = {
+        "speed": on_one_port and new.speed != old.speed,
+        "mtu": on_one_link and peer.mtu != other.mtu,
+        "tenant": on_one_link and peer.vrf != other.vrf,
+        "address": on_one_link and in_one_family and new.address != old.address,
+    }
+    line = f"line {old.at().line}"
+    if key := next(filter(clashes.get, clashes), None):
+        message = f"the peer of {line} gives {new.port} of {new.leaf} another `{key}`"
+        hint = "make them agree" if key == "speed" else "make them agree, or give each its `vlan`"
+        raise Mistake("intent-conflict", message, hint, new.at(key))
+    if peer.vrf == other.vrf and new.neighbor == old.neighbor:
+        message = f"{new.leaf} already has this neighbor in `{new.tenant}`, from {line}"
+        raise Mistake("intent-conflict", message, "list it once", new.at("neighbor"))
