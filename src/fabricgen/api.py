@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from fabricgen.build.builder import build_site
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Report, Severity, Skipped
+from fabricgen.intent.includes import Includes
 from fabricgen.intent.root import Intent, load_intent
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.linter import Linter
@@ -15,6 +17,7 @@ from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
 from fabricgen.site.model import Site
+from fabricgen.yaml_reader import YamlMap, read_yaml
 
 
 @dataclass(slots=True)
@@ -64,6 +67,21 @@ def compile_intent(
     result.findings.sort(key=lambda f: (f.position.file != str(path), f.position, f.rule))
     result.skipped = linter.skipped
     return result
+
+
+class Reach(NamedTuple):
+    files: set[str]  # As `FileSource.identity` names them.
+    is_whole: bool  # False if a mistake may have hidden some.
+
+
+def files_of(path: Path, files: FileSource) -> Reach:
+    """An intent and the files that it includes. Compiling it reports their mistakes."""
+    report = Report()
+    includes = Includes(files, report)
+    with report.step():
+        if isinstance(data := read_yaml(files.read_text(path), str(path), report), YamlMap):
+            includes.read(path, data)
+    return Reach({files.identity(path), *includes.reached}, not report.abandoned_steps)
 
 
 def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:

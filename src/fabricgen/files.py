@@ -1,6 +1,8 @@
 """The one place where input is read from disk."""
 
 import codecs
+import glob
+import os
 from pathlib import Path
 
 from fabricgen.findings import Mistake
@@ -11,6 +13,17 @@ MAX_FILE_BYTES = 32 * 1024 * 1024
 
 class FileSource:
     """Reads the files of the working tree."""
+
+    def glob(self, folder: Path, pattern: str, hidden: bool = False) -> list[Path]:
+        """The files that match, sorted. `**` spans folders; `hidden` lets `*` match `.name`."""
+        # Unlike Path.glob, this takes absolute patterns and passes over editors' hidden files.
+        names = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=hidden)  # noqa: PTH207
+        paths = {folder / name for name in names}
+        return sorted((path for path in paths if not path.is_dir()), key=lambda path: path.parts)
+
+    def identity(self, path: Path) -> str:
+        """What all the paths that lead to one file have in common."""
+        return os.path.realpath(path)
 
     def read_bytes(self, path: Path) -> bytes:
         with path.open("rb") as stream:

@@ -43,6 +43,7 @@ class Results:
 
 def say(text: str) -> None:
     """Print to stdout. click drops the colours off a terminal."""
+    text = text.encode(errors="backslashreplace").decode()  # A file's name may not be UTF-8.
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 

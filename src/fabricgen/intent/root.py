@@ -11,12 +11,14 @@ from fabricgen.findings import Mistake, Report
 from fabricgen.intent.base import Model, Reading
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.hosts import HostGroup
+from fabricgen.intent.includes import Includes
 from fabricgen.intent.infiniband import Infiniband
+from fabricgen.intent.merging import merge_files
 from fabricgen.intent.overrides import LintSettings, Override
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.tenants import Tenant
-from fabricgen.intent.values import Name
+from fabricgen.intent.values import Name, Texts
 from fabricgen.positions import Position
 from fabricgen.wording import closest, quoted, suggest
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
@@ -50,6 +52,9 @@ class Intent(Model):
 
     version: Literal[1] = Field(description="The version of this format: 1.")
     name: Name = Field(description="The name of the site. Output goes to `rendered/<name>`.")
+    include: Texts = Field(
+        (), description="Files with more of this intent: paths or globs, from this file's folder."
+    )
     hosts: dict[Name, HostGroup] = Field(default_factory=dict, description="Host groups, by name.")
     fabrics: dict[Name, Annotated[Fabric, WrapValidator(_read_fabric)]] = Field(
         description="The fabrics, by name."
@@ -73,6 +78,10 @@ def load_intent(path: Path, files: FileSource, report: Report) -> Intent:
             "an intent is a YAML mapping with `version: 1`, `name` and `fabrics`",
             Position(str(path)),
         )
+    # With a file missing, whatever refers to its contents would look like a mistake too.
+    with report.all_steps():
+        fragments = Includes(files, report).read(path, data)
+        data = merge_files(data, fragments, Intent, report)
     return Intent.model_validate(data, context=Reading(report))
 
 

@@ -1,5 +1,7 @@
 """Matches the rows of a subnet's GUID files with its devices."""
 
+from pathlib import Path
+
 from fabricgen.findings import Mistake
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.names import as_ranges
@@ -16,13 +18,14 @@ def read_guid_files(fabric: Infiniband, planning: Planning) -> dict[Identity, Gu
 
     def read_file(numbered_name: tuple[int, str]) -> dict[Identity, GuidRow]:
         index, name = numbered_name
-        path = planning.folder / name
+        position = fabric.at("guids", index)
+        path = Path(position.file).parent / name
         try:
             text = planning.files.read_text(path)
         except (OSError, ValueError) as error:
             message = f"{quoted(name)} cannot be read: {getattr(error, 'strerror', error)}"
-            hint = "give a path from the intent's folder"
-            raise Mistake(RULE, message, hint, fabric.at("guids", index)) from None
+            hint = "give a path from this file's folder"
+            raise Mistake(RULE, message, hint, position) from None
         rows: dict[Identity, GuidRow] = {}
         for row in read_guids(text, str(path), planning.report):
             if (first := rows.setdefault((row.device, row.rail), row)) is not row:
