@@ -32,7 +32,19 @@ _MOST_LISTED = 20
     metavar="FABRIC",
     help="Accept a change that moves this fabric's cables or addresses.",
 )
-def render(intent: Path, output: Path | None, check: bool, renumber: tuple[str, ...]) -> None:
+@click.option(
+    "--templates",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder of Jinja templates that replace built-in ones, or add files.",
+)
+def render(
+    intent: Path,
+    output: Path | None,
+    check: bool,
+    renumber: tuple[str, ...],
+    templates: Path | None,
+) -> None:
     """Lint INTENT, then write its switch, OpenSM and host files.
 
     An error writes nothing. The lock file beside INTENT is kept up to date: commit it.
@@ -43,6 +55,7 @@ def render(intent: Path, output: Path | None, check: bool, renumber: tuple[str, 
     """
     from fabricgen.api import compile_intent
     from fabricgen.plan.lock import lock_path
+    from fabricgen.render.custom.run import render_with
     from fabricgen.render.site_files import site_files
     from fabricgen.render.writer import Folder, OutputError, replace_file
 
@@ -53,15 +66,22 @@ def render(intent: Path, output: Path | None, check: bool, renumber: tuple[str, 
         raise click.BadParameter(problem, param_hint="--renumber")
     results = Results()
     results.add(compiled)
+    custom = None
+    if templates:
+        with paths_usable():
+            site = None if compiled.has_errors else compiled.site
+            custom = render_with(templates, site, compiled.name, FileSource())
+        results.findings += custom.findings
+        results.skipped += custom.skipped
     say(as_text(results))
-    if compiled.has_errors or not compiled.site:
+    if results.fails(strict=False) or not compiled.site:
         say("Nothing was written.")
         raise SystemExit(1)
 
     root, lock = output or Path("rendered", compiled.name), lock_path(intent)
     try:
         with paths_usable():
-            folder = Folder(root, site_files(compiled.site))
+            folder = Folder(root, custom.outputs if custom else site_files(compiled.site))
             lock_is_stale = not lock.exists() or FileSource().read_text(lock) != compiled.lock
             if check:
                 raise SystemExit(

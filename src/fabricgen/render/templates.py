@@ -1,10 +1,13 @@
 """The Jinja templates of text files. They lay values out, and decide nothing."""
 
 import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2 import BaseLoader, FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
 from fabricgen.addresses import format_address
@@ -13,17 +16,21 @@ from fabricgen.render.output import BANNER
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package once it is installed, and beside `src/` in a checkout.
-_FOLDER = (
+FOLDER = (
     _PACKAGE / "templates"
     if (_PACKAGE / "templates").is_dir()
     else _PACKAGE.parents[1] / "templates"
 )
+SUFFIX = ".j2"
+
+Filler = Callable[[str, Mapping[str, object]], str]  # Takes a template's name and its values.
+
+_filler: ContextVar[Filler | None] = ContextVar("filler", default=None)
 
 
-@cache
-def _environment() -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(
-        loader=FileSystemLoader(_FOLDER),
+def new_environment(kind: type[SandboxedEnvironment], loader: BaseLoader) -> SandboxedEnvironment:
+    environment = kind(
+        loader=loader,
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -36,8 +43,27 @@ def _environment() -> SandboxedEnvironment:
         full_member=lambda pkey: pkey | FULL_MEMBER_BIT,
         object_name=lambda name: re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"),
     )
+    # The same input has to give the same bytes.
+    del environment.filters["random"], environment.globals["lipsum"]
     return environment
 
 
+@cache
+def built_in() -> SandboxedEnvironment:
+    return new_environment(SandboxedEnvironment, FileSystemLoader(FOLDER))
+
+
+@contextmanager
+def filled_by(filler: Filler) -> Iterator[None]:
+    """Hand every `fill` inside the block to a site's own templates."""
+    token = _filler.set(filler)
+    try:
+        yield
+    finally:
+        _filler.reset(token)
+
+
 def fill(template: str, **values: object) -> str:
-    return _environment().get_template(f"{template}.j2").render(values)
+    if filler := _filler.get():
+        return filler(template + SUFFIX, values)
+    return built_in().get_template(template + SUFFIX).render(values)

@@ -88,24 +88,34 @@ class Folder:
         for output in self._outputs if root.exists() else ():
             path = self._root / output.path
             is_foreign = output.path not in self._owned and os.path.lexists(path)
+            if is_foreign and self._goes_with_stale_files(path):
+                continue
             if is_foreign and (not path.is_file() or path.read_bytes() != output.text().encode()):
                 raise OutputError(f"{path} was not written by render: move it away")
+
+    def _goes_with_stale_files(self, folder: Path) -> bool:
+        if folder.is_symlink() or not folder.is_dir():
+            return False
+        stale = {self._root / path for path in self._stale}
+        emptied = stale.union(*(path.parents for path in stale if os.path.lexists(path)))
+        return emptied >= {folder, *folder.rglob("*")}
 
     def write(self) -> Changes:
         changes = Changes()
         # Claim the new files first, so that a run that is cut short leaves none unowned.
         self._write(_manifest(self._wanted | self._owned))
-        for output in self._outputs:
-            if self._write(output):
-                changes.written.append(output.path)
-            else:
-                changes.unchanged += 1
+        # Stale files go first: a new file or folder may need the name of one.
         for path in (path for path in self._stale if os.path.lexists(self._root / path)):
             (self._root / path).unlink()
             changes.removed.append(path)
             for parent in PurePosixPath(path).parents[:-1]:
                 with suppress(OSError):  # It stays if anything else is in it.
                     (self._root / parent).rmdir()
+        for output in self._outputs:
+            if self._write(output):
+                changes.written.append(output.path)
+            else:
+                changes.unchanged += 1
         self._write(_manifest(self._wanted))
         return changes
 

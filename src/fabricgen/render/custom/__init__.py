@@ -1,0 +1,1 @@
+"""A site's own templates: `render --templates DIR`."""

@@ -1,0 +1,35 @@
+"""Says what is wrong with a template, and what to do about it."""
+
+import re
+
+from jinja2 import TemplateNotFound, TemplateSyntaxError, UndefinedError
+from jinja2.exceptions import SecurityError
+
+from fabricgen.wording import closest, quoted, suggest
+
+_LONGEST = 200
+
+
+def complaint(error: Exception, names: list[str], templates: list[str]) -> tuple[str, str, str]:
+    """A rule, a message and a hint. `names` are the values that the template was given."""
+    said = re.sub(r"'(?:\w+\.)+(\w+) object'", r"\1", str(getattr(error, "message", None) or error))
+    said = " ".join(said.split())[:_LONGEST]
+    if isinstance(error, TemplateSyntaxError):
+        hint = "check the tags, brackets and filters on this line and above it"
+        return "intent-syntax", f"this is not a valid template: {said}", hint
+    if isinstance(error, TemplateNotFound):
+        meant = closest(str(error.name), templates)
+        hint = f"did you mean `{meant}`?" if meant else "give a path from the templates folder"
+        return "intent-unknown-reference", f"there is no template {quoted(error.name)}", hint
+    if isinstance(error, UndefinedError):
+        name = re.fullmatch(r"'(\w+)' is undefined", said)
+        hint = suggest(name[1], names) if name else "correct it, or test it with `is defined`"
+        return "intent-unknown-reference", said, hint
+    if isinstance(error, SecurityError):
+        hint = "only read what a template is given; collect values with `+` in a `namespace()`"
+        return "intent-invalid-value", f"a template may not do this: {said}", hint
+    if isinstance(error, RecursionError):
+        hint = "to use the template that this one replaces, put `builtin/` before its name"
+        return "intent-syntax", "this template uses itself without end, or nests too deep", hint
+    message = f"this template failed: {said or type(error).__name__}"
+    return "intent-invalid-value", message, "check the values on this line, which may be `none`"
