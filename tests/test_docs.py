@@ -48,4 +48,4 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
         if anchor:
             titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
-            assert anchor in [title.lower().replace(",", "").replace(" ", "-") for title in titles]
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]

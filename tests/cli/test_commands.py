@@ -10,12 +10,13 @@ WARNING = example("spectrum-x") + "    mtu: {host: 1500}\n"
 
 
 def test_the_examples_are_clean_with_nothing_skipped():
-    result = run("lint", "--strict", "--format", "json", ROOT / "intent")
+    result = run("lint", "--strict", "--format", "json", ROOT / "intent/hall.yaml")
 
+    assert run("lint", "--strict", ROOT / "intent").stdout.count("\n") == 1
     assert result.exit_code == 0
     assert json.loads(result.stdout) == {
         "findings": [],
-        "checked": {"switches": 23, "hosts": 30, "cables": 698, "subnets": 1},
+        "checked": {"switches": 25, "hosts": 10, "cables": 606, "subnets": 1},
         "skipped": [],
     }
 

@@ -1,7 +1,7 @@
 # Written by fabricgen. Change the intent, not this file.
 # spine01: SN4600C, Cumulus Linux 5.11
-# Apply it with `nv config patch`. It holds no users or passwords, so never boot from it
-# or use it with `nv config replace`: that would delete every account.
+# Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
+# with `nv config replace`: that would lock every account.
 - set:
     interface:
       lo:

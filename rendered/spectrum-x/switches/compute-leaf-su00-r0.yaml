@@ -1,7 +1,7 @@
 # Written by fabricgen. Change the intent, not this file.
 # compute-leaf-su00-r0: SN5600, Cumulus Linux 5.16
-# Apply it with `nv config patch`. It holds no users or passwords, so never boot from it
-# or use it with `nv config replace`: that would delete every account.
+# Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
+# with `nv config replace`: that would lock every account.
 - set:
     interface:
       lo:

@@ -53,8 +53,8 @@ class Infiniband(RailFabric):
     )
     guids: Texts = Field(
         (),
-        description="CSV files of `device,rail,guid` beside the intent: port GUIDs of hosts and"
-        " node GUIDs of switches. Later files win.",
+        description="CSV files of `device,rail,guid` from this file's folder: port GUIDs of hosts"
+        " and node GUIDs of switches. Later files win.",
     )
     mtu: Annotated[Literal[256, 512, 1024, 2048, 4096], _QUOTED_NUMBER] = Field(
         4096, description="The InfiniBand MTU in bytes, which IPoIB groups are created with."

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.files import FileSource
@@ -21,7 +20,6 @@ _HOSTNAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")
 
 @dataclass(slots=True)
 class Planning:
-    folder: Path  # The intent's, which the paths in it start from.
     files: FileSource
     report: Report
     inventory: Inventory
@@ -44,7 +42,8 @@ class Planning:
                 message = f"{quoted(name)} is not a switch name: use letters, digits and `-`"
                 raise Mistake("intent-invalid-value", message, hint, position)
             if name in self.switch_names:
-                message = f"{name} is already the switch of line {self.switch_names[name].line}"
+                first = self.switch_names[name].seen_from(position)
+                message = f"{name} is already the switch of {first}"
                 raise Mistake("intent-duplicate-name", message, hint, position)
             if name in self.inventory.group_of:
                 raise Mistake("intent-duplicate-name", f"{name} is already a host", hint, position)

@@ -39,9 +39,10 @@ class Inventory:
                     members.append(host)
             if repeated:
                 first = self.groups[self.group_of[repeated[0]]].at("names")
+                where = first.seen_from(group.at("names"))
                 self._report.error(
                     "intent-duplicate-name",
-                    f"{listed(as_ranges(set(repeated)))} is already named on line {first.line}",
+                    f"{listed(as_ranges(set(repeated)))} is already named on {where}",
                     "name each host once",
                     group.at("names", index),
                 )

@@ -41,7 +41,7 @@ def plan_intent(
         inventory = Inventory(intent, report)
         tenancy = Tenancy(intent, inventory, report)
         overrides = Overrides(intent, inventory, report)
-        planning = Planning(path.parent, files, report, inventory, tenancy, overrides)
+        planning = Planning(files, report, inventory, tenancy, overrides)
         networks = Networks(tenancy, report)
         if not intent.fabrics:
             raise Mistake(

@@ -59,9 +59,10 @@ class Tenancy:
     def _check_id(self, name: str) -> None:
         tenant = self.tenants[name]
         if (other := self._ids.setdefault(tenant.id, name)) != name:
+            where = self.tenants[other].at("id").seen_from(tenant.at("id"))
             raise Mistake(
                 "intent-conflict",
-                f"`{name}` has the id of `{other}` (line {self.tenants[other].at('id').line}),"
+                f"`{name}` has the id of `{other}` ({where}),"
                 " so they would share their VNIs and PKey",
                 f"use a free id, such as {max(self._ids) + 1}",
                 tenant.at("id"),
@@ -73,10 +74,10 @@ class Tenancy:
         self._hosts[name] = [host for host in hosts if self._tenant_of[host] == name]
         if taken:
             other = self._tenant_of[taken[0]]
-            line = self.tenants[other].at("hosts").line
+            where = self.tenants[other].at("hosts").seen_from(self.tenants[name].at("hosts"))
             raise Mistake(
                 "intent-conflict",
-                f"{listed(as_ranges(taken))} is already in the tenant `{other}` (line {line})",
+                f"{listed(as_ranges(taken))} is already in the tenant `{other}` ({where})",
                 "a host has one tenant; on InfiniBand, `clients` gives access to another's hosts",
                 self.tenants[name].at("hosts"),
             )

@@ -59,3 +59,14 @@ bgp-no-session:
       - match: compute-leaf-su00-r0
         nvue:
           vrf: {default: {router: {bgp: {neighbor: {swp33s0: {description: first uplink}}}}}}
+
+bgp-internal-asn-differs:
+  intent: evpn-border
+  fails: |
+    overrides:
+      - match: leaf1
+        asn: 65001  # <-
+  passes: |
+    overrides:
+      - match: leaf1
+        asn: 4200000000

@@ -13,18 +13,28 @@ def _warning(name: str, summary: str, reason: str) -> Rule:
 
 
 RULES = (
-    _error("syntax", "The file is not a YAML intent.", "Nothing in it can be trusted."),
+    _error(
+        "syntax",
+        "A file is not a YAML intent, or a template is broken.",
+        "Nothing in it can be trusted.",
+    ),
     _error(
         "unquoted-range",
         "A range or pattern inside `{...}` or `[...]` has no quotes.",
         "There, YAML reads its brackets as the start of a list or a mapping.",
     ),
-    _error("duplicate-key", "A key is set twice.", "YAML readers silently keep one of the two."),
+    _error(
+        "duplicate-key",
+        "A key is set twice, in one file or in two.",
+        "YAML readers silently keep one of the two.",
+    ),
     _error("unknown-key", "A key is not known.", "A misspelt setting would keep its default."),
     _error("missing-key", "A required key is missing.", "It has no default that is safe."),
     _error("invalid-value", "A value has the wrong type, unit or range.", "No guess is made."),
     _error(
-        "unknown-reference", "A name refers to nothing.", "What it was meant for would be lost."
+        "unknown-reference",
+        "A name or a path refers to nothing.",
+        "What it was meant for would be lost.",
     ),
     _error("duplicate-name", "Two devices have one name.", "They would share their files."),
     _error("conflict", "Two settings contradict each other.", "Only one of them could hold."),

@@ -166,9 +166,10 @@ def add_networks(leaf: PlannedSwitch, networks: Iterable[Network]) -> None:
     for network in (network for network in networks if network not in leaf.networks):
         if other := next((other for other in leaf.networks if other.vlan == network.vlan), None):
             first, second = sorted((other, network), key=lambda each: each.position)
+            where = first.position.seen_from(second.position)
             raise Mistake(
                 "intent-conflict",
-                f"{second.name} and {first.name} (line {first.position.line}) both have VLAN"
+                f"{second.name} and {first.name} ({where}) both have VLAN"
                 f" {network.vlan}, and meet on {leaf.name}",
                 "give one of them another VLAN",
                 second.position,

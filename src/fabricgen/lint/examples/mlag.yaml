@@ -1,0 +1,46 @@
+# `# <-` marks the line that the finding points at.
+mlag-pair-mismatch:
+  intent: evpn-border
+  fails: |
+    overrides:
+      - match: leaf1
+        shared_address: 10.20.0.99  # <-
+  passes: |
+    overrides:
+      - match: leaf[1-2]
+        shared_address: 10.20.0.99
+
+mlag-duplicate-identity:
+  intent: evpn-border
+  fails: |
+    overrides:
+      - match: border[1-2]
+        shared_address: 10.20.0.128  # <-
+  passes: |
+    overrides:
+      - match: border[1-2]
+        shared_address: 10.20.0.99
+
+mlag-wrong-backup:
+  intent: evpn-border
+  fails: |
+    overrides:
+      - match: leaf1
+        nvue:
+          mlag: {backup: {10.20.0.2: null, 192.168.100.15: {vrf: mgmt}}}  # <-
+  passes: |
+    overrides:
+      - match: leaf1
+        nvue:
+          mlag: {backup: {10.20.0.2: null, 192.168.100.14: {vrf: mgmt}}}
+
+mlag-release-mismatch:
+  intent: evpn-border
+  fails: |
+    overrides:
+      - match: leaf1
+        release: "5.18"  # <-
+  passes: |
+    overrides:
+      - match: leaf[1-2]
+        release: "5.18"
