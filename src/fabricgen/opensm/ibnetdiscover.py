@@ -1,0 +1,205 @@
+"""Reads what `ibnetdiscover` prints: its records, its `-p` form, and ibsim's variant of the first.
+
+A host chooses its own node description, quotes and all, so no other field is found by way of one.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Kind = Literal["switch", "adapter", "router"]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("Switch", "SW"), "switch"),
+    **dict.fromkeys(("Ca", "Hca", "CA"), "adapter"),
+    **dict.fromkeys(("Rt", "RT"), "router"),
+}
+_LANE_SPEEDS = {  # In Mb/s.
+    "SDR": 2500,
+    "DDR": 5000,
+    "QDR": 10_000,
+    "FDR10": 10_000,
+    "FDR": 14_000,
+    "EDR": 25_000,
+    "HDR": 50_000,
+    "NDR": 100_000,
+    "XDR": 200_000,
+}
+_LONGEST_LINE = 1000
+_SNIFFED = 20_000  # Characters. Warnings and a shell's prompt may come before the first node.
+
+_HEX = "[0-9a-fA-F]{1,16}"
+_NODE_GUID = re.compile(rf"(?:switch|ca|rt)guid=0x({_HEX})\b.*")
+_NODE = re.compile(r'(Switch|Ca|Hca|Rt)\s+[0-9]{1,3}\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)"[^"]*)?)?')
+_PORT = rf"\[([0-9]{{1,3}})\](?:\[ext [0-9]+\])?\s*(?:\(({_HEX})\))?\s*"
+_LINK = re.compile(rf'{_PORT}"([^"]+)"\s*{_PORT}(#.*)?')
+_LINK_SPEED = re.compile(r"\b([0-9]{1,2})x([A-Z]DR(?:10)?)\b")
+_ROW_END = rf"(SW|CA|RT)\s+[0-9]+\s+([0-9]{{1,3}})\s+0x({_HEX})"
+_ROW = re.compile(
+    rf"{_ROW_END}\s+(\S+)\s+(\S+)\s+(?:-\s+{_ROW_END}\s+\(\s*'(.*' - '.*)'\s*\)|'(.*)')"
+)
+# The start of a line that says something about the cabling, whether or not the rest is whole.
+_CLAIM = re.compile(r"(Switch|Ca|Hca|Rt|SW|CA|RT)\s+[0-9]|\[[0-9]+\](?!\+)|(switch|ca|rt)guid=")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    kind: Kind
+    guid: int | None  # The `-p` form has none for adapters, and a simulator's file may have none.
+    description: str
+    line: int
+
+    @property
+    def is_aggregation_node(self) -> bool:
+        """Whether it is described as a switch's SHARP engine, which shows as an adapter."""
+        return self.kind == "adapter" and self.description.endswith("Aggregation Node")
+
+
+@dataclass(slots=True, eq=False)
+class Port:
+    node: Node
+    number: int
+    guid: int | None  # What partitions name. A switch's external ports have none.
+    line: int
+
+
+class Link(NamedTuple):
+    a: Port
+    b: Port
+    speed: int | None  # In Mb/s. None if the dump does not say.
+    line: int
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+
+@dataclass(slots=True)
+class Dump:
+    """Each node, port and link once, in the order of the file."""
+
+    nodes: list[Node] = field(default_factory=list)
+    ports: list[Port] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # With any, the rest may be incomplete.
+
+
+def is_dump(text: str) -> bool:
+    lines = (line.strip()[:_LONGEST_LINE] for line in text[:_SNIFFED].split("\n"))
+    return any(_NODE.fullmatch(line) or _ROW.fullmatch(line) for line in lines)
+
+
+def parse_dump(text: str) -> Dump:
+    """Never fails. Lines that are no part of a dump, such as the tool's warnings, are ignored."""
+    reader = _Reader()
+    for number, line in enumerate(text.split("\n"), 1):
+        reader.read(line.strip(), number)
+    return reader.finish()
+
+
+class _End(NamedTuple):
+    """One end of a link, before its node's record is sure to have been read."""
+
+    node: str
+    port: int
+    guid: int | None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._problems: list[Problem] = []
+        self._nodes: dict[str, Node] = {}
+        self._ports: dict[tuple[str, int], Port] = {}
+        self._sightings: list[tuple[_End, _End, int | None, int]] = []
+        self._record: str | None = None
+        self._next_guid: int | None = None
+
+    def read(self, line: str, number: int) -> None:
+        if not _CLAIM.match(line):
+            return
+        if len(line) > _LONGEST_LINE:
+            self._problems.append(Problem(number, "this line is too long to be ibnetdiscover's"))
+        elif found := _LINK.fullmatch(line):
+            self._read_link(found, number)
+        elif found := _NODE_GUID.fullmatch(line):
+            self._next_guid = _guid(found[1])
+        elif found := _NODE.fullmatch(line):
+            self._read_node(found, number)
+        elif found := _ROW.fullmatch(line):
+            self._read_row(found, number)
+        else:
+            self._problems.append(Problem(number, "this line is cut short or garbled"))
+
+    def _read_node(self, found: re.Match[str], number: int) -> None:
+        kind, name, description = found.groups()
+        guid_in_name = re.fullmatch(rf"[SHR]-({_HEX})", name)
+        guid = self._next_guid or _guid(guid_in_name[1] if guid_in_name else None)
+        node = Node(_KINDS[kind], guid, _tidy(name if description is None else description), number)
+        if (first := self._nodes.setdefault(name, node)) is not node:
+            self._problems.append(Problem(number, f"this node is already on line {first.line}"))
+        self._record, self._next_guid = name, None
+
+    def _read_link(self, found: re.Match[str], number: int) -> None:
+        port, guid, peer, peer_port, peer_guid, comment = found.groups()
+        if self._record is None:
+            self._problems.append(Problem(number, "this port belongs to no node"))
+            return
+        speed = _LINK_SPEED.search((comment or "").rpartition('"')[2])
+        near = _End(self._record, int(port), _guid(guid))
+        far = _End(peer, int(peer_port), _guid(peer_guid))
+        self._port(near, number)
+        self._sightings.append((near, far, _speed(*speed.groups()) if speed else None, number))
+
+    def _read_row(self, found: re.Match[str], number: int) -> None:
+        kind, port, guid, width, rate, peer_kind, peer_port, peer_guid, both, lone = found.groups()
+        if both is None:
+            self._row_end(kind, port, guid, lone, number)
+            return
+        # Split at the switch's side, so that a host's description cannot spill into it.
+        own, _, other = both.partition("' - '") if kind == "SW" else both.rpartition("' - '")
+        near = self._row_end(kind, port, guid, own, number)
+        far = self._row_end(peer_kind, peer_port, peer_guid, other, number)
+        self._sightings.append((near, far, _speed(width.removesuffix("x"), rate), number))
+
+    def _row_end(self, kind: str, port: str, guid: str, description: str, number: int) -> _End:
+        name, is_switch = f"{kind} {int(guid, 16)}", kind == "SW"
+        node = Node(_KINDS[kind], _guid(guid) if is_switch else None, _tidy(description), number)
+        self._nodes.setdefault(name, node)
+        end = _End(name, int(port), None if is_switch else _guid(guid))
+        self._port(end, number)
+        return end
+
+    def _port(self, end: _End, number: int) -> Port:
+        if (key := (end.node, end.port)) not in self._ports:
+            self._ports[key] = Port(self._nodes[end.node], end.port, end.guid, number)
+        port = self._ports[key]
+        if end.guid and port.guid not in (None, end.guid):
+            self._problems.append(Problem(number, f"line {port.line} gives this port another GUID"))
+        port.guid = port.guid or end.guid
+        return port
+
+    def finish(self) -> Dump:
+        links: dict[frozenset[Port], Link] = {}
+        for near, far, speed, number in self._sightings:
+            if far.node in self._nodes:
+                ends = self._port(near, number), self._port(far, number)
+                links.setdefault(frozenset(ends), Link(*ends, speed, number))
+            else:
+                message = "this link leads to a node that the file does not have"
+                self._problems.append(Problem(number, message))
+        nodes, ports = list(self._nodes.values()), list(self._ports.values())
+        return Dump(nodes, ports, list(links.values()), sorted(self._problems))
+
+
+def _guid(digits: str | None) -> int | None:
+    return int(digits or "0", 16) or None
+
+
+def _speed(lanes: str, rate: str) -> int | None:
+    is_known = re.fullmatch("1|2|4|8|12", lanes) and rate in _LANE_SPEEDS
+    return int(lanes) * _LANE_SPEEDS[rate] if is_known else None
+
+
+def _tidy(description: str) -> str:
+    return " ".join(description.split())
