@@ -77,17 +77,20 @@ def intent_page() -> Iterator[str]:
 
 def rules_page() -> Iterator[str]:
     yield from ("# Rules", "", GENERATED, "")
-    yield from ("`fabricgen rules RULE` also shows an example that passes.", "")
+    yield from (
+        "`fabricgen rules RULE` also shows an example that passes, and the files beside it.",
+        "",
+    )
     by_id = sorted(RULES.values(), key=lambda rule: rule.id)
     for family, rules in groupby(by_id, key=lambda rule: rule.id.partition("-")[0]):
         yield from (f"## {family}", "")
         for rule in rules:
             example = example_of(rule)
-            text = (
-                f"**{rule.severity.capitalize()}.** {rule.summary} {rule.reason} {example.place}:"
-            )
+            text = f"**{rule.severity.capitalize()}.** {rule.summary} {rule.reason}"
+            text += f" Source: {example.source}" * bool(example.source) + f" {example.place}:"
             yield from (f"### {rule.id}", "", textwrap.fill(text, 100, break_on_hyphens=False), "")
-            yield from ("```yaml", textwrap.dedent(example.fails).rstrip(), "```", "")
+            fence = "```yaml" if example.intent else "```text"
+            yield from (fence, textwrap.dedent(example.fails).rstrip(), "```", "")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
-"""The stages in order: load, plan, build, lint. Every command starts from `compile_intent`."""
+"""The stages in order: load, plan, build, lint. Existing configs are read in place of the
+first three."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from fabricgen.build.builder import build_site
+from fabricgen.discovery import discover, load
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Report, Severity, Skipped
-from fabricgen.intent.includes import Includes
 from fabricgen.intent.root import Intent, load_intent
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.linter import Linter
@@ -16,8 +16,11 @@ from fabricgen.lint.policy import Policy, Waiver, is_usable
 from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
+from fabricgen.read.reader import read_site
+from fabricgen.read.source import Reading, Source
+from fabricgen.releases import Release
 from fabricgen.site.model import Site
-from fabricgen.yaml_reader import YamlMap, read_yaml
+from fabricgen.wording import listed
 
 
 @dataclass(slots=True)
@@ -69,19 +72,33 @@ def compile_intent(
     return result
 
 
-class Reach(NamedTuple):
-    files: set[str]  # As `FileSource.identity` names them.
-    is_whole: bool  # False if a mistake may have hidden some.
+def read_configs(
+    sources: Sequence[Source], release: Release | None = None, ignore: Collection[str] = ()
+) -> Compiled:
+    """Read the files of one existing site, and lint it."""
+    reading, linter = Reading(release), Linter(Policy([Waiver(rule, None) for rule in ignore]))
+    read_site(sources, reading)
+    findings = [*linter.lint(reading.site), *linter.judge(reading.report.findings)]
+    findings.sort(key=lambda finding: (finding.position, finding.rule))
+    return Compiled(findings, [*reading.skipped, *linter.skipped], reading.site)
 
 
-def files_of(path: Path, files: FileSource) -> Reach:
-    """An intent and the files that it includes. Compiling it reports their mistakes."""
-    report = Report()
-    includes = Includes(files, report)
-    with report.step():
-        if isinstance(data := read_yaml(files.read_text(path), str(path), report), YamlMap):
-            includes.read(path, data)
-    return Reach({files.identity(path), *includes.reached}, not report.abandoned_steps)
+def examine(
+    paths: Sequence[Path],
+    release: Release | None = None,
+    cabling: Sequence[Path] = (),
+    ignore: Collection[str] = (),
+    files: FileSource | None = None,
+) -> list[Compiled]:
+    """Lint each intent and each set of configs under these paths. Raises OSError."""
+    files = files or FileSource()
+    found, cables = discover(paths, files), [load(path, files) for path in cabling]
+    results = [compile_intent(intent, ignore=ignore, files=files) for intent in found.intents]
+    results += (read_configs([*site, *cables], release, ignore) for site in found.sites)
+    if found.others:
+        unknown = Skipped(listed(found.others), "not an intent, or a config that lint reads")
+        results.append(Compiled(skipped=[unknown]))
+    return results
 
 
 def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:

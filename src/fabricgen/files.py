@@ -14,6 +14,15 @@ MAX_FILE_BYTES = 32 * 1024 * 1024
 class FileSource:
     """Reads the files of the working tree."""
 
+    def __init__(self) -> None:
+        self._piped: dict[Path, bytes] = {}  # A pipe can be read only once.
+
+    def is_folder(self, path: Path) -> bool:
+        return path.is_dir()
+
+    def is_regular(self, path: Path) -> bool:
+        return path.is_file()
+
     def glob(self, folder: Path, pattern: str, hidden: bool = False) -> list[Path]:
         """The files that match, sorted. `**` spans folders; `hidden` lets `*` match `.name`."""
         # Unlike Path.glob, this takes absolute patterns and passes over editors' hidden files.
@@ -26,8 +35,13 @@ class FileSource:
         return os.path.realpath(path)
 
     def read_bytes(self, path: Path) -> bytes:
+        if path in self._piped:
+            return self._piped[path]
         with path.open("rb") as stream:
-            return stream.read(MAX_FILE_BYTES + 1)
+            data = stream.read(MAX_FILE_BYTES + 1)
+        if not self.is_regular(path):
+            self._piped[path] = data
+        return data
 
     def read_text(self, path: Path) -> str:
         """The file as text with LF line ends. Raises OSError if it cannot be opened."""
@@ -39,9 +53,8 @@ class FileSource:
                 "check that this is the file you meant",
                 Position(str(path)),
             )
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         try:
-            text = data.decode("utf-16" if utf16 else "utf-8-sig")
+            return decode(data)
         except UnicodeDecodeError as error:
             raise Mistake(
                 "intent-syntax",
@@ -49,4 +62,10 @@ class FileSource:
                 "save the file as UTF-8",
                 Position(str(path), data.count(b"\n", 0, error.start) + 1),
             ) from None
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """Text with LF line ends, from UTF-8 or from UTF-16 with a BOM."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if utf16 else "utf-8-sig", errors)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

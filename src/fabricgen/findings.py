@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from fabricgen.positions import Position
 
@@ -18,6 +18,13 @@ class Severity(StrEnum):
     INFO = "info"
 
 
+class Fix(NamedTuple):
+    """The one certain cure: `new` in place of `old`, which is at the finding's position."""
+
+    old: str
+    new: str
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     rule: str
@@ -26,6 +33,7 @@ class Finding:
     hint: str
     position: Position
     devices: tuple[str, ...] = ()
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True, slots=True)

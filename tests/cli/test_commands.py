@@ -50,9 +50,9 @@ def test_a_warning_fails_only_when_strict(workspace, options, status):
 
 def test_a_folders_other_files_are_listed_as_skipped(workspace):
     workspace.intent.write_text(example("spectrum-x"))
-    (workspace.folder / "leaf01.nv").write_text("nv set system hostname leaf01\n")
+    (workspace.folder / "notes.txt").write_text("leaf01 is in rack 4\n")
 
-    assert "leaf01.nv: only intent files are read" in run("lint", workspace.folder).stdout
+    assert "notes.txt: not an intent" in run("lint", workspace.folder).stdout
 
 
 @pytest.mark.parametrize(

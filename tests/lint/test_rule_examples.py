@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fabricgen.api import compile_intent
+from fabricgen.api import compile_intent, examine
 from fabricgen.lint.catalog import RULES, example_of
 from tests.support.workspace import ROOT, edited, marked_lines
 
@@ -17,6 +17,15 @@ NEED_THE_LOCK = ("intent-lock", "intent-renumbering")
 
 def findings_after(rule, edit, folder):
     example = example_of(rule)
+    for name, text in {
+        **example.beside,
+        **({} if example.intent else {example.file: edit}),
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    if not example.intent:
+        (compiled,) = examine([folder])
+        return compiled.findings, folder / example.file
     skipped = shutil.ignore_patterns(*() if rule.id in NEED_THE_LOCK else ("*.lock",))
     shutil.copytree(ROOT / "intent", folder, ignore=skipped, dirs_exist_ok=True)
     intent = folder / f"{example.intent}.yaml"

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from fabricgen.cli.failures import paths_usable
+from fabricgen.cli.failures import Unusable, paths_usable
 from fabricgen.cli.formats import Results, as_json, as_text, say
-from fabricgen.findings import Skipped
+from fabricgen.cli.parameters import RELEASE
+from fabricgen.releases import Release
 from fabricgen.wording import listed
 
 _FORMATS = {"text": as_text, "json": as_json}
@@ -23,27 +24,39 @@ _FORMATS = {"text": as_text, "json": as_json}
 )
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave out a rule; takes globs.")
+@click.option(
+    "--cabling",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The configs' cabling, if it is not among PATHS.",
+)
+@click.option("--release", type=RELEASE, help="The release of the configs that name none.")
 def lint(
-    paths: tuple[Path, ...], output_format: str, strict: bool, ignore: tuple[str, ...]
+    paths: tuple[Path, ...],
+    output_format: str,
+    strict: bool,
+    ignore: tuple[str, ...],
+    cabling: tuple[Path, ...],
+    release: Release | None,
 ) -> None:
-    """Check intent files, or folders of them, and write nothing.
+    """Check intents, existing configs, or folders of them.
 
     \b
-    Example:
+    Examples:
       fabricgen lint --strict intent/
+      fabricgen lint backups/ --cabling topology.dot
     """
-    from fabricgen.api import compile_intent
-    from fabricgen.cli.discovery import find_intents
+    from fabricgen.api import examine
     from fabricgen.lint.policy import problem_with
 
     for problem in filter(None, map(problem_with, ignore)):
         raise click.BadParameter("; ".join(problem), param_hint="--ignore")
     results = Results()
     with paths_usable():
-        intents, others = find_intents(paths)
-        if others:
-            results.skipped.append(Skipped(listed(others), "only intent files are read"))
-        for intent in intents:
-            results.add(compile_intent(intent, ignore=ignore))
+        for compiled in examine(paths, release, cabling, ignore):
+            results.add(compiled)
+    if not results.findings and not any(results.checked.values()):
+        raise Unusable(f"{listed(paths)}: there is no intent or config to check")
     say(_FORMATS[output_format](results))
     raise SystemExit(int(results.fails(strict)))

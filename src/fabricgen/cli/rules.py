@@ -30,7 +30,10 @@ def rules(rule_id: str | None) -> None:
     rule = RULES[rule_id]
     example = example_of(rule)
     click.echo(f"{rule.id} ({rule.severity}): {rule.summary}\n\n{textwrap.fill(rule.reason, 88)}")
+    if example.source:
+        click.echo(f"\n{textwrap.fill(f'Source: {example.source}', 88)}")
     for title, text in (
+        *((f"Given {name}", text) for name, text in example.beside.items()),
         (f"{example.place}, this fails", example.fails),
         ("This passes", example.passes),
     ):

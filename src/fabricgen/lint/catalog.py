@@ -1,53 +1,76 @@
 """Every rule. Where one line breaks several, the first of the most severe is reported."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from importlib.resources import files
-from typing import NamedTuple
 
 import yaml
 
 from fabricgen.lint.rule import Rule
-from fabricgen.lint.rules import (
-    ar,
-    bgp,
-    ecn,
-    evpn,
-    host,
-    ib,
-    intent,
-    ip,
-    mlag,
-    mtu,
-    nvue,
-    pfc,
-    port,
-    qos,
+
+# The modules of `rules/`. One that reports a cause comes before those that report its effects.
+_MODULES = (
+    "intent",
+    "nvue",
+    "port",
+    "mtu",
+    "pfc",
+    "ecn",
+    "qos",
+    "ar",
+    "ip",
+    "mlag",
+    "evpn",
+    "bgp",
+    "host",
+    "ib",
 )
 
-_FAMILIES = (nvue, port, mtu, pfc, ecn, qos, ar, ip, mlag, evpn, bgp, host, ib)
 
-RULES: dict[str, Rule] = {
-    entry.id: entry
-    for entry in (*intent.RULES, *(v for family in _FAMILIES for v in vars(family).values()))
-    if isinstance(entry, Rule)
-}
+def _rules_in(module: str) -> Iterator[Rule]:
+    """Its rules, and those in its `RULES`, which have no check since reading finds them."""
+    names = vars(import_module(f"fabricgen.lint.rules.{module}"))
+    return (each for each in (*names.get("RULES", ()), *names.values()) if isinstance(each, Rule))
 
 
-class Example(NamedTuple):
-    """An edit to one of the example intents that breaks a rule, and one that does not."""
+RULES = {rule.id: rule for module in _MODULES for rule in _rules_in(module)}
 
-    intent: str
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A text that breaks a rule and one that does not, and where the rule's facts come from.
+
+    With `intent`, the texts are edits to that example intent. Without, each is a whole `file`.
+    """
+
     fails: str
     passes: str
+    source: str = ""
+    intent: str = ""
     replaces: str = ""  # Empty: the text is added at the end.
-    file: str = ""  # The file beside the intent that is edited, if it is not the intent.
+    file: str = ""  # With `intent`: the file beside it that is edited instead.
+    beside: dict[str, str] = field(default_factory=dict)  # Other files in the same folder.
 
     @property
     def place(self) -> str:
+        if not self.intent:
+            return f"In {self.file}"
         file = self.file or f"{self.intent}.yaml"
         return f"{'In' if self.replaces else 'At the end of'} intent/{file}"
 
 
+@cache
+def _examples() -> dict[str, Example]:
+    pages = files("fabricgen.lint").joinpath("examples").iterdir()
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return {
+        rule_id: Example(**fields)
+        for page in pages
+        for rule_id, fields in yaml.load(page.read_text("utf-8"), loader).items()
+    }
+
+
 def example_of(rule: Rule) -> Example:
-    family = rule.id.partition("-")[0]
-    text = files("fabricgen.lint").joinpath("examples", f"{family}.yaml").read_text("utf-8")
-    return Example(**yaml.safe_load(text)[rule.id])
+    return _examples()[rule.id]

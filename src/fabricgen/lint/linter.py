@@ -40,14 +40,21 @@ class Linter:
         left = [(rule, f) for rule, f in faults if not self._waives(rule, cause, f.devices)]
         if not left:
             return None
-        rule, first = min(left, key=lambda pair: _BY_SEVERITY.index(self._grade(pair[0], cause)))
+
+        def grade(rule: Rule, fault: Fault) -> Severity:
+            severity = self._grade(rule, cause)
+            is_eased = fault.is_doubtful and rule.id not in self._policy.severities
+            return Severity.WARNING if is_eased and severity is Severity.ERROR else severity
+
+        rule, first = min(left, key=lambda pair: _BY_SEVERITY.index(grade(*pair)))
         alike = [fault for other, fault in left if other is rule]
         devices = sorted({name for fault in alike for name in fault.devices}, key=natural_order)
         more = len({fault.message for fault in alike}) - 1
         message = first.message + (f" There are {more} more like it." if more > 1 else "")
         message += " There is 1 more like it." if more == 1 else ""
-        severity, position = self._grade(rule, cause), first.origin.position
-        return Finding(rule.id, severity, message, first.hint, position, tuple(devices))
+        severity, position = grade(rule, first), first.origin.position
+        fix = first.fix if all(fault.fix == first.fix for fault in alike) else None
+        return Finding(rule.id, severity, message, first.hint, position, tuple(devices), fix)
 
     def _grade(self, rule: Rule, cause: Rule) -> Severity:
         severities = self._policy.severities if rule.waivable else {}

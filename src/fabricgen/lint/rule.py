@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from fabricgen.findings import Severity
+from fabricgen.findings import Fix, Severity
 from fabricgen.lint.survey import End
 from fabricgen.lint.traffic import Flow, Network
 from fabricgen.positions import Origin, culprit
@@ -22,6 +22,9 @@ class Fault(NamedTuple):
     devices: tuple[str, ...]
     message: str
     hint: str
+    fix: Fix | None = None
+    # The files leave room for an innocent reading, so an error is only a warning here.
+    is_doubtful: bool = False
 
 
 Check = Callable[[Network], Iterable[Fault]]
@@ -33,7 +36,7 @@ class Rule:
     severity: Severity
     summary: str
     reason: str
-    check: Check | None = None  # None: it is reported while the intent is compiled.
+    check: Check | None = None  # None: it is reported while files are read or compiled.
     waivable: bool = True
 
 

@@ -23,7 +23,7 @@ class Traits(NamedTuple):
     role: Role
     peer_role: Role | None  # None if no cable is known.
     cable_length: int | None
-    platform: EthernetPlatform | None  # None for a host.
+    platform: EthernetPlatform | None  # None for a host, or if it is not known.
     mtu: int
     speed: int | None
     up: bool

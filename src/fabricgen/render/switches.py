@@ -36,7 +36,8 @@ def switch_files(site: Site) -> Iterator[Output]:
 
 
 def _heading(switch: Switch) -> str:
-    return f"# {BANNER}\n# {switch.name}: {switch.platform.name}, Cumulus Linux {switch.release}\n"
+    model = switch.platform.name if switch.platform else "any model"
+    return f"# {BANNER}\n# {switch.name}: {model}, Cumulus Linux {switch.release}\n"
 
 
 def _commands(switch: Switch) -> str:

@@ -43,7 +43,7 @@ class Switch:
     name: str
     fabric: str
     role: Role
-    platform: EthernetPlatform
+    platform: EthernetPlatform | None  # None: a config that does not name its hardware.
     release: Release
     tree: Tree
     origins: Origins
@@ -114,6 +114,7 @@ class OperatorSetup:
 
 @dataclass(slots=True)
 class Site:
+    is_read: bool = False  # From existing files, so whatever they leave out is not known.
     switches: dict[str, Switch] = field(default_factory=dict)
     hosts: dict[str, Host] = field(default_factory=dict)
     subnets: dict[str, Subnet] = field(default_factory=dict)

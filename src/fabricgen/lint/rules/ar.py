@@ -31,6 +31,8 @@ def unsupported(network: Network) -> Iterator[Fault]:
     first = next(p.name for p in ETHERNET.values() if p.asic.adaptive_routing_speeds)
     for end in network.ports_where(lacks_it):
         platform, speed = network.site.switches[end.device.name].platform, end.traits.speed or 0
+        if not platform:
+            continue
         asked, hardware = end.origin(Setting.ADAPTIVE_ROUTING), end.device.origins.of(PLATFORM)
         message = f"The {platform.name} has no adaptive routing"
         if speeds := platform.asic.adaptive_routing_speeds:

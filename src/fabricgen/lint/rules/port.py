@@ -19,18 +19,19 @@ _WELL_KNOWN = re.compile(r"lo|eth[01]|peerlink|(bond|vlan)[0-9].*|.+\.[0-9]+")
 
 @lru_cache(maxsize=65536)
 def _absence(
-    platform: EthernetPlatform, name: str, split: int, previous_split: int
+    platform: EthernetPlatform | None, name: str, split: int, previous_split: int
 ) -> Invalid | None:
     """Why the port does not exist, given its cage's breakout and that of the cage before."""
     cage, part = parse_port_name(name) or (0, None)
-    if cage in platform.service_cages:
-        return None
-    try:
-        platform.check_split(cage, split)
-    except Invalid as invalid:
-        return invalid
-    if cage % 2 == 0 and previous_split == platform.blocking_split:
-        return Invalid(f"the breakout of swp{cage - 1} disables swp{cage}", "use another port")
+    if platform:
+        if cage in platform.service_cages:
+            return None
+        try:
+            platform.check_split(cage, split)
+        except Invalid as invalid:
+            return invalid
+        if cage % 2 == 0 and previous_split == platform.blocking_split:
+            return Invalid(f"the breakout of swp{cage - 1} disables swp{cage}", "use another port")
     if part is not None and (split == 1 or part >= split):
         how = "is not split" if split == 1 else f"is split into only {split}"
         return Invalid(
@@ -54,9 +55,8 @@ def unknown(network: Network) -> Iterator[Fault]:
             sources = [view.interface_source(name)]
             if parsed := parse_port_name(name):
                 cage = parsed[0]
-                problem = _absence(
-                    switch.platform, name, _split(view, cage), _split(view, cage - 1)
-                )
+                splits = _split(view, cage), _split(view, cage - 1)
+                problem = _absence(switch.platform, name, *splits)
                 sources += (view.breakout_source(cage), view.breakout_source(cage - 1))
             elif view.kind(name) in (None, "swp") and not _WELL_KNOWN.fullmatch(name):
                 problem = Invalid(f"{name} is no port", "correct the name, or give it a `type`")

@@ -1,0 +1,105 @@
+"""Sorts the files under some paths into intents, sets of existing configs, and the rest."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from fabricgen.files import FileSource, decode
+from fabricgen.findings import Report
+from fabricgen.intent.includes import Includes
+from fabricgen.read.reader import reader_of
+from fabricgen.read.source import Source
+from fabricgen.render.writer import MANIFEST
+from fabricgen.yaml_reader import YamlMap, read_yaml
+
+_INTENT_KEY = re.compile(
+    r"^[\"']?(version|name|include|hosts|fabrics|tenants)[\"']?\s*:", re.MULTILINE
+)
+_HEADING = {"version", "name"}
+_GUID_HEADING = re.compile(r"\bguid\b", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Found:
+    intents: list[Path] = field(default_factory=list)
+    # A rendered folder is a site of its own. All other configs together are one.
+    sites: list[list[Source]] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+
+class _Reach(NamedTuple):
+    files: set[str]  # As `FileSource.identity` names them.
+    is_whole: bool  # False if a mistake may have hidden some.
+
+
+def discover(paths: Sequence[Path], files: FileSource) -> Found:
+    """A file that is named, and is no config, is taken for an intent. Raises OSError."""
+    inside = (files.glob(path, "**/*") if files.is_folder(path) else [path] for path in paths)
+    every = {files.identity(file): file for group in inside for file in group}.values()
+    rendered = {file.parent for file in every if file.name == MANIFEST}
+    sites: dict[Path | None, list[Source]] = {}
+    keys: dict[Path, set[str]] = {}
+    for file in every:
+        source = load(file, files) if file in paths or files.is_regular(file) else None
+        own_keys = _keys(file, source)
+        if source and "fabrics" not in own_keys and reader_of(source):
+            folder = next((parent for parent in file.parents if parent in rendered), None)
+            sites.setdefault(folder, []).append(source)
+        elif file in paths or not _serves_an_intent(file, source):
+            keys[file] = own_keys
+    intents, others = _sort_intents(keys, paths, files)
+    return Found(intents, list(sites.values()), others)
+
+
+def load(path: Path, files: FileSource) -> Source:
+    """One stray byte, in a description or a comment, should not keep a config from being read."""
+    data = files.read_bytes(path)
+    return Source(path, decode(data, errors="replace"), data)
+
+
+def _serves_an_intent(file: Path, source: Source | None) -> bool:
+    is_guids = file.suffix == ".csv" and source and _GUID_HEADING.search(source.text[:1000])
+    return bool(is_guids) or file.suffix == ".lock" or file.name == MANIFEST
+
+
+def _keys(file: Path, source: Source | None) -> set[str]:
+    keys = set(_INTENT_KEY.findall(source.text)) if source else set()
+    return keys if file.suffix in (".yaml", ".yml") or {"version", "fabrics"} <= keys else set()
+
+
+def _is_intent(keys: set[str]) -> bool:
+    return "fabrics" in keys or len(keys) > 2 or ("include" in keys and bool(keys & _HEADING))
+
+
+def _sort_intents(
+    keys: dict[Path, set[str]], named: Sequence[Path], files: FileSource
+) -> tuple[list[Path], list[Path]]:
+    """The intents, and the files that no intent includes."""
+    candidates = [file for file in keys if file in named or _is_intent(keys[file])]
+    reach = {file: _reach(file, files) for file in candidates}
+    intents, covered, is_certain = set(), set[str](), True
+    # An intent reaches more files than any that it includes. In a cycle, its heading tells.
+    for file in sorted(candidates, key=lambda f: (-len(reach[f].files), not keys[f] & _HEADING)):
+        if files.identity(file) not in covered:
+            intents.add(file)
+            covered |= reach[file].files
+            is_certain &= reach[file].is_whole or "include" not in keys[file]
+    # A broken include hides which files are parts, so take no headless file for an intent.
+    if not is_certain and any(keys[file] & _HEADING for file in intents):
+        doubtful = {file for file in intents if file not in named and not keys[file] & _HEADING}
+        intents -= doubtful
+        covered -= {files.identity(file) for file in doubtful}
+    others = [file for file in keys if files.identity(file) not in covered]
+    return [file for file in keys if file in intents], others
+
+
+def _reach(path: Path, files: FileSource) -> _Reach:
+    """An intent and the files that it includes. Compiling it reports their mistakes."""
+    report = Report()
+    includes = Includes(files, report)
+    with report.step():
+        if isinstance(data := read_yaml(files.read_text(path), str(path), report), YamlMap):
+            includes.read(path, data)
+    return _Reach({files.identity(path), *includes.reached}, not report.abandoned_steps)

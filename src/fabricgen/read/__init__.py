@@ -1,0 +1,1 @@
+"""Makes a Site from the files that an existing fabric has."""

@@ -1,0 +1,29 @@
+"""Tells files apart by their content, and has each kind read into one site."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from fabricgen.read.source import Reading, Source
+
+
+class Reader(Protocol):
+    """A module that reads one kind of file."""
+
+    def recognises(self, source: Source) -> bool: ...
+
+    def read(self, sources: Sequence[Source], reading: Reading) -> None: ...
+
+
+# The first that recognises a file gets it. Each can use what those before it put in the site.
+_READERS: tuple[Reader, ...] = ()
+
+
+def reader_of(source: Source) -> Reader | None:
+    return next((reader for reader in _READERS if reader.recognises(source)), None)
+
+
+def read_site(sources: Sequence[Source], reading: Reading) -> None:
+    readers = [reader_of(source) for source in sources]
+    for reader in _READERS:
+        if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
+            reader.read(own, reading)

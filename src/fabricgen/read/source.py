@@ -1,0 +1,38 @@
+"""A file that is being read, and the site that it is read into."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from fabricgen.findings import Report, Skipped
+from fabricgen.masking import mask_line
+from fabricgen.positions import Position
+from fabricgen.releases import Release
+from fabricgen.site.model import Site
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    text: str  # Decoded, with no BOM, and with LF line ends.
+    data: bytes  # As saved, for a program that is less forgiving.
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def at(self, line: int = 1, column: int = 1, width: int = 0) -> Position:
+        text = self.lines[line - 1] if line <= len(self.lines) else ""
+        return Position(str(self.path), line, column, width, mask_line(text))
+
+
+@dataclass(slots=True)
+class Reading:
+    release: Release | None = None  # For the switches whose files name none.
+    site: Site = field(default_factory=lambda: Site(is_read=True))
+    report: Report = field(default_factory=Report)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def skip(self, what: object, reason: str) -> None:
+        if (entry := Skipped(str(what), reason)) not in self.skipped:
+            self.skipped.append(entry)
