@@ -1,5 +1,7 @@
 # `# <-` marks the line that the finding points at.
 intent-syntax:
+  source: >-
+    The YAML 1.1 grammar, as libyaml parses it.
   intent: spectrum-x
   fails: |2
         mtu: {host: 9000  # <-
@@ -7,6 +9,9 @@ intent-syntax:
         mtu: {host: 9000}
 
 intent-unquoted-range:
+  source: >-
+    The YAML specification, which bars brackets, braces and commas from plain text inside a flow
+    collection.
   intent: spectrum-x
   fails: |
     overrides:
@@ -16,6 +21,9 @@ intent-unquoted-range:
       - {match: "gpu[001-016]", mtu: 4200}
 
 intent-duplicate-key:
+  source: >-
+    The YAML specification wants the keys of a mapping unique, and PyYAML keeps the last without a
+    word.
   intent: spectrum-x
   fails: |2
         platform: SN5610  # <-
@@ -23,6 +31,8 @@ intent-duplicate-key:
         spine_platform: SN5610
 
 intent-unknown-key:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: spectrum-x
   fails: |2
         max_host: 64  # <-
@@ -30,6 +40,8 @@ intent-unknown-key:
         max_hosts: 64
 
 intent-missing-key:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: spectrum-x
   fails: |
     tenants:
@@ -39,6 +51,8 @@ intent-missing-key:
       red: {id: 1, hosts: gpu001}
 
 intent-invalid-value:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: spectrum-x
   fails: |2
         cables: {host: 100ft}  # <-
@@ -46,6 +60,8 @@ intent-invalid-value:
         cables: {host: 30m}
 
 intent-unknown-reference:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: spectrum-x
   replaces: |2
         hosts: gpu
@@ -55,6 +71,8 @@ intent-unknown-reference:
         hosts: gpu
 
 intent-duplicate-name:
+  source: >-
+    fabricgen's output, where a device's name is the name of its files.
   intent: spectrum-x
   replaces: |2
         names: gpu[001-016]
@@ -64,6 +82,8 @@ intent-duplicate-name:
         names: gpu[001-016],gpu017
 
 intent-conflict:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: evpn-vxlan
   replaces: |2
         id: 2
@@ -73,6 +93,8 @@ intent-conflict:
         id: 2
 
 intent-pool-too-small:
+  source: >-
+    fabricgen's address layout, which gives each slot its addresses by a formula.
   intent: spectrum-x
   fails: |2
         pools: {hosts: 172.16.0.0/24}  # <-
@@ -80,6 +102,8 @@ intent-pool-too-small:
         pools: {hosts: 172.16.0.0/23}
 
 intent-capacity:
+  source: >-
+    The port counts in fabricgen's catalog of switches.
   intent: spectrum-x
   fails: |2
         hosts_per_unit: 48  # <-
@@ -87,6 +111,9 @@ intent-capacity:
         hosts_per_unit: 16
 
 intent-unsupported:
+  source: >-
+    The Cumulus Linux release notes, issue 4309876: NVUE accepts ports that the switch does not
+    have.
   intent: evpn-vxlan
   replaces: |2
             uplinks: {ports: swp57-60, speed: 100G}
@@ -96,6 +123,9 @@ intent-unsupported:
             uplinks: {ports: swp57-60, speed: 100G}
 
 intent-guid:
+  source: >-
+    An experiment with OpenSM on ibsim, where a GUID that is not in the fabric is logged only at
+    debug level.
   intent: infiniband
   file: infiniband-guids.csv
   replaces: |
@@ -106,6 +136,8 @@ intent-guid:
     sm2,0,0x0200000000000811
 
 intent-lock:
+  source: >-
+    fabricgen's own lock format.
   intent: spectrum-x
   file: spectrum-x.lock
   replaces: |2
@@ -117,6 +149,8 @@ intent-lock:
           gpu[001-016]: "[0-15]"
 
 intent-renumbering:
+  source: >-
+    fabricgen's own rule that what the lock holds moves only on request.
   intent: spectrum-x
   fails: |2
         max_hosts: 64  # <-
@@ -124,6 +158,8 @@ intent-renumbering:
         max_hosts: 32
 
 intent-guid-missing:
+  source: >-
+    An experiment with OpenSM on ibsim, where partitions and root switches are given by GUID.
   intent: infiniband
   replaces: |2
         guids: infiniband-guids.csv
@@ -133,6 +169,8 @@ intent-guid-missing:
         guids: infiniband-guids.csv
 
 intent-unused:
+  source: >-
+    fabricgen's own intent format, as the intent reference gives it.
   intent: spectrum-x
   fails: |2
         units_per_pod: 8  # <-
@@ -140,6 +178,8 @@ intent-unused:
         max_hosts: 64
 
 intent-unused-waiver:
+  source: >-
+    fabricgen's own rule that a waiver stands for one known finding.
   intent: spectrum-x
   fails: |
     lint:
@@ -154,6 +194,8 @@ intent-unused-waiver:
         - {rule: port-down, reason: a cable is on order}
 
 intent-open-subnet:
+  source: >-
+    OpenSM's doc/partition-config.txt: all end ports are members of the default partition.
   intent: infiniband
   replaces: |
     tenants:
