@@ -1,5 +1,8 @@
 # `# <-` marks the line that the finding points at.
 ar-unsupported:
+  source: >-
+    Equal Cost Multipath Load Sharing, in the Cumulus Linux guide, lists the ASICs and speeds that
+    have adaptive routing.
   intent: spectrum-x
   fails: |2
         uplink_speed: 800G  # <-
@@ -7,6 +10,9 @@ ar-unsupported:
         uplink_speed: 200G
 
 ar-not-routed:
+  source: >-
+    Equal Cost Multipath Load Sharing, in the Cumulus Linux guide, lists the interfaces that cannot
+    have adaptive routing.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -20,6 +26,9 @@ ar-not-routed:
           interface: {vlan110: {router: {adaptive-routing: {enable: off}}}}
 
 ar-partial:
+  source: >-
+    Equal Cost Multipath Load Sharing, in the Cumulus Linux guide, asks for adaptive routing on
+    every port of an ECMP route.
   intent: spectrum-x
   fails: |
     overrides:
@@ -29,6 +38,7 @@ ar-partial:
         adaptive_routing: false
 
 ar-nccl-off:
+  source: NCCL's manual gives the default of NCCL_IB_ADAPTIVE_ROUTING.
   intent: spectrum-x
   fails: |
     overrides:

@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 bgp-duplicate-asn:
+  source: RFC 4271, section 9.1.2, excludes a route whose path holds the local AS.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -11,6 +12,8 @@ bgp-duplicate-asn:
         asn: 65150
 
 bgp-duplicate-router-id:
+  source: >-
+    EVPN Enhancements, in the Cumulus Linux guide, derives route distinguishers from the router id.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -24,6 +27,7 @@ bgp-duplicate-router-id:
           router: {bgp: {router-id: 10.10.1.1}}
 
 bgp-spine-asn-differs:
+  source: RFC 7938, section 5.2.1, gives one ASN to the switches above a set of leaves.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -35,6 +39,7 @@ bgp-spine-asn-differs:
         asn: 65000
 
 bgp-multipath-narrow:
+  source: Optional BGP Configuration, in the Cumulus Linux guide, gives the default of 64 paths.
   intent: spectrum-x
   fails: |
     overrides:
@@ -48,6 +53,9 @@ bgp-multipath-narrow:
           vrf: {default: {router: {bgp: {address-family: {ipv4-unicast: {multipaths: {ebgp: 128}}}}}}}
 
 bgp-no-session:
+  source: >-
+    Basic BGP Configuration, in the Cumulus Linux guide, sets up a neighbor at both ends of each
+    link.
   intent: spectrum-x
   fails: |
     overrides:
@@ -61,6 +69,7 @@ bgp-no-session:
           vrf: {default: {router: {bgp: {neighbor: {swp33s0: {description: first uplink}}}}}}
 
 bgp-internal-asn-differs:
+  source: RFC 4271, section 6.2, ends a session whose peer has an AS that is not expected.
   intent: evpn-border
   fails: |
     overrides:

@@ -1,5 +1,8 @@
 # `# <-` marks the line that the finding points at.
 ecn-disabled:
+  source: >-
+    RDMA over Converged Ethernet, in the Cumulus Linux guide, has ECN on RoCE's class in both the
+    lossless and the lossy mode.
   intent: spectrum-x
   fails: |
     overrides:
@@ -13,6 +16,8 @@ ecn-disabled:
           qos: {congestion-control: {default-global: {traffic-class: {0: {ecn: disable}}}}}
 
 ecn-thresholds-inverted:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, describes marking between the two thresholds.
   intent: spectrum-x
   fails: |2
         roce: {ecn: {min: 2MB}}  # <-
@@ -20,6 +25,8 @@ ecn-thresholds-inverted:
         roce: {ecn: {min: 2MB, max: 4MB}}
 
 ecn-nic-ignores-marks:
+  source: >-
+    `en_ecn.c` in NVIDIA's mlx5 driver turns `roce_rp` and `roce_np` on for each priority.
   intent: spectrum-x
   fails: |
     overrides:
@@ -31,6 +38,9 @@ ecn-nic-ignores-marks:
         roce: {congestion_control: dcqcn}
 
 ecn-cnp-paused:
+  source: >-
+    RDMA over Converged Ethernet, in the Cumulus Linux guide, keeps CNPs in priority 6, which has no
+    PFC.
   intent: spectrum-x
   fails: |2
         roce: {cnp: {priority: 3}}  # <-
@@ -38,6 +48,7 @@ ecn-cnp-paused:
         roce: {cnp: {priority: 7}}
 
 ecn-cnp-not-strict:
+  source: RDMA over Converged Ethernet, in the Cumulus Linux guide, gives CNPs a strict class.
   intent: spectrum-x
   fails: |
     overrides:
@@ -49,6 +60,9 @@ ecn-cnp-not-strict:
         roce: {cnp: {dscp: 50}}
 
 ecn-threshold-too-high:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, gives the thresholds in bytes, with a default
+    maximum of 1500000.
   intent: spectrum-x
   fails: |2
         roce: {ecn: {max: 1500MB}}  # <-
@@ -56,6 +70,9 @@ ecn-threshold-too-high:
         roce: {ecn: {max: 3000KB}}
 
 ecn-threshold-too-low:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, gives the thresholds in bytes, with a default
+    minimum of 150000.
   intent: spectrum-x
   fails: |2
         roce: {ecn: {min: 150}}  # <-
@@ -63,6 +80,7 @@ ecn-threshold-too-low:
         roce: {ecn: {min: 150KB}}
 
 ecn-probability-zero:
+  source: Quality of Service, in the Cumulus Linux guide, describes `probability`.
   intent: spectrum-x
   fails: |2
         roce: {ecn: {probability: 0}}  # <-
@@ -70,6 +88,9 @@ ecn-probability-zero:
         roce: {ecn: {probability: 20}}
 
 ecn-thresholds-differ:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, ties the chance of a mark to the port's own
+    thresholds.
   intent: spectrum-x
   fails: |
     overrides:
@@ -81,6 +102,7 @@ ecn-thresholds-differ:
         roce: {ecn: {min: 300KB}}
 
 ecn-algorithm-mismatch:
+  source: The Spectrum-X profiles of Mellanox/nic-configuration-operator replace DCQCN on every NIC.
   intent: spectrum-x
   fails: |
     overrides:

@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 evpn-duplicate-vni:
+  source: Inter-subnet Routing, in the Cumulus Linux guide, gives each VRF a VNI that no VLAN has.
   intent: evpn-vxlan
   fails: |2
         vni: 10110  # <-
@@ -7,6 +8,8 @@ evpn-duplicate-vni:
         vni: 50002
 
 evpn-vni-mismatch:
+  source: >-
+    Inter-subnet Routing, in the Cumulus Linux guide, asks for the same VNI for a VRF on every VTEP.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -20,6 +23,8 @@ evpn-vni-mismatch:
           vrf: {shop: {evpn: {vni: {10000: null, 4001: {}}}}}
 
 evpn-tenants-joined:
+  source: >-
+    RFC 4364, section 4.3.1, has a VRF take in every route that carries one of its import targets.
   intent: evpn-vxlan
   fails: |2
         route_target: 1:10000  # <-
@@ -27,6 +32,7 @@ evpn-tenants-joined:
         route_target: 65000:2
 
 evpn-duplicate-vtep:
+  source: RFC 8365, section 5.1.3, makes the VTEP's address the next hop of its routes.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -40,6 +46,7 @@ evpn-duplicate-vtep:
           nve: {vxlan: {source: {address: 10.10.0.3}}}
 
 evpn-duplicate-segment:
+  source: RFC 7432, section 5, asks for an identifier of its own for each Ethernet segment.
   intent: evpn-vxlan
   fails: |
     overrides:

@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 ip-duplicate:
+  source: RFC 5227 describes what follows when two interfaces have one address.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -11,6 +12,9 @@ ip-duplicate:
         loopback: 10.10.1.1
 
 ip-subnet-overlap:
+  source: >-
+    RFC 1812, section 5.2.4.3, sends a packet by the longest prefix, and issue 1581 of NVIDIA/nccl
+    shows it on a GPU host.
   intent: evpn-vxlan
   replaces: |2
           db: {vlan: 120, subnet: 10.1.20.0/24, static: 10.1.20.11-10.1.20.99}
@@ -20,6 +24,7 @@ ip-subnet-overlap:
           db: {vlan: 120, subnet: 10.1.20.0/24, static: 10.1.20.11-10.1.20.99}
 
 ip-reused:
+  source: RFC 1918, section 4, describes the cost of joining networks that use the same addresses.
   intent: spectrum-x
   replaces: |2
         hosts: gpu

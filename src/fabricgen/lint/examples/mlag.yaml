@@ -1,5 +1,8 @@
 # `# <-` marks the line that the finding points at.
 mlag-pair-mismatch:
+  source: >-
+    Multi-Chassis Link Aggregation, in the Cumulus Linux guide, lists what the peers must have in
+    common.
   intent: evpn-border
   fails: |
     overrides:
@@ -11,6 +14,8 @@ mlag-pair-mismatch:
         shared_address: 10.20.0.99
 
 mlag-duplicate-identity:
+  source: >-
+    Multi-Chassis Link Aggregation, in the Cumulus Linux guide, asks for another MAC for each pair.
   intent: evpn-border
   fails: |
     overrides:
@@ -22,6 +27,9 @@ mlag-duplicate-identity:
         shared_address: 10.20.0.99
 
 mlag-wrong-backup:
+  source: >-
+    Multi-Chassis Link Aggregation, in the Cumulus Linux guide, requires a backup address that
+    reaches the peer.
   intent: evpn-border
   fails: |
     overrides:
@@ -35,6 +43,8 @@ mlag-wrong-backup:
           mlag: {backup: {10.20.0.2: null, 192.168.100.14: {vrf: mgmt}}}
 
 mlag-release-mismatch:
+  source: >-
+    Multi-Chassis Link Aggregation, in the Cumulus Linux guide, requires one release on both peers.
   intent: evpn-border
   fails: |
     overrides:

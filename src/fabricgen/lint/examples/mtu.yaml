@@ -1,5 +1,8 @@
 # `# <-` marks the line that the finding points at.
 mtu-link-mismatch:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, describes the drops that mismatched MTUs
+    cause.
   intent: spectrum-x
   fails: |
     overrides:
@@ -12,6 +15,8 @@ mtu-link-mismatch:
         mtu: 9100
 
 mtu-path-too-small:
+  source: >-
+    `iboe_get_mtu` in Linux's `ib_addr.h` takes the path MTU from the netdev alone.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -25,6 +30,8 @@ mtu-path-too-small:
         mtu: 9000
 
 mtu-vxlan-overhead:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, asks for 50 bytes more in the underlay.
   intent: evpn-vxlan
   replaces: |2
         mtu: {fabric: 9216, host: 9000}
@@ -34,6 +41,8 @@ mtu-vxlan-overhead:
         mtu: {fabric: 9216, host: 9166}
 
 mtu-bond-member:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, has members inherit the MTU of their bond.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -47,6 +56,8 @@ mtu-bond-member:
         mtu: 9100
 
 mtu-vlan-parent:
+  source: >-
+    `vlan_dev_change_mtu` in Linux's `vlan_dev.c` refuses an MTU above the parent's.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -59,6 +70,8 @@ mtu-vlan-parent:
         mtu: 1500
 
 mtu-bridge-port:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, gives a bridge the lowest MTU of its ports.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -72,6 +85,7 @@ mtu-bridge-port:
         mtu: 9100
 
 mtu-ipoib-partition:
+  source: Linux's `ipoib.rst` derives the MTU of datagram mode.
   intent: infiniband
   fails: |
     overrides:
@@ -83,6 +97,7 @@ mtu-ipoib-partition:
         mtu: 2044
 
 mtu-rdma-mismatch:
+  source: Issues 1524 and 2135 of NVIDIA/nccl show the hang and the access error.
   intent: spectrum-x
   fails: |
     overrides:
@@ -94,6 +109,8 @@ mtu-rdma-mismatch:
         mtu: 4200
 
 mtu-host-mismatch:
+  source: >-
+    RFC 1191 relies on a router to report a packet that is too large, and one network has none.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -105,6 +122,8 @@ mtu-host-mismatch:
         mtu: 1500
 
 mtu-bond-peers:
+  source: >-
+    Multi-Chassis Link Aggregation, in the Cumulus Linux guide, asks for one MTU on both peers.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -118,6 +137,8 @@ mtu-bond-peers:
         mtu: 9100
 
 mtu-rdma-small:
+  source: >-
+    `iboe_get_mtu` in Linux's `ib_addr.h` takes 96 bytes of headers off the netdev's MTU.
   intent: spectrum-x
   fails: |2
         mtu: {host: 4096}  # <-

@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 nvue-literal-secret:
+  source: NVUE CLI, in the Cumulus Linux guide, lists the secrets that a switch stores encrypted.
   intent: spectrum-x
   fails: |
     overrides:
@@ -13,6 +14,8 @@ nvue-literal-secret:
           system: {aaa: {user: {ops: {role: nvue-monitor}}}}
 
 nvue-unknown-key:
+  source: >-
+    The paths are those of NVIDIA's OpenAPI specification of each release, by way of `nvueschema`.
   intent: spectrum-x
   fails: |
     overrides:
@@ -26,6 +29,8 @@ nvue-unknown-key:
           system: {wjh: {state: enabled}}
 
 nvue-invalid-value:
+  source: >-
+    The values are those of NVIDIA's OpenAPI specification of each release, by way of `nvueschema`.
   intent: spectrum-x
   fails: |
     overrides:
@@ -39,6 +44,9 @@ nvue-invalid-value:
           qos: {pfc-watchdog: {polling-interval: 200}}
 
 nvue-undefined-name:
+  source: >-
+    Route Filtering and Redistribution, in the Cumulus Linux guide, defines each list and map that
+    it then refers to by name.
   intent: spectrum-x
   fails: |
     overrides:

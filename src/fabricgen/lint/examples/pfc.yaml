@@ -1,5 +1,7 @@
 # `# <-` marks the line that the finding points at.
 pfc-mode-mismatch:
+  source: >-
+    RDMA over Converged Ethernet, in the Cumulus Linux guide, gives PFC to the lossless modes alone.
   intent: spectrum-x
   fails: |
     overrides:
@@ -11,6 +13,9 @@ pfc-mode-mismatch:
         roce: {mode: lossy}
 
 pfc-trust-mismatch:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, tabulates what each kind of trust does with an
+    untagged packet.
   intent: spectrum-x
   fails: |
     overrides:
@@ -24,6 +29,7 @@ pfc-trust-mismatch:
           qos: {mapping: {default-global: {trust: l3}}}
 
 pfc-priority-mismatch:
+  source: IEEE 802.1Qbb defines a pause for each priority, which a port obeys only where it has PFC.
   intent: spectrum-x
   fails: |
     overrides:
@@ -35,6 +41,7 @@ pfc-priority-mismatch:
         roce: {priority: 4}
 
 pfc-one-way:
+  source: Quality of Service, in the Cumulus Linux guide, describes `tx` and `rx` in a PFC profile.
   intent: spectrum-x
   fails: |
     overrides:
@@ -48,6 +55,8 @@ pfc-one-way:
           qos: {pfc: {default-global: {rx: enable}}}
 
 pfc-dscp-map-mismatch:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, maps DSCPs to the priorities that PFC pauses.
   intent: spectrum-x
   fails: |
     overrides:
@@ -59,6 +68,7 @@ pfc-dscp-map-mismatch:
         roce: {dscp: 24}
 
 pfc-traffic-unprotected:
+  source: NCCL's manual describes NCCL_IB_TC, and issues 306 and 378 of NVIDIA/nccl show the loss.
   intent: spectrum-x
   replaces: |2
         rails: {count: 8, nic: bluefield-3, speed: 400G}
@@ -76,6 +86,7 @@ pfc-traffic-unprotected:
         env: {NCCL_IB_TC: 96}
 
 pfc-with-link-pause:
+  source: Quality of Service, in the Cumulus Linux guide, rules out the two on one port.
   intent: spectrum-x
   fails: |
     overrides:
@@ -91,6 +102,7 @@ pfc-with-link-pause:
           qos: {link-pause: {pause: {rx: disable, tx: disable}}}
 
 pfc-cable-length:
+  source: Quality of Service, in the Cumulus Linux guide, sizes PFC's buffer from `cable-length`.
   intent: spectrum-x
   fails: |
     overrides:
@@ -104,6 +116,7 @@ pfc-cable-length:
           qos: {pfc: {default-global: {cable-length: 150}}}
 
 pfc-headroom-small:
+  source: The terms are those of `buffer_headroom_mellanox.lua` in sonic-net/sonic-swss.
   intent: spectrum-x
   fails: |
     overrides:
@@ -117,6 +130,7 @@ pfc-headroom-small:
           qos: {pfc: {default-global: {port-buffer: 363000, xoff-threshold: 75000}}}
 
 pfc-headroom-exceeds-buffer:
+  source: The formula is that of `buffer_headroom_mellanox.lua` in sonic-net/sonic-swss.
   intent: spectrum-x
   fails: |2
         cables: {fabric: 2km}  # <-
@@ -124,6 +138,7 @@ pfc-headroom-exceeds-buffer:
         cables: {fabric: 500m}
 
 pfc-watchdog-idle:
+  source: Quality of Service, in the Cumulus Linux guide, lists what the PFC watchdog needs.
   intent: evpn-vxlan
   fails: |
     overrides:

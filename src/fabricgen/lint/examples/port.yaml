@@ -1,5 +1,8 @@
 # `# <-` marks the line that the finding points at.
 port-unknown:
+  source: >-
+    Issue 4309876 in the release notes of Cumulus Linux 5.17 says that NVUE accepts such ports, and
+    Switch Port Attributes, in the guide, lists each model's breakouts.
   intent: spectrum-x
   fails: |
     overrides:
@@ -13,6 +16,8 @@ port-unknown:
           interface: {swp65: {description: spare}}
 
 port-speed-unsupported:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, lists the speeds of each model's breakouts.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -26,6 +31,8 @@ port-speed-unsupported:
           interface: {swp48: {link: {speed: 10G}}}
 
 port-speed-mismatch:
+  source: >-
+    Switch Port Attributes, in the Cumulus Linux guide, describes `link speed` and auto-negotiation.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -39,6 +46,8 @@ port-speed-mismatch:
           interface: {swp57: {link: {speed: auto}}}
 
 port-down:
+  source: >-
+    Interface Configuration and Management, in the Cumulus Linux guide, describes `link state`.
   intent: spectrum-x
   fails: |
     overrides:

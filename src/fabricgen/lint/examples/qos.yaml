@@ -1,5 +1,7 @@
 # `# <-` marks the line that the finding points at.
 qos-profile-undefined:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, defines a profile before it binds ports to it.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -13,6 +15,9 @@ qos-profile-undefined:
           interface: {swp1: {qos: {pfc: {profile: default-global}}}}
 
 qos-profile-on-member:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, says that NVUE rejects QoS settings on a bond's
+    members.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -28,6 +33,9 @@ qos-profile-on-member:
           interface: {bond1: {qos: {mapping: {profile: dscp}}}}
 
 qos-tos-conflict:
+  source: >-
+    NVIDIA/doroce-linux sets the device's traffic class, and the manuals of NCCL and UCX describe
+    the variables.
   intent: spectrum-x
   fails: |
     overrides:
@@ -39,6 +47,7 @@ qos-tos-conflict:
         env: {NCCL_IB_TC: 96}
 
 qos-vxlan-dscp:
+  source: The GPU leaves of NVIDIA/enterprise-ras copy the DSCP on encapsulation.
   intent: spectrum-x
   fails: |
     tenants:
@@ -51,6 +60,9 @@ qos-vxlan-dscp:
       red: {id: 1, hosts: gpu}
 
 qos-class-starved:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, gives weight 0 to a class that a scheduler
+    profile leaves out.
   intent: spectrum-x
   fails: |
     overrides:
@@ -64,6 +76,9 @@ qos-class-starved:
           qos: {egress-scheduler: {default-global: {traffic-class: {3: {bw-percent: 40}}}}}
 
 qos-best-effort:
+  source: >-
+    RDMA over Converged Ethernet, in the Cumulus Linux guide, gives RoCE, CNPs and other traffic a
+    class each.
   intent: spectrum-x
   fails: |2
         roce: {priority: 0}  # <-
@@ -71,6 +86,9 @@ qos-best-effort:
         roce: {priority: 4}
 
 qos-dscp-map-differs:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, has each switch classify a packet by its own
+    map.
   intent: spectrum-x
   fails: |
     overrides:
@@ -84,6 +102,7 @@ qos-dscp-map-differs:
           qos: {mapping: {default-global: {dscp: {10: {switch-priority: 1}}}}}
 
 qos-shares-exceed:
+  source: Quality of Service, in the Cumulus Linux guide, limits both sums to 100.
   intent: spectrum-x
   fails: |
     overrides:
@@ -97,6 +116,7 @@ qos-shares-exceed:
           qos: {traffic-pool: {default-lossy: {memory-percent: 20}, roce-lossless: {memory-percent: 80}}}
 
 qos-dscp-rewritten:
+  source: Quality of Service, in the Cumulus Linux guide, describes remarking.
   intent: spectrum-x
   fails: |
     overrides:
