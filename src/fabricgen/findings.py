@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
@@ -24,6 +24,25 @@ class Fix(NamedTuple):
     old: str
     new: str
 
+    @classmethod
+    def of_word(cls, position: Position, old: str, new: str | None) -> "Fix | None":
+        """The fix, if the word is written out at the position. It keeps the word's quotes."""
+        rest = position.text[position.column - 1 :]
+        quote = rest[:1] if rest.startswith(("'", '"')) else ""
+        if new and rest.startswith(written := f"{quote}{old}{quote}"):
+            return cls(written, f"{quote}{new}{quote}")
+        return None
+
+
+class Part(NamedTuple):
+    """One of the faults that a finding stands for."""
+
+    rule: str
+    severity: Severity
+    message: str
+    hint: str
+    devices: tuple[str, ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -34,6 +53,8 @@ class Finding:
     position: Position
     devices: tuple[str, ...] = ()
     fix: Fix | None = None
+    # Every fault that the line causes. Empty for a finding that was made while reading.
+    parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +68,11 @@ class Skipped:
 class Invalid(ValueError):
     """A value that cannot be used. Whoever knows its position turns it into a finding."""
 
-    def __init__(self, message: str, hint: str) -> None:
+    def __init__(self, message: str, hint: str, meant: str | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.meant = meant  # The word that the value is certain to be a slip for.
 
 
 class Mistake(Exception):
@@ -83,8 +105,10 @@ class Report:
     def add(self, finding: Finding) -> None:
         self._findings[finding] = None
 
-    def error(self, rule: str, message: str, hint: str, position: Position) -> None:
-        self.add(Finding(rule, Severity.ERROR, message, hint, position))
+    def error(
+        self, rule: str, message: str, hint: str, position: Position, fix: Fix | None = None
+    ) -> None:
+        self.add(Finding(rule, Severity.ERROR, message, hint, position, fix=fix))
 
     def warning(
         self, rule: str, message: str, hint: str, position: Position, devices: Iterable[str] = ()

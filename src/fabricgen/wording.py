@@ -1,5 +1,6 @@
 """Phrases that many messages share."""
 
+import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 
@@ -24,6 +25,15 @@ def _likeness(word: str, other: str) -> float:
 def is_slip_for(word: str, meant: str) -> bool:
     """Whether a word is so close to another that it can be read as that."""
     return _likeness(word.lower()[:80], meant) >= 0.8
+
+
+def surely_meant(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a word is a slip for, if no other is near. A digit is never a slip."""
+    by_folded = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(word.lower()[:80], by_folded, n=2, cutoff=0.66)
+    if len(near) != 1 or re.findall(r"\d", word) != re.findall(r"\d", near[0]):
+        return None
+    return by_folded[near[0]] if is_slip_for(word, near[0]) else None
 
 
 def suggest(word: str, choices: Iterable[str], otherwise: str = "remove it") -> str:
@@ -52,8 +62,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'es' if noun.endswith(('s', 'ch')) else 's'}"
 
 
+def printable(text: str) -> str:
+    """The text on one line, with control characters written as escapes."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value, on one line and short enough for a message."""
     text = str(value)
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:limit])
+    shown = printable(text[:limit])
     return f"`{shown}...`" if len(text) > limit else f"`{shown}`"

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from fabricgen.findings import Mistake, Report
+from fabricgen.findings import Fix, Mistake, Report
 from fabricgen.masking import mask_document, mask_line
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
@@ -21,6 +21,8 @@ MAX_VALUES = 1_000_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+_FRACTION = re.compile(r"-?[0-9]{1,19}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_BOOLEANS = {"true": True, "false": False}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 
@@ -70,8 +72,11 @@ def locate(root: YamlMap, *path: str | int) -> Position:
     return position
 
 
-def read_yaml(text: str, file: str, report: Report) -> Any:
-    """Parse one document. Faults that leave the meaning clear are reported and passed over."""
+def read_yaml(text: str, file: str, report: Report, json_types: bool = False) -> Any:
+    """Parse one document. Faults that leave the meaning clear are reported and passed over.
+
+    With `json_types`, `true`, `false` and fractions have their types too.
+    """
     lines = _LINE_BREAK.split(text)
     repaired = list(lines)
     for _ in range(_MAX_REPAIRS):
@@ -82,7 +87,8 @@ def read_yaml(text: str, file: str, report: Report) -> Any:
             if not _hide_bracketed_word(repaired, position, report):
                 raise _syntax_mistake(error, position, lines[position.line - 1]) from None
         else:
-            return _Composer(events, file, mask_document(events, lines), report).document()
+            masked = mask_document(events, lines)
+            return _Composer(events, file, masked, report, json_types).document()
     raise Mistake("intent-syntax", "too many unquoted ranges", "quote them", Position(file))
 
 
@@ -131,6 +137,7 @@ def _hide_bracketed_word(lines: list[str], error_at: Position, report: Report) -
                 " brackets as structure",
                 f'write "{word[0]}"',
                 replace(error_at, column=word.start() + 1, width=len(word[0])),
+                Fix(word[0], f'"{word[0]}"'),
             )
             hidden = word[0].translate(_HIDE_BRACKETS)
             lines[error_at.line - 1] = line[: word.start()] + hidden + line[word.end() :]
@@ -156,7 +163,10 @@ def _syntax_mistake(error: yaml.YAMLError, position: Position, line: str) -> Mis
 class _Composer:
     """Turns parser events into values."""
 
-    def __init__(self, events: list[Any], file: str, lines: list[str], report: Report) -> None:
+    def __init__(
+        self, events: list[Any], file: str, lines: list[str], report: Report, json_types: bool
+    ) -> None:
+        self._scalar = _json_scalar if json_types else _scalar
         self._events: Iterator[Any] = iter(events)
         self._file = file
         self._lines = lines
@@ -196,7 +206,7 @@ class _Composer:
         self._values += 1
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = _scalar(event)
+            value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = self._list(depth + 1)
         else:
@@ -270,3 +280,10 @@ def _scalar(event: Any) -> str | int | None:
     if text in _NULLS:
         return None
     return int(text) if _INTEGER.fullmatch(text) else text
+
+
+def _json_scalar(event: Any) -> object:
+    value = _scalar(event)
+    if event.style or event.tag or not isinstance(value, str):
+        return value
+    return float(value) if _FRACTION.fullmatch(value) else _BOOLEANS.get(value, value)

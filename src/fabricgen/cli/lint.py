@@ -5,23 +5,15 @@ from pathlib import Path
 import click
 
 from fabricgen.cli.failures import Unusable, paths_usable
-from fabricgen.cli.formats import Results, as_json, as_text, say
+from fabricgen.cli.formats import FORMATS, Results, format_option, say
 from fabricgen.cli.parameters import RELEASE
 from fabricgen.releases import Release
 from fabricgen.wording import listed
 
-_FORMATS = {"text": as_text, "json": as_json}
-
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(list(_FORMATS), case_sensitive=False),
-    default="text",
-    help="How to print the findings.",
-)
+@format_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave out a rule; takes globs.")
 @click.option(
@@ -52,11 +44,11 @@ def lint(
 
     for problem in filter(None, map(problem_with, ignore)):
         raise click.BadParameter("; ".join(problem), param_hint="--ignore")
-    results = Results()
+    results = Results(strict)
     with paths_usable():
         for compiled in examine(paths, release, cabling, ignore):
             results.add(compiled)
     if not results.findings and not any(results.checked.values()):
         raise Unusable(f"{listed(paths)}: there is no intent or config to check")
-    say(_FORMATS[output_format](results))
-    raise SystemExit(int(results.fails(strict)))
+    say(FORMATS[output_format](results))
+    raise SystemExit(int(results.fails()))

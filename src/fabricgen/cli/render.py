@@ -74,7 +74,7 @@ def render(
         results.findings += custom.findings
         results.skipped += custom.skipped
     say(as_text(results))
-    if results.fails(strict=False) or not compiled.site:
+    if results.fails() or not compiled.site:
         say("Nothing was written.")
         raise SystemExit(1)
 

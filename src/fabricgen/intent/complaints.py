@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from fabricgen.findings import Invalid, Report
+from fabricgen.findings import Fix, Invalid, Report
 from fabricgen.masking import holds_secrets
-from fabricgen.wording import closest, listed, quoted, suggest
+from fabricgen.wording import closest, listed, quoted, suggest, surely_meant
 from fabricgen.yaml_reader import YamlMap, locate
 
 _EXPECTED = {
@@ -38,7 +38,9 @@ def report_unknown_key(
     position = mapping.key_positions[key]
     is_masked = position.text[position.column - 1 :].startswith("*")
     message = "unknown key" if is_masked else f"unknown key {quoted(key)}"
-    report.error("intent-unknown-key", message, hint, position)
+    certain = surely_meant(key, fields)
+    fix = Fix.of_word(position, key, certain if certain in absent else None)
+    report.error("intent-unknown-key", message, hint, position, fix)
     return meant
 
 
@@ -59,12 +61,13 @@ def complain(
         found = "a mapping" if isinstance(value, dict) else "a list"
     else:
         found = "nothing" if value is None else "this" if holds_secrets(key) else quoted(value)
+    meant = None
     if isinstance(problem := context.get("error"), Invalid):
-        message, hint = problem.message, problem.hint
+        message, hint, meant = problem.message, problem.hint, problem.meant
     elif kind == "literal_error":
         choices = re.findall(r"[\w-]+", context["expected"].replace(" or ", " "))
         message = f"{subject} must be {listed(choices, 'or', limit=9)}, not {found}"
-        hint = suggest(str(value), choices)
+        hint, meant = suggest(str(value), choices), surely_meant(str(value), choices)
     elif kind in ("greater_than_equal", "less_than_equal"):
         bound = f"at least {context['ge']}" if "ge" in context else f"at most {context['le']}"
         message, hint = f"{subject} must be {bound}, not {found}", f"change it. {field.description}"
@@ -75,4 +78,5 @@ def complain(
     position = locate(mapping, key, *steps)
     if "[key]" in error["loc"]:
         position = mapping[key].key_positions[steps[0]]
-    report.error("intent-invalid-value", message, hint, position)
+    fix = Fix.of_word(position, str(value), meant)
+    report.error("intent-invalid-value", message, hint, position, fix)

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapVa
 from pydantic.json_schema import GenerateJsonSchema
 
 from fabricgen.files import FileSource
-from fabricgen.findings import Mistake, Report
+from fabricgen.findings import Fix, Mistake, Report
 from fabricgen.intent.base import Model, Reading
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.hosts import HostGroup
@@ -20,7 +20,7 @@ from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.tenants import Tenant
 from fabricgen.intent.values import Name, Texts
 from fabricgen.positions import Position
-from fabricgen.wording import closest, quoted, suggest
+from fabricgen.wording import closest, quoted, suggest, surely_meant
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
 
 Fabric = SpectrumX | EvpnVxlan | Infiniband
@@ -43,7 +43,9 @@ def _read_fabric(data: Any, _: ValidatorFunctionWrapHandler, info: ValidationInf
     rule, message = "intent-invalid-value", f"{quoted(kind)} is not a type of fabric"
     if key != "type":
         rule, message = "intent-missing-key", "`type` is missing"
-    info.context.report.error(rule, message, suggest(kind, _FABRIC_TYPES), locate(data, "type"))
+    position = locate(data, "type")
+    fix = Fix.of_word(position, kind, surely_meant(kind, _FABRIC_TYPES))
+    info.context.report.error(rule, message, suggest(kind, _FABRIC_TYPES), position, fix)
     return None
 
 
@@ -66,7 +68,9 @@ class Intent(Model):
     overrides: tuple[Override, ...] = Field(
         (), description="Changes to single devices, applied in order and before lint."
     )
-    lint: LintSettings = Field(default_factory=LintSettings, description="Waivers and severities.")
+    lint: LintSettings = Field(
+        default_factory=LintSettings, description="Waivers, severities and policies."
+    )
 
 
 def load_intent(path: Path, files: FileSource, report: Report) -> Intent:

@@ -18,7 +18,7 @@ from fabricgen.names import expand_names, split_terms
 from fabricgen.nvue.ranges import expand_range
 from fabricgen.quantities import parse_length, parse_size, parse_speed
 from fabricgen.releases import Release
-from fabricgen.wording import quoted, suggest
+from fabricgen.wording import quoted, suggest, surely_meant
 
 Value = TypeVar("Value")
 
@@ -84,7 +84,8 @@ def catalogued(catalog: Mapping[str, Value], what: str) -> Parsed:
 
     def look_up(name: str) -> Value:
         if name.lower() not in by_folded_name:
-            raise Invalid(f"{quoted(name)} is not a known {what}", suggest(name, catalog))
+            message = f"{quoted(name)} is not a known {what}"
+            raise Invalid(message, suggest(name, catalog), surely_meant(name, catalog))
         return by_folded_name[name.lower()]
 
     return from_text(look_up, {"enum": list(dict.fromkeys([*catalog, *by_folded_name]))})

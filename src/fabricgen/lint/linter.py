@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.findings import Finding, Part, Severity, Skipped
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.policy import Policy, Waiver
 from fabricgen.lint.rule import Fault, Rule
@@ -54,7 +54,12 @@ class Linter:
         message += " There is 1 more like it." if more == 1 else ""
         severity, position = grade(rule, first), first.origin.position
         fix = first.fix if all(fault.fix == first.fix for fault in alike) else None
-        return Finding(rule.id, severity, message, first.hint, position, tuple(devices), fix)
+        parts = tuple(Part(r.id, grade(r, f), f.message, f.hint, f.devices) for r, f in left)
+        return Finding(rule.id, severity, message, first.hint, position, tuple(devices), fix, parts)
+
+    def judge_faults(self, rule: Rule, groups: Iterable[list[Fault]]) -> Iterator[Finding]:
+        """A finding for each group of faults, of a rule that needs more than the site."""
+        return filter(None, (self._fold([(rule, fault) for fault in group]) for group in groups))
 
     def _grade(self, rule: Rule, cause: Rule) -> Severity:
         severities = self._policy.severities if rule.waivable else {}

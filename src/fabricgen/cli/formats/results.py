@@ -1,0 +1,57 @@
+"""All that one run found, checked and left out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.wording import counted
+
+if TYPE_CHECKING:
+    from fabricgen.api import Compiled
+
+_NOUNS = {"switches": "switch", "hosts": "host", "cables": "cable", "subnets": "subnet"}
+
+
+@dataclass(slots=True)
+class Results:
+    is_strict: bool = False  # A warning fails the run too.
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    checked: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_NOUNS, 0))
+    held_back: int | None = None  # By the baseline, if there is one.
+    remarks: list[str] = field(default_factory=list)  # Sentences that end the summary.
+
+    def add(self, compiled: "Compiled") -> None:
+        self.findings += compiled.findings
+        self.skipped += compiled.skipped
+        if site := compiled.site:
+            infiniband = sum(len(subnet.config.switches) for subnet in site.subnets.values())
+            self.checked["switches"] += len(site.switches) + infiniband
+            self.checked["hosts"] += len(site.hosts)
+            self.checked["cables"] += len(site.cables)
+            self.checked["subnets"] += len(site.subnets)
+
+    def is_failure(self, finding: Finding) -> bool:
+        is_warning = finding.severity is Severity.WARNING
+        return finding.severity is Severity.ERROR or (is_warning and self.is_strict)
+
+    def fails(self) -> bool:
+        return any(map(self.is_failure, self.findings))
+
+    def left_out(self) -> Iterator[Skipped]:
+        """Everything that the findings are silent about."""
+        yield from dict.fromkeys(self.skipped)
+        if self.held_back:
+            yield Skipped(counted(self.held_back, "known finding"), "held back by the baseline")
+
+    def summary(self) -> str:
+        counts = Counter(finding.severity for finding in self.findings)
+        found = (counted(counts[s], "note" if s == "info" else s) for s in Severity if counts[s])
+        verdict = ", ".join(found) or ("no new findings" if self.held_back else "no findings")
+        checked = ", ".join(counted(n, _NOUNS[key]) for key, n in self.checked.items() if n)
+        sentences = [f"Checked {checked}: {verdict}." if checked else f"Found {verdict}."]
+        if self.held_back is not None:
+            sentences.append(f"The baseline holds back {counted(self.held_back, 'finding')}.")
+        return " ".join([*sentences, *self.remarks])

@@ -1,0 +1,44 @@
+"""What makes a fault the same fault after its file has been edited."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from fabricgen.findings import Finding, Part
+
+_LINE_NUMBER = re.compile(r"\b(lines?) \d+(?:(?:, | and |-)\d+\b)*")
+_FILE_AND_LINE = re.compile(r"(?<![^\s`(])([^\s`(:]+):\d+(?::\d+)?\b")
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+
+
+def marks_of(finding: Finding) -> Iterator[tuple[Part, str]]:
+    """Each of a finding's faults, with a digest of what is wrong and on which devices."""
+    position, written = finding.position, ""
+    if not finding.parts:
+        # What a reader says of one bad line, it may say of any other.
+        start = position.column - 1
+        written = position.text[start : start + position.width] or position.text.strip()
+    whole = Part(finding.rule, finding.severity, finding.message, finding.hint, finding.devices)
+    for part in finding.parts or (whole,):
+        message = placeless(part.message, position.file)
+        yield part, digest(part.rule, part.severity, message, sorted(part.devices), written)
+
+
+def placeless(message: str, file: str) -> str:
+    """A message about this file, less what depends on line numbers or on the current folder."""
+    folder = os.path.dirname(file)  # noqa: PTH120
+
+    def name_alone(found: re.Match[str]) -> str:
+        # A route target looks like a file and a line, too.
+        is_file = any(map(os.path.isfile, (found[1], Path(folder, found[1]))))
+        return Path(found[1]).name if is_file else found[0]
+
+    if folder:
+        message = re.sub(rf"(?<![^\s`(]){re.escape(folder + os.sep)}", "", message)
+    return _LINE_NUMBER.sub(r"\1 N", _FILE_AND_LINE.sub(name_alone, message))
