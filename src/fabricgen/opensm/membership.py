@@ -1,0 +1,119 @@
+"""Who is a member of what, once OpenSM has applied every rule of a partitions.conf in order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+from fabricgen.opensm.ibnetdiscover import Kind
+from fabricgen.opensm.model import DEFAULT_PKEY
+from fabricgen.opensm.partition_rules import Entry, Membership, Number, Statement
+
+# Stand-ins for the ports whose GUIDs the files do not give.
+MANAGER, OTHER_HOSTS, OTHER_SWITCHES = -1, -2, -3
+UNLISTED: dict[int, Kind] = {OTHER_HOSTS: "adapter", OTHER_SWITCHES: "switch"}
+
+LONGEST_NAME = 31
+_KINDS = {"ALL_CAS": "adapter", "ALL_SWITCHES": "switch", "ALL_ROUTERS": "router"}
+
+
+class Grant(NamedTuple):
+    """A port's place in a partition, and what gave it."""
+
+    membership: Membership
+    statement: Statement | None = None  # None: the default partition's own.
+    entry: Entry | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return self.membership != "limited"
+
+
+@dataclass(slots=True, eq=False)
+class Merged:
+    """The partition that all the rules with one PKey add up to."""
+
+    pkey: int
+    name: str
+    statements: list[Statement] = field(default_factory=list)
+    members: dict[int, Grant] = field(default_factory=dict)
+
+    @property
+    def sl(self) -> Number:
+        """That of its paths, which each rule sets anew."""
+        return self.statements[-1].sl if self.statements else Number(0, None)
+
+    @property
+    def broadcast(self) -> Statement | None:
+        """The rule that makes its IPoIB group."""
+        return next((each for each in self.statements if each.flag("ipoib")), None)
+
+    @property
+    def full(self) -> list[int]:
+        return [port for port, grant in self.members.items() if grant.is_full]
+
+    def __str__(self) -> str:
+        return f"`{self.name}`" if self.name.isprintable() else f"{self.pkey:#06x}"
+
+
+class Table:
+    """`ports` are those on the fabric, and `manager` is the one that `SELF` stands for."""
+
+    def __init__(
+        self, statements: Iterable[Statement], ports: Mapping[int, Kind], manager: int
+    ) -> None:
+        self.ports, self.manager = ports, manager
+        self.default = Merged(DEFAULT_PKEY, "Default")
+        self.default.members = {**dict.fromkeys(ports, Grant("limited")), manager: Grant("full")}
+        self.partitions = {DEFAULT_PKEY: self.default}
+        self.first_keys: dict[int, int] = {}  # The ports on which `indx0` holds, with the PKey.
+        self._free_keys = (key for key in count(1) if key not in self.partitions)
+        for statement in statements:
+            self._apply(statement)
+
+    @property
+    def tenants(self) -> list[Merged]:
+        return [each for each in self.partitions.values() if each is not self.default]
+
+    @cached_property
+    def keys_by_port(self) -> dict[int, list[int]]:
+        keys = defaultdict(list)
+        for partition in self.partitions.values():
+            for port in partition.members:
+                keys[port].append(partition.pkey)
+        return keys
+
+    def named(self, name: str) -> Merged | None:
+        """OpenSM searches in the order of the keys as they are on the wire."""
+        found = (each for each in self.partitions.values() if each.name == name)
+        return min(found, key=lambda each: each.pkey.to_bytes(2, "little"), default=None)
+
+    def ports_of(self, entry: Entry) -> list[int]:
+        if isinstance(entry.target, int):
+            return [entry.target] if entry.target in self.ports else []
+        if entry.target in ("ALL", "SELF"):
+            return list(self.ports) if entry.target == "ALL" else [self.manager]
+        return [port for port, kind in self.ports.items() if kind == _KINDS.get(entry.target)]
+
+    def _apply(self, statement: Statement) -> None:
+        partition = self._partition_of(statement)
+        partition.statements.append(statement)
+        is_first = statement.flag("indx0")
+        for entry in statement.entries:
+            grant = Grant(entry.membership, statement, entry)
+            for port in self.ports_of(entry):
+                partition.members[port] = grant
+                if is_first:
+                    self.first_keys[port] = partition.pkey
+                elif self.first_keys.get(port) == partition.pkey:
+                    del self.first_keys[port]
+
+    def _partition_of(self, statement: Statement) -> Merged:
+        pkey = statement.written_key & DEFAULT_PKEY
+        if not pkey and (namesake := self.named(statement.name)):
+            return namesake
+        pkey = pkey or next(self._free_keys)
+        name = statement.name[:LONGEST_NAME] or f"{pkey:04x}"
+        return self.partitions.setdefault(pkey, Merged(pkey, name))

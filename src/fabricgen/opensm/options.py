@@ -1,0 +1,111 @@
+"""Reads opensm.conf as OpenSM does: the last good value of an option wins."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
+
+from fabricgen.catalog.data import read_data
+from fabricgen.opensm.page import Page, Word, mask_keys, starred, whole_number
+from fabricgen.opensm.partition_rules import Number
+
+LONGEST_LINE = 1022
+ENGINES = (
+    *("minhop", "updn", "dnup", "file", "ftree", "lash", "dor", "torus-2QoS", "nue", "dfsssp"),
+    *("sssp", "no_fallback"),
+)
+NVIDIA_ENGINES = ("ar_updn", "ar_ftree", "ar_dor", "ar_torus", "dfp", "dfp2")
+# With the values that leave each of them public.
+MANAGEMENT_KEYS = {"m_key": (0,), "sm_key": (1, 0), "sa_key": (1, 0)}
+
+# Above these, OpenSM drops the value.
+_HIGHEST = {"sm_priority": 15, "lmc": 7, "m_key_protection_level": 3}
+_UNSET = "(null)"
+_OPTIONS_IN_A_DUMP = 100
+_LINE = re.compile(rb"[ \t]*([^ \t\n#\0]+)\s*([^#\0]*)")
+_NAME = re.compile(r"(\s*(?:[A-Za-z](?:(?!0[xX])[\w-])*)?)(.*)")
+
+
+@cache
+def option_kinds() -> dict[str, str]:
+    """`boolean`, `text`, a width such as `8 bits`, or `nvidia`, by option."""
+    return {key: kind for kind, keys in read_data("opensm.yaml").items() for key in keys.split()}
+
+
+def highest_value(key: str) -> int | None:
+    """None for an option that takes no number."""
+    width, _, unit = option_kinds().get(key, "").partition(" ")
+    return _HIGHEST.get(key, 2 ** int(width) - 1) if unit else None
+
+
+def mask_option(line: str) -> str:
+    """An option that is not known may be a misspelt key, so its value is masked too."""
+    found = _NAME.fullmatch(line)
+    if found and found[1].strip() not in option_kinds():
+        return found[1] + starred(found[2])
+    return mask_keys(line)
+
+
+class Option(NamedTuple):
+    key: Word
+    value: Word
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether OpenSM cannot take its number, and keeps the value that it had."""
+        width, _, unit = option_kinds().get(self.key.text, "").partition(" ")
+        number = whole_number(self.value.text)
+        return bool(unit) and (number is None or number >= 2 ** int(width))
+
+
+@dataclass(frozen=True, eq=False)
+class OptionFile:
+    page: Page
+    lines: list[Option]
+
+    @cached_property
+    def _in_force(self) -> dict[str, Option]:
+        return {line.key.text: line for line in self.lines if not line.is_skipped}
+
+    def word(self, key: str) -> Word | None:
+        """The value, unless the option is unset."""
+        line = self._in_force.get(key)
+        return line.value if line and line.value.text != _UNSET else None
+
+    def text(self, key: str) -> str:
+        return word.text if (word := self.word(key)) else ""
+
+    def is_on(self, key: str) -> bool:
+        return self.text(key) == "TRUE"
+
+    def number(self, key: str, default: int = 0) -> Number:
+        value = whole_number(self.text(key))
+        is_good = value is not None and value <= _HIGHEST.get(key, value)
+        return Number(value or 0 if is_good else default, self.word(key))
+
+    @cached_property
+    def engines(self) -> list[Word]:
+        """The routing engines, in the order in which they are tried."""
+        word = self.word("routing_engine") or self.page.start
+        spans = (found.span() for found in re.finditer(rb"[^, \t]+", word.text.encode()))
+        return [self.page.word(word.offset + start, word.offset + end) for start, end in spans]
+
+    @cached_property
+    def software(self) -> Literal["opensm", "nvidia"] | None:
+        """Whose manager the file is for. `opensm -c` writes every option that it knows."""
+        kinds = [option_kinds().get(key) for key in self._in_force]
+        nvidias = kinds.count("nvidia")
+        if len(kinds) >= _OPTIONS_IN_A_DUMP and nvidias < 5:
+            return "opensm"
+        return "nvidia" if nvidias or any(e.text in NVIDIA_ENGINES for e in self.engines) else None
+
+
+def parse_options(file: str, data: bytes) -> OptionFile:
+    page, lines = Page(file, data, mask_option), []
+    for offset, line in page.chunks(LONGEST_LINE):
+        if (found := _LINE.match(line)) and found[1].removeprefix(page.bom).strip():
+            start, value = offset + found.start(2), found[2].rstrip()
+            quotes = len(value) > 1 and value[0] == value[-1] and value[0] in b"\"'"
+            key = page.word(offset + found.start(1), offset + found.end(1))
+            lines.append(Option(key, page.word(start + quotes, start + len(value) - quotes)))
+    return OptionFile(page, lines)

@@ -1,0 +1,148 @@
+"""One of OpenSM's files as the bytes that it reads, and the way from a byte to its position."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from fabricgen.files import decode
+from fabricgen.findings import Fix
+from fabricgen.positions import Position
+from fabricgen.wording import quoted
+
+C_SPACE = " \t\n\v\f\r"
+LARGEST_NUMBER = 2**64 - 1
+
+_NUMBER = re.compile(rf"[{C_SPACE}]*([+-]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([0-9]+))")
+_AFTER_A_KEY = re.compile(r"((?:(?:m|sm|sa|cc|vs|n2n)[_ -]?key|key_mgr_seed)(?![_a-z]))(.*)", re.I)
+_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+
+
+def mask_keys(line: str) -> str:
+    """Star out whatever follows the name of a management key, even in a comment."""
+    return _AFTER_A_KEY.sub(lambda found: found[1] + starred(found[2]), line)
+
+
+def starred(text: str) -> str:
+    return re.sub(r"[^\s=]", "*", text)
+
+
+class Page:
+    def __init__(self, file: str, data: bytes, mask: Callable[[str], str] = mask_keys) -> None:
+        self.file, self.data, self._mask = file, data, mask
+        self.name = PurePath(file).name
+        self.bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")
+
+    @property
+    def start(self) -> "Word":
+        """Stands for the file as a whole."""
+        return self.word(0, 0)
+
+    def word(self, start: int, end: int) -> "Word":
+        return Word(self.data[start:end].decode(errors="replace"), start, self)
+
+    def chunks(self, longest: int) -> Iterator[tuple[int, bytes]]:
+        """Each line and its offset, as `fgets` gives them: a longer one comes in pieces."""
+        start = 0
+        while start < len(self.data):
+            end = self.data.find(b"\n", start, start + longest) + 1 or start + longest
+            yield start, self.data[start:end]
+            start = end
+
+    def cuts(self, longest: int) -> list["Word"]:
+        """What spills over from each line that is longer than `fgets` takes."""
+        lines = re.finditer(rb"(?m)^.{%d}[ \t\r]*(\S{1,20})" % longest, self.data)
+        return [self.word(*found.span(1)) for found in lines]
+
+    def position(self, offset: int, width: int) -> Position:
+        if self.bom and len(self.bom) < len(_BOMS[0]):  # In UTF-16, no byte is a character.
+            return Position(self.file, text=self._mask(self._lines[0]))
+        line = bisect_right(self._line_starts, offset)
+        before = self.data[self._line_starts[line - 1] : max(offset, len(self.bom))]
+        column = len(before.decode("utf-8-sig", "replace")) + 1
+        return Position(self.file, line, column, width, self._mask(self._lines[line - 1]))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return decode(self.data, errors="replace").split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(rb"\r\n?|\n", self.data))]
+
+
+class Word(NamedTuple):
+    """A stretch of a page."""
+
+    text: str
+    offset: int
+    page: Page
+
+    @property
+    def position(self) -> Position:
+        return self.page.position(self.offset, len(self.text))
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.text.encode())
+
+    @property
+    def comment(self) -> str:
+        """The comment at the end of its line."""
+        end = self.page.data.find(b"\n", self.offset)
+        rest = self.page.data[self.offset : end if end >= 0 else None]
+        return rest.partition(b"#")[2].decode(errors="replace").strip()
+
+    def seen_from(self, other: "Word") -> str:
+        return self.position.seen_from(other.position)
+
+    def __str__(self) -> str:
+        """Quoted for a message, and masked as its line is."""
+        position = self.position
+        return quoted(position.text[position.column - 1 :][: position.width])
+
+
+class Problem(NamedTuple):
+    """Something that keeps OpenSM from reading a file as it is written."""
+
+    word: Word
+    message: str
+    hint: str
+    fix: Fix | None = None
+
+
+def encoding_problem(failure: Word) -> Problem | None:
+    """The cause of a failure, if it lies in how the file was saved."""
+    page = failure.page
+    if page.bom and b"\n" not in page.data[: failure.offset]:
+        return Problem(page.start, "The file starts with a byte order mark.", "save it as ASCII")
+    if b"\r" in page.data[failure.offset :].partition(b"\n")[0].partition(b"#")[0]:
+        hint = "convert it with dos2unix, and keep `* text=auto eol=lf` in .gitattributes"
+        return Problem(page.word(failure.offset, failure.offset), "The lines end in CRLF.", hint)
+    return None
+
+
+def without_encoding_marks(page: Page) -> bytes:
+    """The bytes, each in its place, with blanks for a BOM and for carriage returns."""
+    if page.bom in _BOMS[1:]:
+        return b""
+    return b" " * len(page.bom) + page.data[len(page.bom) :].replace(b"\r", b" ")
+
+
+def leading_number(text: str) -> tuple[int, str]:
+    """C's `strtoull` in base 0: the number that the text starts with, or 0, and the rest."""
+    if not (found := _NUMBER.match(text)):
+        return 0, text
+    sign, hexadecimal, octal, decimal = found.groups()
+    digits = (hexadecimal or octal or decimal).lstrip("0")[:30] or "0"
+    value = int(digits, 16 if hexadecimal else 8 if octal else 10)
+    if value > LARGEST_NUMBER:
+        return LARGEST_NUMBER, text[found.end() :]
+    return (-value & LARGEST_NUMBER if sign == "-" else value), text[found.end() :]
+
+
+def whole_number(text: str) -> int | None:
+    value, rest = leading_number(text)
+    return value if text and not rest else None

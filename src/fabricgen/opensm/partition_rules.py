@@ -1,0 +1,126 @@
+"""The rules of a partitions.conf, and what OpenSM takes their words to mean."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from ipaddress import IPv6Address
+from typing import Literal, NamedTuple, TypeVar
+
+from fabricgen.opensm.page import C_SPACE, Page, Problem, Word, leading_number
+
+Membership = Literal["full", "both", "limited"]
+Choice = TypeVar("Choice", bound=str)
+
+# Each in the order in which OpenSM tries them.
+MEMBERSHIPS: tuple[Membership, ...] = ("full", "both", "limited")
+KEYWORDS = ("NONE", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF")
+GROUP_FLAGS = ("mtu", "rate", "scope", "Q_Key", "TClass", "sl", "FlowLabel")
+FLAGS = (*GROUP_FLAGS, "ipoib", "defmember", "indx0")
+
+HIGHEST_SL = 15
+_DEFAULT_CODES = {"mtu": 4, "rate": 3}
+_IP_SIGNATURES = (b"\x40\x1b", b"\x60\x1b")
+
+
+def expand(text: str, choices: Iterable[Choice]) -> Choice | None:
+    """OpenSM takes any prefix, even an empty one, for the first word that starts with it."""
+    return next((choice for choice in choices if choice.startswith(text)), None)
+
+
+class Pair(NamedTuple):
+    """`name` or `name=value`."""
+
+    name: Word
+    value: Word | None
+
+    @property
+    def flag(self) -> str | None:
+        """The flag that it is taken for. Only `indx0` has to be spelt out."""
+        return "indx0" if self.name.text == "indx0" else expand(self.name.text, FLAGS[:-1])
+
+    @property
+    def last_word(self) -> Word:
+        return self.value or self.name
+
+
+class Number(NamedTuple):
+    value: int
+    word: Word | None  # None: a default.
+
+
+class Entry(NamedTuple):
+    """One item in a list of members."""
+
+    name: Word
+    value: Word | None
+    target: int | str  # A port's GUID, or a keyword.
+    membership: Membership
+
+
+class Group(NamedTuple):
+    """An `mgid=` line."""
+
+    word: Word
+    address: IPv6Address | None  # None if it is no multicast address.
+    flags: list[Pair]
+
+    @property
+    def ip_pkey(self) -> int | None:
+        """The PKey within the address, if the group is for IP."""
+        raw = self.address.packed if self.address else b""
+        return int.from_bytes(raw[4:6]) if raw[2:4] in _IP_SIGNATURES else None
+
+
+def code_in(flags: Iterable[Pair], name: str, otherwise: Number) -> Number:
+    """The `mtu` or `rate` that some flags give: the last one, as far as it is a number."""
+    words = [pair.value for pair in flags if pair.value and pair.flag == name]
+    return Number(leading_number(words[-1].text)[0], words[-1]) if words else otherwise
+
+
+def service_level(word: Word | None) -> int | None:
+    """None for a value that OpenSM skips."""
+    value, rest = leading_number(word.text) if word and word.text else (0, "?")
+    value &= 0xFFFF_FFFF
+    return value if value <= HIGHEST_SL and rest[:1] in C_SPACE else None
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    """One rule, from its name to its `;`."""
+
+    start: Word
+    name: str
+    key: Word | None
+    written_key: int  # Before it is cut to 15 bits.
+    flags: list[Pair]
+    entries: list[Entry] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+
+    def flag(self, name: str) -> Pair | None:
+        return next((pair for pair in reversed(self.flags) if pair.flag == name), None)
+
+    def code(self, name: str) -> Number:
+        return code_in(self.flags, name, Number(_DEFAULT_CODES[name], None))
+
+    @property
+    def sl(self) -> Number:
+        words = (pair.value for pair in reversed(self.flags) if pair.flag == "sl")
+        valid = (Number(sl, word) for word in words if (sl := service_level(word)) is not None)
+        return next(valid, Number(0, None))
+
+    @property
+    def default_membership(self) -> Membership:
+        words = (pair.value for pair in reversed(self.flags) if pair.flag == "defmember")
+        meant = (expand(word.text, MEMBERSHIPS) for word in words if word)
+        return next(filter(None, meant), "limited")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PartitionFile:
+    page: Page
+    # Of a file that is rejected, the rules as they would be read once its problems are cured.
+    statements: list[Statement]
+    problems: list[Problem]  # With any, a file that is accepted is accepted by luck.
+    is_accepted: bool
+    # OpenSM reads memory that the file never filled, so the verdict may differ from run to run.
+    is_unpredictable: bool
+    cuts: list[Word]  # Where lines are too long.

@@ -1,0 +1,230 @@
+"""Reads qos-policy.conf by OpenSM's grammar, and carries on where OpenSM gives up."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from fabricgen.findings import Fix
+from fabricgen.opensm.page import (
+    C_SPACE,
+    Page,
+    Problem,
+    Word,
+    encoding_problem,
+    leading_number,
+    without_encoding_marks,
+)
+from fabricgen.opensm.policy import Block, Field, PolicyFile, Span
+from fabricgen.opensm.policy_checks import field_problem, missing_field
+from fabricgen.opensm.policy_lexer import (
+    BLOCKS,
+    END,
+    NODE_TYPE,
+    NUMBER,
+    PROTOCOLS,
+    SELECTORS,
+    TEXT,
+    Token,
+    tokens,
+)
+from fabricgen.wording import closest, listed
+
+Item = TypeVar("Item")
+
+_FILE = "file"
+_CONTENTS = {
+    _FILE: ("port-groups", "qos-levels", "qos-match-rules", "qos-ulps", "qos-setup"),
+    "port-groups": ("port-group",),
+    "port-group": ("name", "use", "port-guid", "port-name", "pkey", "partition", "node-type"),
+    "qos-levels": ("qos-level",),
+    "qos-level": (
+        *("name", "use", "sl", "mtu-limit", "rate-limit", "packet-life", "path-bits", "pkey"),
+    ),
+    "qos-match-rules": ("qos-match-rule",),
+    "qos-match-rule": (
+        *("qos-level-name", "use", "source", "destination", "pkey", "qos-class", "service-id"),
+    ),
+    "qos-ulps": (*PROTOCOLS, *SELECTORS),
+    "qos-setup": ("vlarb-tables", "sl2vl-tables"),
+    "vlarb-tables": ("vlarb-scope",),
+    "vlarb-scope": ("group", "across", "vlarb-high", "vlarb-low", "vl-high-limit"),
+    "sl2vl-tables": ("sl2vl-scope",),
+    "sl2vl-scope": ("group", "across", "across-from", "across-to", "from", "to", "sl2vl-table"),
+}
+_ONE_NAME = ("name", "use", "qos-level-name")
+_NAMES = (
+    *("port-name", "partition", "source", "destination"),
+    *("group", "across", "across-from", "across-to"),
+)
+_ONE_NUMBER = ("sl", "mtu-limit", "rate-limit", "packet-life", "vl-high-limit", *PROTOCOLS)
+
+
+def parse_policy(page: Page) -> PolicyFile:
+    parser = _Parser(page, page.data)
+    if parser.problems and (cause := encoding_problem(parser.problems[0].word)):
+        parser = _Parser(page, without_encoding_marks(page))
+        parser.problems.insert(0, cause)
+    return PolicyFile(page, parser.root, parser.problems)
+
+
+class _Unexpected(Exception):
+    """Carries what should have come instead of the next token."""
+
+
+class _Parser:
+    def __init__(self, page: Page, data: bytes) -> None:
+        self._page, self._data = page, data
+        self._tokens = tokens(data)
+        self._previous = self._next = next(self._tokens)
+        self._is_lost = False  # After one problem, more say nothing until a block starts well.
+        self._stray: Token | None = None  # Where a name ran on into a later line.
+        self.problems: list[Problem] = []
+        self.root = Block(_FILE, page.start)
+        self._fill(self.root, ())
+
+    def _fill(self, block: Block, above: tuple[str, ...]) -> None:
+        closer = END if block.kind == _FILE else f"end-{block.kind}"
+        outside = {END, *(word for each in above for word in (f"end-{each}", *_CONTENTS[each]))}
+        while (kind := self._next.kind) != closer:
+            if kind not in _CONTENTS[block.kind]:
+                self._complain(block, f"`{closer}`" if kind in outside else None)
+                if kind in outside:
+                    return
+                self._skip_line()
+            elif kind in BLOCKS:
+                self._is_lost, self._stray = False, None
+                block.blocks.append(inner := Block(kind, self._word(self._advance())))
+                self._fill(inner, (*above, block.kind))
+            else:
+                self._read_field(block)
+        self._note(missing_field(block))
+        self._advance()
+
+    def _read_field(self, block: Block) -> None:
+        keyword = self._advance()
+        field = Field(keyword.kind, self._word(keyword))
+        try:
+            self._read_value(field)
+        except _Unexpected as expected:
+            self._complain(block, str(expected), keyword)
+            if not self._starts_line(self._next):
+                self._skip_line()
+        else:
+            self._note(field_problem(field, block))
+            block.fields.append(field)
+
+    def _read_value(self, field: Field) -> None:
+        if field.key in _ONE_NAME:
+            field.names = [self._name()]
+        elif field.key in _NAMES:
+            field.names = list(self._list(self._name))
+        elif field.key in _ONE_NUMBER:
+            field.number = self._number()
+        elif field.key == "node-type":
+            kinds = self._list(lambda: self._expect(NODE_TYPE, "CA, SWITCH, ROUTER, SELF or ALL"))
+            field.names = [self._word(kind) for kind in kinds]
+        elif field.key in ("vlarb-high", "vlarb-low"):
+            field.spans = list(self._list(self._weight))
+        elif field.key == "sl2vl-table":
+            field.spans = list(self._list(self._number))
+        elif not (field.key in ("to", "from") and self._accept("*")):
+            field.spans = list(self._list(self._range))
+        if field.key in SELECTORS:
+            self._expect(":", "`:` and an SL")
+            field.number = self._number()
+
+    def _list(self, read: Callable[[], Item]) -> Iterator[Item]:
+        yield read()
+        while self._accept(","):
+            yield read()
+
+    def _name(self) -> Word:
+        parts = [self._expect(TEXT, "a name")]
+        while part := self._accept(TEXT):
+            if not self._stray and b"\n" in self._data[parts[-1].end : part.start]:
+                self._stray = part
+            parts.append(part)
+        text = b"".join(part.value for part in parts).decode(errors="replace")
+        return Word(text.strip(C_SPACE), parts[0].start, self._page)
+
+    def _number(self) -> Span:
+        word = self._word(self._expect(NUMBER, "a number"))
+        value = leading_number(word.text)[0]
+        return Span(value, value, word)
+
+    def _range(self) -> Span:
+        first = self._number()
+        last = self._number() if self._accept("-") else first
+        low, high = sorted((first.low, last.low))
+        return Span(low, high, self._page.word(first.word.offset, last.word.end))
+
+    def _weight(self) -> Span:
+        lane = self._number()
+        self._expect(":", "`:` and a weight")
+        self._number()
+        return lane
+
+    def _advance(self) -> Token:
+        self._previous, self._next = self._next, next(self._tokens, self._next)
+        return self._previous
+
+    def _accept(self, kind: str) -> Token | None:
+        return self._advance() if self._next.kind == kind else None
+
+    def _expect(self, kind: str, described: str) -> Token:
+        if token := self._accept(kind):
+            return token
+        raise _Unexpected(described)
+
+    def _starts_line(self, token: Token) -> bool:
+        return token.kind == END or b"\n" in self._data[self._previous.end : token.start]
+
+    def _skip_line(self) -> None:
+        self._advance()
+        while not self._starts_line(self._next):
+            self._advance()
+
+    def _word(self, token: Token) -> Word:
+        return self._page.word(token.start, token.start + len(token.value.rstrip(b" \t:")))
+
+    def _note(self, problem: Problem | None) -> None:
+        if problem and not self._is_lost:
+            self.problems.append(problem)
+            self._is_lost = True
+
+    def _complain(self, block: Block, expected: str | None, field: Token | None = None) -> None:
+        if self._is_lost:
+            return
+        found = self._whole_word(self._stray or self._next)
+        if found.text.startswith("#") and b"\n" not in self._data[found.offset :]:
+            self._note(Problem(found, "The last comment has no line end.", "add one"))
+        elif self._stray or not expected:
+            self._note(_misplaced(found, block))
+        elif field and self._starts_line(self._next):
+            word = self._word(field)
+            self._note(Problem(word, f"{word} lacks {expected}.", "complete the line"))
+        elif field or not self._starts_line(self._next):
+            hint = "correct it; a name that holds a keyword needs quotes"
+            self._note(Problem(found, f"OpenSM expects {expected} at {found}.", hint))
+        else:
+            word = block.start
+            self._note(Problem(word, f"{word} has no {expected}.", "add it after its last line"))
+
+    def _whole_word(self, token: Token) -> Word:
+        start = self._data.rfind(b"\n", 0, token.start) + 1
+        words = re.compile(rb"[^\s:]+|:").finditer(self._data, start)
+        found = next((word for word in words if word.end() > token.start), None)
+        return self._page.word(*found.span()) if found else self._word(token)
+
+
+def _misplaced(word: Word, block: Block) -> Problem:
+    is_file = block.kind == _FILE
+    choices = [*_CONTENTS[block.kind], *(() if is_file else [f"end-{block.kind}"])]
+    message = f"{word} has no place {'between sections' if is_file else f'in {block.start}'}."
+    meant = closest(word.text, choices)
+    if meant and meant != word.text:
+        is_certain = word.text.lower().replace("_", "-") == meant
+        fix = Fix(word.text, meant) if is_certain else None
+        return Problem(word, message, f"did you mean `{meant}`?", fix)
+    known = listed((f"`{choice}`" for choice in choices), "or", limit=9)
+    return Problem(word, message, f"use {known}; a name that holds a keyword needs quotes")
