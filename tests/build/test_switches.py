@@ -1,5 +1,6 @@
 """What switches are told."""
 
+from fabricgen.findings import Severity
 from tests.support.workspace import edited, example, spectrum_x
 
 LEAF, SPINE = "compute-leaf-su00-r0", "compute-spine-s00"
@@ -51,7 +52,7 @@ def test_lossy_mode_has_no_pfc_at_all(workspace):
 
 
 def test_adaptive_routing_and_bgp_are_on_every_uplink_and_no_host_port(workspace):
-    workspace.render(spectrum_x(speed="200G", rest="    hosts_per_unit: 64"))
+    workspace.render(spectrum_x("hosts_per_unit: 64", speed="200G"))
     tree = workspace.tree(LEAF)
     uplinks = {cable["a_port"] for cable in workspace.cables() if cable["a_device"] == LEAF}
     bgp = tree["vrf"]["default"]["router"]["bgp"]
@@ -66,7 +67,8 @@ def test_more_paths_than_a_release_has_names_the_first_that_does(workspace):
         "release: 5.14; uplink_speed: 200G; hosts_per_unit: 24; oversubscription: 0.6"
     )
 
-    assert workspace.only_finding(text).hint == "the first release that has it is 5.15"
+    (error,) = (each for each in workspace.findings(text) if each.severity is Severity.ERROR)
+    assert error.hint == "the first release that has it is 5.15"
 
 
 def test_only_loopbacks_and_the_leaves_summaries_are_advertised(workspace):
@@ -155,6 +157,7 @@ def test_a_multihomed_bond_is_one_segment_on_both_leaves(workspace):
 
 def test_a_leaf_has_the_networks_that_it_uses_or_all(workspace):
     def vlans(text):
+        workspace.lock.unlink(missing_ok=True)
         workspace.render(text)
         return list(workspace.tree("leaf01")["bridge"]["domain"]["br_default"]["vlan"])
 
@@ -192,7 +195,7 @@ overrides:
     nvue:
       system: {timezone: Etc/UTC, wjh: {enable: on}}
       interface:
-        swp20-21: {ip: {address: {"2001:db8::1/64": {}}}}
+        swp20-21: {ip: {ipv6: {forward: off}}}
         swp57: {description: null, link: {mtu: "9216"}}
   - {match: leaf02, release: "5.16"}
 """.replace("leaf0[12]", "leaf[01-02]")
@@ -200,12 +203,12 @@ overrides:
 
     assert set(workspace.commands("leaf01")) >= {
         "system wjh enable on",
-        "interface swp21 ip address 2001:db8::1/64",
+        "interface swp21 ip ipv6 forward off",
     }
     assert set(workspace.commands("leaf02")) >= {
         "system wjh state enabled",
         "system date-time timezone Etc/UTC",
-        "interface swp21 ipv6 address 2001:db8::1/64",
+        "interface swp21 ipv6 forward disabled",
         "interface vlan110 ipv4 vrr vrr-state up",
     }
     assert "description" not in workspace.tree("leaf01")["interface"]["swp57"]
