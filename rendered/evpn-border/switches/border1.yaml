@@ -217,11 +217,11 @@
         prefix-list:
           shop-198_51_100_0-inbound:
             rule:
-              '10':
+              '46108':
                 action: permit
                 match:
                   0.0.0.0/0: {}
-              '20':
+              '59977':
                 action: permit
                 match:
                   172.16.0.0/12:
@@ -229,24 +229,24 @@
             type: ipv4
           shop-198_51_100_0-outbound:
             rule:
-              '10':
+              '769':
                 action: permit
                 match:
                   10.1.10.0/24: {}
-              '20':
+              '25580':
                 action: permit
                 match:
                   10.1.90.0/24: {}
-              '30':
+              '40835':
+                action: permit
+                match:
+                  10.99.0.0/16: {}
+              '60223':
                 action: permit
                 match:
                   10.20.0.0/24:
                     max-prefix-len: 32
                     min-prefix-len: 32
-              '40':
-                action: permit
-                match:
-                  10.99.0.0/16: {}
             type: ipv4
       vrr:
         state: enabled

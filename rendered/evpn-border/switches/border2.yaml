@@ -220,14 +220,14 @@
         prefix-list:
           shop-2001_db8_ffff__-outbound:
             rule:
-              '10':
-                action: permit
-                match:
-                  '2001:db8:10::/64': {}
-              '20':
+              '24260':
                 action: permit
                 match:
                   '2001:db8:20::/64': {}
+              '44664':
+                action: permit
+                match:
+                  '2001:db8:10::/64': {}
             type: ipv6
       vrr:
         state: enabled

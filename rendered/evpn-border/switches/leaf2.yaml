@@ -317,11 +317,11 @@
         shop:
           downstream-interface:
             vlan110:
-              server-group-name: vlan110
+              server-group-name: to-aef45316
           gateway-interface:
             shop: {}
           server-group:
-            vlan110:
+            to-aef45316:
               server:
                 172.16.0.5: {}
               upstream-interface:

@@ -227,6 +227,11 @@
       roce:
         mode: lossless
         state: enabled
+      traffic-pool:
+        default-lossy:
+          memory-percent: 10
+        roce-lossless:
+          memory-percent: 90
     router:
       bgp:
         autonomous-system: 65103
@@ -236,11 +241,11 @@
         prefix-list:
           blue-198_51_100_2-outbound:
             rule:
-              '10':
+              '18308':
                 action: permit
                 match:
                   10.2.10.0/24: {}
-              '20':
+              '39854':
                 action: permit
                 match:
                   10.10.0.0/22:
@@ -249,7 +254,7 @@
             type: ipv4
           red-198_51_100_0-outbound:
             rule:
-              '10':
+              '769':
                 action: permit
                 match:
                   10.1.10.0/24: {}

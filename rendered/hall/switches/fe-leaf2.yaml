@@ -672,6 +672,11 @@
       roce:
         enable: 'on'
         mode: lossless
+      traffic-pool:
+        default-lossy:
+          memory-percent: 10
+        roce-lossless:
+          memory-percent: 90
     router:
       bgp:
         autonomous-system: 65102

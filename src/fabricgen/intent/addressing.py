@@ -11,7 +11,10 @@ from fabricgen.wording import quoted
 
 _UNICAST6 = (Prefix.parse("2000::/3"), Prefix.parse("fc00::/7"))
 _LONGEST_RANGE = 1 << 32
-_HOSTNAME = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?")
+_LABEL = r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
+_HOSTNAME = re.compile(rf"(?=.{{1,253}}$){_LABEL}(\.{_LABEL})*")
+# An IPv6 address, or an IPv4 one with perhaps a slip at its end.
+_MEANT_AS_ADDRESS = re.compile(r".*:.*|[0-9.]+|([0-9]+\.){3}[^.]*")
 
 Route = ipaddress.IPv4Network | ipaddress.IPv6Network
 
@@ -113,7 +116,12 @@ def _server_address(text: str) -> str:
 
 
 def _server(text: str) -> str:
-    return text if _HOSTNAME.fullmatch(text) else _server_address(text)
+    if _MEANT_AS_ADDRESS.fullmatch(text):
+        return _server_address(text)
+    if not _HOSTNAME.fullmatch(text):
+        hint = "write it like ntp.example.com or 192.0.2.1"
+        raise Invalid(f"{quoted(text)} is neither a host name nor an address", hint)
+    return text
 
 
 class Endpoint(NamedTuple):

@@ -37,3 +37,6 @@ class EthernetFabric(Model):
     bfd: bool = Field(
         False, description="Watch every link between switches with BFD, at 3 x 300 ms."
     )
+    weighted_ecmp: bool = Field(
+        False, description="Weight each path by its live links, with BGP's link bandwidth."
+    )

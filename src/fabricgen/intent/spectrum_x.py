@@ -64,9 +64,6 @@ class SpectrumX(RailFabric, EthernetFabric):
         "swplb", description="What spreads load over planes: software (`swplb`) is supported."
     )
     adaptive_routing: bool = Field(True, description="Adaptive routing, on switches and NICs.")
-    weighted_ecmp: bool = Field(
-        False, description="Weight each path by its live links, with BGP's link bandwidth."
-    )
     roce: Roce = Field(default_factory=Roce, description="RoCE settings for switches and NICs.")
     pools: RailPools = Field(default_factory=RailPools, description="Addresses and ASNs.")
     kubernetes: Kubernetes | None = Field(

@@ -21,6 +21,7 @@ from fabricgen.build.switch.settings import Layers
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.secrets import still_needed
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
 from fabricgen.positions import Origin
@@ -54,12 +55,13 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
     qos.add_qos(draft, building.roce)
 
     release, origins = draft.release, draft.origins
-    tree = lower({**draft.tree, "interface": draft.interfaces}, release)
+    tree = built = lower({**draft.tree, "interface": draft.interfaces}, release)
     for ranked in overrides.all:
         if ranked.override.nvue:
             tree = raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
     switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
-    switch.secrets, switch.netq = lower(draft.secrets, release), settings.get("telemetry", "netq")
+    switch.secrets = still_needed(lower(draft.secrets, release), built, tree)
+    switch.netq = settings.get("telemetry", "netq")
     return switch
 
 

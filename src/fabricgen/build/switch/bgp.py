@@ -3,7 +3,6 @@
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.build.switch.draft import ENABLED, Draft
 from fabricgen.build.switch.policy import matching, route_map
-from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.tree import Shared, Tree, members, nested
 
 HOST_SUMMARIES = "HOST_SUMMARIES"
@@ -59,8 +58,7 @@ def watched_by_bfd(draft: Draft, profile: str) -> Tree:
 
 def add_weighted_ecmp(draft: Draft) -> None:
     """Leaves give each link a weight. The switches above add the weights up by themselves."""
-    fabric = draft.plan.fabric
-    if isinstance(fabric, SpectrumX) and fabric.weighted_ecmp and draft.plan.role == "leaf":
+    if draft.plan.fabric.weighted_ecmp and draft.plan.role == "leaf":
         draft.add(route_map(_WEIGHTED, {"set": {"ext-community-bw": "multipaths"}}))
         path = ("peer-group", PEERS, "address-family", "ipv4-unicast", "policy", "outbound")
         draft.add(in_vrf("default", nested(path, {"route-map": _WEIGHTED})))

@@ -5,7 +5,7 @@ import re
 from fabricgen.addresses import format_address
 from fabricgen.build.switch.bgp import in_vrf, watched_by_bfd
 from fabricgen.build.switch.draft import ENABLED, Draft
-from fabricgen.build.switch.policy import match_of, prefix_list
+from fabricgen.build.switch.policy import route_filter
 from fabricgen.nvue.secrets import slot_for
 from fabricgen.nvue.tree import Tree, members, merged, nested
 from fabricgen.plan.model import PlannedPeer
@@ -53,7 +53,7 @@ def _add_session(draft: Draft, peer: PlannedPeer) -> None:
     for way, allowed in (("inbound", wishes.imports), ("outbound", peer.exports)):
         if allowed is not None:
             name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{address}-{way}")
-            draft.add(prefix_list(name, version, map(match_of, allowed)))
+            draft.add(route_filter(name, version, allowed))
             policy[way] = {"prefix-list": name}
     # IPv4 is active on every neighbor unless it is turned off.
     families = {"ipv4-unicast": {"state": "disabled"}}

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from fabricgen.build.roce import RoceResolver, RoceSettings
 from fabricgen.build.switch.draft import Draft
 from fabricgen.findings import Mistake
-from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.qos_view import CNP_CLASS, DATA_CLASS, GLOBAL_PROFILE, ROCE_CLASSES
 from fabricgen.nvue.tree import Shared, Tree, members, merged
 from fabricgen.positions import Origin
@@ -53,7 +52,7 @@ def add_qos(draft: Draft, resolver: RoceResolver) -> None:
             draft.interfaces[port.name]["qos"] = own
         if port.bond and (own := _port_qos(kind, base, binds=True, watches=False)):
             draft.interfaces[port.bond]["qos"] = own
-    draft.add({"qos": _switch_qos(base, tuple(kinds), isinstance(fabric, SpectrumX))})
+    draft.add({"qos": _switch_qos(base, tuple(kinds))})
     if plan.overlay and plan.role == "leaf":
         draft.add({"nve": {"vxlan": _COPY_DSCP}})
     draft.origins.claims += _claims(base, GLOBAL_PROFILE, GLOBAL_PROFILE, GLOBAL_PROFILE)
@@ -126,7 +125,7 @@ def _port_qos(ports: _Ports, base: _Ports, binds: bool, watches: bool) -> Shared
 
 
 @lru_cache(maxsize=1024)
-def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...], all_for_roce: bool) -> Shared:
+def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...]) -> Shared:
     """Moving a priority follows the steps of NVIDIA's RoCE guide."""
     roce = base.roce
     qos: Tree = {
@@ -145,7 +144,7 @@ def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...], all_for_roce: bool) -> 
     }
     if moves:
         qos["egress-queue-mapping"] = {GLOBAL_PROFILE: {"switch-priority": moves}}
-    if pools := _traffic_pools(roce, all_for_roce):
+    if pools := _traffic_pools(roce):
         qos["traffic-pool"] = pools
     named = (
         {kind: {name: profile}}
@@ -155,9 +154,9 @@ def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...], all_for_roce: bool) -> 
     return Shared(merged(qos, *named))
 
 
-def _traffic_pools(roce: RoceSettings, all_for_roce: bool) -> Tree:
-    if roce.mode == "lossless" and all_for_roce:
-        # NVIDIA's own split for GPU fabrics; the default is half and half.
+def _traffic_pools(roce: RoceSettings) -> Tree:
+    if roce.mode == "lossless":
+        # NVIDIA's own split, with or without VXLAN; the default is half and half.
         return {"default-lossy": {"memory-percent": 10}, "roce-lossless": {"memory-percent": 90}}
     if roce.mode == "lossy" and ROCE_CLASSES[roce.priority] != DATA_CLASS:
         others = members(*(priority for priority in PRIORITIES if priority != roce.priority))

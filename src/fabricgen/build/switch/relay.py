@@ -1,5 +1,7 @@
 """DHCP relay, from a tenant's networks to servers in its VRF."""
 
+from zlib import crc32
+
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.build.switch.draft import Draft
 from fabricgen.findings import Mistake
@@ -29,17 +31,20 @@ def add_dhcp_relay(draft: Draft) -> None:
             # A reply to a VLAN's address could reach either leaf of the pair.
             loopback = members(Prefix(draft.loopback, 32))
             draft.add(nested(("vrf", vrf.name, "loopback", "ip", "address"), loopback))
+            draft.origins.claim(draft.origins.of(("interface", "lo")), "vrf", vrf.name, "loopback")
             path = ("service", "dhcp-relay", vrf.name, "gateway-interface")
             draft.add(nested(path, members(vrf.name)))
 
 
 def _add_group(draft: Draft, vrf: Vrf, servers: frozenset[int], networks: list[Network]) -> None:
-    group = f"vlan{networks[0].vlan}"
+    addresses = [format_address(server) for server in sorted(servers)]
+    # Named after its servers, so that it keeps its name while networks come and go.
+    group = f"to-{crc32(' '.join(addresses).encode()):08x}"
     upstream = members(*_ways_to(servers, draft.plan, vrf))
     relay: Tree = {
         "server-group": {
             group: {
-                "server": members(*map(format_address, servers)),
+                "server": members(*addresses),
                 "upstream-interface": upstream,
             }
         },

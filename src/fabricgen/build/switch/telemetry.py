@@ -17,11 +17,12 @@ _OTLP_SINCE_OTHERWISE = Release(10)
 
 def add_telemetry(draft: Draft, settings: Layers) -> None:
     _add_what_just_happened(draft, settings)
-    _add_gnmi(draft, settings)
-    _add_otlp(draft, settings)
+    # First, since it names the latest release.
     if settings.get("telemetry", "gnmi") and settings.get("telemetry", "otlp"):
         origin = culprit(*(settings.origin("telemetry", key) for key in ("otlp", "gnmi")))
         _require(draft, _BOTH_SINCE, "gNMI and OpenTelemetry export together", origin)
+    _add_gnmi(draft, settings)
+    _add_otlp(draft, settings)
 
 
 def _require(draft: Draft, first: Release, feature: str, origin: Origin) -> None:
@@ -66,7 +67,8 @@ def _add_otlp(draft: Draft, settings: Layers) -> None:
         message = f"the {platform.name} has no OpenTelemetry export, which starts with Spectrum-2"
         hint = "set `otlp` in an override that matches the other switches"
         raise Mistake("intent-unsupported", message, hint, origin.position)
-    _require(draft, first, f"OpenTelemetry export on the {platform.name}", origin)
+    where = " on Spectrum-2 or -3" if platform.asic.name in _OTLP_SINCE else ""
+    _require(draft, first, f"OpenTelemetry export{where}", origin)
     grpc: Tree = {"destination": {collector.host: {"port": collector.port or _OTLP_PORT}}}
     grpc["insecure"] = "disabled" if certificate else "enabled"
     if certificate:

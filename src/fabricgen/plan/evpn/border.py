@@ -89,8 +89,17 @@ class Border:
                 "use a peer's `neighbor`, or a host in a network that is on the leaf",
                 route.at("via"),
             )
+        self._check_not_a_leafs(route, vrf)
         for leaf in leaves:
             leaf.routes.append(PlannedRoute(vrf, route.to, route.via))
+
+    def _check_not_a_leafs(self, route: StaticRoute, vrf: Vrf) -> None:
+        for leaf in self._switches.values():
+            families = (f for n in leaf.networks if n.vrf == vrf for f in n.families)
+            if any(leaf.addresses.get(family) == route.via for family in families):
+                message = f"{format_address(route.via)} is the address of {leaf.name} itself"
+                hint = "leaves take theirs from the top of the subnet, so give the router another"
+                raise Mistake("intent-conflict", message, hint, route.at("via"))
 
 
 def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
@@ -98,6 +107,16 @@ def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
     families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
     own += (Prefix(family.gateway, family.subnet.length) for family in families)
     return any(address in prefix.for_interfaces and address != prefix.address for prefix in own)
+
+
+def check_subinterfaces(leaf: PlannedSwitch) -> None:
+    """NVIDIA's guide keeps a routed subinterface's VLAN out of the bridge."""
+    bridged = {network.vlan: network for network in leaf.networks}
+    for peer in leaf.peers:
+        if network := bridged.get(peer.wishes.vlan or 0):
+            message = f"{leaf.name} bridges VLAN {network.vlan} for {network.name}"
+            hint = "give the subinterface a VLAN of its own"
+            raise Mistake("intent-conflict", message, hint, peer.wishes.at("vlan"))
 
 
 def _check_link(peer: Peer) -> None:

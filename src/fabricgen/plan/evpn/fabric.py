@@ -7,7 +7,7 @@ from fabricgen.findings import AlreadyReported, Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn import mlag, underlay
-from fabricgen.plan.evpn.border import Border, peer_ports
+from fabricgen.plan.evpn.border import Border, check_subinterfaces, peer_ports
 from fabricgen.plan.evpn.downlinks import (
     add_networks,
     bridging_of,
@@ -64,6 +64,8 @@ class _EvpnPlanner:
             with report.step():
                 asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
+                underlay.check_routing(fabric)
+            with report.step():
                 spine_ports = self._plan_spines()
             for group in fabric.leaves.values():
                 with report.step():
@@ -73,14 +75,18 @@ class _EvpnPlanner:
             for pair in self._mlag_pairs:
                 with report.step():
                     mlag.mirror(pair)
-            self._assign_addresses([self._switches[n] for n in leaves if n in self._switches])
+            planned = [self._switches[leaf] for leaf in leaves if leaf in self._switches]
+            for switch in planned:
+                with report.step():
+                    check_subinterfaces(switch)
+            self._assign_addresses(planned)
             with report.step():
                 names = [*fabric.spines.names, *leaves]
                 management = assign_management(
                     fabric.pools.management, {n: n for n in names}, overrides, ledger
                 )
         mlag.assign_shared_addresses(fabric, self._mlag_pairs, self._planning, ledger)
-        assign_l3_vlans([self._switches[leaf] for leaf in leaves], ledger)
+        assign_l3_vlans(planned, ledger)
         routes = [(g, route) for g in fabric.leaves.values() for route in g.static_routes]
         report.each(routes, lambda each: self._border.add_route(*each))
         multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())

@@ -24,6 +24,9 @@ def families_of(wishes: Network) -> tuple[Addressing, ...]:
         raise Mistake("intent-conflict", message, hint, wishes.at("subnet6"))
     ipv4 = _family(wishes, "", wishes.subnet, wishes.gateway, wishes.static)
     ipv6 = _family(wishes, "6", wishes.subnet6, wishes.gateway6, wishes.static6)
+    if ipv4 and ipv4.gateway in wishes.dhcp_relay:
+        message = f"{format_address(ipv4.gateway)} is the leaves' own gateway address"
+        raise Mistake("intent-conflict", message, "list the servers", wishes.at("dhcp_relay"))
     return tuple(filter(None, (ipv4, ipv6)))
 
 

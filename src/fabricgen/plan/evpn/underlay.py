@@ -19,6 +19,13 @@ SPINES = "all_spines"
 SHARED = "shared-addresses"
 
 
+def check_routing(fabric: EvpnVxlan) -> None:
+    if fabric.weighted_ecmp and fabric.routing == "ibgp":
+        message = "weighted ECMP needs an eBGP underlay, and `routing: ibgp` has OSPF"
+        hint = "use `routing: ebgp`, or remove this"
+        raise Mistake("intent-conflict", message, hint, fabric.at("weighted_ecmp"))
+
+
 def _overridden(key: str, overrides: Overrides, ledger: Ledger) -> list[int]:
     """The values that overrides give to switches that are already in the lock."""
     live = overrides.giving(key, ledger.held("loopbacks"))
