@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+# The command line runs with no collector at all, since a site is many objects that all stay alive.
+gc.set_threshold(200_000)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.border import border
 from tests.support.programs import program, succeed
 from tests.support.workspace import edited, example, spectrum_x
 
@@ -18,6 +19,7 @@ EVPN = edited(
     ", static: 10.2.30.11-10.2.30.99",
     "",
 )
+WEB_BY_NETPLAN = "names: web[1-2]", "names: web[1-2]\n    network_config: netplan"
 # The intent, the group and the host.
 HOSTS = {
     "rails": (
@@ -29,6 +31,18 @@ HOSTS = {
     "trunk": (edited(EVPN, "  db:\n", "  db:\n    network_config: netplan\n"), "db", "db01"),
     "ipoib": (example("infiniband").replace("networkmanager", "netplan"), "dgx", "dgx01"),
     "storage": (example("infiniband").replace("networkmanager", "netplan"), "storage", "stor01"),
+    # DHCP beside a static IPv6 address, and a tagged network with SLAAC alone.
+    "dual stack": (border(WEB_BY_NETPLAN), "web", "web1"),
+    "static dual stack": (
+        border(WEB_BY_NETPLAN, ("dhcp_relay: [172.16.0.5]", "static: 10.1.10.11-10.1.10.99")),
+        "web",
+        "web1",
+    ),
+    "ipv6 alone": (
+        border(WEB_BY_NETPLAN, ("access: web\n            trunk: [storage]", "access: storage")),
+        "web",
+        "web1",
+    ),
 }
 
 
@@ -52,7 +66,7 @@ def meaning(folder):
         name = re.search(r"^Name=(.*)", file.read_text(), re.MULTILINE)[1]
         for title, body in re.findall(r"\[(\w+)\]\n([^[]*)", file.read_text()):
             lines = [line for line in body.split() if not line.startswith(defaults)]
-            lines = [line.replace("UseRoutes=true", "") for line in lines]
+            lines = [line.replace("=true", "=yes").replace("UseRoutes=yes", "") for line in lines]
             parts = [frozenset(lines)] if title.startswith("Rout") else filter(None, lines)
             settings |= {(name, title.replace("DHCPv4", "DHCP"), part) for part in parts}
     return settings
@@ -72,6 +86,23 @@ def test_netplan_gives_each_rail_its_own_routes_and_rule(workspace):
         "From=172.18.0.4/32\nTable=101",
     ):
         assert expected in network
+
+
+def test_netplan_gives_a_dual_stack_host_both_families_and_one_ipv6_default_route(workspace):
+    folder = generate(deploy(workspace, "dual stack", "netplan"))
+    access, tagged = (
+        (folder / f"10-netplan-{name}.network").read_text() for name in ("bond0", "bond0.120")
+    )
+
+    for expected in (
+        "DHCP=ipv4",
+        "Address=2001:db8:10::11/64",
+        "IPv6AcceptRA=no",
+        "Destination=::/0\nGateway=2001:db8:10::1\n",
+    ):
+        assert expected in access
+    assert "IPv6AcceptRA=yes" in tagged
+    assert not re.search("^(Address|Gateway|DHCP)=", tagged, re.MULTILINE)
 
 
 @pytest.mark.parametrize("kind", HOSTS)
@@ -166,6 +197,17 @@ def test_shellcheck_and_systemd_accept_the_scripts_and_units(workspace, text):
     for unit in units:
         verify = program("systemd-analyze", "systemd"), "verify", "--recursive-errors=no"
         assert succeed(*verify, unit).stderr == ""
+
+
+def test_the_netq_script_passes_shellcheck_and_names_the_server(workspace):
+    out = workspace.render(border(rest="  telemetry: {netq: netq.example.com}"))
+    script = out / "netq/leaf1.sh"
+    succeed(program("shellcheck", "shellcheck"), script)
+
+    assert succeed("sh", "-c", 'netq() { echo "$@"; }; . "$0"', script).stdout.splitlines() == [
+        "config add agent server netq.example.com vrf mgmt",
+        "config restart agent",
+    ]
 
 
 def test_graphviz_reads_the_topology_and_finds_every_cable(workspace):
