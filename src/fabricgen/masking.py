@@ -43,6 +43,18 @@ def _resembles(key: str, *words: str) -> bool:
     return any(is_slip_for(last_word, word) for word in words)
 
 
+def leads_to_secret(word: str) -> bool:
+    """Whether what follows this word of a command may be a secret."""
+    return holds_secrets(word) or _resembles(word[:100], "password", "secret", "community")
+
+
+def mask_words(line: str) -> str:
+    """Mask what follows a secret's key, in a line of commands."""
+    masked = mask_line(line)
+    word = next((w for w in re.finditer(r"[\w-]+", masked) if leads_to_secret(w[0])), None)
+    return masked[: word.end()] + re.sub(r"\S", "*", masked[word.end() :]) if word else masked
+
+
 def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
     in_secrets = any(
         holds_secrets(k) or _resembles(k, "password", "secret", "community") for k in above

@@ -28,10 +28,11 @@ class Origin:
 
     When two settings disagree, the one with the higher rank is the departure from the
     design: 0 is a default, 1 a value that the user chose, and overrides count up from there.
+    A setting in an existing config ranks between 0 and 1, by how unusual it is.
     """
 
     position: Position
-    rank: int = 0
+    rank: float = 0
 
 
 def culprit(*origins: Origin) -> Origin:

@@ -14,13 +14,17 @@ _CHOICES = (
 _HOLDS_CHOICE = frozenset({"state", "vrr-state", "action", "breakout"})
 
 
+def rivals_of(parent: str, key: str) -> list[str]:
+    """The keys that setting this one clears."""
+    choices = _CHOICES if parent in _HOLDS_CHOICE else ()
+    return [rival for choice in choices if key in choice for rival in choice - {key}]
+
+
 def patched(tree: Tree, patch: Tree, node: Node | None, name: str = "") -> Tree:
     """The tree with the patch merged in. None in the patch removes a node."""
-    result = dict(tree)
-    if name in _HOLDS_CHOICE:
-        chosen = {key for key, value in patch.items() if value is not None}
-        cleared = {key for choice in _CHOICES if choice & chosen for key in choice - chosen}
-        result = {key: value for key, value in result.items() if key not in cleared}
+    chosen = {key for key, value in patch.items() if value is not None}
+    cleared = {rival for key in chosen for rival in rivals_of(name, key)} - chosen
+    result = {key: value for key, value in tree.items() if key not in cleared}
     for key, value in patch.items():
         child = node and node.child(key)
         present: Any = result.get(key)

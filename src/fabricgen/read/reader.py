@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from fabricgen.read import switches
 from fabricgen.read.source import Reading, Source
 
 
@@ -15,7 +16,7 @@ class Reader(Protocol):
 
 
 # The first that recognises a file gets it. Each can use what those before it put in the site.
-_READERS: tuple[Reader, ...] = ()
+_READERS: tuple[Reader, ...] = (switches,)
 
 
 def reader_of(source: Source) -> Reader | None:

@@ -8,8 +8,9 @@ from fabricgen.catalog.hosts import NicModel
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicRoce, NicSetup
-from fabricgen.nvue.tree import Tree
+from fabricgen.nvue.tree import Path, Tree
 from fabricgen.opensm.model import SubnetConfig
+from fabricgen.positions import Origin
 from fabricgen.releases import Release
 from fabricgen.site.origins import Origins
 
@@ -30,7 +31,7 @@ class Cable(NamedTuple):
     b_device: str
     b_role: Role
     b_port: str
-    speed: int
+    speed: int  # 0 if it is not known.
     rail: int | None = None
     plane: int | None = None
     length: int | None = None  # The longest it may be, in metres.
@@ -49,6 +50,9 @@ class Switch:
     origins: Origins
     secrets: Tree = field(default_factory=dict)  # The rest, with a slot for each secret.
     netq: str | None = None  # The NetQ server.
+    # False if `release` is the nearest one that has a schema, or was told from the syntax.
+    is_release_exact: bool = True
+    unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
 
 
 @dataclass(slots=True, eq=False)
@@ -119,6 +123,7 @@ class Site:
     hosts: dict[str, Host] = field(default_factory=dict)
     subnets: dict[str, Subnet] = field(default_factory=dict)
     cables: list[Cable] = field(default_factory=list)
+    cable_origins: dict[Cable, Origin] = field(default_factory=dict)  # Of those read from a file.
     # What most hosts of each group have before overrides.
     group_setups: dict[str, NicSetup] = field(default_factory=dict)
     placements: dict[str, Placement] = field(default_factory=dict)

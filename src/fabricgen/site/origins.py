@@ -37,3 +37,7 @@ class Origins:
         """The highest-ranking origin of the settings at these paths."""
         found = [claim.origin for path in paths for claim in self.claims if claim.touches(path)]
         return culprit(*found) if found else self.device
+
+    def key(self, path: Path) -> Origin:
+        """The origin of the key at `path`, for a finding that is not about its value."""
+        return self.keys.get(path) or self.of(path)

@@ -1,0 +1,82 @@
+"""Settings from `nv set` and `nv unset` commands."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from fabricgen.findings import Invalid, Report
+from fabricgen.nvue.ranges import MAX_KEYS, expand_range, takes_ranges
+from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.tree import Path
+from fabricgen.positions import Position
+from fabricgen.read.nvue.settings import Setting, not_understood
+from fabricgen.read.nvue.shell import PROMPT, Command
+from fabricgen.read.source import Source
+from fabricgen.releases import Release
+from fabricgen.wording import quoted
+
+_CHANGE = re.compile(rf"^(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+(?:un)?set\s", re.MULTILINE)
+_FILLED_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
+_CHANGES_NOTHING = re.compile(r"nv (config (?!patch|replace)|show )|(set -[a-z]+|echo|exit)\b")
+_MANY_COMMANDS = 20
+_DEEPEST = 40
+
+
+def is_commands(source: Source) -> bool:
+    """Not a manual or a playbook that quotes a few."""
+    count = sum(1 for _ in _CHANGE.finditer(source.text))
+    return count >= _MANY_COMMANDS or 4 * count > len(_FILLED_LINE.findall(source.text))
+
+
+def command_settings(commands: list[Command], release: Release, report: Report) -> list[Setting]:
+    settings: list[Setting] = []
+    for command in commands:
+        start = int(command.words[0] == "sudo")
+        verb, words = command.words[start : start + 2], command.words[start + 2 :]
+        if verb not in (["nv", "set"], ["nv", "unset"]) or not words:
+            if not _CHANGES_NOTHING.match(" ".join(command.words[start:])):
+                problem, hint = "This is no `nv set` command", "write it in full, or remove it"
+                not_understood(report, problem, hint, command.locate(0))
+            continue
+        try:
+            if command.problem or len(words) > _DEEPEST:
+                problem = command.problem or "This command has too many words"
+                raise Invalid(problem, "write its values out, with any quotes closed")
+            found = list(_walk(schema_of(release.minor), words, (), verb[1] == "unset", 1))
+        except Invalid as invalid:
+            not_understood(report, invalid.message, invalid.hint, command.locate(0))
+        else:
+            locate = partial(_locate, command, start + 2)
+            settings += (Setting(path, value, locate) for path, value in found)
+    return settings
+
+
+def _locate(command: Command, first: int, index: int) -> Position:
+    return command.locate(first + index)
+
+
+def _walk(
+    node: Node, words: list[str], above: Path, unsets: bool, copies: int
+) -> Iterator[tuple[Path, Any]]:
+    """The schema tells a key from a value. Where it is silent, a last word is a value."""
+    word, rest = words[0], words[1:]
+    child = node.child(word) or Node(open=True)
+    if (child.open and len(rest) == 1 and not unsets) or not (child.open or child.holds_keys):
+        yield (*above, word), None if unsets else _value(child, word, rest)
+        return
+    keys = expand_range(word) if node.entries and takes_ranges(above) else [word]
+    if (copies := copies * len(keys)) > 32 * MAX_KEYS:
+        raise Invalid("its ranges stand for too many settings", "check their ends")
+    for key in keys:
+        if rest:
+            yield from _walk(child, rest, (*above, key), unsets, copies)
+        else:
+            yield (*above, key), None if unsets else {}
+
+
+def _value(node: Node, key: str, words: list[str]) -> Any:
+    if not words or (len(words) > 1 and not node.items):
+        hint = "give one setting a line, with quotes round a value that has spaces"
+        raise Invalid(f"{quoted(key)} takes one value, and this line has {len(words)}", hint)
+    return node.typed(words if node.items else words[0])

@@ -1,0 +1,90 @@
+"""One NVUE file, in either form."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from fabricgen.findings import Report
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.tree import Path, Tree, leaves, nested
+from fabricgen.positions import Position
+from fabricgen.read.nvue.command_form import command_settings, is_commands
+from fabricgen.read.nvue.settings import Setting, tree_of
+from fabricgen.read.nvue.shell import PROMPT, commands_in
+from fabricgen.read.nvue.yaml_form import is_yaml, typed, yaml_settings
+from fabricgen.read.source import Source
+from fabricgen.releases import MINORS, Release
+
+# The comment that rendered files start with, which any file may have.
+_HEADING = re.compile(r"^# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)$", re.MULTILINE)
+_VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
+_PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
+
+
+@dataclass
+class NvueFile:
+    source: Source
+    settings: list[Setting]
+    release: Release  # The release whose schema it was read by.
+    stated: Release | None  # What it or the user says it is for, which may have no schema.
+    header: Tree
+    model: str | None
+    host: str | None  # The switch that its heading or a pasted prompt names.
+
+    @cached_property
+    def tree(self) -> Tree:
+        return tree_of(self.settings)
+
+    @property
+    def unsets(self) -> list[Path]:
+        return [each.path for each in self.settings if each.value is None]
+
+    @property
+    def release_position(self) -> Position:
+        stating = (n for n, line in enumerate(self.source.lines[:50], 1) if "Cumulus Linux" in line)
+        return self.source.at(next(stating, 1))
+
+
+def is_nvue(source: Source) -> bool:
+    return is_commands(source) or is_yaml(source)
+
+
+def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFile:
+    """The release is the header's, else `release`, else the newest that the syntax fits best."""
+    header: Tree = {}
+    read: Callable[[Release], list[Setting]]
+    if is_yaml(source) and not is_commands(source):
+        header, untyped = yaml_settings(source, report)
+        read = sample = partial(typed, untyped)
+    else:
+        commands = list(commands_in(source))
+        read = partial(command_settings, commands, report=report)
+        # Lines that differ only in their numbers say the same about the release.
+        kinds = {re.sub(r"\d+", "", " ".join(each.words)): each for each in commands}
+        sample = partial(command_settings, list(kinds.values()), report=Report())
+
+    heading = _HEADING.search(source.text, 0, 1000)
+    version = _VERSION.search(str(header.get("version") or (heading[3] if heading else "")))
+    if version:
+        release = Release(int(version[1]), int(version[2]) if version[2] else None)
+    known = _nearest(release) if release else _best_fit(sample)
+    model = header.get("model") or (heading and heading[2])
+    prompts = (prompt["host"] for prompt in _PROMPT_LINE.finditer(source.text))
+    host = heading[1] if heading else next(filter(None, prompts), None)
+    return NvueFile(source, read(known), known, release, header, model and str(model), host)
+
+
+def _nearest(release: Release) -> Release:
+    minor = min(max(release.minor, MINORS[0]), MINORS[-1])
+    return release if minor == release.minor else Release(minor)
+
+
+def _best_fit(read: Callable[[Release], list[Setting]]) -> Release:
+    misfits: dict[Release, int] = {}
+    for release in map(Release, reversed(MINORS)):
+        refused = (r for r in refusals(tree_of(read(release)), release) if r.kind != "secret")
+        misfits[release] = sum(len(list(leaves(nested(r.path, r.value)))) for r in refused)
+        if not misfits[release]:
+            break
+    return min(misfits, key=misfits.__getitem__)

@@ -1,0 +1,151 @@
+"""The lines that a read switch's settings stand on, ranked by how unusual each one is.
+
+An intent says which setting is the departure from the design. Among backups, only the other
+switches can: the rarer a value is among its like, the higher its rank.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.tree import Path, Tree, leaves, nested
+from fabricgen.positions import Origin, Position, culprit
+from fabricgen.read.nvue.settings import Setting
+from fabricgen.releases import MINORS, Release
+from fabricgen.site.model import RELEASE
+from fabricgen.site.origins import Origins
+
+_ABSENT = object()
+
+
+def _general(path: Path) -> tuple[Path, int]:
+    """`interface swp3 link mtu` is `interface swp link mtu`; and how much of it is the owner."""
+    node: Node | None = schema_of(MINORS[-1])
+    words, owner = [], 0
+    for index, key in enumerate(path):
+        if node and node.entries and index < len(path) - 1:
+            key, owner = re.sub(r"[\d.:/].*", "", key), index + 1
+        words.append(key)
+        node = node and node.child(key)
+    return tuple(words), owner
+
+
+def _value_at(tree: Tree, path: Path) -> Hashable:
+    node: object = tree
+    for key in path:
+        node = node.get(key, _ABSENT) if isinstance(node, dict) else _ABSENT
+    return frozenset(map(str, leaves(node))) if isinstance(node, dict) else str(node)
+
+
+class Census:
+    """How common each value is among the switches of a site."""
+
+    def __init__(self) -> None:
+        self.switches: list[FileOrigins] = []
+        self._counts: dict[tuple[Path, int], Counter[Hashable]] = {}
+
+    def rarity(self, tree: Tree, path: Path) -> float:
+        """From 0, if every like place holds what `tree` holds at `path`, up to nearly 1."""
+        general, owner = shape = _general(path)
+        if shape not in self._counts:
+            owners = [each.canonical for each in self.switches]
+            for index, key in enumerate(general[:owner]):
+                is_entry = key != path[index] or index == owner - 1
+                owners = [
+                    below
+                    for node in owners
+                    for name, below in node.items()
+                    if isinstance(below, dict)
+                    and (re.sub(r"[\d.:/].*", "", name) if is_entry else name) == key
+                ]
+            self._counts[shape] = Counter(_value_at(each, general[owner:]) for each in owners)
+        counts = self._counts[shape]
+        return 1 - counts[_value_at(tree, path)] / counts.total() if counts else 0
+
+
+class FileOrigins(Origins):
+    """Works out positions only when asked, since most switches have no finding."""
+
+    def __init__(
+        self,
+        device: Position,
+        release_at: Position,
+        settings: Sequence[Setting],
+        tree: Tree,
+        release: Release,
+        census: Census,
+    ) -> None:
+        super().__init__(Origin(device))
+        self._release_at, self._settings = release_at, settings
+        self._tree, self._release, self._census = tree, release, census
+        self._found: dict[tuple[Path, ...], Origin] = {}
+        census.switches.append(self)
+
+    @cached_property
+    def canonical(self) -> Tree:
+        return lift(self._tree, self._release)
+
+    @cached_property
+    def _index(self) -> dict[Path, list[tuple[Setting, int]]]:
+        """For each node, by its own path and its canonical one, the settings at and below it.
+
+        With each goes the index of the word that stands for the node.
+        """
+        index: dict[Path, list[tuple[Setting, int]]] = defaultdict(list)
+        for setting in self._settings:
+            own = setting.path
+            lifted = leaves(lift(nested(own, setting.value), self._release))
+            for path in {own, *(path for path, _ in lifted)}:
+                for length in range(1, len(path) + 1):
+                    # The dialects differ in the middle of a path, so count from its nearer end.
+                    from_end = max(len(own) - (len(path) - length), 1)
+                    word = length if path[:length] == own[:length] else from_end
+                    index[path[:length]].append((setting, word - 1))
+        return dict(index)
+
+    def of(self, *paths: Path) -> Origin:
+        if paths not in self._found:
+            self._found[paths] = self._find(paths)
+        return self._found[paths]
+
+    def _find(self, paths: tuple[Path, ...]) -> Origin:
+        if paths == (RELEASE,):
+            return Origin(self._release_at)
+        ranks = {path: self._census.rarity(self.canonical, path) for path in paths}
+        written = [Origin(self._place(path), ranks[path]) for path in paths if path in self._index]
+        missing = max(
+            (path for path in paths if path not in self._index), key=ranks.__getitem__, default=None
+        )
+        # What this switch alone leaves out is more likely the fault than what it has as all do.
+        if missing is None or (written and culprit(*written).rank >= min(ranks[missing], 0.5)):
+            return culprit(*written) if written else self.device
+        above = (missing[:length] for length in range(len(missing) - 1, 0, -1))
+        around = next(filter(self._index.__contains__, above), None)
+        position = self.key(around).position if around else self.device.position
+        return Origin(position, ranks[missing])
+
+    def _place(self, path: Path) -> Position:
+        """The line to change: a value, the one thing below a key, or the oddest of several."""
+        settings = {setting.path: setting for setting, _ in self._index[path]}
+        if len(settings) == 1:
+            return settings.popitem()[1].position
+        ranks = {
+            own: self._census.rarity(self.canonical, self._lifted(setting))
+            for own, setting in settings.items()
+        }
+        oddest, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
+        stands_out = ranks[oddest] > ranks[others[0]]
+        return settings[oddest].position if stands_out else self.key(path).position
+
+    def _lifted(self, setting: Setting) -> Path:
+        lifted = leaves(lift(nested(setting.path, setting.value), self._release))
+        return next((path for path, _ in lifted), setting.path)
+
+    def key(self, path: Path) -> Origin:
+        if path not in self._index:
+            return self.of(path)
+        setting, word = self._index[path][0]
+        return Origin(setting.locate(word))

@@ -1,0 +1,106 @@
+"""Cuts a script or a pasted terminal session into commands, as bash would."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.masking import leads_to_secret, mask_words, quotes_a_secret
+from fabricgen.positions import Position
+from fabricgen.read.source import Source
+
+PROMPT = re.compile(r"[ \t]*(?:[\w.-]+@(?P<host>[\w.-]+)(?::[^\s$#]*)? ?[$#]|\$)(?= |$)", re.M)
+
+_PLAIN_LINE = re.compile(r"[^\n'\"\\#;&|$`]*(?:\n|\Z)")
+_GAP = re.compile(r"(?:[^\S\n]|\\\n)*+(?:#.*)?")
+_WORD = re.compile(r"""(?:[^\s'"\\;&|]++|\\.|'[^']*+'|"(?:\\.|[^"\\]++)*+")++""", re.DOTALL)
+_SEPARATOR = re.compile(r"\n|;|&&|\Z")
+_SWALLOWED_COMMAND = re.compile(r"\n[ \t]*nv (?:un)?set ")
+_NOT_EXPANDED = re.compile(r"'[^']*'|\\.")
+_EXPANSION = re.compile(r"\$[A-Za-z_({]|`")
+
+
+class Command(NamedTuple):
+    source: Source
+    start: int  # Its offset in the text.
+    words: list[str]
+    problem: str | None = None  # What kept its words from being known.
+
+    def locate(self, index: int) -> Position:
+        """Where a word is written. Of a word that spans lines, the first line is shown."""
+        text, spans = self.source.text, self._spans()
+        start, end = spans[min(index, len(spans) - 1)]
+        line_start = text.rfind("\n", 0, start) + 1
+        number = text.count("\n", 0, start)
+        line = self.source.lines[number]
+        shown = mask_words(line)
+        for first, after in spans:
+            word = text[first:after].strip("'\"")
+            if quotes_a_secret(word) or leads_to_secret(word):
+                # A secret may stand on a later line than the word that announces it.
+                hidden = max((after if leads_to_secret(word) else first) - line_start, 0)
+                shown = shown[:hidden] + re.sub(r"\S", "*", shown[hidden:])
+                break
+        column = start - line_start
+        width = min(end - start, len(line) - column)
+        return Position(str(self.source.path), number + 1, column + 1, width, shown)
+
+    def _spans(self) -> list[tuple[int, int]]:
+        text = self.source.text
+        words, _, is_whole = _scan(text, self.start)
+        if not is_whole:
+            words = list(re.compile(r"\S+").finditer(text, self.start, _line_end(text, self.start)))
+        return [word.span() for word in words]
+
+
+def commands_in(source: Source) -> Iterator[Command]:
+    text, offset = source.text, 0
+    while offset < len(text):
+        if prompt := PROMPT.match(text, offset):
+            offset = prompt.end()
+        start = offset
+        if plain := _PLAIN_LINE.match(text, start):
+            command, offset = Command(source, start, plain[0].split()), plain.end()
+        else:
+            found, offset, is_whole = _scan(text, start)
+            command = _unquoted(source, start, [word[0] for word in found])
+            if not is_whole:
+                is_open = text[offset] in "'\"" or bool(_WORD.match(text, offset))
+                problem = "A quote is never closed" if is_open else "This line needs a shell"
+                offset = _line_end(text, start) + 1
+                command = Command(source, start, text[start:offset].split(), problem)
+        if command.words:
+            yield command
+
+
+def _line_end(text: str, offset: int) -> int:
+    return end if (end := text.find("\n", offset)) >= 0 else len(text)
+
+
+def _scan(text: str, offset: int) -> tuple[list[re.Match[str]], int, bool]:
+    """The words of one command, the offset after them, and whether the command ended there."""
+    words: list[re.Match[str]] = []
+    while gap := _GAP.match(text, offset):
+        offset = gap.end()
+        if end := _SEPARATOR.match(text, offset):
+            return words, end.end(), True
+        word = _WORD.match(text, offset)
+        # A stray quote pairs up with one many commands later.
+        if not word or _SWALLOWED_COMMAND.search(word[0]):
+            break
+        words.append(word)
+        offset = word.end()
+    return words, offset, False
+
+
+def _unquoted(source: Source, start: int, written: list[str]) -> Command:
+    words = ["".join(shlex.split(_joined(word))) for word in written]
+    for before, word in zip(["", *words], written, strict=False):
+        if _EXPANSION.search(_NOT_EXPANDED.sub("", word)) and not leads_to_secret(before):
+            return Command(source, start, words, "This line uses a shell variable")
+    return Command(source, start, words)
+
+
+def _joined(word: str) -> str:
+    """Without the backslashes that continue a line, which single quotes would keep."""
+    return re.sub(r"('[^']*'|\\[^\n])|\\\n", lambda found: found[1] or "", word)

@@ -1,0 +1,124 @@
+"""Settings from startup.yaml, or from what `nv config show` prints."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from fabricgen.findings import Invalid, Mistake, Report
+from fabricgen.nvue.ranges import MAX_KEYS, expand_range, takes_ranges
+from fabricgen.nvue.schema import schema_of
+from fabricgen.nvue.tree import Path, Tree
+from fabricgen.positions import Position
+from fabricgen.read.nvue.settings import Setting, not_understood
+from fabricgen.read.nvue.shell import PROMPT
+from fabricgen.read.source import Source
+from fabricgen.releases import Release
+from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
+
+_ITEM = re.compile(
+    r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?!\s*[\w'"])""", re.M
+)
+_JINJA = re.compile(r"^\s*\{%", re.MULTILINE)
+_MOST_BROKEN_LINES = 20
+
+
+def is_yaml(source: Source) -> bool:
+    return bool(_ITEM.search(source.text, 0, 8000)) and not _JINJA.search(source.text)
+
+
+def yaml_settings(source: Source, report: Report) -> tuple[Tree, list[Setting]]:
+    """The header and the settings, with their values as YAML typed them."""
+    header: Tree = {}
+    settings: list[Setting] = []
+    for item, position in _items(_parse(source, report), source):
+        if not isinstance(item, YamlMap):
+            not_understood(report, "This is no NVUE item", "start it with `- set:`", position)
+            continue
+        for verb, tree in item.items():
+            if verb == "header" and isinstance(tree, dict):
+                header.update(tree)
+            elif verb in ("set", "unset") and isinstance(tree, YamlMap):
+                settings += _walk(tree, (), (), verb == "unset", 1, report)
+            elif tree is not None:
+                problem, hint = "This is no `header`, `set` or `unset` tree", "check its indent"
+                not_understood(report, problem, hint, item.key_positions[verb])
+    return header, settings
+
+
+def typed(settings: list[Setting], release: Release) -> list[Setting]:
+    """A switch takes `'9000'` for `9000`, and `2` for `'2'`."""
+    schema = schema_of(release.minor)
+    return [
+        each._replace(value=node.typed(each.value))
+        if each.value not in (None, {}) and (node := schema.at(each.path))
+        else each
+        for each in settings
+    ]
+
+
+def _items(document: Any, source: Source) -> list[tuple[Any, Position]]:
+    if isinstance(document, YamlList):
+        return list(zip(document, document.value_positions, strict=True))
+    return [] if document is None else [(document, source.at())]
+
+
+def _parse(source: Source, report: Report) -> Any:
+    """Leave out each line that breaks the YAML, with what is nested below it, and try again."""
+    lines = ["" if PROMPT.match(line) else line for line in source.lines]
+    for _ in range(_MOST_BROKEN_LINES):
+        own = Report()
+        try:
+            document = read_yaml("\n".join(lines), str(source.path), own)
+        except Mistake as mistake:
+            broken = mistake.finding
+            not_understood(report, broken.message, broken.hint, broken.position)
+            if not _blank_out(lines, broken.position.line - 1):
+                break
+        else:
+            for finding in own.findings:
+                not_understood(report, finding.message, finding.hint, finding.position)
+            return document
+    failure = "This file is too broken to read, so none of it was checked."
+    report.error("nvue-syntax", failure, "mend the lines reported", replace(source.at(), text=""))
+    return None
+
+
+def _blank_out(lines: list[str], first: int) -> bool:
+    def indent(line: str) -> int:
+        return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+
+    if first >= len(lines) or not lines[first].strip():
+        return False
+    opens, last = lines[first].rstrip().endswith(":"), first + 1
+    while opens and last < len(lines):
+        if lines[last].strip() and indent(lines[last]) <= indent(lines[first]):
+            break
+        last += 1
+    lines[first:last] = [""] * (last - first)
+    return True
+
+
+def _walk(
+    node: YamlMap,
+    above: Path,
+    places: tuple[Position, ...],
+    unsets: bool,
+    copies: int,
+    report: Report,
+) -> Iterator[Setting]:
+    for text, value in node.items():
+        here = (*places, node.key_positions[text])
+        try:
+            keys = expand_range(text) if takes_ranges(above) else [text]
+            if copies * len(keys) > 32 * MAX_KEYS:
+                raise Invalid("these ranges stand for too many settings", "check their ends")
+        except Invalid as invalid:
+            not_understood(report, invalid.message, invalid.hint, here[-1])
+            continue
+        for path in ((*above, key) for key in keys):
+            if value and isinstance(value, YamlMap):
+                yield from _walk(value, path, here, unsets, copies * len(keys), report)
+            else:
+                plain = None if unsets else {} if value in (None, {}) else value
+                yield Setting(path, plain, (*here, node.value_positions[text]).__getitem__)

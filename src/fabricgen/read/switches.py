@@ -1,0 +1,145 @@
+"""Makes a switch of each set of NVUE files that name one host."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from fabricgen.catalog.switches import ETHERNET, EthernetPlatform
+from fabricgen.findings import Finding, Severity
+from fabricgen.names import as_ranges
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.dialect import convert
+from fabricgen.nvue.implied import with_implied
+from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
+from fabricgen.read.nvue.origins import Census, FileOrigins
+from fabricgen.read.nvue.settings import Setting, tree_of
+from fabricgen.read.source import Reading, Source
+from fabricgen.site.model import Switch
+from fabricgen.wording import listed
+
+_HOSTNAME = ("system", "hostname")
+_FACTORY_NAME = "cumulus"
+# Names of files and folders that say nothing about which switch they are from.
+_GENERIC = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
+
+
+def recognises(source: Source) -> bool:
+    return is_nvue(source)
+
+
+def read(sources: Sequence[Source], reading: Reading) -> None:
+    by_name: dict[str, list[NvueFile]] = defaultdict(list)
+    for source in sources:
+        file = read_nvue(source, reading.release, reading.report)
+        if file.settings:
+            by_name[_name_of(file)].append(file)
+    census = Census()
+    for name, files in by_name.items():
+        reading.site.switches[name] = _switch(name, files, census, reading)
+    _note_unknowns(by_name, reading)
+
+
+def _hostname(file: NvueFile) -> str | None:
+    name = get(file.tree, *_HOSTNAME)
+    return str(name) if isinstance(name, str | int) and name != _FACTORY_NAME else None
+
+
+def _name_of(file: NvueFile) -> str:
+    path = file.source.path.absolute()
+    names = (path.name.partition(".")[0], *(parent.name for parent in path.parents))
+    from_path = next((name for name in names if name and not _GENERIC.fullmatch(name)), path.name)
+    return _hostname(file) or (file.host != _FACTORY_NAME and file.host) or from_path
+
+
+def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) -> Switch:
+    """A file that sets the hostname is a whole config. Any other may be just a part of one."""
+    first, *others = sorted(files, key=lambda file: (not _hostname(file), not file.stated))
+    settings = list(first.settings)
+    for other in others:
+        if _agree(name, first, other, reading) and not _hostname(other):
+            settings = [*_respelt(other, first), *settings]
+    tree = with_implied(tree_of(settings))
+    named_at = next((s.position for s in settings if s.path == _HOSTNAME), settings[0].locate(0))
+    origins = FileOrigins(named_at, first.release_position, settings, tree, first.release, census)
+    platform = next(filter(None, (_platform(file.model) for file in files)), None)
+    switch = Switch(name, "", "leaf", platform, first.release, tree, origins)
+    switch.is_release_exact, switch.unsets = first.stated == first.release, tuple(first.unsets)
+    return switch
+
+
+def _respelt(file: NvueFile, like: NvueFile) -> list[Setting]:
+    if file.release.minor == like.release.minor:
+        return file.settings
+    return [
+        Setting(path, value, lambda _, at=setting.position: at)  # type: ignore[misc]
+        for setting in file.settings
+        for path, value in leaves(
+            convert(nested(setting.path, setting.value), file.release, like.release)
+        )
+    ]
+
+
+def _meaning(file: NvueFile, like: NvueFile) -> dict[Path, str]:
+    """Its settings but for secrets, which a switch stores in another form than it is given."""
+    tree = with_implied(convert(file.tree, file.release, like.release))
+    secrets = {r.path for r in refusals(tree, like.release) if r.kind == "secret"}
+    return {
+        path: str(value)
+        for path, value in leaves(tree)
+        if not secrets or not any(path[:length] in secrets for length in range(len(path) + 1))
+    }
+
+
+def _agree(name: str, first: NvueFile, other: NvueFile, reading: Reading) -> bool:
+    ours, theirs = _meaning(first, first), _meaning(other, first)
+    compared = {**theirs, **ours} if _hostname(other) else [p for p in theirs if p in ours]
+    differing = [path for path in compared if ours.get(path) != theirs.get(path)]
+    differing = [p for p in differing if not _is_emptied(p, ours, theirs)]
+    if not differing:
+        return True
+    path = differing[0]
+    places = (
+        (each.position, file)
+        for file in (other, first)
+        for each in _respelt(file, first)
+        if each.path == path
+    )
+    position, holder = next(places, (other.settings[0].locate(0), other))
+    rival = first if holder is other else other
+    more = f", and in {len(differing) - 1} more" * (len(differing) > 1)
+    message = f"{rival.source.path} is also for {name}, and differs in this setting{more}."
+    hint = "remove the outdated file, or correct its hostname"
+    reading.report.add(
+        Finding("system-duplicate-hostname", Severity.ERROR, message, hint, position, (name,))
+    )
+    reading.skip(other.source.path, f"{first.source.path} was taken for {name}")
+    return False
+
+
+def _is_emptied(path: Path, *sides: dict[Path, str]) -> bool:
+    """A bare key on one side says nothing that keys below it on the other do not."""
+    is_bare = any(side.get(path) == "{}" for side in sides)
+    return is_bare and any(p != path and p[: len(path)] == path for side in sides for p in side)
+
+
+def _platform(model: str | None) -> EthernetPlatform | None:
+    """Headers have the order code, such as `MSN2010`."""
+    found = re.search(r"SN\d{4}[A-Z]?", (model or "").upper())
+    return found and (ETHERNET.get(found[0]) or ETHERNET.get(found[0][:6]))
+
+
+def _note_unknowns(by_name: dict[str, list[NvueFile]], reading: Reading) -> None:
+    notes: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, switch in reading.site.switches.items():
+        stated = next((file.stated for file in by_name[name] if file.stated), None)
+        if not stated:
+            reason = f"no release is named, and the syntax fits {switch.release}; see --release"
+            notes["what the exact release accepts on", reason].append(name)
+        elif not switch.is_release_exact:
+            reason = f"{stated} was read as {switch.release}, the nearest with a schema"
+            notes["what the exact release accepts on", reason].append(name)
+        if not switch.platform:
+            notes["the ports and ASIC of", "no header names a known model"].append(name)
+    for (what, reason), names in notes.items():
+        reading.skip(f"{what} {listed(as_ranges(names))}", reason)
