@@ -13,6 +13,7 @@ from fabricgen.lint.rule import Rule
 # The modules of `rules/`. One that reports a cause comes before those that report its effects.
 _MODULES = (
     "intent",
+    "reading",
     "nvue",
     "port",
     "mtu",
@@ -24,6 +25,7 @@ _MODULES = (
     "mlag",
     "evpn",
     "bgp",
+    "bgp_sessions",
     "host",
     "ib",
 )

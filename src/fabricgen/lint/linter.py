@@ -102,6 +102,9 @@ class Linter:
 
 
 def _skipped(network: Network) -> Iterator[Skipped]:
+    masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
+    if network.site.is_read and (names := list(masked)):
+        yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
     if marking := [switch.name for switch, view in network.switches() if view.has_marking_acls]:
         yield Skipped(
             f"the ACLs of {listed(as_ranges(marking))}",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
+from fabricgen.lint.sessions import Sessions
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
@@ -21,7 +22,7 @@ class Traits(NamedTuple):
 
     fabric: str
     role: Role
-    peer_role: Role | None  # None if no cable is known.
+    peer_role: Role | None  # None if neither a cable nor a routing session tells.
     cable_length: int | None
     platform: EthernetPlatform | None  # None for a host, or if it is not known.
     mtu: int
@@ -30,6 +31,7 @@ class Traits(NamedTuple):
     qos: PortQos | None  # None for a host interface without RoCE.
     watchdog: bool
     adaptive_routing: bool
+    is_peer_known: bool = True  # Whether the site has the far end's settings.
 
     @property
     def between_switches(self) -> bool:
@@ -63,36 +65,40 @@ def carrier_of(host: Host, netdev: str) -> Interface:
 class Survey:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self.views = {name: SwitchView(s.tree, s.release) for name, s in site.switches.items()}
+        self.views = {name: switch.view for name, switch in site.switches.items()}
         self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
         self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)
+        # Cabled ports whose far end has no config.
+        self._lone_ends: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
         for cable in site.cables:
-            if cable.b_device in self.views:
+            if cable.b_device in self.views or cable.a_device in self.views:
                 lower = self._traits(cable, cable.a_device, cable.a_port, cable.b_role)
                 upper = self._traits(cable, cable.b_device, cable.b_port, cable.a_role)
-                self._links[lower, upper].append(cable)
+                if lower and upper:
+                    self._links[lower, upper].append(cable)
+                elif known := lower or upper:
+                    port = (
+                        (cable.a_device, cable.a_port) if lower else (cable.b_device, cable.b_port)
+                    )
+                    self._lone_ends[known._replace(is_peer_known=False)].append(port)
 
-    def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits:
+    def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits | None:
         if switch := self.site.switches.get(device):
             settings = self.views[device].port(port)
             return Traits(cable.fabric, switch.role, peer, cable.length, switch.platform, *settings)
         if device not in self._host_ports:
             # Cables come host by host, so one host's ports are all that is worth keeping.
-            self._host_ports = {device: _ports_of(self.site.hosts[device])}
+            host = self.site.hosts.get(device)
+            self._host_ports = {device: _ports_of(host) if host else {}}
+        if port not in self._host_ports[device]:
+            return None
         mtu, qos, adaptive = self._host_ports[device][port]
-        return Traits(
-            cable.fabric,
-            "host",
-            peer,
-            cable.length,
-            None,
-            mtu,
-            cable.speed,
-            True,
-            qos,
-            False,
-            adaptive,
-        )
+        nic = mtu, cable.speed or None, True, qos, False, adaptive
+        return Traits(cable.fabric, "host", peer, cable.length, None, *nic)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        return Sessions(self.site)
 
     def switches(self) -> Iterator[tuple[Switch, SwitchView]]:
         return ((switch, self.views[name]) for name, switch in self.site.switches.items())
@@ -116,6 +122,8 @@ class Survey:
         for (lower, upper), cables in self._links.items():
             ports[lower] += ((cable.a_device, cable.a_port) for cable in cables)
             ports[upper] += ((cable.b_device, cable.b_port) for cable in cables)
+        for traits, ends in self._lone_ends.items():
+            ports[traits] += ends
         for device, port in (pair for pairs in ports.values() for pair in pairs):
             cabled[device].add(port)
         for switch, view in self.switches():
@@ -123,8 +131,9 @@ class Survey:
             for name in view.interfaces:
                 is_other = name in known or view.breakouts.get(name, 1) > 1
                 if not is_other and parse_port_name(name) and (settings := view.port(name)).up:
+                    peer = _likely_peer(switch, name)
                     traits = Traits(
-                        switch.fabric, switch.role, None, None, switch.platform, *settings
+                        switch.fabric, switch.role, peer, None, switch.platform, *settings, False
                     )
                     ports[traits].append((switch.name, name))
         return ports
@@ -146,6 +155,13 @@ class Survey:
         for a, b in self.links_where(lambda x, y: x.qos and y.qos and test(x.qos, y.qos)):
             if a.traits.qos and b.traits.qos:
                 yield a, a.traits.qos, b, b.traits.qos
+
+
+def _likely_peer(switch: Switch, port: str) -> Role | None:
+    """A port with no known cable leads to another switch if it carries the underlay."""
+    if port not in switch.view.routing_links or switch.view.vrf(port) != "default":
+        return None
+    return "spine" if switch.role == "leaf" else "leaf"
 
 
 def _ports_of(host: Host) -> dict[str, tuple[int, PortQos | None, bool]]:

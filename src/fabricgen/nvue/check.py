@@ -1,6 +1,7 @@
 """Finds what a release would refuse in a tree, and says how to mend it."""
 
 import ipaddress
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -15,12 +16,14 @@ from fabricgen.wording import closest, listed, quoted
 Kind = Literal["unknown", "invalid", "secret"]
 
 _SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
+_MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
 _NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
-def _between(lowest: int, highest: int) -> tuple[Callable[[str], bool], str]:
+def _between(lowest: int, highest: int, word: str = "") -> tuple[Callable[[str], bool], str]:
     def fits(key: str) -> bool:
-        return key.isascii() and key.isdigit() and len(key) < 10 and lowest <= int(key) <= highest
+        is_number = key.isascii() and key.isdigit() and len(key) < 10
+        return lowest <= int(key) <= highest if is_number else bool(word) and key == word
 
     return fits, f"a number from {lowest} to {highest}"
 
@@ -37,8 +40,8 @@ _BREAKOUTS = ("1x", "2x", "4x", "8x", "disabled", "loopback")
 _ADDRESS = (_is_interface_address, "an address with its prefix length")
 # The vendor's schema leaves a table's keys unchecked. By the last words of the table's path:
 _TABLE_KEYS: dict[Path, tuple[Callable[[str], bool], str]] = {
-    ("vlan",): _between(1, 4094),
-    ("vni",): _between(1, 16777214),
+    ("vlan",): _between(1, 4094, "all"),
+    ("vni",): _between(1, 16777214, "auto"),
     ("switch-priority",): _between(0, 7),
     ("traffic-class",): _between(0, 7),
     ("pcp",): _between(0, 7),
@@ -56,6 +59,11 @@ class Refusal:
     path: Path
     value: Any
     expected: str = ""
+
+    @property
+    def is_masked(self) -> bool:
+        """Whether a backup tool, or whoever shared the file, has blanked it out."""
+        return bool(_MASK.search(str(self.path[-1] if self.value is None else self.value)[:100]))
 
 
 def refusals(tree: Tree, release: Release) -> list[Refusal]:
@@ -125,6 +133,16 @@ def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
         message = f"Cumulus Linux {release} does not accept {shown} for {words}"
         fallback = f"use {refusal.expected}"
     return message, _in_other_releases(refusal, release) or fallback
+
+
+def releases_accepting(refusal: Refusal) -> list[Release]:
+    """The releases that take it just as it is written."""
+    snippet = nested(refusal.path, {} if refusal.value is None else refusal.value)
+    return [
+        release
+        for release in map(Release, MINORS)
+        if all(other.kind == "secret" for other in refusals(snippet, release))
+    ]
 
 
 def _in_other_releases(refusal: Refusal, release: Release) -> str | None:

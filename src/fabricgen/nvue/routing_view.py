@@ -27,6 +27,7 @@ class RouteTarget(NamedTuple):
     vrf: str | None
     vni: int | None
     exported: bool
+    imported: bool
     source: Path
 
     @property
@@ -91,6 +92,11 @@ class RoutingView:
         return bool(vxlan) and vxlan.get("state") != "disabled"
 
     @property
+    def uses_evpn(self) -> bool:
+        evpn = subtree(self._tree, "evpn")
+        return bool(evpn) and evpn.get("state") != "disabled"
+
+    @property
     def vtep_address(self) -> str | None:
         address = get(self._tree, *self.VTEP_SOURCE, default="auto")
         return str(address) if self.is_vtep and address != "auto" else None
@@ -105,9 +111,11 @@ class RoutingView:
             for vlan, entry in subtree(domain, "vlan").items():
                 for vni in subtree(entry, "vni"):
                     source = ("bridge", "domain", name, "vlan", vlan, "vni", vni)
-                    yield Vni(int(vni), int(vlan), None, source)
+                    if vlan.isdigit():
+                        automatic = int(vlan) + domain.get("vlan-vni-offset", 0)
+                        yield Vni(automatic if vni == "auto" else int(vni), int(vlan), None, source)
         for vrf, entry in subtree(self._tree, "vrf").items():
-            for vni in subtree(entry, "evpn", "vni"):
+            for vni in filter(str.isdigit, subtree(entry, "evpn", "vni")):
                 yield Vni(int(vni), None, vrf, ("vrf", vrf, "evpn", "vni", vni))
 
     @cached_property
@@ -117,13 +125,16 @@ class RoutingView:
             for way in (("route-import", "from-evpn"), ("route-export", "to-evpn")):
                 table: Path = ("vrf", vrf, "router", "bgp", *way, "route-target")
                 for value in subtree(self._tree, *table):
-                    found.append(RouteTarget(value, vrf, None, "to-evpn" in way, (*table, value)))
+                    ways = "to-evpn" in way, "from-evpn" in way
+                    found.append(RouteTarget(value, vrf, None, *ways, (*table, value)))
         for vni, entry in subtree(self._tree, "evpn", "vni").items():
-            for direction, values in subtree(entry, "route-target").items():
+            for direction, values in (
+                subtree(entry, "route-target").items() if vni.isdigit() else ()
+            ):
                 table = ("evpn", "vni", vni, "route-target", direction)
-                exported = direction != "import"
-                found += (RouteTarget(v, None, int(vni), exported, (*table, v)) for v in values)
-        return found
+                ways = direction != "import", direction != "export"
+                found += (RouteTarget(v, None, int(vni), *ways, (*table, v)) for v in values)
+        return [target for target in found if target.value != "auto"]
 
     def leaks(self) -> Iterator[tuple[str, str, Path]]:
         """Each VRF that imports straight from another, with that other."""
@@ -178,22 +189,6 @@ class RoutingView:
         """Whether the fabric's sessions are iBGP."""
         groups = subtree(self._tree, *_DEFAULT_BGP, "peer-group").values()
         return any(group.get("remote-as") == "internal" for group in groups)
-
-    @cached_property
-    def neighbors(self) -> frozenset[str]:
-        """The interfaces and addresses of the BGP neighbors that are switched on."""
-        bgp = subtree(self._tree, *_DEFAULT_BGP)
-        if "disabled" in (bgp.get("state"), get(self._tree, "router", "bgp", "state")):
-            return frozenset()
-        groups = subtree(bgp, "peer-group")
-        shut = {name for name, group in groups.items() if group.get("shutdown") == "enabled"}
-        return frozenset(
-            name
-            for name, neighbor in subtree(bgp, "neighbor").items()
-            if neighbor.get("state") != "disabled"
-            and neighbor.get("shutdown") != "enabled"
-            and neighbor.get("peer-group") not in shut
-        )
 
     @staticmethod
     def peering_sources(port: str) -> list[Path]:

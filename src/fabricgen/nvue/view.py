@@ -17,6 +17,7 @@ from fabricgen.nvue.qos_view import (
     qos_sources,
 )
 from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.session_view import SessionView
 from fabricgen.nvue.tree import Path, Shared, Tree, derive, get, subtree, without
 from fabricgen.qos import PortQos, Setting
 from fabricgen.quantities import parse_speed
@@ -82,6 +83,7 @@ class SwitchView:
         self._ports: dict[tuple[int, int, int], PortSettings] = {}
         self.routing = RoutingView(self._tree)
         self.mlag = MlagView(self._tree)
+        self.sessions = SessionView(self._tree)
 
     def _get(self, interface: str, *path: str) -> Tree:
         return subtree(self._interfaces, interface, *path)
@@ -203,6 +205,25 @@ class SwitchView:
             if "bridge" in interface or interface.get("type") == "peerlink"
         ]
 
+    @property
+    def serves_hosts(self) -> bool:
+        """Whether it bridges, ends tunnels, or has a port that leads to no other router."""
+        routed = {name for name in self.prefixes if name.startswith(("swp", "bond"))}
+        return self.routing.is_vtep or bool(self.bridge_ports or routed - self.routing_links)
+
+    @cached_property
+    def routing_links(self) -> frozenset[str]:
+        """The interfaces that a BGP neighbor or OSPF is on."""
+        peerings = self.sessions.peerings
+        numbered = [(peering.vrf, peering.address) for peering in peerings if peering.address]
+        connected = (
+            own.interface
+            for own in (self.addresses if numbered else ())
+            if any(own.vrf == vrf and own.prefix.holds(address) for vrf, address in numbered)
+        )
+        unnumbered = (peering.name for peering in peerings if not peering.address)
+        return frozenset((*unnumbered, *connected, *self.routing.ospf_links)) - {"lo"}
+
     @cached_property
     def svis(self) -> dict[int, str]:
         """The routed interface of each VLAN that has one."""
@@ -224,8 +245,10 @@ class SwitchView:
         for name, domain in self._get(self.logical(port), "bridge", "domain").items():
             if isinstance(domain.get("access"), int):
                 return [domain["access"]]
-            carried = domain.get("vlan") or subtree(self._tree, "bridge", "domain", name, "vlan")
-            return [int(vlan) for vlan in carried]
+            carried = domain.get("vlan", ())
+            if not carried or "all" in carried:
+                carried = subtree(self._tree, "bridge", "domain", name, "vlan")
+            return [int(vlan) for vlan in carried if vlan.isdigit()]
         return []
 
     def vrf(self, interface: str) -> str:

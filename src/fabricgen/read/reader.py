@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from fabricgen.read import switches
+from fabricgen.read.cabling import listing
+from fabricgen.read.cabling.wiring import wire_hosts, wire_switches
 from fabricgen.read.source import Reading, Source
 
 
@@ -16,7 +18,10 @@ class Reader(Protocol):
 
 
 # The first that recognises a file gets it. Each can use what those before it put in the site.
-_READERS: tuple[Reader, ...] = (switches,)
+_READERS: tuple[Reader, ...] = (
+    switches,
+    listing,
+)
 
 
 def reader_of(source: Source) -> Reader | None:
@@ -28,3 +33,6 @@ def read_site(sources: Sequence[Source], reading: Reading) -> None:
     for reader in _READERS:
         if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
             reader.read(own, reading)
+        if reader is listing:
+            wire_switches(reading)
+    wire_hosts(reading)

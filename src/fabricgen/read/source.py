@@ -7,6 +7,7 @@ from pathlib import Path
 from fabricgen.findings import Report, Skipped
 from fabricgen.masking import mask_line
 from fabricgen.positions import Position
+from fabricgen.read.cabling.link import Link
 from fabricgen.releases import Release
 from fabricgen.site.model import Site
 
@@ -30,6 +31,7 @@ class Source:
 class Reading:
     release: Release | None = None  # For the switches whose files name none.
     site: Site = field(default_factory=lambda: Site(is_read=True))
+    links: list[Link] = field(default_factory=list)  # As listed, before they become cables.
     report: Report = field(default_factory=Report)
     skipped: list[Skipped] = field(default_factory=list)
 

@@ -9,6 +9,7 @@ from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicRoce, NicSetup
 from fabricgen.nvue.tree import Path, Tree
+from fabricgen.nvue.view import SwitchView
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.positions import Origin
 from fabricgen.releases import Release
@@ -53,6 +54,12 @@ class Switch:
     # False if `release` is the nearest one that has a schema, or was told from the syntax.
     is_release_exact: bool = True
     unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
+    _view: SwitchView | None = field(default=None, init=False, repr=False)
+
+    @property
+    def view(self) -> SwitchView:
+        self._view = self._view or SwitchView(self.tree, self.release)
+        return self._view
 
 
 @dataclass(slots=True, eq=False)

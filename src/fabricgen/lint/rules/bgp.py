@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
-from fabricgen.positions import Origin, culprit
+from fabricgen.positions import Origin
 from fabricgen.site.model import Switch
 
 
@@ -58,41 +57,6 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
             )
             hint = f"{undo(_asn_origin(late))}, or choose a free ASN"
             yield Fault(_asn_origin(late), (late.name, first.name), message, hint)
-
-
-@rule("bgp-no-session", Severity.ERROR)
-def no_session(network: Network) -> Iterator[Fault]:
-    """A link between switches has no BGP neighbor or OSPF at one end, or one that is shut down.
-
-    The link carries nothing. With iBGP, a leaf and a spine also need a session between their
-    loopbacks. Waive the rule while a switch is being drained.
-    """
-    views, switches = network.views, network.site.switches
-    for cable in (cable for cable in network.site.cables if cable.a_device in views):
-        ends = (cable.a_device, cable.a_port), (cable.b_device, cable.b_port)
-        for (name, cabled), (far, _) in (ends, ends[::-1]):
-            view, origins = views[name], switches[name].origins
-            # A peer link routes on its subinterface.
-            bond = view.bonds.get(cabled)
-            port = next(iter(view.subinterfaces(bond)), bond) if bond else cabled
-            if view.routing.is_internal:
-                yield from _ibgp_faults(network, switches[name], port, switches[far])
-            elif port not in view.routing.neighbors:
-                origin = origins.of(*RoutingView.peering_sources(port))
-                yield Fault(origin, (name,), f"{name} {port} runs no BGP session.", undo(origin))
-
-
-def _ibgp_faults(network: Network, switch: Switch, link: str, far: Switch) -> Iterator[Fault]:
-    routing, name = network.views[switch.name].routing, switch.name
-    if link not in routing.ospf_links:
-        origin = switch.origins.of(*RoutingView.ospf_sources(link))
-        yield Fault(origin, (name,), f"{name} {link} runs no OSPF.", undo(origin))
-    loopbacks = network.views[far.name].prefixes.get("lo", ())
-    addresses = [format_address(prefix.address) for prefix in loopbacks]
-    if switch.role != far.role and routing.neighbors.isdisjoint(addresses):
-        sources = (path for address in addresses for path in RoutingView.peering_sources(address))
-        origin = culprit(switch.origins.of(*sources), far.origins.of(("interface", "lo")))
-        yield Fault(origin, (name,), f"{name} has no BGP session with {far.name}.", undo(origin))
 
 
 @rule("bgp-internal-asn-differs", Severity.ERROR)

@@ -5,26 +5,40 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, rule
 from fabricgen.lint.traffic import Network
-from fabricgen.nvue.check import Kind, explain
-from fabricgen.positions import culprit
-from fabricgen.site.model import RELEASE
+from fabricgen.nvue.check import Kind, Refusal, explain, releases_accepting
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import RELEASE, Switch
 
 
 def _refused(network: Network, kind: Kind) -> Iterator[Fault]:
     explained: dict[object, tuple[str, str]] = {}
     for switch, view in network.switches():
         for refusal in (refusal for refusal in view.refusals if refusal.kind == kind):
-            origins, path = switch.origins, refusal.path
-            is_about_key = kind != "invalid" or refusal.value is None
-            origin = origins.keys.get(path) if is_about_key else None
-            claimed = [claim.origin for claim in origins.claims if claim.touches(path)]
-            origin = origin or culprit(*claimed, origins.of(RELEASE))
+            if network.site.is_read and refusal.is_masked:
+                continue
+            origin = _origin(switch, refusal)
             # One raw line can stand for many ports, and has one explanation.
-            key = origin, switch.release, path[-1]
+            key = origin, switch.release, refusal.path[-1]
             if key not in explained:
                 explained[key] = explain(refusal, switch.release)
             message, hint = explained[key]
-            yield Fault(origin, (switch.name,), f"{message}.", hint)
+            is_doubtful = network.site.is_read and not _is_certain(switch, refusal)
+            yield Fault(origin, (switch.name,), f"{message}.", hint, is_doubtful=is_doubtful)
+
+
+def _origin(switch: Switch, refusal: Refusal) -> Origin:
+    origins, path = switch.origins, refusal.path
+    is_about_key = refusal.kind != "invalid" or refusal.value is None
+    origin = origins.key(path) if is_about_key else origins.of(path)
+    return culprit(*[origin] * (origin is not origins.device), origins.of(RELEASE))
+
+
+def _is_certain(switch: Switch, refusal: Refusal) -> bool:
+    """An existing config may be right where the schema is behind, or is another release's."""
+    elsewhere = releases_accepting(refusal)
+    if refusal.kind == "unknown":
+        return switch.is_release_exact and bool(elsewhere)
+    return refusal.expected != "keys" and (switch.is_release_exact or not elsewhere)
 
 
 @rule("nvue-literal-secret", Severity.ERROR, waivable=False)
@@ -33,7 +47,7 @@ def literal_secret(network: Network) -> Iterator[Fault]:
 
     It would be written to files that are committed.
     """
-    return _refused(network, "secret")
+    return iter(()) if network.site.is_read else _refused(network, "secret")
 
 
 @rule("nvue-unknown-key", Severity.ERROR)
@@ -41,7 +55,8 @@ def unknown_key(network: Network) -> Iterator[Fault]:
     """The release has no such path.
 
     The switch refuses the whole configuration. Maintenance releases add a few paths that the
-    schema lacks: waive the rule for those, and they are written as they stand.
+    schema lacks: waive the rule for those, and they are written as they stand. In an
+    existing config it is a warning, unless the path is another release's.
     """
     return _refused(network, "unknown")
 

@@ -17,7 +17,7 @@ from fabricgen.releases import Release
 from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
 
 _ITEM = re.compile(
-    r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?!\s*[\w'"])""", re.M
+    r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""", re.M
 )
 _JINJA = re.compile(r"^\s*\{%", re.MULTILINE)
 _MOST_BROKEN_LINES = 20

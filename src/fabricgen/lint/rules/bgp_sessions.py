@@ -1,0 +1,196 @@
+"""Whether the two ends of each BGP session agree."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.lint.rule import Fault, rule, undo
+from fabricgen.lint.sessions import RoutedLink, Speaker, Unanswered, source_addresses
+from fabricgen.lint.traffic import Network
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.session_view import EVPN, Peering
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import Switch
+
+
+def _blame(likely: Origin, *others: Origin) -> Origin:
+    """What the evidence points at, unless an override has changed one of the others."""
+    return culprit(likely, *(origin for origin in others if origin.rank > 1))
+
+
+def _waiting_for(network: Network) -> dict[Switch, list[Unanswered]]:
+    """For each switch with a stray neighbor, the sessions that it leaves unanswered."""
+    waiting: dict[Switch, list[Unanswered]] = {s.switch: [] for s in network.sessions.strays}
+    for each in network.sessions.unanswered:
+        if each.far in waiting and each.speaker.peering.address:
+            waiting[each.far].append(each)
+    return waiting
+
+
+@rule("bgp-neighbor-unowned", Severity.ERROR)
+def neighbor_unowned(network: Network) -> Iterator[Fault]:
+    """A neighbor's address is not that of the switch that it stands for.
+
+    The session never comes up. An address that may be a router's outside the configs is listed
+    as skipped instead.
+    """
+    sessions, waiting = network.sessions, _waiting_for(network)
+    far_ends = {(link.switch, link.interface): link for link in sessions.other_links}
+    for stray in (stray for stray in sessions.strays if stray.peering.terms.is_on):
+        switch, peering = stray
+        own = source_addresses(stray)
+        link = next((far_ends.get((switch, each.interface)) for each in own), None)
+        # With a neighbor on no subnet of its own, it is the switch's address that is off.
+        callers = (w.speaker for w in waiting[switch] if _may_be_meant(stray, w.speaker))
+        caller, origin = next(callers, None), switch.origins.key(peering.source)
+        far = link.far if link else caller.switch if caller else None
+        if not far:
+            if is_out_of_reach(stray):
+                message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
+                hint = "correct the address, or give the session `multihop-ttl`"
+                yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
+            continue
+        interface = link.far_interface if link else _source_interface(caller)
+        theirs = [each for each in far.view.addresses if each.interface == interface]
+        address_origin = far.origins.of(theirs[0].source if theirs else ("interface", interface))
+        is_moved = (
+            sessions.mentions[peering.address] > 1 or far.view.routing.router_id == peering.name
+        )
+        if (
+            link
+            and theirs
+            and not any(a.prefix.holds(b.prefix.address) for a in theirs for b in own)
+        ):
+            is_moved = any(each.prefix.holds(peering.address or 0) for each in own)
+        origin = _blame(address_origin, origin) if is_moved else _blame(origin, address_origin)
+        has = theirs[0].source[-1] if theirs else "no address"
+        message = (
+            f"{switch.name} has the neighbor {peering.name}, but {far.name} {interface} has {has}."
+        )
+        yield Fault(origin, (switch.name, far.name), message, "make the two agree")
+
+
+def _may_be_meant(stray: Speaker, caller: Speaker) -> bool:
+    """Whether the caller, which gets no answer, is calling the stray neighbor's own end."""
+    own = source_addresses(stray)
+    return not own or any(each.prefix.address == caller.peering.address for each in own)
+
+
+def _source_interface(speaker: Speaker | None) -> str:
+    return next((each.interface for each in source_addresses(speaker)), "lo") if speaker else "lo"
+
+
+def is_out_of_reach(stray: Speaker) -> bool:
+    """A one-hop eBGP neighbor that no subnet of the switch holds."""
+    peering, view = stray.peering, stray.switch.view
+    terms = peering.terms
+    is_direct = not (terms.is_multihop or terms.update_source or terms.accepts(terms.own_asn))
+    is_known = view.addresses and not any(refusal.is_masked for refusal in view.refusals)
+    is_global = not peering.name.lower().startswith("fe80:") and peering.vrf != "mgmt"
+    return bool(is_direct and is_known and is_global) and not source_addresses(stray)
+
+
+@rule("bgp-no-session", Severity.ERROR)
+def no_session(network: Network) -> Iterator[Fault]:
+    """A session or OSPF is configured at one end only, or at neither end of a routed link.
+
+    The link carries nothing, and neither does one whose neighbor is shut down. Waive the rule
+    while a switch is being drained.
+    """
+    sessions, waiting = network.sessions, _waiting_for(network)
+    for (switch, peering), far, expected in sessions.unanswered:
+        is_up = peering.address or far.view.port(expected.name.partition(".")[0]).up
+        if peering.terms.is_on and is_up and not waiting.get(far):
+            origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
+            message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
+            hint = undo(origin) if origin.rank > 1 else "configure both ends, or neither"
+            yield Fault(origin, (far.name,), message, hint)
+    for speaker in (
+        end for pair in sessions.matched for end in pair if not end.peering.terms.is_on
+    ):
+        origin, name = _switch_origin(*speaker), speaker.switch.name
+        message = f"The BGP session of {speaker} is switched off."
+        yield Fault(origin, (name,), message, undo(origin), is_doubtful=network.site.is_read)
+    yield from filter(None, (_idle_link(network, link) for link in sessions.other_links))
+
+
+def _switch_origin(switch: Switch, peering: Peering) -> Origin:
+    everywhere = (*peering.source[:4], "state"), ("router", "bgp", "state")
+    return switch.origins.of(*peering.sources("shutdown"), *peering.sources("state"), *everywhere)
+
+
+def _idle_link(network: Network, link: RoutedLink) -> Fault | None:
+    switch, name, far, far_name = link
+    view, far_view = switch.view, far.view
+    if far_name in far_view.routing.ospf_links and name not in view.routing.ospf_links:
+        origin = switch.origins.of(*RoutingView.ospf_sources(name))
+        return Fault(origin, (switch.name,), f"{switch.name} {name} runs no OSPF.", undo(origin))
+    # An existing fabric may keep a link spare, or route over it in ways that are not modelled.
+    if network.site.is_read or name in view.routing_links or name in view.bridge_ports:
+        return None
+    origin = switch.origins.of(*RoutingView.peering_sources(name), *RoutingView.ospf_sources(name))
+    return Fault(origin, (switch.name,), f"{switch.name} {name} runs no routing.", undo(origin))
+
+
+@rule("bgp-asn-mismatch", Severity.ERROR)
+def asn_mismatch(network: Network) -> Iterator[Fault]:
+    """A neighbor's `remote-as` does not fit the ASN of the switch at the far end.
+
+    The session is refused as it opens.
+    """
+    ways = [way for pair in network.sessions.matched for way in (pair, pair[::-1])]
+    refused = [(a, b) for a, b in ways if not a.peering.terms.accepts(b.peering.terms.own_asn)]
+    peers, refusals = (Counter(far.switch for _, far in each) for each in (ways, refused))
+
+    def asn_origin(end: Speaker) -> Origin:
+        return end.switch.origins.of(*end.peering.asn_sources)
+
+    for near, far in refused:
+        terms, asn = near.peering.terms, far.peering.terms.own_asn
+        origins = [near.switch.origins.of(*near.peering.sources("remote-as"))]
+        # A switch that all of its peers refuse has the wrong ASN itself.
+        shunned = [end for end in (far, near) if 1 < refusals[end.switch] == peers[end.switch]]
+        if terms.remote_as == "external" and not far.peering.terms.accepts(asn):
+            shunned = [far, near]
+        if shunned:
+            origins.insert(
+                0, culprit(*map(asn_origin, sorted(shunned, key=lambda e: e.switch.name)))
+            )
+        origin = _blame(*origins, asn_origin(far), asn_origin(near))
+        asked = f"`remote-as {terms.remote_as}`" if terms.remote_as else "no `remote-as`"
+        message = f"{near} in AS {terms.own_asn} has {asked}, and {far.switch.name} is in AS {asn}."
+        hint = undo(origin) if origin.rank > 1 else "correct the `remote-as` or the ASN"
+        yield Fault(origin, (near.switch.name, far.switch.name), message, hint)
+
+
+@rule("bgp-family-mismatch", Severity.ERROR)
+def family_mismatch(network: Network) -> Iterator[Fault]:
+    """An address family is active at one end of a session only, or a VTEP has no EVPN session.
+
+    The session comes up, and carries none of that family's routes.
+    """
+    for pair in network.sessions.matched:
+        ours, theirs = (end.peering.terms.families for end in pair)
+        for family in sorted(ours ^ theirs):
+            has, lacks = pair if family in ours else pair[::-1]
+            # IPv4 is on by default and IPv6 is often spare, and a switch with no VNI needs no EVPN.
+            is_needed = not ours & theirs or (family == "ipv4-unicast" and not has.peering.address)
+            if family == EVPN:
+                is_needed = (
+                    is_needed or lacks.switch.role != "leaf" or lacks.switch.view.routing.is_vtep
+                )
+            if is_needed:
+                origins = (
+                    e.switch.origins.of(*e.peering.family_sources(family)) for e in (lacks, has)
+                )
+                message = f"{has} has {family} active, but its peer {lacks} does not."
+                devices = lacks.switch.name, has.switch.name
+                yield Fault(_blame(*origins), devices, message, "activate it at both ends")
+    for switch, view in network.switches():
+        peerings = view.sessions.peerings if view.routing.is_vtep else []
+        underlay = [peering for peering in peerings if peering.vrf == "default"]
+        is_cut_off = underlay and not any(EVPN in peering.terms.families for peering in underlay)
+        if is_cut_off and view.routing.uses_evpn:
+            origin = switch.origins.of(*underlay[0].family_sources(EVPN))
+            message = f"{switch.name} is a VTEP, and none of its sessions has {EVPN} active."
+            yield Fault(origin, (switch.name,), message, "activate it on the fabric's peer group")

@@ -1,0 +1,140 @@
+"""Matches each BGP neighbor with the one that answers it on another switch."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.nvue.session_view import Peering, Terms
+from fabricgen.nvue.view import Address
+from fabricgen.site.model import Site, Switch
+
+
+class Speaker(NamedTuple):
+    """One end of a session."""
+
+    switch: Switch
+    peering: Peering
+
+    def __str__(self) -> str:
+        return f"{self.switch.name} {self.peering.name}"
+
+
+class Unanswered(NamedTuple):
+    """A neighbor, and the switch at its far end, which lacks the neighbor `expected`."""
+
+    speaker: Speaker
+    far: Switch
+    expected: Peering
+
+
+class RoutedLink(NamedTuple):
+    switch: Switch
+    interface: str
+    far: Switch
+    far_interface: str
+
+
+class Sessions:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        # One session stands for all those between two switches that have the same terms.
+        self._distinct: dict[tuple[Switch, Terms, Switch, Terms], tuple[Speaker, Speaker]] = {}
+        self.unanswered: list[Unanswered] = []
+        self.strays: list[Speaker] = []  # Neighbors whose address no switch has.
+        self.other_links: list[RoutedLink] = []  # Each end of a link with no unnumbered BGP.
+        self._match_unnumbered()
+        self._match_numbered()
+
+    @property
+    def matched(self) -> list[tuple[Speaker, Speaker]]:
+        return list(self._distinct.values())
+
+    def _add(self, a: Switch, ours: Peering, b: Switch, theirs: Peering) -> None:
+        key = a, ours.terms, b, theirs.terms
+        if key not in self._distinct and (b, theirs.terms, a, ours.terms) not in self._distinct:
+            self._distinct[key] = Speaker(a, ours), Speaker(b, theirs)
+
+    def _links(self) -> Iterator[tuple[Switch, str, Switch, str]]:
+        switches = self._site.switches
+        for cable in self._site.cables:
+            if (a := switches.get(cable.a_device)) and (b := switches.get(cable.b_device)):
+                near, far = a.view.logical(cable.a_port), b.view.logical(cable.b_port)
+                tagged = (*a.view.subinterfaces(near), *b.view.subinterfaces(far))
+                for tag in {"", *(name[name.index(".") :] for name in tagged)} if tagged else ("",):
+                    yield a, near + tag, b, far + tag
+
+    def _match_unnumbered(self) -> None:
+        for a, near, b, far in self._links():
+            ours, theirs = a.view.sessions.unnumbered.get(near), b.view.sessions.unnumbered.get(far)
+            if ours and theirs:
+                self._add(a, ours, b, theirs)
+            elif ours and far not in b.view.routing_links:
+                self.unanswered.append(Unanswered(Speaker(a, ours), b, ours._replace(name=far)))
+            elif theirs and near not in a.view.routing_links:
+                expected = theirs._replace(name=near)
+                self.unanswered.append(Unanswered(Speaker(b, theirs), a, expected))
+            else:
+                self.other_links += RoutedLink(a, near, b, far), RoutedLink(b, far, a, near)
+
+    def _match_numbered(self) -> None:
+        switches = self._site.switches.values()
+        speakers = [Speaker(s, peering) for s in switches for peering in s.view.sessions.numbered]
+        self.mentions = Counter(speaker.peering.address for speaker in speakers)
+        owners: dict[int | None, list[tuple[Switch, Address]]] = defaultdict(list)
+        for switch in switches if speakers else ():
+            for own in switch.view.addresses:
+                if own.prefix.address in self.mentions:
+                    owners[own.prefix.address].append((switch, own))
+        towards: dict[tuple[Switch, Switch], list[Peering]] = defaultdict(list)
+        fars: list[list[tuple[Switch, Address]]] = []
+        for switch, peering in speakers:
+            fars.append(
+                [
+                    (far, own)
+                    for far, own in owners[peering.address]
+                    if far is not switch and far.fabric == switch.fabric
+                    # Tenants may reuse addresses, but a link can join VRFs of different names.
+                    if own.vrf == peering.vrf or len(owners[peering.address]) == 1
+                ]
+            )
+            for far, _ in fars[-1]:
+                towards[switch, far].append(peering)
+        for speaker, candidates in zip(speakers, fars, strict=True):
+            if not candidates:
+                self.strays.append(speaker)
+            elif not any(self._pair(speaker, *each, towards) for each in candidates):
+                self._note_unanswered(speaker, *candidates[0])
+
+    def _pair(
+        self,
+        speaker: Speaker,
+        far: Switch,
+        target: Address,
+        towards: dict[tuple[Switch, Switch], list[Peering]],
+    ) -> bool:
+        sources = {own.prefix.address for own in source_addresses(speaker)}
+        for answer in towards.get((far, speaker.switch), ()):
+            # It is enough for one end to connect from the address that the other expects.
+            is_expected = answer.address in sources or target in source_addresses(
+                Speaker(far, answer)
+            )
+            if answer.vrf == target.vrf and is_expected:
+                self._add(*speaker, far, answer)
+                return True
+        return False
+
+    def _note_unanswered(self, speaker: Speaker, far: Switch, target: Address) -> None:
+        sessions = far.view.sessions
+        if not sessions.listens and target.interface not in sessions.unnumbered:
+            source = next(iter(source_addresses(speaker)), None)
+            name = source.source[-1].partition("/")[0] if source else speaker.switch.name
+            expected = speaker.peering._replace(vrf=target.vrf, name=name)
+            self.unanswered.append(Unanswered(speaker, far, expected))
+
+
+def source_addresses(speaker: Speaker) -> list[Address]:
+    """The addresses that a switch connects from. Empty if that depends on its routes."""
+    peering, addresses = speaker.peering, speaker.switch.view.addresses
+    if source := peering.terms.update_source:
+        return [a for a in addresses if source in (a.interface, a.source[-1].partition("/")[0])]
+    return [a for a in addresses if a.vrf == peering.vrf and a.prefix.holds(peering.address or 0)]

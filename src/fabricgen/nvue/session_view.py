@@ -1,0 +1,128 @@
+"""A switch's BGP neighbors, each with what it inherits from its peer group."""
+
+import ipaddress
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from fabricgen.nvue.tree import Path, Tree, get, merged, subtree
+
+EVPN = "l2vpn-evpn"
+_FAMILIES = ("ipv4-unicast", "ipv6-unicast", EVPN)
+
+
+class Terms(NamedTuple):
+    """What one end asks of a session. Most neighbors of a switch share one."""
+
+    group: str | None
+    is_on: bool
+    own_asn: int | None
+    remote_as: int | str | None  # A number, `internal` or `external`.
+    families: frozenset[str]
+    update_source: str | None
+    is_multihop: bool
+
+    def accepts(self, asn: int | None) -> bool:
+        if asn is None or self.own_asn is None:
+            return self.remote_as is not None
+        kind = "internal" if asn == self.own_asn else "external"
+        return self.remote_as in (asn, kind)
+
+
+class Peering(NamedTuple):
+    vrf: str
+    name: str  # An interface or an address.
+    address: int | None
+    terms: Terms
+
+    @property
+    def source(self) -> Path:
+        return ("vrf", self.vrf, "router", "bgp", "neighbor", self.name)
+
+    @property
+    def asn_sources(self) -> list[Path]:
+        own = (*self.source[:4], "autonomous-system")
+        return [own, ("router", "bgp", "autonomous-system"), *self.sources("local-as")]
+
+    def sources(self, *setting: str) -> list[Path]:
+        """Where the neighbor and its group give a setting."""
+        group = (*self.source[:4], "peer-group", self.terms.group or "", *setting)
+        return [*[group] * bool(self.terms.group), (*self.source, *setting)]
+
+    def family_sources(self, family: str) -> list[Path]:
+        path = ("address-family", family, "state")
+        return [*self.sources(*path), (*self.source[:4], *path), (*self.source, "peer-group")]
+
+
+@lru_cache(maxsize=65536)
+def _address(name: str) -> int | None:
+    try:
+        return int(ipaddress.ip_address(name))
+    except ValueError:
+        return None
+
+
+def _is_on(feature: Any) -> bool:
+    """Setting anything below a feature switches it on."""
+    return feature is not None and feature.get("state") != "disabled"
+
+
+class SessionView:
+    """Reads a canonical tree."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @cached_property
+    def peerings(self) -> list[Peering]:
+        found = []
+        for vrf in subtree(self._tree, "vrf"):
+            bgp, known = subtree(self._tree, "vrf", vrf, "router", "bgp"), dict[int, Terms]()
+            for name, neighbor in subtree(bgp, "neighbor").items():
+                if id(neighbor) not in known:
+                    known[id(neighbor)] = self._terms(bgp, neighbor)
+                found.append(Peering(vrf, name, _address(name), known[id(neighbor)]))
+        return found
+
+    @cached_property
+    def unnumbered(self) -> dict[str, Peering]:
+        return {peering.name: peering for peering in self.peerings if not peering.address}
+
+    @cached_property
+    def numbered(self) -> list[Peering]:
+        return [peering for peering in self.peerings if peering.address]
+
+    @property
+    def listens(self) -> bool:
+        """Whether it takes sessions from neighbors that it does not name."""
+        vrfs = subtree(self._tree, "vrf").values()
+        return any(
+            subtree(vrf, "router", "bgp", "dynamic-neighbor", "listen-range") for vrf in vrfs
+        )
+
+    def _terms(self, bgp: Tree, neighbor: Tree) -> Terms:
+        name = neighbor.get("peer-group")
+        group = get(bgp, "peer-group", name or "")
+        own = {key: value for key, value in neighbor.items() if value not in ("auto", "none")}
+        peer, everywhere = merged(group or {}, own), subtree(self._tree, "router", "bgp")
+        asns = (
+            get(peer, "local-as", "asn") if _is_on(peer.get("local-as")) else None,
+            bgp.get("autonomous-system"),
+            everywhere.get("autonomous-system"),
+            get(self._tree, "vrf", "default", "router", "bgp", "autonomous-system"),
+        )
+        # IPv4 is active on every neighbor unless it is turned off.
+        families = {"ipv4-unicast": {}, **subtree(peer, "address-family")}
+        return Terms(
+            group=None if group is None else name,
+            is_on=all(map(_is_on, (everywhere, bgp, peer))) and peer.get("shutdown") != "enabled",
+            own_asn=next((asn for asn in asns if isinstance(asn, int)), None),
+            remote_as=peer.get("remote-as"),
+            families=frozenset(
+                family
+                for family in _FAMILIES
+                if _is_on(families.get(family))
+                and _is_on(get(bgp, "address-family", family, default={}))
+            ),
+            update_source=peer.get("update-source"),
+            is_multihop=peer.get("multihop-ttl", "auto") != "auto" or "ttl-security" in peer,
+        )

@@ -1,0 +1,1 @@
+"""Cables: from the files that list them, or else from the addresses at their ends."""

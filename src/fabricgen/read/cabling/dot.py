@@ -1,0 +1,47 @@
+"""PTM's topology.dot. NVIDIA's own are not all valid DOT, so this reads edges and little else."""
+
+import re
+from collections.abc import Iterator
+
+from fabricgen.findings import Report
+from fabricgen.read.cabling.link import Link, Plug, not_understood
+from fabricgen.read.source import Source
+
+_COMMENT_OR_TEXT = re.compile(r'("[^"\n]*")|/\*(?s:.*?)(?:\*/|\Z)|//.*|#.*')
+_OPENING = re.compile(r"\s*(?:strict\s+)?graph\b[^{}\n]*\s*\{", re.IGNORECASE)
+_ID = r'(?:"[^"\n]*"|[\w.]+(?:[-/][\w.]+)*)'
+_ATTRIBUTES = r'(?:\s*\[(?:"[^"\n]*"|[^]"[])*+\])*'
+_EDGE = re.compile(rf"({_ID})\s*:\s*({_ID})\s*--\s*({_ID})\s*:\s*({_ID}){_ATTRIBUTES}")
+_OTHER = re.compile(
+    rf"subgraph\b[^{{\n]*|{_ID}\s*=\s*{_ID}|{_ID}{_ATTRIBUTES}(?=[ \t]*(?:[;}}\n]|\Z))"
+)
+_BETWEEN = re.compile(r"[\s;{}]*")
+
+
+def _uncommented(text: str) -> str:
+    """Every other character stays in its place."""
+    return _COMMENT_OR_TEXT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
+def recognises(source: Source) -> bool:
+    return "graph" in source.text.lower() and bool(_OPENING.match(_uncommented(source.text)))
+
+
+def links(source: Source, report: Report) -> Iterator[Link]:
+    text = _uncommented(source.text) + "\n"
+    opening = _OPENING.match(text)
+    offset, counted, line = opening.end() if opening else 0, 0, 1
+    while (gap := _BETWEEN.match(text, offset)) and (offset := gap.end()) < len(text):
+        line, counted = line + text.count("\n", counted, offset), offset
+        column, line_end = offset - text.rfind("\n", 0, offset), text.index("\n", offset)
+        if edge := _EDGE.match(text, offset):
+            a, a_port, b, b_port = (word.strip('"').strip() for word in edge.groups())
+            position = source.at(line, column, edge.end(4) - offset)
+            yield Link(Plug(a, a_port), Plug(b, b_port), position)
+            offset = edge.end()
+        elif other := _OTHER.match(text, offset):
+            offset = other.end()
+        else:
+            hint = 'write a cable like "leaf1":"swp1" -- "spine1":"swp1"'
+            not_understood(report, "This is no cable", hint, source.at(line, column))
+            offset = line_end

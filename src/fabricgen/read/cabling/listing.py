@@ -1,0 +1,19 @@
+"""Reads the files that list cables."""
+
+from collections.abc import Sequence
+
+from fabricgen.read.cabling import air, dot, table
+from fabricgen.read.source import Reading, Source
+
+# Where two files list one cable, the first kind says more about it.
+_KINDS = (table, air, dot)
+
+
+def recognises(source: Source) -> bool:
+    return any(kind.recognises(source) for kind in _KINDS)
+
+
+def read(sources: Sequence[Source], reading: Reading) -> None:
+    for kind in _KINDS:
+        for source in filter(kind.recognises, sources):
+            reading.links += kind.links(source, reading.report)

@@ -1,0 +1,62 @@
+"""cables.csv, as it is rendered or as a spreadsheet saves it again."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import get_args
+
+from fabricgen.findings import Invalid, Report
+from fabricgen.quantities import parse_speed
+from fabricgen.read.cabling.link import Link, Plug, not_understood
+from fabricgen.read.source import Source
+from fabricgen.site.model import Role
+
+_NEEDED = ("a_device", "a_port", "b_device", "b_port")
+_ROLES: dict[str, Role] = {role: role for role in get_args(Role)}
+
+
+def _heading(source: Source) -> int | None:
+    """The index of the line that names the columns, which may have a title above it."""
+    words = (set(re.findall(r"\w+", line.lower())) for line in source.text[:2000].split("\n")[:5])
+    return next((index for index, own in enumerate(words) if own.issuperset(_NEEDED)), None)
+
+
+def recognises(source: Source) -> bool:
+    return _heading(source) is not None
+
+
+def links(source: Source, report: Report) -> Iterator[Link]:
+    first = _heading(source) or 0
+    delimiter = max(",;\t", key=source.lines[first].count)
+    columns = re.findall(r"\w+", source.lines[first].lower())
+    for number, line in enumerate(source.lines[first + 1 :], first + 2):
+        position = source.at(number, 1, len(line))
+        try:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            row = dict(zip(columns, map(str.strip, cells), strict=False))
+            if any(row.values()):
+                yield _link(row)._replace(position=position)
+        except (Invalid, csv.Error) as error:
+            hint = getattr(error, "hint", "save it as CSV")
+            not_understood(report, f"In this row, {error}", hint, position)
+
+
+def _link(row: dict[str, str]) -> Link:
+    if missing := next((column for column in _NEEDED if not row.get(column)), None):
+        raise Invalid(f"`{missing}` is empty", "give both ends a device and a port")
+    a, b = (
+        Plug(
+            row[f"{end}_device"], row[f"{end}_port"], _ROLES.get(row.get(f"{end}_role", "").lower())
+        )
+        for end in "ab"
+    )
+    speed = parse_speed(row["speed"]) if row.get("speed") else 0
+    return Link(
+        a, b, None, row.get("fabric", ""), speed, _number(row, "rail"), _number(row, "plane")
+    )
+
+
+def _number(row: dict[str, str], column: str) -> int | None:
+    if (text := row.get(column)) and not re.fullmatch("[0-9]{1,4}", text):
+        raise Invalid(f"`{column}` is no number", "write it like 0")
+    return int(text) if text else None

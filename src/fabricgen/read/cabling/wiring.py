@@ -1,0 +1,153 @@
+"""Puts the cables in the site, and gives each switch the role and the fabric that they imply."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+
+from fabricgen.catalog.switches import parse_port_name
+from fabricgen.findings import Finding, Severity
+from fabricgen.names import as_ranges
+from fabricgen.nvue.view import SwitchView
+from fabricgen.positions import Origin
+from fabricgen.read.cabling.inferred import inferred_links
+from fabricgen.read.cabling.link import Link, Plug
+from fabricgen.read.source import Reading
+from fabricgen.site.model import Cable, Role, Site
+from fabricgen.wording import listed
+
+_TIERS: tuple[Role, ...] = ("host", "leaf", "spine", "core")
+_MANAGEMENT_PORTS = ("eth0", "eth1")
+_ONE_FABRIC = "fabric"
+
+
+def wire_switches(reading: Reading) -> None:
+    site = reading.site
+    views = {name: switch.view for name, switch in site.switches.items()}
+    candidates = chain(_matched(reading.links, site), inferred_links(site))
+    links = list(_distinct(candidates, reading))
+    roles, fabrics = _roles(links, views), _fabrics(links, site)
+    for name, switch in site.switches.items():
+        switch.role, switch.fabric = roles[name], fabrics[name]
+    for link in links:
+        a, b = sorted((link.a, link.b), key=lambda plug: _TIERS.index(roles[plug.device]))
+        fabric = link.fabric or fabrics.get(b.device) or fabrics.get(a.device, _ONE_FABRIC)
+        ends = a.device, roles[a.device], a.port, b.device, roles[b.device], b.port
+        cable = Cable(fabric, *ends, link.speed, link.rail, link.plane)
+        site.cables.append(cable)
+        if link.position:
+            site.cable_origins[cable] = Origin(link.position)
+
+
+def wire_hosts(reading: Reading) -> None:
+    """Add the cables that the hosts' addresses give away, and say what is still not known."""
+    site = reading.site
+    taken = {end for c in site.cables for end in ((c.a_device, c.a_port), (c.b_device, c.b_port))}
+    for leaf, host, *_ in inferred_links(site) if site.hosts else ():
+        if host.role == "host" and taken.isdisjoint((leaf[:2], host[:2])):
+            switch = site.switches[leaf.device]
+            ends = host.device, host.role, host.port, switch.name, switch.role, leaf.port
+            site.cables.append(Cable(switch.fabric, *ends, speed=0))
+    _note_unknowns(reading)
+
+
+def _matched(links: Iterable[Link], site: Site) -> Iterator[Link]:
+    """The links in the devices' own names, without those of the out-of-band ports."""
+    known = site.switches
+    short = {name.lower().partition(".")[0]: name for name in sorted(known)}
+
+    def match(plug: Plug) -> Plug:
+        name = plug.device
+        return (
+            plug
+            if name in known
+            else plug._replace(device=short.get(name.lower().partition(".")[0], name))
+        )
+
+    links = [link._replace(a=match(link.a), b=match(link.b)) for link in links]
+    switches = {p.device for link in links for p in link[:2] if parse_port_name(p.port)}
+    switches |= site.switches.keys()
+    for link in links:
+        if not any(p.device in switches and p.port in _MANAGEMENT_PORTS for p in (link.a, link.b)):
+            yield link
+
+
+def _distinct(links: Iterable[Link], reading: Reading) -> Iterator[Link]:
+    """Each cable once. A port that is listed with two far ends keeps the first."""
+    taken: dict[tuple[str, str], Link] = {}
+    for link in links:
+        ends = link.a[:2], link.b[:2]
+        busy = next((end for end in ends if end in taken), None)
+        if not busy:
+            taken.update(dict.fromkeys(ends, link))
+            yield link
+        elif (
+            link.position
+            and (first := taken[busy]).position
+            and {first.a[:2], first.b[:2]} != set(ends)
+        ):
+            where = first.position.seen_from(link.position)
+            message = f"{' '.join(busy)} has another cable, on {where}."
+            hint = "correct the port, or remove the outdated cable"
+            reading.report.add(
+                Finding(
+                    "cabling-port-reused", Severity.ERROR, message, hint, link.position, busy[:1]
+                )
+            )
+
+
+def _roles(links: list[Link], views: Mapping[str, SwitchView]) -> dict[str, Role]:
+    """A leaf has hosts, a spine is next to a leaf, and a core is next to spines alone."""
+    plugs = [plug for link in links for plug in (link.a, link.b)]
+    switches = {*views, *(plug.device for plug in plugs if parse_port_name(plug.port))}
+    near: dict[str, set[str]] = defaultdict(set)
+    for link in links:
+        near[link.a.device].add(link.b.device)
+        near[link.b.device].add(link.a.device)
+    leaves = {name for name in switches if near[name] - switches}
+    leaves |= {name for name, view in views.items() if view.serves_hosts}
+    # A switch with no config is known only by its neighbors.
+    leaves |= {name for name in switches - views.keys() if not near[name] & leaves}
+    spines = {name for name in switches - leaves if near[name] & leaves or not near[name]}
+    roles: dict[str, Role] = {plug.device: "host" for plug in plugs}
+    for name in switches:
+        is_core = name not in spines and near[name] <= spines
+        roles[name] = "leaf" if name in leaves else "core" if is_core else "spine"
+    return roles | {plug.device: plug.role for plug in plugs if plug.role}
+
+
+def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
+    """Switches that no cable joins are apart only if the list of cables reaches them all."""
+    named = {p.device: link.fabric for link in links if link.fabric for p in (link.a, link.b)}
+    groups = {name: {name} for name in site.switches}
+    cabled = set()
+    for link in (link for link in links if link.position):
+        cabled |= {link.a.device, link.b.device}
+        if all(p.device in site.switches or parse_port_name(p.port) for p in (link.a, link.b)):
+            ends = (groups.setdefault(p.device, {p.device}) for p in (link.a, link.b))
+            smaller, larger = sorted(ends, key=len)
+            if smaller is not larger:
+                larger |= smaller
+                groups.update(dict.fromkeys(smaller, larger))
+    firsts = {id(group): min(group) for group in {id(g): g for g in groups.values()}.values()}
+    if len(firsts) > 1 and cabled >= site.switches.keys():
+        return {name: named.get(name, firsts[id(groups[name])]) for name in site.switches}
+    others = next(iter(named.values())) if len(set(named.values())) == 1 else _ONE_FABRIC
+    return {name: named.get(name, others) for name in site.switches}
+
+
+def _note_unknowns(reading: Reading) -> None:
+    site = reading.site
+    ethernet = [c for c in site.cables if parse_port_name(c.b_port)]
+    roles = {c.a_device: c.a_role for c in ethernet} | {c.b_device: c.b_role for c in ethernet}
+    absent = roles.keys() - site.switches.keys() - site.hosts.keys()
+    for is_host in (False, True):
+        if names := [name for name in absent if (roles[name] == "host") == is_host]:
+            reading.skip(
+                f"the cables' ends on {listed(as_ranges(names))}", "they have no config here"
+            )
+    listed_in = {d for cable in site.cable_origins for d in (cable.a_device, cable.b_device)}
+    if uncabled := [name for name in site.switches if name not in listed_in]:
+        reading.skip(
+            f"the far ends of the ports of {listed(as_ranges(uncabled))}, but for numbered links",
+            "no cabling lists them; see --cabling",
+        )
