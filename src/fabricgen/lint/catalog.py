@@ -24,10 +24,13 @@ _MODULES = (
     "ip",
     "mlag",
     "evpn",
+    "evpn_targets",
     "bgp",
     "bgp_sessions",
     "host",
     "ib",
+    "cabling",
+    "odd_switch",
 )
 
 

@@ -43,8 +43,10 @@ class Linter:
 
         def grade(rule: Rule, fault: Fault) -> Severity:
             severity = self._grade(rule, cause)
-            is_eased = fault.is_doubtful and rule.id not in self._policy.severities
-            return Severity.WARNING if is_eased and severity is Severity.ERROR else severity
+            if rule.id in self._policy.severities or not (fault.is_doubtful or fault.is_note):
+                return severity
+            eased = Severity.INFO if fault.is_note else Severity.WARNING
+            return max(severity, eased, key=_BY_SEVERITY.index)
 
         rule, first = min(left, key=lambda pair: _BY_SEVERITY.index(grade(*pair)))
         alike = [fault for other, fault in left if other is rule]
@@ -105,6 +107,9 @@ def _skipped(network: Network) -> Iterator[Skipped]:
     masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
     if network.site.is_read and (names := list(masked)):
         yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
+    outside = [stray for stray in network.sessions.strays if network.site.is_read]
+    if addresses := list(dict.fromkeys(stray.peering.name for stray in outside)):
+        yield Skipped(f"the BGP sessions to {listed(addresses)}", "no config here has the address")
     if marking := [switch.name for switch, view in network.switches() if view.has_marking_acls]:
         yield Skipped(
             f"the ACLs of {listed(as_ranges(marking))}",

@@ -25,6 +25,7 @@ class Fault(NamedTuple):
     fix: Fix | None = None
     # The files leave room for an innocent reading, so an error is only a warning here.
     is_doubtful: bool = False
+    is_note: bool = False  # It looks meant, or cannot be judged, so it is only an info.
 
 
 Check = Callable[[Network], Iterable[Fault]]

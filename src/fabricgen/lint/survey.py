@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
+from fabricgen.lint.pairs import Pair, mlag_pairs
 from fabricgen.lint.sessions import Sessions
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
@@ -95,6 +96,10 @@ class Survey:
         mtu, qos, adaptive = self._host_ports[device][port]
         nic = mtu, cable.speed or None, True, qos, False, adaptive
         return Traits(cable.fabric, "host", peer, cable.length, None, *nic)
+
+    @cached_property
+    def mlag_pairs(self) -> list[Pair]:
+        return mlag_pairs(self.site)
 
     @cached_property
     def sessions(self) -> Sessions:

@@ -11,7 +11,7 @@ from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.nvue.tree import Path, Tree, derive, leaves, nested
 from fabricgen.releases import MINORS, Release
-from fabricgen.wording import closest, listed, quoted
+from fabricgen.wording import closest, is_slip_for, listed, quoted
 
 Kind = Literal["unknown", "invalid", "secret"]
 
@@ -133,6 +133,12 @@ def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
         message = f"Cumulus Linux {release} does not accept {shown} for {words}"
         fallback = f"use {refusal.expected}"
     return message, _in_other_releases(refusal, release) or fallback
+
+
+def is_misspelt(refusal: Refusal, release: Release) -> bool:
+    parent = schema_of(release.minor).at(refusal.path[:-1])
+    word, keys = refusal.path[-1], (parent and parent.fields) or ()
+    return any(is_slip_for(word, key) and abs(len(word) - len(key)) < 2 for key in keys)
 
 
 def releases_accepting(refusal: Refusal) -> list[Release]:

@@ -27,8 +27,16 @@ class RouteTarget(NamedTuple):
     vrf: str | None
     vni: int | None
     exported: bool
-    imported: bool
     source: Path
+    is_automatic: bool = False
+
+    @property
+    def imported(self) -> bool:
+        return not self.exported
+
+    @property
+    def is_layer_2(self) -> bool:
+        return self.vrf is None
 
     @property
     def owner(self) -> str:
@@ -39,8 +47,9 @@ class RouteTarget(NamedTuple):
         return "*:" + self.value.rpartition(":")[2]
 
     @property
-    def is_wildcard(self) -> bool:
-        return self.value.startswith(("ANY:", "*:"))
+    def pattern(self) -> str:
+        """What an import matches: a value, or for a wildcard the `number` of any."""
+        return self.number if self.value.startswith(("ANY:", "*:")) else self.value
 
 
 class Reference(NamedTuple):
@@ -120,21 +129,25 @@ class RoutingView:
 
     @cached_property
     def route_targets(self) -> list[RouteTarget]:
-        found = []
-        for vrf in subtree(self._tree, "vrf"):
-            for way in (("route-import", "from-evpn"), ("route-export", "to-evpn")):
-                table: Path = ("vrf", vrf, "router", "bgp", *way, "route-target")
-                for value in subtree(self._tree, *table):
-                    ways = "to-evpn" in way, "from-evpn" in way
-                    found.append(RouteTarget(value, vrf, None, *ways, (*table, value)))
-        for vni, entry in subtree(self._tree, "evpn", "vni").items():
-            for direction, values in (
-                subtree(entry, "route-target").items() if vni.isdigit() else ()
-            ):
-                table = ("evpn", "vni", vni, "route-target", direction)
-                ways = direction != "import", direction != "export"
-                found += (RouteTarget(v, None, int(vni), *ways, (*table, v)) for v in values)
-        return [target for target in found if target.value != "auto"]
+        """Those that are written, and the automatic ones where none is."""
+        found: list[RouteTarget] = []
+        for number, vlan, vrf, source in self.vnis():
+            if vlan:
+                table: Path = ("evpn", "vni", str(number), "route-target")
+                ways = [[(*table, "both"), (*table, way)] for way in ("export", "import")]
+            else:
+                bgp = ("vrf", vrf or "", "router", "bgp")
+                keys = ("route-export", "to-evpn"), ("route-import", "from-evpn")
+                ways = [[(*bgp, *key, "route-target")] for key in keys]
+            # An automatic target keeps only the low half of a 4-byte ASN.
+            automatic = f"{(self.asn or 0) & 0xFFFF}:{number}", f"ANY:{number}"
+            for exported, tables, value in zip((True, False), ways, automatic, strict=True):
+                written = {v: (*path, v) for path in tables for v in subtree(self._tree, *path)}
+                owner = vrf, number if vlan else None, exported
+                found += (RouteTarget(v, *owner, at) for v, at in written.items() if v != "auto")
+                if not written or "auto" in written:
+                    found.append(RouteTarget(value, *owner, source, is_automatic=True))
+        return found
 
     def leaks(self) -> Iterator[tuple[str, str, Path]]:
         """Each VRF that imports straight from another, with that other."""

@@ -20,6 +20,7 @@ class Terms(NamedTuple):
     families: frozenset[str]
     update_source: str | None
     is_multihop: bool
+    is_passive: bool
 
     def accepts(self, asn: int | None) -> bool:
         if asn is None or self.own_asn is None:
@@ -125,4 +126,5 @@ class SessionView:
             ),
             update_source=peer.get("update-source"),
             is_multihop=peer.get("multihop-ttl", "auto") != "auto" or "ttl-security" in peer,
+            is_passive=peer.get("passive-mode") == "enabled",
         )

@@ -18,7 +18,7 @@ from fabricgen.nvue.qos_view import (
 )
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.session_view import SessionView
-from fabricgen.nvue.tree import Path, Shared, Tree, derive, get, subtree, without
+from fabricgen.nvue.tree import Path, Shared, Tree, derive, get, leaves, subtree, without
 from fabricgen.qos import PortQos, Setting
 from fabricgen.quantities import parse_speed
 from fabricgen.releases import Release
@@ -27,6 +27,14 @@ DEFAULT_MTU = 9216
 _FAMILIES = ("ipv4", "ipv6")
 _NO_QOS = Shared({})
 _ADAPTIVE_ROUTING = ("router", "adaptive-routing")
+_COMMON: tuple[Path, ...] = (
+    *(("system", key) for key in ("ntp", "dns", "syslog", "date-time", "lldp", "wjh")),
+    ("qos",),
+    ("nve",),
+    _ADAPTIVE_ROUTING,
+    ("vrf", "default", "router", "bgp", "peer-group"),
+    ("vrf", "default", "router", "bgp", "path-selection"),
+)
 _LINK_SETTINGS: dict[Setting, Path] = {
     Setting.SPEED: ("link", "speed"),
     Setting.STATE: ("link", "state"),
@@ -91,6 +99,18 @@ class SwitchView:
     @property
     def interfaces(self) -> list[str]:
         return list(self._interfaces)
+
+    def has_interface(self, name: str) -> bool:
+        return name in self._interfaces
+
+    def common_settings(self) -> dict[Path, str]:
+        """The settings that switches with one job usually share, but for their secrets."""
+        return {
+            path: "" if value == {} else str(value)
+            for part in _COMMON
+            for path, value in leaves(subtree(self._tree, *part), part)
+            if path[-1] not in ("description", "address", "shared-address")
+        }
 
     @staticmethod
     def interface_source(interface: str) -> Path:
@@ -206,10 +226,10 @@ class SwitchView:
         ]
 
     @property
-    def serves_hosts(self) -> bool:
-        """Whether it bridges, ends tunnels, or has a port that leads to no other router."""
+    def has_host_ports(self) -> bool:
+        """Whether it bridges, or has an address on a port that leads to no other router."""
         routed = {name for name in self.prefixes if name.startswith(("swp", "bond"))}
-        return self.routing.is_vtep or bool(self.bridge_ports or routed - self.routing_links)
+        return bool(self.bridge_ports or routed - self.routing_links)
 
     @cached_property
     def routing_links(self) -> frozenset[str]:

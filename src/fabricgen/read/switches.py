@@ -54,7 +54,7 @@ def _name_of(file: NvueFile) -> str:
 
 def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) -> Switch:
     """A file that sets the hostname is a whole config. Any other may be just a part of one."""
-    first, *others = sorted(files, key=lambda file: (not _hostname(file), not file.stated))
+    first, *others = sorted(files, key=lambda file: (not _hostname(file), -len(file.tree)))
     settings = list(first.settings)
     for other in others:
         if _agree(name, first, other, reading) and not _hostname(other):
@@ -64,7 +64,8 @@ def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) 
     origins = FileOrigins(named_at, first.release_position, settings, tree, first.release, census)
     platform = next(filter(None, (_platform(file.model) for file in files)), None)
     switch = Switch(name, "", "leaf", platform, first.release, tree, origins)
-    switch.is_release_exact, switch.unsets = first.stated == first.release, tuple(first.unsets)
+    switch.is_release_stated, switch.unsets = bool(first.stated), tuple(first.unsets)
+    switch.has_own_schema = first.stated in (None, first.release)
     return switch
 
 

@@ -51,10 +51,14 @@ class Switch:
     origins: Origins
     secrets: Tree = field(default_factory=dict)  # The rest, with a slot for each secret.
     netq: str | None = None  # The NetQ server.
-    # False if `release` is the nearest one that has a schema, or was told from the syntax.
-    is_release_exact: bool = True
+    is_release_stated: bool = True  # False: `release` was told from the syntax.
+    has_own_schema: bool = True  # False: `release` is the nearest that has one.
     unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
     _view: SwitchView | None = field(default=None, init=False, repr=False)
+
+    @property
+    def is_release_exact(self) -> bool:
+        return self.is_release_stated and self.has_own_schema
 
     @property
     def view(self) -> SwitchView:

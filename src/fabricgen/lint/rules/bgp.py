@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
+from fabricgen.lint.pairs import redundant_sets
 from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
@@ -27,7 +28,15 @@ def _blocks(network: Network) -> dict[Switch, Hashable]:
             blocks[switch] = switch.role, frozenset(below.get(name, ()))
         elif switch.role == "leaf":
             blocks[switch] = name
+        elif network.site.is_read:
+            blocks[switch] = switch.role, None
     return blocks
+
+
+def _are_one_to_bgp(a: Switch, b: Switch, pairs: list[tuple[Switch, ...]]) -> bool:
+    """A pair, or two border leaves, have the same routes to offer and need none of each other."""
+    are_borders = a.role == b.role == "leaf" and not any(s.view.has_host_ports for s in (a, b))
+    return are_borders or any(a in pair and b in pair for pair in pairs)
 
 
 @rule("bgp-duplicate-asn", Severity.ERROR)
@@ -39,18 +48,21 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
     """
     blocks, views = _blocks(network), network.views
     planes = {cable.b_device: cable.plane for cable in network.site.cables}
+    pairs = redundant_sets(network.site) if network.site.is_read else []
     routing = {switch: views[switch.name].routing for switch in blocks}
     speakers = (s for s in blocks if routing[s].asn and not routing[s].is_internal)
     for sharing in grouped(speakers, lambda s: (s.fabric, views[s.name].routing.asn)):
         for late, first in latecomers(sharing, _asn_origin) if len(sharing) > 1 else ():
             are_peers = late.role == first.role != "leaf"
             if are_peers and (
-                blocks[late] == blocks[first] or planes[late.name] != planes[first.name]
+                blocks[late] == blocks[first] or planes.get(late.name) != planes.get(first.name)
             ):
                 continue
             if late.role == first.role and all(
                 views[s.name].routing.accepts_own_asn for s in (late, first)
             ):
+                continue
+            if network.site.is_read and _are_one_to_bgp(late, first, pairs):
                 continue
             message = (
                 f"{late.name} has ASN {views[late.name].routing.asn}, and so has {first.name}."
@@ -98,6 +110,10 @@ def spine_asn_differs(network: Network) -> Iterator[Fault]:
     """
     blocks = _blocks(network)
     for block in grouped(blocks, lambda switch: (switch.fabric, blocks[switch])):
+        # An ASN for each spine is a common design, and with no cabling the blocks are not known.
+        counts = Counter(switch.view.routing.asn for switch in block)
+        if network.site.is_read and (max(counts.values()) < 2 or min(counts.values()) > 1):
+            continue
         for odd, norm in outliers(block, lambda s: network.views[s.name].routing.asn, _asn_origin):
             asns = [network.views[switch.name].routing.asn for switch in (odd, norm)]
             message = f"{odd.name} has ASN {asns[0]}, but {norm.name} has {asns[1]}."

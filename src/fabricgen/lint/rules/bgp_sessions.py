@@ -45,7 +45,7 @@ def neighbor_unowned(network: Network) -> Iterator[Fault]:
         caller, origin = next(callers, None), switch.origins.key(peering.source)
         far = link.far if link else caller.switch if caller else None
         if not far:
-            if is_out_of_reach(stray):
+            if _is_out_of_reach(stray):
                 message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
                 hint = "correct the address, or give the session `multihop-ttl`"
                 yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
@@ -80,11 +80,13 @@ def _source_interface(speaker: Speaker | None) -> str:
     return next((each.interface for each in source_addresses(speaker)), "lo") if speaker else "lo"
 
 
-def is_out_of_reach(stray: Speaker) -> bool:
+def _is_out_of_reach(stray: Speaker) -> bool:
     """A one-hop eBGP neighbor that no subnet of the switch holds."""
     peering, view = stray.peering, stray.switch.view
     terms = peering.terms
-    is_direct = not (terms.is_multihop or terms.update_source or terms.accepts(terms.own_asn))
+    is_direct = not (
+        terms.is_multihop or terms.is_passive or terms.update_source or terms.accepts(terms.own_asn)
+    )
     is_known = view.addresses and not any(refusal.is_masked for refusal in view.refusals)
     is_global = not peering.name.lower().startswith("fe80:") and peering.vrf != "mgmt"
     return bool(is_direct and is_known and is_global) and not source_addresses(stray)

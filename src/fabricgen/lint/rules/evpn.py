@@ -1,11 +1,11 @@
-"""VNIs, route targets and Ethernet segments, which keep tenants and hosts apart."""
+"""VNIs, VTEP addresses and Ethernet segments, which keep tenants and hosts apart."""
 
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
+from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
@@ -49,7 +49,8 @@ def _domain(view: SwitchView, vlan: int, vni: int) -> _Domain:
     if svi := view.svis.get(vlan):
         subnet = next((prefix.subnet for prefix in view.prefixes.get(svi, ())), None)
         return _Domain(vlan, view.vrf(svi), subnet)
-    exported = (t.value for t in view.routing.route_targets if t.vni == vni and t.exported)
+    explicit = (t for t in view.routing.route_targets if not t.is_automatic)
+    exported = (t.value for t in explicit if t.vni == vni and t.exported)
     return _Domain(vlan, None, route_targets=tuple(sorted(exported)))
 
 
@@ -70,6 +71,27 @@ def _rivals(
             yield from ((late, first) for late, first in pairs if late.meaning != first.meaning)
 
 
+def _may_be_one(a: _Use, b: _Use) -> bool:
+    """A VLAN's number is its switch's own affair, and only some switches may route it."""
+    x, y = a.meaning, b.meaning
+    if not (isinstance(x, _Domain) and isinstance(y, _Domain) and x.vlan and y.vlan):
+        return False
+    if a.switch is b.switch:
+        return False
+    return x.subnet.overlaps(y.subnet) if x.subnet and y.subnet else x.vlan == y.vlan
+
+
+def _import_each_other(a: _Use, b: _Use) -> bool:
+    """Two sites can keep their own VNIs, if each imports the other's."""
+    return all(
+        any(
+            t.imported and t.number == f"*:{far.value}" and not t.is_automatic
+            for t in near.switch.view.routing.route_targets
+        )
+        for near, far in ((a, b), (b, a))
+    )
+
+
 @rule("evpn-duplicate-vni", Severity.ERROR)
 def duplicate_vni(network: Network) -> Iterator[Fault]:
     """One VNI stands for two networks or VRFs.
@@ -77,6 +99,8 @@ def duplicate_vni(network: Network) -> Iterator[Fault]:
     Their traffic is mixed, or the apply fails.
     """
     for use, first in _rivals(_vni_uses(network)):
+        if network.site.is_read and _may_be_one(use, first):
+            continue
         message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
         yield use.fault(message, "give each its own VNI")
 
@@ -89,36 +113,13 @@ def vni_mismatch(network: Network) -> Iterator[Fault]:
     """
     for uses in grouped(_vni_uses(network), lambda use: (use.switch.fabric, use.meaning)):
         for odd, norm in outliers(uses, lambda use: use.value, _Use.origin):
+            if network.site.is_read and _import_each_other(odd, norm):
+                continue
             message = (
                 f"{odd.switch.name} has VNI {odd.value} for {odd.meaning}, but"
                 f" {norm.switch.name} has {norm.value}."
             )
             yield odd.fault(message, f"use {norm.value} alone")
-
-
-@rule("evpn-tenants-joined", Severity.ERROR)
-def tenants_joined(network: Network) -> Iterator[Fault]:
-    """A VRF or a VNI takes in another's routes, by a route target or a direct leak.
-
-    Their tenants are no longer apart. Waive the rule where that is the aim.
-    """
-    targets = [
-        (s, target) for s, view in network.switches() for target in view.routing.route_targets
-    ]
-    # A wildcard imports whatever ends in its number.
-    wildcards = {target.number for _, target in targets if target.is_wildcard}
-    uses = (
-        _Use(switch, t.number if t.number in wildcards else t.value, t.owner, t.source)
-        for switch, t in targets
-    )
-    for use, first in _rivals(uses):
-        message = f"Route target {use.value} joins {use.meaning} with {first.meaning}."
-        yield use.fault(message, "give each its own")
-    for switch, view in network.switches():
-        for vrf, other, source in view.routing.leaks():
-            origin = switch.origins.of(source)
-            message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
-            yield Fault(origin, (switch.name,), message, undo(origin))
 
 
 @rule("evpn-duplicate-vtep", Severity.ERROR)
@@ -147,6 +148,7 @@ def duplicate_segment(network: Network) -> Iterator[Fault]:
         _Use(switch, segment, bond, view.routing.segment_source(bond))
         for switch, view in network.switches()
         for bond, segment in view.routing.segments.items()
+        if segment[1] is not None
     )
     for use, first in _rivals(uses, key=lambda use: (use.switch, use.value)):
         message = f"On {use.switch.name}, {use.meaning} is in the segment of {first.meaning}."

@@ -56,6 +56,19 @@ def _sharing_an_address(network: Network) -> Iterator[list[_Holder]]:
     return (group for group in groups if len(group) > 1)
 
 
+def _is_shared(*pair: _Holder) -> bool:
+    """A further loopback address may be an anycast one, such as that of a PIM rendezvous point."""
+    return all(
+        isinstance(holder.device, Switch)
+        and holder.interface == "lo"
+        and len(holder.device.view.prefixes["lo"]) > 1
+        and holder.device.view.routing.router_id
+        not in (None, format_address(holder.prefix.address))
+        and not holder.anycast
+        for holder in pair
+    )
+
+
 @rule("ip-duplicate", Severity.ERROR)
 def duplicate(network: Network) -> Iterator[Fault]:
     """Two devices have one address in one VRF.
@@ -70,7 +83,11 @@ def duplicate(network: Network) -> Iterator[Fault]:
                 # A switch may lend its loopback to its own unnumbered ports.
                 is_own = late.device is first.device and late.anycast == first.anycast
                 is_lent = is_own and late.prefix.size == 1
-                if not is_lent and not (late.anycast and first.anycast):
+                if (
+                    not is_lent
+                    and not (late.anycast and first.anycast)
+                    and not _is_shared(late, first)
+                ):
                     address = format_address(late.prefix.address)
                     message = f"{late} has the address {address}, and so has {first}."
                     hint = f"{undo(late.origin())}, or choose a free address"
@@ -94,7 +111,10 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
         for holder in sorted(space, key=lambda holder: (holder.prefix.first, holder.prefix.length)):
             if widest is None or not widest.prefix.overlaps(holder.prefix):
                 widest = holder
-            elif not _same_link(widest, holder):
+            # NVIDIA's own designs take a VRF's loopback from one of its subnets.
+            elif not _same_link(widest, holder) and not (
+                network.site.is_read and holder.prefix.size == 1
+            ):
                 yield _overlap(widest, holder)
     for landings in grouped(network.landings, lambda landing: landing.host):
         networks = list(grouped(landings, lambda each: (each.interface.fabric, each.segment)))

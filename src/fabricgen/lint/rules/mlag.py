@@ -4,21 +4,13 @@ from collections.abc import Iterator
 
 from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
+from fabricgen.lint.pairs import Pair
 from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.mlag_view import Identity, MlagView
 from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.site.origins import Path
-
-Pair = tuple[Switch, Switch]
-
-
-def _pairs(network: Network) -> list[Pair]:
-    """The leaves at the two ends of each peer link."""
-    switches = network.site.switches
-    links = (c for c in network.site.cables if c.a_role == c.b_role and c.a_device in switches)
-    return list({(switches[c.a_device], switches[c.b_device]): None for c in links})
 
 
 def _blamed(pair: Pair, *sources: Path) -> tuple[Origin, Switch, Switch]:
@@ -45,7 +37,7 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
 
     The pair does not form, or drops what other VTEPs send to the leaf that lacks something.
     """
-    for pair in _pairs(network):
+    for pair in network.mlag_pairs:
         facts = {switch: _facts(network, switch) for switch in pair}
         for what, (_, sources) in (facts[pair[0]] | facts[pair[1]]).items():
             origin, odd, other = _blamed(pair, *sources)
@@ -68,7 +60,7 @@ def duplicate_identity(network: Network) -> Iterator[Fault]:
 
     holders = (
         (pair, identity)
-        for pair in _pairs(network)
+        for pair in network.mlag_pairs
         for identity in network.views[pair[0].name].mlag.identities
         if identity.value
     )
@@ -85,7 +77,7 @@ def wrong_backup(network: Network) -> Iterator[Fault]:
 
     When the peer link fails, both leaves then stay active, and hosts' traffic loops or is lost.
     """
-    for pair in _pairs(network):
+    for pair in network.mlag_pairs:
         for leaf, peer in (pair, pair[::-1]):
             mlag, addresses = network.views[leaf.name].mlag, network.views[peer.name].addresses
             own = {format_address(each.prefix.address) for each in addresses if not each.anycast}
@@ -102,7 +94,8 @@ def release_mismatch(network: Network) -> Iterator[Fault]:
 
     NVIDIA supports that only for as long as an upgrade takes.
     """
-    for pair in (pair for pair in _pairs(network) if pair[0].release != pair[1].release):
+    known = (pair for pair in network.mlag_pairs if all(s.is_release_exact for s in pair))
+    for pair in (pair for pair in known if pair[0].release != pair[1].release):
         origin, odd, other = _blamed(pair, RELEASE)
         message = f"{odd.name} runs {odd.release}, and its MLAG peer {other.name} {other.release}."
         yield Fault(origin, (odd.name, other.name), message, "finish the upgrade of this pair")

@@ -109,12 +109,12 @@ def path_too_small(network: Network) -> Iterator[Fault]:
                 yield fault(host, _Mtu(view.vxlan_mtu, switch.name, "VXLAN", origin))
 
 
-def _tenant_mtus(end: End) -> Iterator[_Mtu]:
+def _tenant_mtus(end: End, *defaults: int) -> Iterator[_Mtu]:
     """The MTUs that were set on a port or its subinterfaces, where they carry tenants."""
     if (view := end.view) and isinstance(end.device, Switch):
         for name in (view.logical(end.port), *view.subinterfaces(end.port)):
             is_tenants = view.vlans(name) or view.vrf(name) not in ("default", "mgmt")
-            if is_tenants and view.configured_mtu(name):
+            if is_tenants and view.configured_mtu(name) not in (None, *defaults):
                 yield _Mtu.of_switch(end.device, view, name)
 
 
@@ -127,9 +127,10 @@ def vxlan_overhead(network: Network) -> Iterator[Fault]:
     vteps = {switch.fabric for switch, view in network.switches() if view.routing.is_vtep}
     entering = _host_mtus(network)
     # Where no host is known, a port's MTU counts if someone chose it.
-    for end in network.ports_where(lambda port: port.peer_role is None):
+    hosted, is_read = {mtu.size for mtus in entering.values() for mtu in mtus}, network.site.is_read
+    for end in network.ports_where(lambda port: not (port.is_peer_known or port.between_switches)):
         sources = entering.setdefault(end.traits.fabric, [])
-        for each in _tenant_mtus(end):
+        for each in _tenant_mtus(end, *[_LARGEST_MTU] * is_read):
             sources += [each] if all(source.size != each.size for source in sources) else []
     for fabric, sources in entering.items():
         for source in sources if fabric in vteps else ():
@@ -139,7 +140,8 @@ def vxlan_overhead(network: Network) -> Iterator[Fault]:
                     f"A packet of {source.size} from {source} is {needed} inside VXLAN, and {hop}"
                     f" has MTU {hop.size}."
                 )
-                yield _squeeze(source, hop, message, VXLAN_OVERHEAD)
+                fault = _squeeze(source, hop, message, VXLAN_OVERHEAD)
+                yield fault._replace(is_doubtful=is_read and source.size not in hosted)
 
 
 @rule("mtu-bond-member", Severity.ERROR)

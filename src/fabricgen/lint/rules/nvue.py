@@ -1,17 +1,19 @@
 """What the switch's release would refuse."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, rule
 from fabricgen.lint.traffic import Network
-from fabricgen.nvue.check import Kind, Refusal, explain, releases_accepting
+from fabricgen.nvue.check import Kind, Refusal, explain, is_misspelt, releases_accepting
 from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import RELEASE, Switch
 
 
 def _refused(network: Network, kind: Kind) -> Iterator[Fault]:
     explained: dict[object, tuple[str, str]] = {}
+    counts = Counter(r.path for _, view in network.switches() for r in view.refusals)
     for switch, view in network.switches():
         for refusal in (refusal for refusal in view.refusals if refusal.kind == kind):
             if network.site.is_read and refusal.is_masked:
@@ -23,7 +25,8 @@ def _refused(network: Network, kind: Kind) -> Iterator[Fault]:
                 explained[key] = explain(refusal, switch.release)
             message, hint = explained[key]
             is_doubtful = network.site.is_read and not _is_certain(switch, refusal)
-            yield Fault(origin, (switch.name,), f"{message}.", hint, is_doubtful=is_doubtful)
+            is_note = kind == "unknown" and _may_be_older(switch, refusal, counts[refusal.path])
+            yield Fault(origin, (switch.name,), f"{message}.", hint, None, is_doubtful, is_note)
 
 
 def _origin(switch: Switch, refusal: Refusal) -> Origin:
@@ -31,6 +34,13 @@ def _origin(switch: Switch, refusal: Refusal) -> Origin:
     is_about_key = refusal.kind != "invalid" or refusal.value is None
     origin = origins.key(path) if is_about_key else origins.of(path)
     return culprit(*[origin] * (origin is not origins.device), origins.of(RELEASE))
+
+
+def _may_be_older(switch: Switch, refusal: Refusal, switches: int) -> bool:
+    """Whether an unknown key may be right for a release that has no schema here."""
+    if switch.is_release_exact or releases_accepting(refusal):
+        return False
+    return switches >= 3 or not (switch.has_own_schema or is_misspelt(refusal, switch.release))
 
 
 def _is_certain(switch: Switch, refusal: Refusal) -> bool:
@@ -56,7 +66,8 @@ def unknown_key(network: Network) -> Iterator[Fault]:
 
     The switch refuses the whole configuration. Maintenance releases add a few paths that the
     schema lacks: waive the rule for those, and they are written as they stand. In an
-    existing config it is a warning, unless the path is another release's.
+    existing config it is a warning, unless the path is another release's; an info if it may
+    be from before 5.9.
     """
     return _refused(network, "unknown")
 

@@ -16,6 +16,8 @@ from fabricgen.quantities import format_speed
 # Names whose type NVUE works out by itself.
 _WELL_KNOWN = re.compile(r"lo|eth[01]|peerlink|(bond|vlan)[0-9].*|.+\.[0-9]+")
 
+_LIKE_A_PORT = re.compile(r"[swp]{2,4}[0-9-].*", re.IGNORECASE)
+
 
 @lru_cache(maxsize=65536)
 def _absence(
@@ -56,18 +58,22 @@ def unknown(network: Network) -> Iterator[Fault]:
             if parsed := parse_port_name(name):
                 cage = parsed[0]
                 splits = _split(view, cage), _split(view, cage - 1)
+                if not (switch.platform or view.breakouts):  # They may be in another file.
+                    continue
                 problem = _absence(switch.platform, name, *splits)
                 sources += (view.breakout_source(cage), view.breakout_source(cage - 1))
             elif view.kind(name) in (None, "swp") and not _WELL_KNOWN.fullmatch(name):
+                if not (switch.platform or _LIKE_A_PORT.fullmatch(name)):  # A DPU has its own.
+                    continue
                 problem = Invalid(f"{name} is no port", "correct the name, or give it a `type`")
             else:
                 continue
             if problem:
                 origins = switch.origins
-                is_new = view.kind(name) is None and sources[0] in origins.keys
-                origin = (
-                    origins.keys[sources[0]] if is_new else origins.of(*sources[1:], sources[0])
+                is_new = network.site.is_read or (
+                    view.kind(name) is None and sources[0] in origins.keys
                 )
+                origin = origins.key(sources[0]) if is_new else origins.of(*sources[1:], sources[0])
                 yield Fault(origin, (switch.name,), f"On {switch.name}, {problem}.", problem.hint)
 
 
@@ -122,11 +128,13 @@ def speed_mismatch(network: Network) -> Iterator[Fault]:
 
 @rule("port-down", Severity.WARNING)
 def down(network: Network) -> Iterator[Fault]:
-    """A cabled port is shut down or not configured.
+    """A cabled port is shut down.
 
     That is right during repairs, and easy to forget after them.
     """
     for end in network.ports_where(lambda port: not port.up):
+        if end.view and not end.view.has_interface(end.port):
+            continue
         origin = end.origin(Setting.STATE)
         hint = f"{undo(origin)}, or waive it with the reason"
         yield Fault(origin, (end.device.name,), f"{end} is cabled, but down.", hint)

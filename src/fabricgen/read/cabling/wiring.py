@@ -104,7 +104,7 @@ def _roles(links: list[Link], views: Mapping[str, SwitchView]) -> dict[str, Role
         near[link.a.device].add(link.b.device)
         near[link.b.device].add(link.a.device)
     leaves = {name for name in switches if near[name] - switches}
-    leaves |= {name for name, view in views.items() if view.serves_hosts}
+    leaves |= {name for name, view in views.items() if view.has_host_ports or view.routing.is_vtep}
     # A switch with no config is known only by its neighbors.
     leaves |= {name for name in switches - views.keys() if not near[name] & leaves}
     spines = {name for name in switches - leaves if near[name] & leaves or not near[name]}

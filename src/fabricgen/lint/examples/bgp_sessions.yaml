@@ -1,0 +1,45 @@
+# `# <-` marks the line that the finding points at.
+bgp-neighbor-unowned:
+  source: RFC 4271, section 8, by which a speaker takes connections from its configured peers only.
+  beside:
+    spine1.nv: |
+      nv set interface swp1 ipv4 address 10.0.0.0/29
+      nv set vrf default router bgp neighbor 10.0.0.1 remote-as external
+  file: leaf1.nv
+  fails: |
+    nv set interface swp1 ipv4 address 10.0.0.1/29
+    nv set vrf default router bgp neighbor 10.0.0.2 remote-as external  # <-
+  passes: |
+    nv set interface swp1 ipv4 address 10.0.0.1/29
+    nv set vrf default router bgp neighbor 10.0.0.0 remote-as external
+
+bgp-asn-mismatch:
+  source: RFC 4271, section 6.2, on the error Bad Peer AS.
+  beside:
+    spine1.nv: |
+      nv set interface swp1 ipv4 address 10.0.0.0/31
+      nv set router bgp autonomous-system 65100
+      nv set vrf default router bgp neighbor 10.0.0.1 remote-as external
+  file: leaf1.nv
+  fails: |
+    nv set interface swp1 ipv4 address 10.0.0.1/31
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp neighbor 10.0.0.0 remote-as 65010  # <-
+  passes: |
+    nv set interface swp1 ipv4 address 10.0.0.1/31
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp neighbor 10.0.0.0 remote-as 65100
+
+bgp-family-mismatch:
+  source: RFC 4760, section 8, and the Cumulus Linux user guide, EVPN Basic Configuration.
+  intent: evpn-vxlan
+  fails: |
+    overrides:
+      - match: spine01
+        nvue: {vrf: {default: {router: {bgp: {peer-group: {fabric: {address-family: {
+          l2vpn-evpn: {enable: "off"}}}}}}}}}  # <-
+  passes: |
+    overrides:
+      - match: spine01
+        nvue: {vrf: {default: {router: {bgp: {peer-group: {fabric: {address-family: {
+          l2vpn-evpn: {soft-reconfiguration: "on"}}}}}}}}}

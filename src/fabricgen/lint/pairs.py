@@ -1,0 +1,51 @@
+"""Finds the switches that stand in for each other."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from fabricgen.addresses import format_address
+from fabricgen.site.model import Site, Switch
+
+Pair = tuple[Switch, Switch]
+
+
+def mlag_pairs(site: Site) -> list[Pair]:
+    """By the peer link's cable; else by the backup address; else by what the two share."""
+    pairs: dict[Switch, Pair] = {}
+
+    def add(a: Switch, b: Switch) -> None:
+        if a is not b and a not in pairs and b not in pairs:
+            pairs[a] = pairs[b] = a, b
+
+    for cable in (cable for cable in site.cables if cable.a_role == cable.b_role):
+        a, b = site.switches.get(cable.a_device), site.switches.get(cable.b_device)
+        if a and b and (_is_peerlink(a, cable.a_port) or _is_peerlink(b, cable.b_port)):
+            add(a, b)
+    single = [s for s in site.switches.values() if s not in pairs and s.view.mlag.is_on]
+    owners = {format_address(own.prefix.address): s for s in single for own in s.view.addresses}
+    backups = {s: [owners[b] for b in s.view.mlag.backups if b in owners] for s in single}
+    for switch in single:
+        for other in (other for other in backups[switch] if switch in backups[other]):
+            add(switch, other)
+    sharing: dict[Hashable, list[Switch]] = defaultdict(list)
+    for switch in (switch for switch in single if switch not in pairs):
+        for what, value, _ in switch.view.mlag.identities:
+            sharing[what, value] += [switch] if value else []
+    for alike in (alike for alike in sharing.values() if len(alike) == 2):
+        add(*alike)
+    return list(dict.fromkeys(pairs.values()))
+
+
+def _is_peerlink(switch: Switch, port: str) -> bool:
+    return switch.view.kind(switch.view.logical(port)) == "peerlink"
+
+
+def redundant_sets(site: Site) -> list[tuple[Switch, ...]]:
+    """The MLAG pairs, and the leaves that share an Ethernet segment."""
+    by_segment: dict[Hashable, dict[Switch, None]] = defaultdict(dict)
+    for switch in (switch for switch in site.switches.values() if switch.view.bonds):
+        for segment in switch.view.routing.segments.values():
+            if segment[0] != "mlag":
+                by_segment[switch.fabric, segment][switch] = None
+    multihomed = (tuple(leaves) for leaves in by_segment.values() if len(leaves) > 1)
+    return [*mlag_pairs(site), *dict.fromkeys(multihomed)]
