@@ -47,7 +47,8 @@ class Sessions:
 
     @property
     def matched(self) -> list[tuple[Speaker, Speaker]]:
-        return list(self._distinct.values())
+        pairs = self._distinct.values()
+        return [pair for pair in pairs if not any(end.peering.terms.lacks_group for end in pair)]
 
     def _add(self, a: Switch, ours: Peering, b: Switch, theirs: Peering) -> None:
         key = a, ours.terms, b, theirs.terms

@@ -14,6 +14,7 @@ class Terms(NamedTuple):
     """What one end asks of a session. Most neighbors of a switch share one."""
 
     group: str | None
+    lacks_group: bool  # It names a peer group that is not defined.
     is_on: bool
     own_asn: int | None
     remote_as: int | str | None  # A number, `internal` or `external`.
@@ -115,6 +116,7 @@ class SessionView:
         families = {"ipv4-unicast": {}, **subtree(peer, "address-family")}
         return Terms(
             group=None if group is None else name,
+            lacks_group=group is None and name not in (None, "none"),
             is_on=all(map(_is_on, (everywhere, bgp, peer))) and peer.get("shutdown") != "enabled",
             own_asn=next((asn for asn in asns if isinstance(asn, int)), None),
             remote_as=peer.get("remote-as"),

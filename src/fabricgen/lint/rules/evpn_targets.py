@@ -104,6 +104,11 @@ def target_unexported(network: Network) -> Iterator[Fault]:
                 yield Fault(use.origin(), (name,), message, hint, is_doubtful=len(idle) < len(own))
 
 
+def _is_unrouted(switch: Switch, target: RouteTarget) -> bool:
+    vlans = (vni.vlan for vni in switch.view.routing.vnis() if vni.number == target.vni)
+    return target.is_layer_2 and not any(vlan in switch.view.svis for vlan in vlans)
+
+
 @rule("evpn-target-unimported", Severity.ERROR)
 def target_unimported(network: Network) -> Iterator[Fault]:
     """No other VTEP with this VRF or VNI imports what a switch exports for it.
@@ -125,6 +130,8 @@ def target_unimported(network: Network) -> Iterator[Fault]:
             values = (value for use in own for value in (use.target.value, use.target.number))
             heard_by = (each for value in values for each in takers.get((target.owner, value), ()))
             is_shared = len(fabric.holders[target.owner]) > 1 and target.owner not in astray
+            if not network.site.is_read and _is_unrouted(switch, target):
+                continue  # In an intent these are two networks, and `evpn-duplicate-vni` says so.
             if is_shared and not target.is_automatic and all(each is switch for each in heard_by):
                 message = f"On {switch.name}, {target.owner} exports {target.value}, which no"
                 message += " other VTEP imports."

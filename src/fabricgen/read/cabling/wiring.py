@@ -128,7 +128,9 @@ def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
             if smaller is not larger:
                 larger |= smaller
                 groups.update(dict.fromkeys(smaller, larger))
-    firsts = {id(group): min(group) for group in {id(g): g for g in groups.values()}.values()}
+    # A fabric is named after its first switch. Leaves with no spine at all are one rail fabric.
+    distinct = {id(group): group for group in groups.values()}
+    firsts = {key: min(group) if len(group) > 1 else _ONE_FABRIC for key, group in distinct.items()}
     if len(firsts) > 1 and cabled >= site.switches.keys():
         return {name: named.get(name, firsts[id(groups[name])]) for name in site.switches}
     others = next(iter(named.values())) if len(set(named.values())) == 1 else _ONE_FABRIC

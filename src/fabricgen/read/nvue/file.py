@@ -19,6 +19,7 @@ from fabricgen.releases import MINORS, Release
 # The comment that rendered files start with, which any file may have.
 _HEADING = re.compile(r"^# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)$", re.MULTILINE)
 _VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
+_JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
 
 
@@ -47,7 +48,7 @@ class NvueFile:
 
 
 def is_nvue(source: Source) -> bool:
-    return is_commands(source) or is_yaml(source)
+    return (is_commands(source) or is_yaml(source)) and not _JINJA.search(source.text)
 
 
 def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFile:

@@ -19,12 +19,11 @@ from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
 _ITEM = re.compile(
     r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""", re.M
 )
-_JINJA = re.compile(r"^\s*\{%", re.MULTILINE)
 _MOST_BROKEN_LINES = 20
 
 
 def is_yaml(source: Source) -> bool:
-    return bool(_ITEM.search(source.text, 0, 8000)) and not _JINJA.search(source.text)
+    return bool(_ITEM.search(source.text, 0, 8000))
 
 
 def yaml_settings(source: Source, report: Report) -> tuple[Tree, list[Setting]]:
