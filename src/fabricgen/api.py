@@ -8,7 +8,7 @@ from pathlib import Path
 from fabricgen.build.builder import build_site
 from fabricgen.discovery import discover, load
 from fabricgen.files import FileSource
-from fabricgen.findings import Finding, Report, Severity, Skipped
+from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.intent.root import Intent, load_intent
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.linter import Linter
@@ -42,6 +42,7 @@ def compile_intent(
     renumber: Collection[str] = (),
     ignore: Collection[str] = (),
     files: FileSource | None = None,
+    lints: bool = True,
 ) -> Compiled:
     """Compile and lint an intent, writing nothing. Raises OSError if a file cannot be read."""
     files, report, result = files or FileSource(), Report(), Compiled()
@@ -58,6 +59,8 @@ def compile_intent(
         site = build_site(intent, planned.plan, planned.overrides, report)
         if report.errors == errors_so_far:
             result.site, result.lock = site, format_lock(planned.lock)
+    if result.site and not lints:
+        return result
 
     linter = Linter(policy)
     if result.site:
@@ -99,6 +102,22 @@ def examine(
         unknown = Skipped(listed(found.others), "not an intent, or a config that lint reads")
         results.append(Compiled(skipped=[unknown]))
     return results
+
+
+def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path] = ()) -> Compiled:
+    """The one site at a path, not linted. Raises OSError, or Invalid if there is not just one."""
+    files = FileSource()
+    found = discover([path], files)
+    if (count := len(found.intents) + len(found.sites)) != 1:
+        held = f"{count} intents or sets of configs" if count else "no intent or config"
+        raise Invalid(f"{path} holds {held}", "name one intent, or one fabric's folder")
+    if found.intents and cabling:
+        raise Invalid("an intent has its own cabling", "leave out --cabling")
+    if found.intents:
+        return compile_intent(found.intents[0], files=files, lints=False)
+    reading = Reading(release)
+    read_site([*found.sites[0], *(load(file, files) for file in cabling)], reading)
+    return Compiled(reading.report.findings, reading.skipped, reading.site)
 
 
 def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:

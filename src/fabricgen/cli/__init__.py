@@ -8,10 +8,11 @@ from fabricgen.cli.lint import lint
 from fabricgen.cli.render import render
 from fabricgen.cli.rules import rules
 from fabricgen.cli.schema import schema
+from fabricgen.cli.trace import trace
 
 
 @click.group(
-    commands=[render, lint, rules, schema],
+    commands=[render, lint, trace, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

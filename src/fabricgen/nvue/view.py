@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fabricgen.addresses import Prefix
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.forwarding_view import ForwardingView
 from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.qos_view import (
     GLOBAL_PROFILE,
@@ -92,6 +93,7 @@ class SwitchView:
         self.routing = RoutingView(self._tree)
         self.mlag = MlagView(self._tree)
         self.sessions = SessionView(self._tree)
+        self.forwarding = ForwardingView(self._tree)
 
     def _get(self, interface: str, *path: str) -> Tree:
         return subtree(self._interfaces, interface, *path)

@@ -1,0 +1,1 @@
+"""Follows a packet from one host to another, through the Site."""

@@ -1,0 +1,210 @@
+"""Walks a packet through an Ethernet fabric, port by port."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.qos import PortQos, Setting
+from fabricgen.trace import treatment
+from fabricgen.trace.attachments import Attachment
+from fabricgen.trace.forwarding import Forwarding, Stage, Stretch
+from fabricgen.trace.model import Hop, Problem, Trace
+from fabricgen.trace.senders import Sending, nic_port
+from fabricgen.trace.stations import Station
+from fabricgen.trace.switches import Port, Switches
+from fabricgen.trace.topology import Link
+from fabricgen.trace.treatment import Mark, Packet
+from fabricgen.trace.underlay import Underlay
+
+_DSCPS_PER_PRIORITY = 8
+
+
+class Transit(NamedTuple):
+    stretch: Stretch
+    passed: frozenset[str] = frozenset()  # The switches behind it whose ASN may come again.
+
+
+class AtSender(NamedTuple):
+    entry: Attachment
+
+
+class OnWire(NamedTuple):
+    link: Link
+    packet: Packet
+    course: Attachment | Transit | None  # None: the link ends at the receiver.
+
+
+class InSwitch(NamedTuple):
+    name: str
+    packet: Packet
+    course: Stage | Transit
+
+
+State = AtSender | OnWire | InSwitch
+Move = tuple[Hop, State | None]
+
+
+class Walk:
+    def __init__(
+        self,
+        sending: Sending,
+        stations: tuple[Station, Station],
+        forwarding: Forwarding,
+        switches: Switches,
+        underlay: Underlay,
+        trace: Trace,
+    ) -> None:
+        self._sending, self._flow = sending, sending.flow
+        self._sender, self._receiver = stations
+        self._forwarding, self._switches, self._underlay = forwarding, switches, underlay
+        self._trace = trace
+        self._classifiers: dict[tuple[str, PortQos], Port] = {}
+
+    def moves(self, state: State) -> Iterator[Move]:
+        if isinstance(state, AtSender):
+            yield self._send(state.entry)
+        elif isinstance(state, OnWire):
+            yield self._receive(*state)
+        else:
+            yield from self._forward(*state)
+
+    def _send(self, entry: Attachment) -> Move:
+        port = nic_port(self._sender, entry.link.port)
+        packet = self._classified(Packet(Mark(self._flow.dscp, self._flow.origins)), port)
+        hop = self._leaving(packet, port, *self._sending.at_sender)
+        return hop, OnWire(entry.link, packet, entry)
+
+    def _receive(self, link: Link, sent: Packet, course: Attachment | Transit | None) -> Move:
+        flow, name = self._flow, link.far_device
+        if course is None:
+            port, peer = nic_port(self._receiver, link.far_port), Port(link.device, link.port)
+        else:
+            port, peer = self._switches.port(name, link.far_port), self._switches.port(*link[:2])
+        packet = self._classified(sent, port)
+        onward: Stage | Transit | Problem | None
+        if isinstance(course, Attachment):
+            onward = course.problem or self._forwarding.enter(course)
+        else:
+            onward = course and course.stretch.ends.get(name, course)
+        ends_tunnel = isinstance(onward, Stage) and packet.outer
+        problems = (
+            *([onward] if isinstance(onward, Problem) else []),
+            *(self._narrow_tunnel(name, packet) if ends_tunnel else ()),
+            *treatment.size_problems(flow, packet, port),
+            *treatment.link_problems(flow, port, peer),
+            *treatment.pause_problems(flow, packet, port, False, link.length),
+            *treatment.handover_problems(flow, sent, packet, port),
+            *(self._sending.at_receiver if course is None else ()),
+        )
+        hop = Hop(name, port.name, "in", treatment.facts(flow, packet, port, False), problems)
+        if onward is None or isinstance(onward, Problem):
+            return hop, None
+        self._admit_gaps(name)
+        if ends_tunnel:
+            packet = self._unwrapped(name, packet)
+        return hop, InSwitch(name, packet, onward)
+
+    def _forward(self, name: str, packet: Packet, course: Stage | Transit) -> Iterator[Move]:
+        if isinstance(course, Transit):
+            yield from self._pass_on(name, packet, course)
+            return
+        decision = self._forwarding.decide(course)
+        if isinstance(decision, Problem):
+            facts = treatment.facts(self._flow, packet, Port(name, ""), True)
+            yield Hop(name, None, "out", facts, (decision,)), None
+        elif isinstance(decision, Stretch):
+            packet = self._wrapped(name, packet, decision.vni) if decision.vni else packet
+            yield from self._pass_on(name, packet, Transit(decision))
+        else:
+            for end in decision:
+                svi = (
+                    [end.routed_by]
+                    if end.vlan and end.routed_by and not course.is_receivers
+                    else []
+                )
+                narrow = self._narrow_inside(name, packet, svi)
+                yield self._put_on(end.link.reversed(), packet, None, end.problem, *narrow)
+
+    def _pass_on(self, name: str, packet: Packet, transit: Transit) -> Iterator[Move]:
+        stretch, underlay = transit.stretch, self._underlay
+        if underlay.asn(name) in stretch.repeated_asns:
+            transit = Transit(stretch, transit.passed | {name})
+        narrow = self._narrow_tunnel(name, packet) if packet.outer and name == stretch.start else []
+        for link in stretch.ways[name]:
+            if stretch.is_routed:
+                problem = underlay.problem(link) or underlay.loop(sorted(transit.passed), link)
+            else:
+                problem = underlay.outage(link)
+            yield self._put_on(link, packet, transit, problem, *narrow)
+
+    def _put_on(
+        self, link: Link, packet: Packet, course: Transit | None, *problems: Problem | None
+    ) -> Move:
+        port = self._switches.port(link.device, link.port)
+        hop = self._leaving(packet, port, *problems)
+        dscp = dict(port.qos.rewrites).get(packet.priority or 0) if port.qos else None
+        if dscp is not None and dscp != packet.mark.dscp:
+            origins = port.origins_of(Setting.REWRITE, packet.priority or 0)
+            packet = packet.remarked(Mark(dscp, tuple(origins)))
+            hop = hop._replace(facts=treatment.facts(self._flow, packet, port, True))
+        return hop, OnWire(link, packet, course)
+
+    def _leaving(self, packet: Packet, port: Port, *others: Problem | None) -> Hop:
+        flow = self._flow
+        problems = (
+            *treatment.size_problems(flow, packet, port),
+            *treatment.pause_problems(flow, packet, port, True, None),
+            *treatment.queue_problems(flow, packet, port),
+            *filter(None, others),
+        )
+        facts = treatment.facts(flow, packet, port, True)
+        return Hop(port.device, port.name, "out", facts, problems)
+
+    def _classified(self, packet: Packet, port: Port) -> Packet:
+        if not port.qos:
+            return packet._replace(priority=None, classifier=None)
+        # One port stands for all that classify alike, so that their paths meet again.
+        classifier = self._classifiers.setdefault((port.device, port.qos), port)
+        priority = port.qos.priority_of(packet.mark.dscp)
+        return packet._replace(priority=priority, classifier=classifier)
+
+    def _wrapped(self, name: str, packet: Packet, vni: int) -> Packet:
+        outer = self._dscp_after(name, "encapsulation", packet)
+        return packet._replace(outer=outer, vni=vni)
+
+    def _unwrapped(self, name: str, packet: Packet) -> Packet:
+        inner = self._dscp_after(name, "decapsulation", packet)
+        return packet._replace(inner=inner, outer=None, vni=None)
+
+    def _dscp_after(self, name: str, stage: str, packet: Packet) -> Mark:
+        action = self._switches[name].forwarding.dscp_action(stage)
+        if action.name in ("copy", "preserve"):
+            return packet.mark if action.name == "copy" else packet.inner
+        origins = tuple(self._switches.origins_of(name, action.source))
+        if action.name == "set":
+            return Mark(action.value, origins)
+        if self._flow.has_roce:
+            self._trace.assume(
+                "Where VXLAN derives a DSCP from the priority, it is taken to be the priority x 8."
+            )
+        return Mark((packet.priority or 0) * _DSCPS_PER_PRIORITY, origins)
+
+    def _narrow_inside(self, name: str, packet: Packet, interfaces: list[str]) -> list[Problem]:
+        ports = (self._switches.port(name, interface) for interface in interfaces)
+        return [p for port in ports for p in treatment.size_problems(self._flow, packet, port)]
+
+    def _narrow_tunnel(self, name: str, packet: Packet) -> list[Problem]:
+        flow, view = self._flow, self._switches[name]
+        if view.vxlan_mtu >= (flow.largest or flow.size):
+            return []
+        origins = self._switches.origins_of(name, view.VXLAN_MTU_SOURCE)
+        inner = packet._replace(outer=None)
+        return [treatment.too_large(flow, inner, f"{name} VXLAN", view.vxlan_mtu, origins)]
+
+    def _admit_gaps(self, name: str) -> None:
+        if name not in self._switches:
+            self._trace.assume(f"{name} has no config, and is taken to pass packets on unchanged.")
+            return
+        if self._switches.hides_routing(name):
+            self._trace.assume(f"{name} has no BGP or OSPF, and is taken to know every route.")
+        if self._switches[name].has_marking_acls:
+            self._trace.assume(f"The ACLs of {name} set DSCPs or classes; none is taken to match.")

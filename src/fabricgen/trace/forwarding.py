@@ -1,0 +1,227 @@
+"""What a switch does with the packet: deliver it, bridge it, route it, or tunnel it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.trace.attachments import Attachment
+from fabricgen.trace.model import Kind, Problem, blame
+from fabricgen.trace.overlay import Overlay, Place
+from fabricgen.trace.stations import Station
+from fabricgen.trace.switches import Switches
+from fabricgen.trace.underlay import Underlay, Ways
+
+
+class Stage(NamedTuple):
+    """Where the packet is. A VLAN is either the receiver's, or on the way to a gateway."""
+
+    place: Place
+    is_receivers: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stretch:
+    """A run of links to the switches that next look inside the packet."""
+
+    start: str
+    ends: dict[str, Stage | Problem]
+    ways: Ways
+    vni: int | None = None
+    is_routed: bool = True
+    repeated_asns: frozenset[int] = frozenset()
+
+
+Decision = list[Attachment] | Stretch | Problem
+
+
+class Forwarding:
+    """The decisions for packets to one receiver. With `detours`, dead links are not tried."""
+
+    def __init__(
+        self,
+        switches: Switches,
+        underlay: Underlay,
+        stations: tuple[Station, Station],
+        ends: tuple[list[Attachment], list[Attachment]],
+        detours: bool,
+    ) -> None:
+        self._switches, self._underlay, self._overlay = switches, underlay, Overlay(switches)
+        (self._sender, self._receiver), (self._entries, self._exits) = stations, ends
+        self._ways = underlay.working_ways if detours else underlay.cabled_ways
+        self._decisions: dict[Stage, Decision] = {}
+
+    @property
+    def crosses_tenants(self) -> bool:
+        near = self._sender.tenant or self._entries[0].vrf
+        far = self._receiver.tenant or self._exits[0].vrf
+        return bool(near and far and near != far)
+
+    def enter(self, entry: Attachment) -> Stage | Problem:
+        if entry.vlan and self._is_on_link(entry):
+            return Stage(Place(entry.switch, entry.vlan), is_receivers=True)
+        interface = self._sender.interface
+        gateways = interface.gateways[:1] if interface and entry.routed_by else []
+        if gateways and not any(prefix.address in gateways for prefix in self._prefixes(entry)):
+            gateway = format_address(gateways[0])
+            message = f"{self._sender} has the gateway {gateway}, which {entry} lacks."
+            return blame(Kind.DROPPED, message, entry.origins(self._switches))
+        return Stage(Place(entry.switch, entry.vlan, None if entry.vlan else entry.vrf))
+
+    def _prefixes(self, end: Attachment) -> list[Prefix]:
+        return self._switches[end.switch].prefixes.get(end.routed_by or "", [])
+
+    def _is_on_link(self, entry: Attachment) -> bool:
+        """Whether the sender takes the receiver for a neighbour, and so uses no gateway."""
+        exit_ = self._exits[0]
+        near = _addresses(self._sender) or self._prefixes(entry)
+        far = _addresses(self._receiver) or self._prefixes(exit_)
+        if near and far:
+            return any(own.overlaps(other) for own in near for other in far)
+        twin = self._twin(Place(entry.switch, entry.vlan), exit_.switch)
+        return exit_.vlan == entry.vlan or twin == Place(exit_.switch, exit_.vlan)
+
+    def decide(self, stage: Stage) -> Decision:
+        if stage not in self._decisions:
+            if stage.place.vrf:
+                decision = self._route(stage.place)
+            else:
+                decision = (self._bridge if stage.is_receivers else self._seek_gateway)(stage.place)
+            self._decisions[stage] = decision
+        return self._decisions[stage]
+
+    def _bridge(self, here: Place) -> Decision:
+        if local := [end for end in self._exits if (end.switch, end.vlan) == here[:2]]:
+            return local
+        goals = [Place(e.switch, e.vlan) for e in self._exits if e.vlan and e.switch != here.switch]
+        if not goals or len(goals) < len(self._exits):
+            return self._apart(f"{self._exits[0]} is not in {here}.")
+        return self._across_vlan(here, [Stage(goal, is_receivers=True) for goal in goals])
+
+    def _gateway(self, place: Place) -> Place | None:
+        """The VRF that routes a VLAN on its own switch."""
+        view = self._switches[place.switch]
+        svi = view.svis.get(place.vlan or 0)
+        return Place(place.switch, vrf=view.vrf(svi)) if svi and view.prefixes.get(svi) else None
+
+    def _twin(self, place: Place, switch: str) -> Place | None:
+        """The VLAN that is the same network on another switch."""
+        if not (own := self._overlay.vni(place)):
+            return Place(switch, place.vlan)
+        vlans = (v.vlan for v in self._switches[switch].routing.vnis() if v.number == own.number)
+        return next((Place(switch, vlan) for vlan in vlans if vlan), None)
+
+    def _remote_gateways(self, place: Place) -> list[Place]:
+        twins = (self._twin(place, switch) for switch in self._switches)
+        return [twin for twin in twins if twin and self._gateway(twin)]
+
+    def _seek_gateway(self, here: Place) -> Decision:
+        if gateway := self._gateway(here):
+            return self._route(gateway)
+        if remote := self._remote_gateways(here):
+            return self._across_vlan(here, [Stage(place) for place in remote])
+        return self._apart(f"{self._receiver} is on another network, and {here} has no gateway.")
+
+    def _across_vlan(self, here: Place, goals: list[Stage]) -> Decision:
+        alike = {goal.place.switch: goal for goal in goals if goal.place.vlan == here.vlan}
+        if vni := self._overlay.vni(here):
+            alike = {n: g for n, g in alike.items() if self._overlay.are_one_vtep(here.switch, n)}
+        if ways := self._underlay.trunk_ways(here.switch, alike, here.vlan or 0):
+            return Stretch(here.switch, dict(alike), ways, is_routed=False)
+        problems = {goal: self._overlay.problem(here, goal.place) for goal in goals}
+        decision = self._stretch(here, problems, vni and vni.number)
+        if isinstance(decision, Problem) and self.crosses_tenants:
+            return self._apart(decision.message)
+        return decision
+
+    def _route(self, here: Place) -> Decision:
+        view = self._switches[here.switch]
+        visible = {here.vrf, *(other for vrf, other, _ in view.routing.leaks() if vrf == here.vrf)}
+        if local := [e for e in self._exits if e.switch == here.switch and e.vrf in visible]:
+            return self._off_subnet(local[0]) or local
+        exit_ = self._exits[0]
+        network = Place(exit_.switch, exit_.vlan)
+        twin = self._twin(network, here.switch) if exit_.vlan else None
+        gateway = twin and self._gateway(twin)
+        # Symmetric routing goes straight to the receiver's VRF. Otherwise, route and then bridge.
+        is_symmetric = exit_.vrf and (self._overlay.vni(here) or not self._overlay.vni(network))
+        is_paired = any(self._overlay.are_one_vtep(here.switch, e.switch) for e in self._exits)
+        if twin and gateway and gateway.vrf in visible and (is_paired or not is_symmetric):
+            return self._bridge(twin)
+        goals = {Place(end.switch, vrf=end.vrf): end for end in self._exits if end.vrf}
+        if not goals:
+            routers = map(self._gateway, self._remote_gateways(network))
+            goals = {router: exit_ for router in routers if router}
+        if not goals or any(goal.switch == here.switch for goal in goals):
+            return self._no_route_into(here, next(iter(goals), network))
+        problems = {Stage(g): self._no_route(here, visible, g, end) for g, end in goals.items()}
+        usable = (goal.place for goal, problem in problems.items() if not problem)
+        vni = self._overlay.vni(next(usable, here))
+        return self._stretch(here, problems, vni and vni.number)
+
+    def _no_route(
+        self, here: Place, visible: set[str | None], goal: Place, end: Attachment
+    ) -> Problem | None:
+        vrf = str(goal.vrf)
+        if vrf != "default" and here.vrf != "default":
+            # A leak on this switch lends the packet another VRF's routes.
+            lender = Place(here.switch, vrf=vrf) if vrf in visible else here
+            if problem := self._overlay.problem(lender, goal):
+                return problem if vrf in visible else self._apart(problem.message)
+        elif vrf not in visible:
+            return self._no_route_into(here, goal)
+        forwarding, subnets = self._switches[goal.switch].forwarding, self._prefixes(end)
+        # EVPN advertises each host of a VLAN by itself.
+        if (
+            not subnets
+            or (end.vlan and vrf != "default")
+            or self._switches.hides_routing(end.switch)
+        ):
+            return None
+        subnet = subnets[0].subnet
+        is_exported = vrf == "default" or forwarding.exports(vrf, subnet.version)
+        if forwarding.originates(vrf, subnet) and is_exported:
+            return None
+        sources = forwarding.origination_sources(vrf, subnet.version)
+        message = f"No route: {goal.switch} does not advertise {subnet}."
+        return blame(Kind.DROPPED, message, self._switches.origins_of(goal.switch, *sources))
+
+    def _off_subnet(self, end: Attachment) -> Problem | None:
+        own, offered = _addresses(self._receiver), self._prefixes(end)
+        if not (own and offered) or any(p.holds(a.address) for p in offered for a in own):
+            return None
+        message = f"No route: {self._receiver} has {own[0]}, and {end} has {offered[0]}."
+        return blame(Kind.DROPPED, message, end.origins(self._switches))
+
+    def _stretch(
+        self, here: Place, problems: dict[Stage, Problem | None], vni: int | None
+    ) -> Decision:
+        working = [goal.place.switch for goal, problem in problems.items() if not problem]
+        if not working:
+            return next(filter(None, problems.values()))
+        ends: dict[str, Stage | Problem] = {}
+        for goal, problem in problems.items():
+            name = goal.place.switch
+            # The underlay cannot tell an MLAG pair apart, so its faulty half gets packets too.
+            if problem and not any(self._overlay.are_one_vtep(name, other) for other in working):
+                problem = problem._replace(kind=Kind.UNUSED)
+            ends[name] = problem or goal
+        if ways := self._ways(here.switch, ends):
+            return Stretch(here.switch, ends, ways, vni, True, self._underlay.repeated_asns(ways))
+        return Problem(Kind.DROPPED, f"No cables lead from {here.switch} to {working[0]}.", None)
+
+    def _no_route_into(self, here: Place, there: Place) -> Problem:
+        return self._apart(f"No route leads from {here} to {there}, which has {self._receiver}.")
+
+    def _apart(self, message: str) -> Problem:
+        """The two ends are in different networks. A port that is not its host's is to blame."""
+        sides = (self._sender, self._entries), (self._receiver, self._exits)
+        ends = [(s.tenant not in (None, e.vrf), e) for s, side in sides for e in side]
+        strays = [end for is_stray, end in ends if is_stray] or [end for _, end in ends]
+        kind = Kind.ISOLATED if self.crosses_tenants else Kind.DROPPED
+        if kind is Kind.ISOLATED and self._sender.tenant and self._receiver.tenant:
+            return Problem(kind, message, None)  # As they were meant to be.
+        return blame(kind, message, *(end.origins(self._switches) for end in strays))
+
+
+def _addresses(station: Station) -> list[Prefix]:
+    return station.interface.addresses if station.interface else []

@@ -1,0 +1,114 @@
+"""Traces RDMA over InfiniBand: the packet out, and its acknowledgement back."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.host.effective import env_number
+from fabricgen.opensm.model import DEFAULT_PKEY
+from fabricgen.positions import Origin
+from fabricgen.site.model import Site, Subnet
+from fabricgen.trace.model import Hop, InfinibandFacts, Kind, Problem, Trace, blame
+from fabricgen.trace.partitions import Membership, key_table, lane_of
+from fabricgen.trace.paths import PathCounter, Paths, gathered, leg_of
+from fabricgen.trace.stations import Pair, Station, label
+from fabricgen.trace.topology import Link, Topology
+
+_DROPPING_LANE = 15
+_SERVICE_LEVELS = 16
+
+
+class _Connection(NamedTuple):
+    """The key that a sender uses, and the receiver's entry for it."""
+
+    own: Membership
+    other: Membership | None
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.other is not None and (self.own.is_full or self.other.is_full)
+
+
+def trace_infiniband(site: Site, pairs: list[Pair]) -> Trace:
+    fabric = pairs[0][0].fabric
+    subnet, trace = site.subnets[fabric], Trace(fabric, "infiniband")
+    topology = Topology(cable for cable in site.cables if cable.fabric == fabric)
+    for name, ends in (("RDMA", pairs), ("ACK", [(b, a) for a, b in pairs])):
+        paths = gathered(each for pair in ends for each in _paths(subnet, topology, pair, trace))
+        senders, receivers = zip(*ends, strict=True)
+        trace.legs.append(leg_of(name, label(senders), label(receivers), paths))
+    return trace
+
+
+def _connection(subnet: Subnet, pair: Pair, trace: Trace) -> _Connection:
+    near, far = (key_table(subnet, station, trace) for station in pair)
+    theirs = {key.pkey: key for key in reversed(far)}
+    choices = [_Connection(key, theirs.get(key.pkey)) for key in near]
+    chosen = next((choice for choice in choices if choice.is_allowed), choices[0])
+    if chosen.own is not near[0]:
+        trace.note(
+            f"{pair[0]} does not hold {chosen.own.pkey:#06x} at index 0, so a program has to ask"
+            " for it; NCCL does not."
+        )
+    if chosen.other and chosen.own.name != chosen.other.name:
+        names = sorted((chosen.own.name, chosen.other.name))
+        trace.note(f"`{names[0]}` and `{names[1]}` have one PKey, which makes them one partition.")
+    return chosen
+
+
+def _service_level(sender: Station, key: Membership) -> tuple[int, list[Origin]]:
+    """NCCL asks the manager for no path, so its own variable decides. Others get the key's SL."""
+    if sender.files and sender.nic and sender.nic.carries_nccl and key.is_full:
+        sl = env_number(sender.files.setup, "NCCL_IB_SL") or 0
+        return sl % _SERVICE_LEVELS, [sender.files.origins.of(("env", "NCCL_IB_SL"))]
+    return key.sl, [key.origin]
+
+
+def _paths(subnet: Subnet, topology: Topology, pair: Pair, trace: Trace) -> list[Paths]:
+    sender, receiver = pair
+    connection = _connection(subnet, pair, trace)
+    key, (sl, sl_origins) = connection.own, _service_level(sender, connection.own)
+    lane = lane_of(subnet, sl)
+    on_the_way = InfinibandFacts(key.pkey, None, sl, lane.number)
+
+    at_sender = []
+    if lane.number == _DROPPING_LANE:
+        message = f"SL {sl} is mapped to VL {lane.number}, which drops it."
+        at_sender.append(blame(Kind.DROPPED, message, [lane.origin], sl_origins))
+    elif not lane.has_turn:
+        message = f"SL {sl} is mapped to VL {lane.number}, which has no share of the link."
+        at_sender.append(blame(Kind.DELAYED, message, [lane.origin], sl_origins))
+    elif sl != key.sl and key.pkey != DEFAULT_PKEY:
+        message = f"{sender.host} sends on SL {sl}, and `{key.name}` has SL {key.sl}."
+        at_sender.append(blame(Kind.MISCLASSED, message, sl_origins))
+
+    first, last = Link.upward(sender.cables[0]), Link.upward(receiver.cables[0]).reversed()
+    ways = topology.ways(first.far_device, [last.device])
+
+    def moves(state: str | Link) -> Iterator[tuple[Hop, str | Link | None]]:
+        """A state is a switch that the packet is in, or a link that it is on."""
+        if state == last:
+            facts = on_the_way._replace(membership=connection.other and connection.other.word)
+            yield Hop(last.far_device, last.far_port, "in", facts, _refusal(connection, pair)), None
+        elif isinstance(state, Link):
+            yield Hop(state.far_device, state.far_port, "in", on_the_way), state.far_device
+        elif state in ways:
+            for link in ways[state] or [last]:
+                yield Hop(state, link.port, "out", on_the_way), link
+        else:
+            problem = Problem(Kind.DROPPED, f"No cables lead from {state} to {last.device}.", None)
+            yield Hop(state, None, "out", on_the_way, (problem,)), None
+
+    facts = on_the_way._replace(membership=key.word)
+    start = Hop(first.device, first.port, "out", facts, tuple(at_sender))
+    return PathCounter(moves).paths_after(start, first)
+
+
+def _refusal(connection: _Connection, pair: Pair) -> tuple[Problem, ...]:
+    if connection.is_allowed:
+        return ()
+    (sender, receiver), key = pair, connection.own
+    partition = f"`{key.name}` ({key.pkey:#06x})"
+    message = f"{receiver} is no member of {partition}."
+    if connection.other:
+        message = f"{sender} and {receiver} are both limited members of {partition}."
+    return (Problem(Kind.ISOLATED, message, None),)

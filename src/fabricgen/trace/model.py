@@ -1,0 +1,138 @@
+"""What a trace finds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from fabricgen.positions import Origin, Position, culprit
+
+
+class Outcome(IntEnum):
+    """What becomes of a path. It takes the highest that any of its hops gives."""
+
+    GOOD = 0
+    HARMED = 1
+    LOST = 2
+    UNUSED = 3
+
+
+class Kind(StrEnum):
+    DROPPED = "dropped"
+    ISOLATED = "isolated"  # Dropped, because its ends are in different tenants.
+    MTU = "mtu"  # RDMA's packets fit, and others do not.
+    LOSSY = "lossy"
+    UNMARKED = "unmarked"
+    DELAYED = "delayed"
+    MISCLASSED = "misclassed"  # On InfiniBand, not on its partition's service level.
+    UNUSED = "unused"  # Routing or LACP avoids the link.
+
+    @property
+    def outcome(self) -> Outcome:
+        if self in (Kind.DROPPED, Kind.ISOLATED):
+            return Outcome.LOST
+        return Outcome.UNUSED if self is Kind.UNUSED else Outcome.HARMED
+
+
+class Problem(NamedTuple):
+    kind: Kind
+    message: str
+    position: Position | None  # The line to change, if any file has one.
+
+    @property
+    def cause(self) -> tuple[Kind, Position | None]:
+        """Equal for the problems that one change would mend."""
+        return self.kind, self.position
+
+
+def blame(kind: Kind, message: str, *suspects: Iterable[Origin]) -> Problem:
+    """A problem at the highest-ranking of the settings behind it. The first wins a tie."""
+    origins = [origin for group in suspects for origin in group]
+    return Problem(kind, message, culprit(*origins).position if origins else None)
+
+
+class EthernetFacts(NamedTuple):
+    """A packet at a port. None is what is not known, or does not apply there."""
+
+    mtu: int | None
+    size: int
+    dscp: int
+    outer_dscp: int | None
+    vni: int | None
+    priority: int | None
+    queue: int | None
+    strict: bool | None
+    pfc: bool | None
+    ecn: bool | None
+
+
+class InfinibandFacts(NamedTuple):
+    pkey: int | None
+    membership: str | None
+    sl: int
+    vl: int | None
+
+
+class Hop(NamedTuple):
+    """A port that the packet enters or leaves by."""
+
+    device: str
+    port: str | None  # None: the switch has no way out for it.
+    direction: str
+    facts: EthernetFacts | InfinibandFacts
+    problems: tuple[Problem, ...] = ()
+
+
+class Cause(NamedTuple):
+    """A problem, and how many paths have it as the first of their worst."""
+
+    problem: Problem
+    paths: int
+
+
+@dataclass(frozen=True, slots=True)
+class Leg:
+    """One kind of packet, over all of its equal paths."""
+
+    packet: str
+    source: str
+    destination: str
+    paths: int
+    bad_paths: int
+    lost_paths: int
+    unused_paths: int
+    hops: tuple[Hop, ...]  # The worst path, as far as the packet gets.
+    causes: tuple[Cause, ...]
+
+
+@dataclass(slots=True)
+class Trace:
+    fabric: str
+    technology: str
+    legs: list[Leg] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_broken(self) -> bool:
+        return any(leg.bad_paths for leg in self.legs)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether nothing arrives, by any path or in either direction."""
+        return all(leg.lost_paths == leg.paths for leg in self.legs)
+
+    @property
+    def verdict(self) -> str:
+        kinds = {cause.problem.kind for leg in self.legs for cause in leg.causes}
+        if self.is_cut_off and Kind.ISOLATED in kinds:
+            return "isolated"
+        return "broken" if self.is_broken else "ok"
+
+    def assume(self, text: str) -> None:
+        if text not in self.assumptions:
+            self.assumptions.append(text)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)

@@ -1,0 +1,109 @@
+"""Counts equal paths, and keeps one of each sort, without listing them.
+
+Paths that reach one state have the same future, so the work grows with the links.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from fabricgen.trace.model import Cause, Hop, Kind, Leg, Outcome, Problem
+
+State = TypeVar("State", bound=Hashable)
+
+
+class Paths(NamedTuple):
+    """The paths that one setting spoils, or those that none does."""
+
+    number: int
+    sample: tuple[Hop, ...]
+    problem: Problem | None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.problem.kind.outcome if self.problem else Outcome.GOOD
+
+
+def gathered(groups: Iterable[Paths]) -> list[Paths]:
+    """One entry for each cause."""
+    found: dict[Hashable, Paths] = {}
+    for paths in groups:
+        key = paths.problem and paths.problem.cause
+        known = found.get(key)
+        found[key] = known._replace(number=known.number + paths.number) if known else paths
+    return list(found.values())
+
+
+class PathCounter(Generic[State]):
+    """`moves` gives each hop that can follow a state, with the state after it; None ends a path."""
+
+    def __init__(self, moves: Callable[[State], Iterable[tuple[Hop, State | None]]]) -> None:
+        self._moves = moves
+        self._known: dict[State | None, list[Paths]] = {None: [Paths(1, (), None)]}
+
+    def paths_from(self, state: State | None) -> list[Paths]:
+        if state is not None and state not in self._known:
+            self._known[state] = gathered(
+                _after(hop, rest)
+                for hop, following in self._moves(state)
+                for rest in self.paths_from(following)
+            )
+        return self._known[state]
+
+    def paths_after(self, hop: Hop, state: State) -> list[Paths]:
+        return gathered(_after(hop, rest) for rest in self.paths_from(state))
+
+
+def _after(hop: Hop, rest: Paths) -> Paths:
+    own = max(hop.problems, key=lambda problem: problem.kind.outcome, default=None)
+    problem = own if own and own.kind.outcome >= rest.outcome else rest.problem
+    return Paths(rest.number, (hop, *rest.sample), problem)
+
+
+def is_usable(groups: Iterable[Paths]) -> bool:
+    return any(paths.outcome is not Outcome.UNUSED for paths in groups)
+
+
+def leg_of(packet: str, source: str, destination: str, groups: list[Paths]) -> Leg:
+    if not is_usable(groups):
+        groups = [_as_dropped(paths) for paths in groups]
+    groups = sorted(groups, key=lambda g: (g.outcome is Outcome.UNUSED, -g.outcome, -g.number))
+
+    def count(*outcomes: Outcome) -> int:
+        return sum(paths.number for paths in groups if paths.outcome in outcomes)
+
+    return Leg(
+        packet,
+        source,
+        destination,
+        paths=count(Outcome.GOOD, Outcome.HARMED, Outcome.LOST),
+        bad_paths=count(Outcome.HARMED, Outcome.LOST),
+        lost_paths=count(Outcome.LOST),
+        unused_paths=count(Outcome.UNUSED),
+        hops=_as_shown(groups[0].sample),
+        causes=tuple(Cause(paths.problem, paths.number) for paths in groups if paths.problem),
+    )
+
+
+def _as_dropped(paths: Paths) -> Paths:
+    """With no other way round, a link that is out of use is where the packet ends."""
+
+    def fatal(problem: Problem) -> Problem:
+        return problem._replace(kind=Kind.DROPPED) if problem.kind is Kind.UNUSED else problem
+
+    hops = tuple(hop._replace(problems=tuple(map(fatal, hop.problems))) for hop in paths.sample)
+    return Paths(paths.number, hops, paths.problem and fatal(paths.problem))
+
+
+def _as_shown(hops: tuple[Hop, ...]) -> tuple[Hop, ...]:
+    """The hops up to a drop, with only the first problem of each kind: the rest follow from it."""
+    shown: list[Hop] = []
+    seen: set[Kind] = set()
+    for hop in hops:
+        new = {p.kind: p for p in reversed(hop.problems) if p.kind not in seen}
+        if Kind.DROPPED in new:
+            new.pop(Kind.MTU, None)
+        seen |= new.keys()
+        shown.append(hop._replace(problems=tuple(reversed(new.values()))))
+        if any(kind.outcome is Outcome.LOST for kind in new):
+            break
+    return tuple(shown)

@@ -1,0 +1,89 @@
+"""Traces RDMA over Ethernet: the packet out, and the CNP back."""
+
+from dataclasses import replace
+
+from fabricgen.findings import Invalid
+from fabricgen.site.model import Site
+from fabricgen.trace.attachments import Attachment, attachments
+from fabricgen.trace.ethernet import AtSender, Walk
+from fabricgen.trace.forwarding import Forwarding
+from fabricgen.trace.model import Kind, Outcome, Trace
+from fabricgen.trace.paths import PathCounter, Paths, gathered, is_usable, leg_of
+from fabricgen.trace.senders import Senders, Sending
+from fabricgen.trace.stations import Pair, Station, label
+from fabricgen.trace.switches import Switches
+from fabricgen.trace.topology import Topology
+from fabricgen.trace.underlay import Underlay
+
+
+def trace_roce(site: Site, pairs: list[Pair], dscp: int | None) -> Trace:
+    fabric = pairs[0][0].fabric
+    trace, switches = Trace(fabric, "ethernet"), Switches(site, fabric)
+    topology = Topology(cable for cable in site.cables if cable.fabric == fabric)
+    tracer = _Tracer(switches, Underlay(switches, topology), trace)
+    pairs = [tracer.on_a_vlan(pair) for pair in pairs]
+    out: list[Paths] = []
+    back: list[Paths] = []
+    for source, target in pairs:
+        near, far = tracer.attached(source), tracer.attached(target)
+        edges = [switches.port(end.switch, end.port) for end in (*near, *far)]
+        senders = Senders(source, target, edges, trace)
+        out += tracer.paths(senders.data(dscp), (source, target), near, far)
+        back += tracer.paths(senders.cnp(), (target, source), far, near)
+    first, second = (label(stations) for stations in zip(*pairs, strict=True))
+    trace.legs += [
+        leg_of("RDMA", first, second, gathered(out)),
+        leg_of("CNP", second, first, gathered(back)),
+    ]
+    return trace
+
+
+class _Tracer:
+    def __init__(self, switches: Switches, underlay: Underlay, trace: Trace) -> None:
+        self._switches, self._underlay, self._trace = switches, underlay, trace
+
+    def attached(self, station: Station) -> list[Attachment]:
+        if ends := attachments(station, self._switches):
+            return ends
+        leaf = station.cables[0].b_device
+        raise Invalid(f"{station} is cabled to {leaf}, which has no config", "add its config")
+
+    def on_a_vlan(self, pair: Pair) -> Pair:
+        """A host with no files, on a trunk that has no use for untagged frames, must tag them."""
+        ends = [self.attached(station)[0] for station in pair]
+        carried = [self._switches[end.switch].vlans(end.port) for end in ends]
+        common = [vlan for vlan in carried[0] if vlan in carried[1]]
+        found = []
+        for station, end, vlans in zip(pair, ends, carried, strict=True):
+            if vlans and end.vlan not in vlans and not (station.interface or station.tag):
+                tag = min(common or vlans)
+                self._trace.assume(f"{station} is on a trunk, and is taken to use VLAN {tag}.")
+                station = replace(station, name=f"{station.name}.{tag}", tag=tag)
+            found.append(station)
+        return found[0], found[1]
+
+    def paths(
+        self, sending: Sending, stations: Pair, entries: list[Attachment], exits: list[Attachment]
+    ) -> list[Paths]:
+        # A leaf whose link to the receiver is out of use attracts none of its packets.
+        live = [end for end in exits if not end.problem or end.problem.kind is not Kind.UNUSED]
+        switches, underlay, trace = self._switches, self._underlay, self._trace
+        plans = [
+            Forwarding(switches, underlay, stations, (entries, live or exits), detours)
+            for detours in (False, True)
+        ]
+        direct, roundabout = (
+            PathCounter(Walk(sending, stations, plan, switches, underlay, trace).moves)
+            for plan in plans
+        )
+        found: list[Paths] = []
+        for entry in entries:
+            found += (shortest := direct.paths_from(AtSender(entry)))
+            if not is_usable(shortest) and not entry.problem:
+                longer = roundabout.paths_from(AtSender(entry))
+                if any(paths.outcome < Outcome.LOST for paths in longer):
+                    trace.note(f"No shortest path from {entry} is in use, so packets go round.")
+                    found += (paths for paths in longer if paths.outcome is not Outcome.UNUSED)
+        if plans[0].crosses_tenants and any(paths.outcome < Outcome.LOST for paths in found):
+            trace.note("{} reaches {}, although they are in different VRFs.".format(*stations))
+        return found

@@ -1,0 +1,167 @@
+"""What each port does to the packet, and what is wrong with that."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.lint.rules.mtu import VXLAN_OVERHEAD
+from fabricgen.positions import Origin
+from fabricgen.qos import PortQos, Setting
+from fabricgen.trace.model import EthernetFacts, Kind, Problem, blame
+from fabricgen.trace.switches import Port
+
+
+class Flow(NamedTuple):
+    """What the sender puts on the wire, and what it counts on."""
+
+    name: str
+    is_cnp: bool
+    dscp: int
+    origins: tuple[Origin, ...]  # Those of its DSCP.
+    size: int  # From the IP header on.
+    sender: Port
+    largest: int | None  # The sender's MTU, if its files give one.
+    has_roce: bool  # If not, only delivery is judged.
+    is_lossless: bool
+
+
+class Mark(NamedTuple):
+    """A DSCP, and the settings that chose it."""
+
+    dscp: int
+    origins: tuple[Origin, ...]
+
+
+class Packet(NamedTuple):
+    inner: Mark
+    outer: Mark | None = None
+    vni: int | None = None
+    priority: int | None = None
+    classifier: Port | None = None  # The port that gave it that priority.
+
+    @property
+    def mark(self) -> Mark:
+        """The header that switches see."""
+        return self.outer or self.inner
+
+    @property
+    def overhead(self) -> int:
+        return VXLAN_OVERHEAD if self.outer else 0
+
+    def remarked(self, mark: Mark) -> "Packet":
+        return self._replace(outer=mark) if self.outer else self._replace(inner=mark)
+
+    def priority_origins(self) -> list[Origin]:
+        if not self.classifier:
+            return []
+        by_map = self.classifier.origins_of(Setting.DSCP_MAP, self.mark.dscp)
+        by_trust = self.classifier.origins_of(Setting.TRUST)
+        is_trusted = self.classifier.qos and self.classifier.qos.trusts_dscp
+        return [*by_map, *by_trust, *self.mark.origins] if is_trusted else by_trust
+
+
+def facts(flow: Flow, packet: Packet, port: Port, is_leaving: bool) -> EthernetFacts:
+    qos, priority = port.qos, packet.priority if port.qos else None
+    queue = (
+        qos.queues[priority] if qos and qos.queues and is_leaving and priority is not None else None
+    )
+    return EthernetFacts(
+        mtu=port.mtu,
+        size=flow.size + packet.overhead,
+        dscp=packet.inner.dscp,
+        outer_dscp=packet.outer.dscp if packet.outer else None,
+        vni=packet.vni,
+        priority=priority,
+        queue=queue.traffic_class if queue else None,
+        strict=queue.strict if queue else None,
+        pfc=_pauses(qos, priority, is_leaving) if qos else None,
+        ecn=bool(queue.ecn) if queue else None,
+    )
+
+
+def _pauses(qos: PortQos, priority: int | None, is_leaving: bool) -> bool:
+    """A port protects what enters by sending pauses, and what leaves by obeying them."""
+    return priority in qos.pfc and (qos.obeys_pause if is_leaving else qos.sends_pause)
+
+
+def size_problems(flow: Flow, packet: Packet, port: Port) -> Iterator[Problem]:
+    if port.mtu and port.mtu < (flow.largest or flow.size) + packet.overhead:
+        yield too_large(flow, packet, str(port), port.mtu, port.origins_of(Setting.MTU))
+
+
+def too_large(flow: Flow, packet: Packet, where: str, mtu: int, origins: list[Origin]) -> Problem:
+    inside = " inside VXLAN" if packet.outer else ""
+    if mtu < (size := flow.size + packet.overhead):
+        kind, effect = Kind.DROPPED, f"the packet has {size} bytes{inside}"
+    else:
+        size = (flow.largest or 0) + packet.overhead
+        kind, effect = Kind.MTU, f"{flow.sender.device} sends up to {size}{inside}; only RDMA fits"
+    message = f"{where} has MTU {mtu}, and {effect}."
+    return blame(kind, message, origins, flow.sender.origins_of(Setting.MTU))
+
+
+def link_problems(flow: Flow, port: Port, peer: Port) -> Iterator[Problem]:
+    """Whatever the hosts send, the switches themselves send up to their own MTU."""
+    if not flow.is_cnp and port.view and peer.view and port.mtu != peer.mtu:
+        small, large = sorted((port, peer), key=lambda end: end.mtu or 0)
+        message = f"{small} has MTU {small.mtu}, and its peer {large} has {large.mtu}."
+        yield blame(Kind.MTU, message, *(end.origins_of(Setting.MTU) for end in (small, large)))
+
+
+def pause_problems(
+    flow: Flow, packet: Packet, port: Port, is_leaving: bool, cable_length: int | None
+) -> Iterator[Problem]:
+    qos, priority = port.qos, packet.priority
+    if not (qos and flow.has_roce) or priority is None:
+        return
+    where = f"DSCP {packet.mark.dscp} is in priority {priority} at {port}"
+    if flow.is_cnp and priority in qos.pfc:
+        origins = packet.priority_origins(), port.origins_of(Setting.PFC)
+        yield blame(Kind.DELAYED, f"{where}, where PFC holds it back with the data.", *origins)
+    if flow.is_cnp or not flow.is_lossless:
+        return
+    if not qos.pfc:
+        origins = port.origins_of(Setting.PFC), port.origins_of(Setting.MODE)
+        yield blame(Kind.LOSSY, f"{port} has no PFC.", *origins, packet.mark.origins)
+    elif priority not in qos.pfc:
+        # If the priority is the sender's own, it is the list of paused ones that is odd.
+        sent = flow.sender.qos.priority_of(flow.dscp) if flow.sender.qos else None
+        origins = port.origins_of(Setting.PFC), packet.priority_origins()
+        suspects = origins if priority == sent else origins[::-1]
+        yield blame(Kind.LOSSY, f"{where}, which has no PFC there.", *suspects)
+    elif not _pauses(qos, priority, is_leaving):
+        message = f"{port} does not {'obey' if is_leaving else 'send'} pauses."
+        yield blame(Kind.LOSSY, message, port.origins_of(Setting.PFC_DIRECTION))
+    elif not is_leaving and (cable_length or 0) > qos.cable_length:
+        message = f"{port} has headroom for {qos.cable_length} m, on a cable of {cable_length} m."
+        yield blame(Kind.LOSSY, message, port.origins_of(Setting.CABLE_LENGTH))
+
+
+def handover_problems(flow: Flow, sent: Packet, received: Packet, port: Port) -> Iterator[Problem]:
+    """A pause names a priority, so both ends of a link have to give the packet the same one."""
+    is_known = None not in (sent.priority, received.priority)
+    if flow.is_lossless and not flow.is_cnp and is_known and sent.priority != received.priority:
+        message = (
+            f"{port} puts DSCP {received.mark.dscp} in priority {received.priority}, and its peer"
+            f" sent it in {sent.priority}, so pauses stop the wrong queue."
+        )
+        yield blame(Kind.LOSSY, message, received.priority_origins(), sent.priority_origins())
+
+
+def queue_problems(flow: Flow, packet: Packet, port: Port) -> Iterator[Problem]:
+    if not (flow.has_roce and port.qos and port.qos.queues) or packet.priority is None:
+        return
+    queue = port.qos.queues[packet.priority]
+    if not (flow.is_cnp or queue.ecn):
+        kind, setting, state = Kind.UNMARKED, Setting.ECN, "has ECN off"
+    elif not queue.strict and (flow.is_cnp or not queue.weight):
+        state = "is not served first" if flow.is_cnp else "has no share of the link"
+        kind, setting = Kind.DELAYED, Setting.SCHEDULER
+    else:
+        return
+    yield blame(
+        kind,
+        f"{port} puts DSCP {packet.mark.dscp} in queue {queue.traffic_class}, which {state}.",
+        port.origins_of(setting, queue.traffic_class),
+        port.origins_of(Setting.QUEUE, packet.priority),
+        packet.priority_origins(),
+    )
