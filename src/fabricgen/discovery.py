@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fabricgen.files import FileSource, decode
 from fabricgen.findings import Report
 from fabricgen.intent.includes import Includes
+from fabricgen.opensm.ibnetdiscover import is_dump
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
 from fabricgen.render.writer import MANIFEST
@@ -61,6 +62,7 @@ def load(path: Path, files: FileSource) -> Source:
 
 def _serves_an_intent(file: Path, source: Source | None) -> bool:
     is_guids = file.suffix == ".csv" and source and _GUID_HEADING.search(source.text[:1000])
+    is_guids = is_guids or (source and is_dump(source.text))
     return bool(is_guids) or file.suffix == ".lock" or file.name == MANIFEST
 
 

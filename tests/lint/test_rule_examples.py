@@ -12,7 +12,7 @@ from tests.support.workspace import ROOT, edited, marked_lines
 FAMILIES = (
     "intent|nvue|mtu|pfc|ecn|qos|ar|port|ip|bgp|evpn|mlag|host|ib|system|cabling|drift|policy"
 )
-NEED_THE_LOCK = ("intent-lock", "intent-renumbering")
+NEED_THE_LOCK = ("intent-lock", "intent-renumbering", "intent-guid-moved", "intent-guid-new")
 
 
 def findings_after(rule, edit, folder):

@@ -124,3 +124,15 @@ def test_the_keys_reach_opensm_only_through_the_installer(workspace, tmp_path):
         0x9ABC,
     ]
     assert (in_force["sm_priority"], in_force["qos"]) == ("15", "TRUE")
+
+
+def test_the_installer_does_not_take_a_live_subnets_prefix_away(workspace, tmp_path):
+    (tmp_path / "opensm.conf").write_text("subnet_prefix 0xfe80000000000005\n")
+    env = {**os.environ, **KEYS, "OPENSM_DIR": str(tmp_path)}
+    installer = workspace.render(EXAMPLE) / "opensm/compute/install.sh"
+
+    refused = subprocess.run([installer, "sm1"], env=env, capture_output=True, text=True)
+    assert (refused.returncode, "changes every GID" in refused.stderr) == (1, True)
+
+    workspace.render(edited(EXAMPLE, "mtu: 4096", "subnet_prefix: 0xfe80000000000005"))
+    succeed(installer, "sm1", env=env)

@@ -7,7 +7,7 @@ import subprocess
 import time
 import uuid
 from collections import defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -26,10 +26,10 @@ def _topology(cables, guids):
             port = a, int(cable["rail"])
             lids[port] = lid = 1000 + len(lids)
             guid = guids.get((a, cable["rail"]), 0xF000_0000 + 2 * lid)
-            a, a_port = f"{a}-{cable['rail']}", 1
+            description, a, a_port = f"{a} {a_port}", f"{a}-{cable['rail']}", 1
             # The simulator gives a port its node's GUID plus its number.
             adapters.append(
-                f'caguid={guid - 1:#x}\nCa 1 "{a}"\n'
+                f'caguid={guid - 1:#x}\nCa 1 "{a}" # "{description}"\n'
                 f'[1] "{b}"[{b_port}] # lid {lid} lmc 0 "{b}" lid 0 4xHDR\n'
             )
         else:
@@ -55,6 +55,14 @@ def _wait_for(condition, what):
 class Simulation:
     def __init__(self, folder, env, lids):
         self._folder, self._env, self._lids = folder, env, lids
+        self.process = None
+
+    def wait_for(self, text):
+        _wait_for(lambda: text in self.log, text)
+
+    @property
+    def engine(self):
+        return re.findall(r"(\w+) tables configured on all switches", self.log)[-1]
 
     @property
     def log(self):
@@ -77,9 +85,10 @@ class Simulation:
         words = re.findall(r"0x[0-9a-f]{4}", self.ask("smpquery", "pkeys", self._lids[port]))
         return [int(word, 16) for word in words if int(word, 16)]
 
-    def path_sl(self, source, target, pkey=None):
+    def path_sl(self, source, target, pkey=None, service_id=None):
         """The SL of the path that the manager offers, or None if it offers none."""
         query = ["-p", "--slid", self._lids[source], "--dlid", self._lids[target]]
+        query += ["--service_id", hex(service_id)] if service_id else []
         answer = self.ask("saquery", *query, *(["--pkey", hex(pkey)] if pkey else []))
         return int(re.search(r"\bsl\.+(\w+)", answer)[1], 16) if answer.strip() else None
 
@@ -104,40 +113,84 @@ def _running(command, folder, env, output):
             command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream
         )
     try:
-        yield
+        yield process
     finally:
         process.kill()
         process.wait()
 
 
+class Fabric:
+    """A running simulator. `lids` are by host and rail, or by whatever else names the ports."""
+
+    def __init__(self, workspace, socket, lids):
+        self._workspace, self._socket, self._lids = workspace, socket, lids
+
+    @contextmanager
+    def manager(self, host, node=None, damage=None):
+        """Install the rendered files as a user would, and start OpenSM on one of the nodes."""
+        folder = self._workspace.folder / f"simulation-{host}"
+        folder.mkdir()
+        installer = self._workspace.out / "opensm/compute/install.sh"
+        succeed(installer, host, env={**os.environ, **KEYS, "OPENSM_DIR": str(folder)})
+        if damage:
+            damage(folder)
+        with self.opensm(folder, node or f"{host}-0") as simulation:
+            yield simulation
+
+    @contextmanager
+    def opensm(self, folder, node):
+        """Start OpenSM with the opensm.conf of a folder."""
+        library = next(Path("/usr/lib").glob("*/umad2sim/libumad2sim.so"), None)
+        if library is None:
+            pytest.skip("needs libumad2sim.so: install libumad2sim0")
+        with (folder / "opensm.conf").open("a") as options:
+            options.write("force_log_flush TRUE\n")
+        env = {
+            "IBSIM_SOCKNAME": self._socket,
+            "OSM_CACHE_DIR": str(folder),
+            "OSM_TMP_DIR": str(folder),
+            "LD_PRELOAD": str(library),
+            "SIM_HOST": node,
+        }
+        simulation = Simulation(folder, env, self._lids)
+        opensm = program("opensm", "opensm")
+        command = ["stdbuf", "-oL", opensm, "-F", "opensm.conf", "-f", folder / "osm.log"]
+        with _running(command, folder, {**env, "PATH": os.defpath}, "sm.out") as simulation.process:
+            yield simulation
+
+
 @contextmanager
-def simulate(workspace, manager="sm1", damage=None):
-    """Install the rendered files as a user would, and bring the subnet up."""
-    ibsim, opensm = program("ibsim", "ibsim-utils"), program("opensm", "opensm")
-    library = next(Path("/usr/lib").glob("*/umad2sim/libumad2sim.so"), None)
-    if library is None:
-        pytest.skip("needs libumad2sim.so: install libumad2sim0")
-    folder = workspace.folder / f"simulation-{manager}"
-    folder.mkdir()
-    installer = workspace.out / "opensm/compute/install.sh"
-    succeed(installer, manager, env={**os.environ, **KEYS, "OPENSM_DIR": str(folder)})
-    if damage:
-        damage(folder)
-    with (folder / "opensm.conf").open("a") as options:
-        options.write("force_log_flush TRUE\n")
+def _simulator(workspace, topology, lids):
+    socket = f"fg{uuid.uuid4().hex[:12]}"
+    (workspace.folder / f"{socket}.net").write_text(topology)
+    command = [program("ibsim", "ibsim-utils"), "-s", "-n", f"{socket}.net"]
+    with _running(command, workspace.folder, {"IBSIM_SOCKNAME": socket}, f"{socket}.out"):
+        _wait_for(lambda: f"@{socket}:ctl" in Path("/proc/net/unix").read_text(), "ibsim")
+        yield Fabric(workspace, socket, lids)
+
+
+def cabled(workspace):
+    """The fabric of the rendered cables.csv, with the GUIDs of infiniband-guids.csv."""
     rows = csv.DictReader((workspace.folder / "infiniband-guids.csv").read_text().splitlines())
     guids = {(row["device"], row["rail"]): int(row["guid"], 16) for row in rows}
-    topology, lids = _topology(workspace.cables(), guids)
-    (folder / "net").write_text(topology)
+    return _simulator(workspace, *_topology(workspace.cables(), guids))
 
-    socket = f"fg{uuid.uuid4().hex[:12]}"
-    env = {"IBSIM_SOCKNAME": socket, "OSM_CACHE_DIR": str(folder), "OSM_TMP_DIR": str(folder)}
-    client = {**env, "LD_PRELOAD": str(library), "SIM_HOST": f"{manager}-0"}
-    simulation = Simulation(folder, client, lids)
-    with ExitStack() as processes:
-        processes.enter_context(_running([ibsim, "-s", "-n", "net"], folder, env, "sim.out"))
-        _wait_for(lambda: f"@{socket}:ctl" in Path("/proc/net/unix").read_text(), "ibsim")
-        command = ["stdbuf", "-oL", opensm, "-F", "opensm.conf", "-f", folder / "osm.log"]
-        processes.enter_context(_running(command, folder, {**client, "PATH": os.defpath}, "sm.out"))
-        _wait_for(lambda: "SUBNET UP" in simulation.log, "the subnet")
+
+def replayed(workspace, dump):
+    """The fabric of a dump whose adapters have one port each. Ports go by their GUIDs."""
+    ports = re.findall(r"^\[1\]\((\w+)\).*# lid (\d+)", dump, re.MULTILINE)
+    # The simulator knows no NDR, and gives a port its node's GUID plus its number.
+    topology = re.sub(
+        r"caguid=\w+(?=\n.*\n\[1\]\((\w+)\))",
+        lambda found: f"caguid={int(found[1], 16) - 1:#x}",
+        dump.replace("xNDR", "xHDR"),
+    )
+    return _simulator(workspace, topology, {int(guid, 16): int(lid) for guid, lid in ports})
+
+
+@contextmanager
+def simulate(workspace, manager="sm1", damage=None):
+    """Bring the rendered subnet up, with one manager."""
+    with cabled(workspace) as fabric, fabric.manager(manager, damage=damage) as simulation:
+        simulation.wait_for("SUBNET UP")
         yield simulation

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from fabricgen.opensm.lanes import lanes_for
-from fabricgen.opensm.model import Ipoib, Manager, Member, Partition, SubnetConfig
+from fabricgen.opensm.model import Ipoib, Manager, Member, Partition, Service, SubnetConfig
 from fabricgen.plan.model import PlannedSubnet
+from fabricgen.plan.nics import NicNames
 from fabricgen.positions import Origin
 from fabricgen.site.model import Subnet
 from fabricgen.site.origins import Origins
@@ -43,16 +44,31 @@ def build_subnet(plan: PlannedSubnet) -> Subnet:
             high=[entry.sl for entry in classes.values() if entry.priority],
         ),
         managers=tuple(
-            Manager(host, nic.rdma, plan.guids.get((host, nic.rail)), _TOP_PRIORITY - index)
+            _manager(plan, host, nic, _TOP_PRIORITY - index)
             for index, (host, nic) in enumerate(plan.managers)
         ),
         keys={key: secret.name for key, secret in keys.items() if secret},
         switches={name: plan.guids.get((name, None)) for name in plan.switches},
         roots=tuple(plan.roots) if knows_every_root else (),
         adaptive_routing=fabric.adaptive_routing,
+        is_fat_tree=plan.is_fat_tree,
         sharp=fabric.sharp,
+        virtualization=fabric.virtualization,
+        software=manager.software,
+        prefix=plan.prefix,
+        services=tuple(
+            Service(ids, entry.sl)
+            for entry in sorted(classes.values(), key=lambda entry: entry.sl)
+            for ids in (*entry.protocols, *entry.service_ids)
+        ),
     )
     return Subnet(plan.name, config, origins)
+
+
+def _manager(plan: PlannedSubnet, host: str, nic: NicNames | None, priority: int) -> Manager:
+    if nic is None:
+        return Manager(host, "", None, priority)
+    return Manager(host, nic.rdma, plan.guids.get((host, nic.rail)), priority)
 
 
 def _members(plan: PlannedSubnet, hosts: Iterable[str]) -> tuple[Member, ...]:

@@ -1,16 +1,66 @@
 """An `infiniband` fabric."""
 
+import re
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from fabricgen.findings import Invalid
 from fabricgen.intent.base import Model
 from fabricgen.intent.rails import RailFabric
-from fabricgen.intent.values import FOLDED, DeviceNames, InfinibandPlatform, Name, Secret, Texts
+from fabricgen.intent.values import (
+    FOLDED,
+    DeviceNames,
+    InfinibandPlatform,
+    Name,
+    Parsed,
+    Secret,
+    Texts,
+    from_text,
+    span_of,
+    texts_of,
+)
+from fabricgen.opensm.services import PROTOCOLS
+from fabricgen.wording import quoted, suggest
 
 _QUOTED_NUMBER = BeforeValidator(
     lambda value: int(value) if value in ("256", "512", "1024", "2048", "4096") else value
 )
+
+
+def _protocol(name: str) -> range:
+    if name.lower() in ("ipoib", "srp"):
+        message = f"OpenSM cannot tell {name} from the other traffic between the same ports"
+        raise Invalid(message, "give the class to the tenant, as `infiniband.class`")
+    if name.lower() not in PROTOCOLS:
+        raise Invalid(f"{quoted(name)} is not a known protocol", suggest(name, PROTOCOLS))
+    return PROTOCOLS[name.lower()]
+
+
+def _service_id(text: str) -> int:
+    if not re.fullmatch(r"0[xX][0-9a-fA-F]{1,16}", text.strip()):
+        raise Invalid(f"{quoted(text)} is not a service id", "write it like 0x1061234")
+    return int(text, 16)
+
+
+def _subnet_prefix(text: str) -> int:
+    if not re.fullmatch(r"0[xX](?![fF]{2}|0{16})[0-9a-fA-F]{16}", text):
+        raise Invalid(f"{quoted(text)} is not a subnet prefix", "write it like 0xfe80000000000001")
+    return int(text, 16)
+
+
+def _services(parse: Callable[[str], range], item: dict[str, object]) -> Parsed:
+    schema = {"anyOf": [item, {"type": "array", "items": item}]}
+    return Parsed(lambda value: tuple(map(parse, texts_of(value))), schema)
+
+
+_TEXT_OR_HEX: dict[str, object] = {"type": ["string", "integer"]}
+_Protocols = Annotated[tuple[range, ...], _services(_protocol, {"type": "string"})]
+_ServiceIds = Annotated[
+    tuple[range, ...], _services(span_of(_service_id, "0x1061000-0x1061fff"), _TEXT_OR_HEX)
+]
+_SubnetPrefix = Annotated[int, from_text(_subnet_prefix, _TEXT_OR_HEX)]
 
 
 class ManagementKeys(Model):
@@ -24,8 +74,8 @@ class ManagementKeys(Model):
 class SubnetManager(Model):
     """The subnet managers."""
 
-    software: Annotated[Literal["opensm", "nvidia"], FOLDED] = Field(
-        "opensm", description="Upstream OpenSM, or NVIDIA's build of it."
+    software: Annotated[Literal["opensm", "nvidia", "ufm"], FOLDED] = Field(
+        "opensm", description="Upstream OpenSM, NVIDIA's build of it, or UFM."
     )
     hosts: DeviceNames = Field(description="The hosts that run it. The first is master.")
     keys: ManagementKeys = Field(default_factory=ManagementKeys, description="Management keys.")
@@ -41,29 +91,53 @@ class TrafficClass(Model):
     priority: Annotated[Literal["high"], FOLDED] | None = Field(
         None, description="`high` serves it before the classes that have shares."
     )
+    protocols: _Protocols = Field(
+        (),
+        description="Protocols that get this class in any partition, on their usual ports: "
+        + ", ".join(f"`{name}`" for name in PROTOCOLS)
+        + ".",
+    )
+    service_ids: _ServiceIds = Field(
+        (), description="Service ids that do, such as `0x1061234` or `0x1061000-0x1061fff`."
+    )
 
 
 class Infiniband(RailFabric):
-    """A rail-optimised InfiniBand subnet."""
+    """An InfiniBand subnet: a rail-optimised one that is planned, or one that exists."""
 
     type: Annotated[Literal["infiniband"], FOLDED] = Field(description="The kind of fabric.")
-    platform: InfinibandPlatform = Field(description="The switch model, such as `QM9700`.")
+    platform: InfinibandPlatform | None = Field(
+        None,
+        description="The switch model, such as `QM9700`. Without it, the cabling and the NICs are"
+        " those of the `ibnetdiscover` output in `guids`.",
+    )
     spine_platform: InfinibandPlatform | None = Field(
         None, description="The model of spines and cores. Default: `platform`."
     )
     guids: Texts = Field(
         (),
-        description="CSV files of `device,rail,guid` from this file's folder: port GUIDs of hosts"
-        " and node GUIDs of switches. Later files win.",
+        description="Files, from this file's folder: `ibnetdiscover` output, or CSV of"
+        " `device,rail,guid` with hosts' port GUIDs and switches' node GUIDs. Later files win.",
+    )
+    subnet_prefix: _SubnetPrefix | None = Field(
+        None,
+        description="The first half of every GID. Default: `0xfe80000000000000`, or for a further"
+        " planned subnet the next that is free.",
+    )
+    pkeys_per_port: int = Field(
+        128, ge=2, le=0xFFFF, description="The size of a port's PKey table, its `PartCap`."
     )
     mtu: Annotated[Literal[256, 512, 1024, 2048, 4096], _QUOTED_NUMBER] = Field(
         4096, description="The InfiniBand MTU in bytes, which IPoIB groups are created with."
     )
     adaptive_routing: bool = Field(
-        False, description="Adaptive routing on every service level. Needs `software: nvidia`."
+        False, description="Adaptive routing on every service level. Not with upstream OpenSM."
     )
     sharp: bool = Field(
-        False, description="SHARP, on the switches and in NCCL. Needs `software: nvidia`."
+        False, description="SHARP, on the switches and in NCCL. Not with upstream OpenSM."
+    )
+    virtualization: bool = Field(
+        False, description="Brings up SR-IOV virtual functions. Not with upstream OpenSM."
     )
     subnet_manager: SubnetManager = Field(description="Which hosts manage the subnet, and how.")
     classes: dict[Name, TrafficClass] = Field(

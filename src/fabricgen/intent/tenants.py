@@ -1,6 +1,8 @@
 """The `tenants` section."""
 
-from pydantic import Field
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
 from fabricgen.intent.addressing import Address6, AddressRange6, Subnet4, Subnet6
 from fabricgen.intent.base import Model
@@ -48,6 +50,9 @@ class Network(Model):
 class Partition(Model):
     """A tenant's InfiniBand partition."""
 
+    fabric: str | None = Field(
+        None, description="The fabric that this is for. Default: all that no other item names."
+    )
     traffic_class: str | None = Field(
         None, alias="class", description="One of the fabric's `classes`. Default: SL 0."
     )
@@ -56,6 +61,18 @@ class Partition(Model):
         None, description="Limited members: they reach the tenant's hosts, but not each other."
     )
     ipoib: Subnet | None = Field(None, description="A subnet for IP over this partition.")
+
+
+def _one_or_more(data: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    if isinstance(data, list):
+        return handler(data)
+    return (Partition.model_validate(data, context=info.context),)
+
+
+_Partitions = Annotated[
+    tuple[Partition, ...],
+    WrapValidator(_one_or_more, json_schema_input_type=Partition | list[Partition]),
+]
 
 
 class Tenant(Model):
@@ -76,6 +93,10 @@ class Tenant(Model):
     networks: dict[Name, Network] = Field(
         default_factory=dict, description="Its networks on EVPN fabrics, by name."
     )
-    infiniband: Partition = Field(
-        default_factory=Partition, description="Its partition on InfiniBand fabrics."
+    infiniband: _Partitions = Field(
+        (), description="Its partition on InfiniBand fabrics, or a list with one for each `fabric`."
     )
+
+    def partition_on(self, fabric: str) -> Partition:
+        by_fabric = {item.fabric: item for item in self.infiniband}
+        return by_fabric.get(fabric) or by_fabric.get(None) or Partition()

@@ -7,9 +7,25 @@ from fabricgen.quantities import GIGABIT
 
 DEFAULT_PKEY = 0x7FFF
 FULL_MEMBER_BIT = 0x8000
+DEFAULT_PREFIX = 0xFE80_0000_0000_0000
+DEFAULT_SPEED = 10 * GIGABIT  # What OpenSM takes a group's rate for, unless told.
 
 _MTU_CODES = {256: 1, 512: 2, 1024: 3, 2048: 4, 4096: 5}
-_RATE_CODES = {100 * GIGABIT: 16, 200 * GIGABIT: 17, 400 * GIGABIT: 21, 800 * GIGABIT: 23}
+# By Gb/s: the rates of links with one lane or four, which every adapter knows.
+_RATE_CODES = {
+    2.5: 2,
+    5: 5,
+    10: 3,
+    14: 11,
+    20: 6,
+    25: 15,
+    40: 7,
+    56: 12,
+    100: 16,
+    200: 17,
+    400: 21,
+    800: 23,
+}
 
 
 class Member(NamedTuple):
@@ -31,7 +47,8 @@ class Ipoib:
 
     @property
     def rate_code(self) -> int:
-        return _RATE_CODES[self.speed]
+        """That of the highest rate that the links can carry."""
+        return _RATE_CODES[max(rate for rate in _RATE_CODES if rate * GIGABIT <= self.speed)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +76,13 @@ class Lanes:
         return max(self.sl_to_vl).bit_length() + 1
 
 
+class Service(NamedTuple):
+    """Service ids whose paths get an SL of their own, whatever their partition's."""
+
+    ids: range
+    sl: int
+
+
 @dataclass(frozen=True, slots=True)
 class Manager:
     host: str
@@ -81,3 +105,12 @@ class SubnetConfig:
     roots: tuple[str, ...]
     adaptive_routing: bool = False
     sharp: bool = False
+    is_fat_tree: bool = True  # As OpenSM's ftree engine means it.
+    virtualization: bool = False
+    software: str = "opensm"
+    prefix: int = DEFAULT_PREFIX
+    services: tuple[Service, ...] = ()
+
+    @property
+    def has_own_prefix(self) -> bool:
+        return self.prefix != DEFAULT_PREFIX

@@ -95,7 +95,8 @@ class Move(NamedTuple):
 class Ledger:
     """One fabric's allocations: those of the lock that was read, and those of the next one."""
 
-    def __init__(self, kind: str, locked: FabricLock | None) -> None:
+    def __init__(self, kind: str, locked: FabricLock | None, may_move: bool = False) -> None:
+        self.may_move = may_move  # The user has asked for this fabric to be renumbered.
         self.locked = locked or FabricLock(kind)
         self.next = FabricLock(kind)
         self.moves: list[Move] = []

@@ -26,6 +26,10 @@ def report_leftovers(intent: Intent, planning: Planning) -> None:
                 message = f"no Spectrum-X or InfiniBand fabric is named `{fabric}`"
                 hint = suggest(fabric, rail_fabrics)
                 report.error("intent-unknown-reference", message, hint, group.at("nics", fabric))
+    for name, ranked in planning.overrides.giving("slot", hosts).items():
+        if not hosts[name].evpn and all(rails.nics.is_found for rails in hosts[name].rails):
+            message = "a fabric that is taken as found has no slots"
+            report.warning("intent-unused", message, "remove it", ranked.override.at("slot"))
     partitioned = {part.name for subnet in planning.plan.subnets for part in subnet.partitions}
     for name, tenant in intent.tenants.items():
         is_reported = not tenant.hosts and planning.plan.subnets and not partitioned

@@ -14,6 +14,7 @@ from fabricgen.wording import quoted
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
 
 FORMAT = 1
+AS_FOUND = {"cabling": "found"}  # The layout of an InfiniBand fabric that was not planned.
 RESTORE = "restore it from Git; deleting it renumbers the fabrics in list order"
 
 _HEADER = """\
@@ -26,6 +27,7 @@ _ADDRESS6 = (
     rf"(?=[0-9a-f]{{4}}:)(({_GROUP}:){{7}}{_GROUP}"
     rf"|(?!(.*:){{8}})({_GROUP}:)+:({_GROUP}(:{_GROUP})*)?)"
 )
+_HEX64 = "0x[0-9a-f]{16}"
 _PORT = r"swp[0-9]+(s[0-9]+)?"
 # What the values of each kind of table look like. A table is named `kind` or `kind scope`.
 _VALUES = {
@@ -43,6 +45,8 @@ _VALUES = {
     "l3-vlans": r"[0-9]{1,4}",
     "management": _ADDRESS,
     "ipoib": _ADDRESS,
+    "prefix": _HEX64,
+    "guids": _HEX64,
 }
 _REQUIRED = {
     "spectrum-x": ("slots",),
@@ -62,6 +66,10 @@ class FabricLock:
     # Where the layout and each entry of each table stand in the file that was read.
     position: Position = field(default=Position(""), compare=False)
     positions: dict[tuple[str, str], Position] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_found(self) -> bool:
+        return self.type == "infiniband" and self.layout == AS_FOUND
 
 
 Lock = dict[str, FabricLock]
@@ -122,7 +130,7 @@ def _read_fabric(data: YamlMap) -> FabricLock:
             fabric.layout = {name: str(value) for name, value in _mapping(data, key).items()}
         elif key != "type":
             _read_table(fabric, key, _mapping(data, key))
-    required = [*_REQUIRED[fabric.type]]
+    required = [] if fabric.is_found else [*_REQUIRED[fabric.type]]
     required += (
         f"uplinks {link}" for link in fabric.tables.get("spine-ports", ()) if "#" not in link
     )
@@ -149,6 +157,8 @@ def _read_table(fabric: FabricLock, key: str, rows: YamlMap) -> None:
     with reported_at("intent-lock", rows.position):
         tables = [f"{kind} {scope}" for scope in expand_names(scopes)] or [kind]
     for table in tables:
+        if kind == "guids" and not re.fullmatch(r"guids (0|[1-9][0-9]{0,5})", table):
+            raise damaged(f"{quoted(key)} names no rail", rows.position)
         if table in fabric.tables:
             raise damaged(f"`{table}` is there twice", rows.position)
         fabric.tables[table] = {name: value for name, (value, _) in entries.items()}

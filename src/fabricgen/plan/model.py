@@ -10,6 +10,7 @@ from fabricgen.intent.border import Peer
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.opensm.model import DEFAULT_PREFIX
 from fabricgen.plan.nics import NicNames, NicSet
 from fabricgen.positions import Origin, Position
 from fabricgen.site.model import Cable, Placement, Role
@@ -217,11 +218,13 @@ class PlannedSubnet:
     hosts: dict[str, RailAttachment]
     switches: list[str]
     roots: list[str]
+    is_fat_tree: bool
     uplink_speed: int
     guids: dict[tuple[str, int | None], int]  # By device and rail.
-    managers: list[tuple[str, NicNames]]
+    managers: list[tuple[str, NicNames | None]]
     partitions: list[PlannedPartition]
     is_open: bool  # Every host may talk to every other.
+    prefix: int = DEFAULT_PREFIX
 
 
 @dataclass(slots=True)

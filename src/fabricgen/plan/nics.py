@@ -26,6 +26,7 @@ class NicNames(NamedTuple):
     pci: str | None
     pins_netdev: bool
     pins_rdma: bool
+    is_spare: bool = False  # Found beside the rails that its group lists, so NCCL leaves it alone.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +41,9 @@ class NicSet:
     position: Position
     model_position: Position
     speed_position: Position
+    # NICs that were found on a live fabric are left as they are, and may lack some rails.
+    is_found: bool = False
+    knows_rdma: bool = True  # False if `rdma` only tells the ports apart.
 
 
 def nics_on(

@@ -12,6 +12,7 @@ from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.fabric import plan_evpn
 from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.infiniband.prefixes import assign_prefixes
 from fabricgen.plan.infiniband.subnet import plan_infiniband
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.ledger import Ledger, Move
@@ -47,22 +48,25 @@ def plan_intent(
             raise Mistake(
                 "intent-missing-key", "there is no fabric", "add one", intent.at("fabrics")
             )
-        lock: Lock = {}
+        ledgers: dict[str, Ledger] = {}
         # Rail fabrics go first: a host's `slot` is its slot there, if it has one.
         for name, fabric in sorted(intent.fabrics.items(), key=lambda f: type(f[1]) is EvpnVxlan):
             with report.step():
                 if fabric is None:
                     raise AlreadyReported
                 locked = _locked_as(name, fabric, intent, old_lock)
-                ledger = _open_ledger(fabric, locked)
+                ledger = ledgers[name] = _open_ledger(fabric, locked, name in renumber)
                 _plan_fabric(name, fabric, planning, networks, ledger)
-                if name not in renumber:
+                if not ledger.may_move:
                     _refuse_moves(name, ledger)
-                lock[name] = ledger.next
+        with report.step():
+            assign_prefixes(planning.plan.subnets, ledgers, report)
+        with report.step():
+            tenancy.check_partitions()
         if inventory.is_complete and len(planning.named_fabrics) == len(intent.fabrics):
             overrides.check_matches({*planning.switch_names, *inventory.group_of})
     report_leftovers(intent, planning)
-    return Planned(planning.plan, overrides, lock)
+    return Planned(planning.plan, overrides, {name: each.next for name, each in ledgers.items()})
 
 
 def _plan_fabric(
@@ -95,10 +99,11 @@ def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricL
     )
 
 
-def _open_ledger(fabric: Fabric, locked: FabricLock | None) -> Ledger:
+def _open_ledger(fabric: Fabric, locked: FabricLock | None, may_move: bool) -> Ledger:
     if locked is None or locked.type == fabric.type:
-        return Ledger(fabric.type, locked)
-    ledger, cause = Ledger(fabric.type, None), f"`type` changes from {locked.type} to {fabric.type}"
+        return Ledger(fabric.type, locked, may_move)
+    ledger = Ledger(fabric.type, None, may_move)
+    cause = f"`type` changes from {locked.type} to {fabric.type}"
     devices = {*locked.tables.get("slots", ()), *locked.tables.get("loopbacks", ())}
     ledger.moves.append(Move(len(devices), "device", cause, fabric.at("type")))
     return ledger

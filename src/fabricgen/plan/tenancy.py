@@ -5,13 +5,14 @@ from functools import cached_property
 
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.root import Intent
 from fabricgen.intent.tenants import Tenant
 from fabricgen.names import as_ranges
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.model import Vrf
 from fabricgen.positions import Origin
-from fabricgen.wording import listed
+from fabricgen.wording import listed, quoted, suggest
 
 VNIS_PER_TENANT = 10_000
 UNASSIGNED = "unassigned"
@@ -81,6 +82,26 @@ class Tenancy:
                 "a host has one tenant; on InfiniBand, `clients` gives access to another's hosts",
                 self.tenants[name].at("hosts"),
             )
+
+    def check_partitions(self) -> None:
+        """Each item of a tenant's `infiniband` has to be for another subnet."""
+        self._report.each(self.tenants.values(), self._check_partitions)
+
+    def _check_partitions(self, tenant: Tenant) -> None:
+        fabrics = self._intent.fabrics.items()
+        subnets = [name for name, each in fabrics if each is None or isinstance(each, Infiniband)]
+        named = [item.fabric for item in tenant.infiniband]
+        for index, item in enumerate(tenant.infiniband):
+            if item.fabric is not None and item.fabric not in subnets:
+                message = f"no InfiniBand fabric is named {quoted(item.fabric)}"
+                hint = suggest(item.fabric, subnets)
+                raise Mistake("intent-unknown-reference", message, hint, item.at("fabric"))
+            if item.fabric in named[:index]:
+                what = f"is for `{item.fabric}`" if item.fabric else "has no `fabric`"
+                hint = "a tenant has one partition on a fabric, so give each item its own `fabric`"
+                raise Mistake(
+                    "intent-conflict", f"an earlier item {what} too", hint, item.at("fabric")
+                )
 
     def vrf(self, name: str) -> Vrf:
         tenant = self.tenants[name]

@@ -17,6 +17,9 @@ target=${OPENSM_DIR:-/etc/opensm}
 if grep -q $'\r' "$here/partitions.conf" "$here/qos-policy.conf"; then
     die "these files have CRLF line ends, with which OpenSM drops every partition: check them out with LF"
 fi
+if grep -is '^subnet_prefix' "$target/opensm.conf" | grep -iv 0xfe80000000000000 >&2; then
+    die "that prefix would be lost, which changes every GID: put it in the intent as subnet_prefix, or delete it from $target/opensm.conf"
+fi
 
 options=$(<"$here/$host/opensm.conf")
 options=${options//\/etc\/opensm/"$target"}

@@ -81,7 +81,8 @@ class SetupBuilder:
             for names in rails.nics.ports:
                 nic = _rail_nic(rails, names)
                 if not isinstance(fabric := rails.fabric, SpectrumX):
-                    yield replace(nic, infiniband=True, firmware=firmware.INFINIBAND_FIRMWARE)
+                    keys = () if rails.nics.is_found else firmware.INFINIBAND_FIRMWARE
+                    yield replace(nic, infiniband=True, firmware=keys)
                 elif roce := self._roce.settings(fabric, overrides.on(names.netdev)):
                     claims += _claims(names.netdev, roce, fabric)
                     yield _spectrum_x_nic(nic, names, rails, fabric, roce)
@@ -103,7 +104,7 @@ def _rail_nic(rails: RailAttachment, names: NicNames) -> Nic:
         pci=names.pci,
         pins_netdev=names.pins_netdev,
         pins_rdma=names.pins_rdma,
-        carries_nccl=rails.nics.carries_nccl,
+        carries_nccl=rails.nics.carries_nccl and not names.is_spare,
     )
 
 
@@ -162,7 +163,8 @@ def _environment(
 ) -> tuple[tuple[str, str], ...]:
     env: dict[str, object] = {}
     used = [nic for nic in nics if nic.carries_nccl]
-    if devices := [nic.rdma for nic in used if nic.rdma]:
+    knows_devices = all(rails.nics.knows_rdma for rails in host.rails if rails.nics.carries_nccl)
+    if devices := [nic.rdma for nic in used if nic.rdma and knows_devices]:
         # Without the `=`, names are prefixes: mlx5_1 would also pick mlx5_10.
         env["NCCL_IB_HCA"] = "=" + ",".join(devices)
         env["UCX_NET_DEVICES"] = ",".join(f"{device}:1" for device in devices)

@@ -168,6 +168,101 @@ intent-guid-missing:
   passes: |2
         guids: infiniband-guids.csv
 
+intent-guid-moved:
+  source: >-
+    The manual of rdma-ndd, which is one of the programs with which a host writes its own node
+    description.
+  intent: infiniband-existing
+  file: infiniband-existing.txt
+  replaces: |
+    # "gpu03 mlx5_0"
+  fails: |
+    # "gpu01 mlx5_2"
+  passes: |
+    # "GPU03.example.org mlx5_0"
+
+intent-guid-new:
+  source: >-
+    fabricgen's lock, which records the GUID of each adapter that a dump gave to a host.
+  intent: infiniband-existing
+  file: infiniband-existing.txt
+  replaces: |
+    switchguid=0x200000300000201(200000300000201)
+  fails: |
+    caguid=0x200000200000720
+    Ca 1 "H-0200000200000720" # "nas1 mlx5_1"
+    [1](200000200000721) "S-0200000300000102"[5] # lid 1011 lmc 0 "leaf2" lid 2 4xHDR
+
+    switchguid=0x200000300000201(200000300000201)
+  passes: |
+    switchguid=0x200000300000201(200000300000201)
+
+intent-guid-unmatched:
+  source: >-
+    An experiment with OpenSM on ibsim, where a port that no rule lists is only in the default
+    partition.
+  intent: infiniband-existing
+  file: infiniband-existing.txt
+  replaces: |
+    switchguid=0x200000300000201(200000300000201)
+  fails: |
+    caguid=0x200000200000720
+    Ca 1 "H-0200000200000720" # "localhost mlx5_1"
+    [1](200000200000721) "S-0200000300000102"[5] # lid 1011 lmc 0 "leaf2" lid 2 4xHDR
+
+    switchguid=0x200000300000201(200000300000201)
+  passes: |
+    caguid=0x200000200000720
+    Ca 1 "H-0200000200000720" # "nas1 mlx5_1"
+    [1](200000200000721) "S-0200000300000102"[5] # lid 1011 lmc 0 "leaf2" lid 2 4xHDR
+
+    switchguid=0x200000300000201(200000300000201)
+
+intent-guid-naming:
+  source: >-
+    The dump of a DGX pod in NVIDIA's Topograph, where `HCA-1`, `-2`, `-5` and `-6` are on the rails
+    of other hosts' `mlx5_0`, `_1`, `_4` and `_5`.
+  intent: infiniband-existing
+  file: infiniband-existing.txt
+  replaces: |
+    # "gpu03 mlx5_0"
+  fails: |
+    # "gpu03 HCA-1"
+  passes: |
+    # "gpu03 mlx5_0"
+
+intent-shared-prefix:
+  source: >-
+    OpenSM's options, in which every subnet has the same prefix by default.
+  intent: infiniband-existing
+  replaces: |
+    fabrics:
+  fails: |2
+      lab: {names: lab1, model: dgx-h100}
+    lint:
+      waivers:
+        - {rule: intent-guid-missing, reason: it is on order}
+        - {rule: intent-open-subnet, reason: it has one user}
+    fabrics:
+      lab:
+        type: infiniband
+        platform: QM9700
+        hosts: lab
+        subnet_manager: {hosts: lab}
+        subnet_prefix: 0xfe80000000000000  # <-
+  passes: |2
+      lab: {names: lab1, model: dgx-h100}
+    lint:
+      waivers:
+        - {rule: intent-guid-missing, reason: it is on order}
+        - {rule: intent-open-subnet, reason: it has one user}
+    fabrics:
+      lab:
+        type: infiniband
+        platform: QM9700
+        hosts: lab
+        subnet_manager: {hosts: lab}
+
 intent-unused:
   source: >-
     fabricgen's own intent format, as the intent reference gives it.

@@ -59,6 +59,11 @@ RULES = (
         "OpenSM skips a GUID that it does not find, and says nothing.",
     ),
     _error(
+        "guid-moved",
+        "An adapter that the lock gives to one host now names another.",
+        "Root on a host can rewrite its node description, and would so join another tenant.",
+    ),
+    _error(
         "lock",
         "The lock file is damaged, or gives two names one slot.",
         "Carrying on without it could renumber live devices.",
@@ -72,6 +77,26 @@ RULES = (
         "guid-missing",
         "A device has no GUID yet.",
         "A host port without one joins no tenant. Without every root switch's, OpenSM guesses.",
+    ),
+    _warning(
+        "guid-unmatched",
+        "An adapter in ibnetdiscover's output is on no rail of any of the fabric's hosts.",
+        "It joins no tenant, so where there are tenants it reaches only the subnet manager.",
+    ),
+    _warning(
+        "guid-naming",
+        "Some hosts of a group describe their adapters as `HCA-1`, and others as `mlx5_0`.",
+        "Both join their tenants, but which rail an `HCA-n` is has to be inferred.",
+    ),
+    _warning(
+        "guid-new",
+        "A host whose adapters are in the lock has a new one.",
+        "It joins the host's tenant on the word of its node description, which any host can write.",
+    ),
+    _warning(
+        "shared-prefix",
+        "Two InfiniBand subnets have one prefix.",
+        "The prefix is how software on a host tells which of its ports can reach a peer.",
     ),
     _warning(
         "unused",

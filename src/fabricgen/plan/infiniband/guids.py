@@ -21,6 +21,9 @@ class GuidRow(NamedTuple):
     device_position: Position
     guid_position: Position
 
+    def __str__(self) -> str:
+        return self.device if self.rail is None else f"{self.device} rail {self.rail}"
+
 
 def read_guids(text: str, file: str, report: Report) -> list[GuidRow]:
     lines = text.split("\n")
@@ -62,7 +65,7 @@ def _find_header(lines: list[str], file: str) -> tuple[int, str, list[int]]:
             cells = [cell.lower() for cell in _cells(line, delimiter)]
             if all(name in cells for name in _COLUMNS):
                 return index + 1, delimiter, [cells.index(name) for name in _COLUMNS]
-    hint = "start it with the row `device,rail,guid`"
+    hint = "start it with the row `device,rail,guid`, or save the output of `ibnetdiscover` in it"
     raise Mistake(RULE, "this is not a GUID file", hint, Position(file))
 
 

@@ -1,10 +1,11 @@
-"""A subnet's traffic classes, its tenants' partitions and their IPoIB addresses."""
+"""The tenants' partitions on a subnet, and their IPoIB addresses."""
+
+from collections import Counter
 
 from fabricgen.addresses import Prefix
-from fabricgen.findings import Mistake, Report
+from fabricgen.findings import Mistake
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.names import as_ranges
-from fabricgen.opensm.lanes import MAX_LANES
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
 from fabricgen.plan.model import IpoibAddress, PlannedPartition, RailAttachment
@@ -15,46 +16,56 @@ from fabricgen.wording import counted, listed, quoted, suggest
 _LONGEST_PARENT = 10  # An interface name holds 15 characters, and `.8001` takes five.
 
 
-def check_classes(fabric: Infiniband, report: Report) -> None:
-    owners: dict[int, str] = {}
-    total = 0
-    for name, entry in fabric.classes.items():
-        with report.step():
-            if (entry.share is None) == (entry.priority is None):
-                message = f"the class `{name}` needs either a `share` or `priority: high`"
-                raise Mistake("intent-conflict", message, "give exactly one of them", entry.at())
-            if (other := owners.setdefault(entry.sl, name)) != name:
-                message = f"the class `{other}` already has SL {entry.sl}"
-                raise Mistake("intent-conflict", message, "give each its own", entry.at("sl"))
-            if total <= 100 < (total := total + (entry.share or 0)):
-                message = f"with `{name}`, the shares add up to {total}"
-                hint = "keep them to 100 or less; what is left goes to SL 0"
-                raise Mistake("intent-capacity", message, hint, entry.at("share"))
-    if len({0, *owners}) > MAX_LANES:
-        message = f"a link has {MAX_LANES} virtual lanes, and SL 0 always takes one"
-        hint = f"use at most {MAX_LANES - 1} other classes"
-        raise Mistake("intent-capacity", message, hint, fabric.at("classes"))
+def plan_partitions(subnet: str, fabric: Infiniband, planning: Planning) -> list[PlannedPartition]:
+    members = set(planning.inventory.resolve(fabric, "hosts"))
+    each = planning.report.each(
+        planning.tenancy.tenants, lambda name: _partition(name, subnet, fabric, members, planning)
+    )
+    partitions = sorted(filter(None, each), key=lambda partition: partition.pkey)
+    _check_tables(subnet, fabric, partitions, planning)
+    return partitions
 
 
-def plan_partition(
-    name: str, fabric: Infiniband, members: set[str], planning: Planning
+def _check_tables(
+    subnet: str, fabric: Infiniband, partitions: list[PlannedPartition], planning: Planning
+) -> None:
+    """OpenSM drops the keys that do not fit a port's table, and brings the subnet up."""
+    keys = Counter(host for each in partitions for host in (*each.hosts, *each.clients))
+    if not (crowded := [host for host in keys if keys[host] + 1 > fabric.pkeys_per_port]):
+        return
+    last = next(each for each in reversed(partitions) if crowded[0] in each.clients)
+    raise Mistake(
+        "intent-capacity",
+        f"{listed(as_ranges(crowded))} needs {max(keys.values()) + 1} PKeys, with the default"
+        f" partition's, and a port's table holds {fabric.pkeys_per_port}",
+        "make it a client of fewer tenants; or raise `pkeys_per_port`, if `smpquery nodeinfo`"
+        " shows a higher PartCap",
+        planning.tenancy.tenants[last.name].partition_on(subnet).at("clients"),
+    )
+
+
+def _partition(
+    name: str, subnet: str, fabric: Infiniband, members: set[str], planning: Planning
 ) -> PlannedPartition | None:
     """None if the tenant has no host on this subnet."""
     tenant, report = planning.tenancy.tenants[name], planning.report
-    wishes = tenant.infiniband
+    wishes = tenant.partition_on(subnet)
     hosts = [host for host in planning.tenancy.hosts_of(name) if host in members]
     if not hosts:
+        if wishes.fabric and tenant.hosts:
+            message = f"no host of `{name}` is on `{subnet}`, so it has no partition there"
+            report.warning("intent-unused", message, "remove this item", wishes.at("fabric"))
         return None
     with report.all_steps():
         with report.step():
             clients = planning.inventory.resolve(wishes, "clients")
         with report.step():
             if wishes.traffic_class not in (None, *fabric.classes):
-                message = f"the fabric has no class {quoted(wishes.traffic_class)}"
+                message = f"the fabric `{subnet}` has no class {quoted(wishes.traffic_class)}"
                 hint = suggest(wishes.traffic_class or "", fabric.classes, "add it to `classes`")
                 raise Mistake("intent-unknown-reference", message, hint, wishes.at("class"))
     if absent := [host for host in clients if host not in members]:
-        message = f"{listed(as_ranges(absent))} is not on this tenant's InfiniBand fabric"
+        message = f"{listed(as_ranges(absent))} is not on the fabric `{subnet}`"
         report.warning("intent-unused", message, "remove it here", wishes.at("clients"), absent)
     limited = members.difference(hosts)
     return PlannedPartition(
@@ -69,6 +80,7 @@ def plan_partition(
 
 
 def assign_ipoib(
+    fabric: str,
     partition: PlannedPartition,
     subnet: Prefix,
     hosts: dict[str, RailAttachment],
@@ -76,7 +88,7 @@ def assign_ipoib(
     ledger: Ledger,
 ) -> None:
     """Give every member a run of addresses, one for each of its rails."""
-    position = planning.tenancy.tenants[partition.name].infiniband.at("ipoib")
+    position = planning.tenancy.tenants[partition.name].partition_on(fabric).at("ipoib")
     members = partition.hosts + partition.clients
     needed = sum(hosts[host].nics.count for host in members)
     demand = Demand(
@@ -97,6 +109,13 @@ def assign_ipoib(
         # A full member has this key at index 0, which is the parent interface's own partition.
         on_parent = host in full_members
         for nic in hosts[host].nics.ports:
+            if not nic.netdev:
+                raise Mistake(
+                    "intent-missing-key",
+                    f"IPoIB needs the interface name of {host} {nic.rdma}, which no dump shows",
+                    "give the group's `rails` or `nics` a `netdev` list, in rail order",
+                    hosts[host].nics.position,
+                )
             if not on_parent and len(nic.netdev) > _LONGEST_PARENT:
                 raise Mistake(
                     "intent-invalid-value",

@@ -2,18 +2,24 @@
 
 from fabricgen.findings import Finding, Mistake, Severity
 from fabricgen.intent.infiniband import Infiniband
-from fabricgen.names import as_ranges
 from fabricgen.plan.context import Planning
-from fabricgen.plan.infiniband.identities import match_guids, read_guid_files, root_switches
-from fabricgen.plan.infiniband.partitions import assign_ipoib, check_classes, plan_partition
+from fabricgen.plan.infiniband.classes import check_classes
+from fabricgen.plan.infiniband.found import found_wiring
+from fabricgen.plan.infiniband.guids import RULE
+from fabricgen.plan.infiniband.managers import (
+    check_links,
+    check_software,
+    manager_hosts,
+    manager_ports,
+)
+from fabricgen.plan.infiniband.partitions import assign_ipoib, plan_partitions
+from fabricgen.plan.infiniband.planned import planned_wiring
+from fabricgen.plan.infiniband.sources import read_sources
+from fabricgen.plan.infiniband.wiring import Wiring
 from fabricgen.plan.ledger import Ledger
-from fabricgen.plan.model import PlannedPartition, PlannedSubnet
-from fabricgen.plan.nics import NicNames
-from fabricgen.plan.rails.fabric import RailPlan, plan_rails
-from fabricgen.plan.rails.layout import Layout, record_layout
-from fabricgen.wording import listed
-
-_MAX_MANAGERS = 15  # Each needs a priority of its own, above a stray manager's 0.
+from fabricgen.plan.model import PlannedSubnet
+from fabricgen.plan.rails.fabric import plan_rails
+from fabricgen.plan.rails.sizing import missing_platform
 
 
 def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: Ledger) -> None:
@@ -22,74 +28,51 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
         with report.step():
             check_classes(fabric, report)
         with report.step():
-            _check_software(fabric)
+            check_software(fabric, report)
         with report.step():
-            rows = read_guid_files(fabric, planning)
+            managers = manager_hosts(fabric, planning)
         with report.step():
-            managers = _manager_hosts(fabric, planning)
+            partitions = plan_partitions(name, fabric, planning)
         with report.step():
-            partitions = _partitions(fabric, planning)
-        rails = plan_rails(name, fabric, planning, ledger)
-    record_layout(fabric, Layout(rails.shape, None), rails.seats, ledger)
+            sources = read_sources(fabric, planning)
+        rails = plan_rails(name, fabric, planning, ledger) if fabric.platform else None
+    if rails:
+        wiring = planned_wiring(fabric, rails, sources, planning, ledger)
+    elif sources.dumps:
+        check_links(fabric, sources.dumps[-1])
+        wiring = found_wiring(name, fabric, sources, planning, ledger)
+    else:
+        raise missing_platform(fabric)
+    _check_other_subnets(wiring, planning)
     for partition in partitions:
         for host in partition.hosts:
-            rails.hosts[host].sl = partition.sl
+            wiring.hosts[host].sl = partition.sl
         if partition.ipoib:
             with report.step():
-                assign_ipoib(partition, partition.ipoib, rails.hosts, planning, ledger)
-    planning.plan.cables += (rails.host_cable(link, link.nic.rdma) for link in rails.host_links())
-    planning.plan.cables += map(rails.cable, rails.links())
+                assign_ipoib(name, partition, partition.ipoib, wiring.hosts, planning, ledger)
+    planning.plan.cables += wiring.cables
     planning.plan.subnets.append(
         PlannedSubnet(
             name=name,
             fabric=fabric,
-            hosts=rails.hosts,
-            switches=list(rails.switches.values()),
-            roots=root_switches(rails),
-            uplink_speed=rails.shape.uplink_speed,
-            guids=match_guids(fabric, rails, rows, planning),
-            managers=_manager_ports(managers, rails),
+            hosts=wiring.hosts,
+            switches=wiring.switches,
+            roots=wiring.roots,
+            is_fat_tree=wiring.is_fat_tree,
+            uplink_speed=wiring.uplink_speed,
+            guids={identity: row.guid for identity, row in wiring.rows.items()},
+            managers=manager_ports(managers, wiring),
             partitions=partitions,
             is_open=not partitions and _may_be_open(name, fabric, planning),
         )
     )
 
 
-def _check_software(fabric: Infiniband) -> None:
-    features = {"adaptive_routing": fabric.adaptive_routing, "sharp": fabric.sharp}
-    for key in filter(features.get, features):
-        if fabric.subnet_manager.software == "opensm":
-            message = f"upstream OpenSM cannot set up `{key}`: only NVIDIA's build has it"
-            hint = "set `subnet_manager.software: nvidia`, or remove this"
-            raise Mistake("intent-unsupported", message, hint, fabric.at(key))
-    for platform in (fabric.platform, fabric.spine_platform or fabric.platform):
-        if fabric.subnet_manager.software == "opensm" and not platform.upstream_opensm:
-            raise Mistake(
-                "intent-unsupported",
-                f"upstream OpenSM does not know the link speed of the {platform.name}",
-                "set `software: nvidia`",
-                fabric.subnet_manager.at("software"),
-            )
-
-
-def _manager_hosts(fabric: Infiniband, planning: Planning) -> list[str]:
-    managers = planning.inventory.resolve(fabric.subnet_manager, "hosts")
-    position = fabric.subnet_manager.at("hosts")
-    if absent := set(managers).difference(planning.inventory.resolve(fabric, "hosts")):
-        message = f"{listed(as_ranges(absent))} is not on this fabric, so it cannot manage it"
-        raise Mistake("intent-conflict", message, "add it to the fabric's `hosts`", position)
-    if len(managers) > _MAX_MANAGERS:
-        message = f"a subnet has priorities for {_MAX_MANAGERS} managers, not {len(managers)}"
-        raise Mistake("intent-capacity", message, "two are enough", position)
-    return managers
-
-
-def _partitions(fabric: Infiniband, planning: Planning) -> list[PlannedPartition]:
-    members = set(planning.inventory.resolve(fabric, "hosts"))
-    partitions = planning.report.each(
-        planning.tenancy.tenants, lambda name: plan_partition(name, fabric, members, planning)
-    )
-    return sorted(filter(None, partitions), key=lambda partition: partition.pkey)
+def _check_other_subnets(wiring: Wiring, planning: Planning) -> None:
+    taken = {guid: each.name for each in planning.plan.subnets for guid in each.guids.values()}
+    for row in (row for row in wiring.rows.values() if row.guid in taken):
+        message = f"the GUID of {row} is also on the fabric `{taken[row.guid]}`"
+        raise Mistake(RULE, message, "give each fabric its own `guids`", row.guid_position)
 
 
 def _may_be_open(name: str, fabric: Infiniband, planning: Planning) -> bool:
@@ -108,14 +91,3 @@ def _may_be_open(name: str, fabric: Infiniband, planning: Planning) -> bool:
             Finding("intent-open-subnet", Severity.INFO, message, hint, fabric.at())
         )
     return True
-
-
-def _manager_ports(managers: list[str], rails: RailPlan) -> list[tuple[str, NicNames]]:
-    """Bind each manager to a leaf that no other uses, where its NICs allow it."""
-    ports, used = [], set()
-    for host in managers:
-        leaves = [rails.shape.host_port(0, *seat)[0] for seat in rails.seats[host]]
-        rail = next((rail for rail, leaf in enumerate(leaves) if leaf not in used), 0)
-        used.add(leaves[rail])
-        ports.append((host, rails.hosts[host].nics.ports[rail]))
-    return ports

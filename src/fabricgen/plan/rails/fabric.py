@@ -16,7 +16,7 @@ from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
 from fabricgen.plan.rails.seating import SLOTS, Seat, seat_hosts, slots_needed
 from fabricgen.plan.rails.shape import Link, Shape, SwitchId
-from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape
+from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape, platform_of
 from fabricgen.site.model import Cable, Placement, Role
 
 # Beside hosts with this many rails, those with fewer are taken for storage or managers.
@@ -74,13 +74,16 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
     seats = seat_hosts(fabric, shape, counts, pins, ledger)
     units = sorted({seat.slot // shape.hosts_per_unit for each in seats.values() for seat in each})
     switches = _name_switches(name, fabric, shape, list(shape.switches(units)), planning)
-    gpu_rails = min(max(counts.values()), _FEWEST_GPU_RAILS)
-    for host, attachment in hosts.items():
-        if attachment.nics.carries_nccl and counts[host] >= gpu_rails:
-            leaf, _ = shape.host_port(0, *seats[host][0])
-            pod = leaf.pod if shape.pods > 1 else None
-            planning.plan.placements[host] = Placement(name, pod, leaf.unit)
+    for host in gpu_hosts(hosts):
+        leaf, _ = shape.host_port(0, *seats[host][0])
+        pod = leaf.pod if shape.pods > 1 else None
+        planning.plan.placements[host] = Placement(name, pod, leaf.unit)
     return RailPlan(name, shape, hosts, seats, switches)
+
+
+def gpu_hosts(hosts: dict[str, RailAttachment]) -> list[str]:
+    rails = min(max(each.nics.count for each in hosts.values()), _FEWEST_GPU_RAILS)
+    return [h for h, each in hosts.items() if each.nics.carries_nccl and each.nics.count >= rails]
 
 
 def _need(fabric: RailFabric, hosts: dict[str, RailAttachment], pins: Pins, ledger: Ledger) -> Need:
@@ -97,7 +100,7 @@ def _need(fabric: RailFabric, hosts: dict[str, RailAttachment], pins: Pins, ledg
         is_redesign = (fabric.planes, fabric.hosts_per_unit or old.hosts_per_unit) != (
             old.planes,
             old.hosts_per_unit,
-        ) or not fabric.platform.ports_at(old.host_speed)
+        ) or not platform_of(fabric).ports_at(old.host_speed)
         if survivors and not lost_rails and not is_redesign:
             rails, speed = max(rails, old.rails), max(speed, old.host_speed)
     return Need(rails, speed, max(0 if fabric.max_hosts else slots, slots_needed(counts, rails)))
@@ -115,15 +118,22 @@ def _attach_hosts(name: str, fabric: RailFabric, planning: Planning) -> dict[str
 
     def nics_of(group: str) -> tuple[str, NicSet]:
         nics = nics_on(name, group, inventory.groups[group], fabric.planes, infiniband)
-        check_speed(fabric.platform, nics.port_speed, nics.speed_position)
+        check_speed(platform_of(fabric), nics.port_speed, nics.speed_position)
         return group, nics
 
     members = inventory.resolve(fabric, "hosts")
     groups = dict.fromkeys(inventory.group_of[host] for host in members)
     nic_sets = dict(planning.report.each(groups, nics_of))
+    return attach(name, fabric, {h: nic_sets[inventory.group_of[h]] for h in members}, planning)
+
+
+def attach(
+    name: str, fabric: RailFabric, nic_sets: dict[str, NicSet], planning: Planning
+) -> dict[str, RailAttachment]:
+    """Put each host's NICs on the fabric."""
     attachments = {}
-    for host in map(planning.host, members):
-        nics = nic_sets[host.group]
+    for host in map(planning.host, nic_sets):
+        nics = nic_sets[host.name]
         if nics.carries_nccl and (other := [a for a in host.rails if a.nics.carries_nccl]):
             raise Mistake(
                 "intent-conflict",

@@ -46,7 +46,7 @@ class Layout(NamedTuple):
 
 
 def locked_layout(lock: FabricLock) -> Layout | None:
-    if not lock.layout and not lock.tables:
+    if lock.is_found or (not lock.layout and not lock.tables):
         return None
     try:
         layout = _parse(lock.layout, lock.type == "infiniband")

@@ -24,6 +24,17 @@ class Need(NamedTuple):
     slots: int
 
 
+def missing_platform(fabric: RailFabric) -> Mistake:
+    hint = "add the switch model, such as `QM9700`; or give `guids` the output of `ibnetdiscover`"
+    return Mistake("intent-missing-key", "`platform` is missing", hint, fabric.at())
+
+
+def platform_of(fabric: RailFabric) -> Platform:
+    if not fabric.platform:
+        raise missing_platform(fabric)
+    return fabric.platform
+
+
 def check_speed(platform: Platform, speed: int, position: Position) -> None:
     if platform.ports_at(speed):
         return
@@ -58,7 +69,8 @@ def choose_shape(fabric: RailFabric, need: Need) -> Shape:
 
 
 def _one_unit(fabric: RailFabric, need: Need) -> Shape:
-    platform, spine_platform = fabric.platform, fabric.spine_platform or fabric.platform
+    platform = platform_of(fabric)
+    spine_platform = fabric.spine_platform or platform
     speed = need.speed
     if isinstance(platform, InfinibandPlatform):
         speed = min(platform.speed, *spine_platform.speeds[-1:])

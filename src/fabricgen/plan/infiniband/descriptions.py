@@ -1,0 +1,110 @@
+"""What node descriptions say: whose an adapter is, and what a switch is called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fabricgen.opensm.ibnetdiscover import Node, Port
+from fabricgen.plan.infiniband.sources import DumpFile
+from fabricgen.positions import Position
+
+_FROM_THE_FACTORY = re.compile(r"MT[0-9]+ .*|.*Mellanox Technologies.*")
+_NO_HOSTNAME = re.compile(r"(?i)localhost(\..*)?|\(none\)|")
+_DEVICE = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,30}")
+_COUNTED_DEVICE = re.compile(r"HCA-([1-9][0-9]{0,2})")
+_KERNEL_DEVICE = re.compile(r"(mlx[45]_|ib[pP])\w+")
+_MANAGED_SWITCH = re.compile(r"MF0;([^:]+):.*")
+
+
+class Adapter(NamedTuple):
+    """One port of a host's adapter, as its description has it."""
+
+    guid: int
+    description: str
+    host: str | None  # None: the description names no host.
+    device: str | None
+    label: str  # What the same adapter is called on every host of a kind.
+    position: Position
+    is_aggregation_node: bool
+
+    @property
+    def is_counted(self) -> bool:
+        return bool(_COUNTED_DEVICE.fullmatch(self.device or ""))
+
+    @property
+    def has_kernel_name(self) -> bool:
+        return bool(_KERNEL_DEVICE.fullmatch(self.device or ""))
+
+
+class HostNames:
+    """Finds the host that a hostname stands for, whatever its case and its domain."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = set(names)
+        counts = Counter(map(_short, self._exact))
+        self._by_short = {_short(n): n for n in self._exact if counts[_short(n)] == 1}
+
+    def find(self, hostname: str) -> str:
+        """The hostname itself, if it is no known host's."""
+        match = None if hostname in self._exact else self._by_short.get(_short(hostname))
+        in_other_domain = match and "." in match and "." in hostname
+        return hostname if in_other_domain or not match else match
+
+
+def _short(name: str) -> str:
+    return name.partition(".")[0].lower()
+
+
+def adapters_of(dumps: list[DumpFile], hosts: HostNames) -> list[Adapter]:
+    """A later dump has the last word on a GUID, and on a host's device."""
+    adapters: list[Adapter] = []
+    for file in dumps:
+        new = list(_adapters_in(file, hosts))
+        guids, places = {a.guid for a in new}, {(a.host, a.label) for a in new}
+        adapters = [a for a in adapters if a.guid not in guids and (a.host, a.label) not in places]
+        adapters += new
+    return sorted(adapters, key=lambda adapter: adapter.guid)
+
+
+def _adapters_in(file: DumpFile, hosts: HostNames) -> Iterator[Adapter]:
+    unlabelled: Counter[str | None] = Counter()
+    ports = (port for port in file.dump.ports if port.node.kind == "adapter")
+    for port in sorted(ports, key=lambda port: port.guid or 0):
+        if not port.guid:
+            continue
+        hostname, device = _split(port)
+        host = hosts.find(hostname) if hostname else None
+        unlabelled[host] += not device
+        label = device or f"adapter{unlabelled[host]}"
+        if counted := _COUNTED_DEVICE.fullmatch(label):
+            label = f"mlx5_{int(counted[1]) - 1}"
+        node = port.node
+        yield Adapter(
+            port.guid,
+            node.description,
+            host,
+            device,
+            label,
+            file.at(node.line),
+            node.is_aggregation_node,
+        )
+
+
+def _split(port: Port) -> tuple[str | None, str | None]:
+    hostname, _, device = port.node.description.partition(" ")
+    is_anonymous = _FROM_THE_FACTORY.fullmatch(port.node.description)
+    if is_anonymous or port.node.is_aggregation_node or _NO_HOSTNAME.fullmatch(hostname):
+        return None, None
+    if not _DEVICE.fullmatch(device):
+        return hostname, None
+    return hostname, device if port.number == 1 else f"{device}-port{port.number}"
+
+
+def switch_name(node: Node) -> str | None:
+    """None for a switch that nobody has named."""
+    if _FROM_THE_FACTORY.fullmatch(node.description):
+        return None
+    managed = _MANAGED_SWITCH.fullmatch(node.description)
+    name = managed[1] if managed else node.description
+    return re.sub(r"[^A-Za-z0-9_.]+", "-", name).strip("-_.")[:63] or None

@@ -1,0 +1,178 @@
+"""A subnet that is cabled already, taken as `ibnetdiscover` found it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Mistake
+from fabricgen.intent.infiniband import Infiniband
+from fabricgen.intent.rails import RailFabric
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.opensm.ibnetdiscover import Dump, Link, Node, Port
+from fabricgen.opensm.model import DEFAULT_SPEED
+from fabricgen.plan.context import Planning
+from fabricgen.plan.infiniband.descriptions import switch_name
+from fabricgen.plan.infiniband.found_nics import FoundNics
+from fabricgen.plan.infiniband.guids import RULE, GuidRow
+from fabricgen.plan.infiniband.ownership import Ownership
+from fabricgen.plan.infiniband.sources import DumpFile, Rows, Sources
+from fabricgen.plan.infiniband.tiers import Tiers, find_tiers
+from fabricgen.plan.infiniband.wiring import Wiring
+from fabricgen.plan.ledger import Ledger, Move
+from fabricgen.plan.lock import AS_FOUND
+from fabricgen.plan.model import RailAttachment
+from fabricgen.plan.rails.fabric import attach, gpu_hosts
+from fabricgen.plan.rails.seating import SLOTS
+from fabricgen.site.model import Cable, Placement
+from fabricgen.wording import listed, quoted
+
+_DESIGN_KEYS = ("spine_platform", *(key for key in RailFabric.model_fields if key != "hosts"))
+
+
+def found_wiring(
+    name: str, fabric: Infiniband, sources: Sources, planning: Planning, ledger: Ledger
+) -> Wiring:
+    members, file = planning.inventory.resolve(fabric, "hosts"), sources.dumps[-1]
+    _refuse_design(fabric, planning)
+    ledger.next.layout = dict(AS_FOUND)
+    if slots := ledger.held(SLOTS):
+        ledger.moves.append(Move(len(slots), "slot", "`platform` is gone", fabric.at()))
+    ownership = Ownership(name, members, sources, planning, ledger)
+    nics = FoundNics(name, members, ownership, planning)
+    rows = ownership.settle(nics.rail_of)
+    names = _name_switches(name, file, rows, planning)
+    ports = _host_rows(name, rows, members, names, planning)
+    speeds = {port.guid: speed for port, _, speed in _both_ways(file.dump) if port.guid}
+    hosts = attach(name, fabric, nics.of_hosts(ports, speeds, fabric.at("guids")), planning)
+    tiers = find_tiers(file.dump)
+    host_cables = list(_host_cables(name, file.dump, names, tiers, hosts, ports))
+    uplinks = list(_uplinks(name, file.dump, names, tiers))
+    _place(name, hosts, host_cables, planning)
+    switch_rows: Rows = {
+        (switch, None): GuidRow(switch, None, node.guid, file.at(node.line), file.at(node.line))
+        for node, switch in names.items()
+        if node.guid
+    }
+    fastest = max(map(_speed, file.dump.links))
+    return Wiring(
+        hosts=hosts,
+        switches=list(names.values()),
+        roots=[switch for node, switch in names.items() if node in tiers.roots],
+        cables=sorted(host_cables, key=_cable_order) + sorted(uplinks, key=_cable_order),
+        uplink_speed=min((cable.speed for cable in uplinks), default=fastest),
+        rows=ports | switch_rows,
+        is_fat_tree=tiers.is_fat_tree,
+    )
+
+
+def _refuse_design(fabric: Infiniband, planning: Planning) -> None:
+    for key in filter(fabric.gives, _DESIGN_KEYS):
+        message = f"`{key}` shapes a planned fabric, and this one is taken as it was found"
+        hint = "remove it, or add `platform`"
+        planning.report.error("intent-conflict", message, hint, fabric.key_at(key))
+
+
+def _speed(link: Link) -> int:
+    return link.speed or DEFAULT_SPEED
+
+
+def _name_switches(fabric: str, file: DumpFile, rows: Rows, planning: Planning) -> dict[Node, str]:
+    """By a list's row, else by the description. A GUID tells namesakes apart."""
+    listed_as = {row.guid: row for row in rows.values() if row.rail is None}
+    wishes = {}
+    for node in (node for node in file.dump.nodes if node.kind == "switch"):
+        if row := listed_as.get(node.guid or 0):
+            planning.name_switches([row.device], row.device_position, "rename it in this row")
+            del planning.switch_names[row.device]
+        wishes[node] = row.device if row else switch_name(node)
+    bearers = Counter([*wishes.values(), *planning.switch_names, *planning.inventory.group_of])
+    names = {
+        node: wish
+        if wish and bearers[wish] == 1
+        else f"{wish or fabric + '-switch'}-{node.guid or node.line:016x}"
+        for node, wish in wishes.items()
+    }
+    planning.switch_names.update({name: file.at(node.line) for node, name in names.items()})
+    planning.named_fabrics.add(fabric)
+    return dict(sorted(names.items(), key=lambda item: natural_order(item[1])))
+
+
+def _host_rows(
+    fabric: str, rows: Rows, members: list[str], switches: dict[Node, str], planning: Planning
+) -> Rows:
+    hosts, switch_guids = set(members), {node.guid for node in switches}
+    strangers = []
+    for row in rows.values():
+        if row.device in hosts and row.rail is None:
+            hint = "give its NIC's number, from 0"
+            raise Mistake(
+                RULE, f"{row.device} is a host, so it needs a rail", hint, row.device_position
+            )
+        if row.rail is not None and row.guid in switch_guids:
+            hint = "give a host's port GUID, or leave the rail empty to name the switch"
+            raise Mistake(RULE, f"{row} has the GUID of a switch", hint, row.guid_position)
+        if row.device not in planning.inventory.group_of and row.guid not in switch_guids:
+            strangers.append(row)
+    if names := list(dict.fromkeys(row.device for row in strangers)):
+        message = f"the fabric `{fabric}` has no {listed(map(quoted, as_ranges(names)), 'or')}"
+        hint = "remove the rows of devices that are gone"
+        planning.report.warning("intent-unused", message, hint, strangers[0].device_position, names)
+    return {identity: row for identity, row in rows.items() if row.device in hosts}
+
+
+def _both_ways(dump: Dump) -> Iterator[tuple[Port, Port, int]]:
+    for link in dump.links:
+        yield link.a, link.b, _speed(link)
+        yield link.b, link.a, _speed(link)
+
+
+def _host_cables(
+    fabric: str,
+    dump: Dump,
+    switches: dict[Node, str],
+    tiers: Tiers,
+    hosts: dict[str, RailAttachment],
+    rows: Rows,
+) -> Iterator[Cable]:
+    nics = {
+        rows[host, nic.rail].guid: (host, nic)
+        for host, attachment in hosts.items()
+        for nic in attachment.nics.ports
+    }
+    for near, far, speed in _both_ways(dump):
+        if near.guid and near.guid in nics and far.node in switches:
+            host, nic = nics[near.guid]
+            upper = switches[far.node], tiers.role(far.node), str(far.number)
+            yield Cable(fabric, host, "host", nic.rdma, *upper, speed, nic.rail, 0)
+
+
+def _uplinks(fabric: str, dump: Dump, names: dict[Node, str], tiers: Tiers) -> Iterator[Cable]:
+    def rank(port: Port) -> tuple[int, str, int]:
+        return tiers.heights[port.node], names[port.node], port.number
+
+    for near, far, speed in _both_ways(dump):
+        if near.node in names and far.node in names and rank(near) < rank(far):
+            lower = names[near.node], tiers.role(near.node), str(near.number)
+            upper = names[far.node], tiers.role(far.node), str(far.number)
+            yield Cable(fabric, *lower, *upper, speed, None, 0)
+
+
+def _cable_order(cable: Cable) -> tuple[object, ...]:
+    return cable.a_role, natural_order(cable.a_device), cable.rail, natural_order(cable.a_port)
+
+
+def _place(
+    fabric: str, hosts: dict[str, RailAttachment], cables: list[Cable], planning: Planning
+) -> None:
+    """Hosts that share a leaf, on any rail, make a unit."""
+    leaves: dict[str, set[str]] = {host: set() for host in gpu_hosts(hosts)}
+    for cable in (cable for cable in cables if cable.a_device in leaves):
+        leaves[cable.a_device].add(cable.b_device)
+    units: list[frozenset[str]] = []
+    for own in {frozenset(own) for own in leaves.values() if own}:
+        joined = own.union(*(unit for unit in units if unit & own))
+        units = [*(unit for unit in units if not unit & own), joined]
+    units.sort(key=lambda unit: min(map(natural_order, unit)))
+    numbers = {leaf: number for number, unit in enumerate(units) for leaf in unit}
+    for host, own_leaves in leaves.items():
+        if own_leaves:
+            planning.plan.placements[host] = Placement(fabric, None, numbers[min(own_leaves)])

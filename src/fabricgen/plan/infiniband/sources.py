@@ -1,0 +1,95 @@
+"""Reads the files under `guids`: lists of GUIDs, and ibnetdiscover's output."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fabricgen.findings import Mistake, Report
+from fabricgen.intent.infiniband import Infiniband
+from fabricgen.opensm.ibnetdiscover import Dump, is_dump, parse_dump
+from fabricgen.plan.context import Planning
+from fabricgen.plan.infiniband.guids import RULE, GuidRow, read_guids
+from fabricgen.positions import Position
+from fabricgen.wording import quoted
+
+Identity = tuple[str, int | None]  # A host and its rail, or a switch and None.
+Rows = dict[Identity, GuidRow]
+
+
+@dataclass(frozen=True, slots=True)
+class DumpFile:
+    dump: Dump
+    name: str
+    lines: list[str]
+
+    def at(self, line: int) -> Position:
+        text = self.lines[line - 1]
+        return Position(self.name, line, 1, len(text), text)
+
+
+@dataclass(slots=True)
+class Sources:
+    dumps: list[DumpFile] = field(default_factory=list)
+    # The rows of the lists that come before the last dump, and of those after it.
+    earlier: Rows = field(default_factory=dict)
+    later: Rows = field(default_factory=dict)
+
+    def merged(self, discovered: Rows, report: Report) -> Rows:
+        """All rows, with those that were made of the dumps in their place."""
+        rows = self.earlier | discovered | self.later
+        owners: dict[int, GuidRow] = {}
+        for row in rows.values():
+            if (first := owners.setdefault(row.guid, row)) is not row:
+                message = f"{row} has the GUID of {first} ({first.guid_position})"
+                report.error(RULE, message, "every port has its own", row.guid_position)
+        return rows
+
+
+def read_sources(fabric: Infiniband, planning: Planning) -> Sources:
+    sources = Sources()
+
+    def read_file(numbered_name: tuple[int, str]) -> None:
+        index, name = numbered_name
+        position = fabric.at("guids", index)
+        path = Path(position.file).parent / name
+        try:
+            text = planning.files.read_text(path)
+        except (OSError, ValueError) as error:
+            message = f"{quoted(name)} cannot be read: {getattr(error, 'strerror', error)}"
+            hint = "give a path from this file's folder"
+            raise Mistake(RULE, message, hint, position) from None
+        if is_dump(text):
+            sources.dumps.append(_read_dump(text, str(path)))
+            sources.earlier, sources.later = sources.earlier | sources.later, {}
+        else:
+            sources.later.update(_read_list(text, str(path), planning.report))
+
+    planning.report.each(enumerate(fabric.guids), read_file)
+    if not sources.dumps:
+        sources.merged({}, planning.report)  # Its findings need not wait for the cabling.
+    return sources
+
+
+def _read_list(text: str, file: str, report: Report) -> Rows:
+    rows: Rows = {}
+    for row in read_guids(text, file, report):
+        if (first := rows.setdefault((row.device, row.rail), row)) is not row:
+            message = f"{row} is already on line {first.guid_position.line}"
+            report.error(RULE, message, "keep one of the rows", row.device_position)
+    return rows
+
+
+def _read_dump(text: str, name: str) -> DumpFile:
+    file = DumpFile(parse_dump(text), name, text.split("\n"))
+    hint = "save the whole output of `ibnetdiscover` again, in a file of its own"
+    for line, problem in file.dump.problems[:1]:
+        raise Mistake(RULE, problem, hint, file.at(line))
+    if not file.dump.links:
+        hint = "run `ibnetdiscover` on a port that is up; -C chooses the adapter"
+        raise Mistake(RULE, "this dump shows no links", hint, file.at(file.dump.nodes[0].line))
+    lines: dict[int, int] = {}
+    switches = [(node.guid, node.line) for node in file.dump.nodes if node.kind == "switch"]
+    for guid, line in (*switches, *((port.guid, port.line) for port in file.dump.ports)):
+        if guid and (first := lines.setdefault(guid, line)) != line:
+            message = f"the GUID {guid:#018x} is already on line {first}"
+            raise Mistake(RULE, message, "every port has its own", file.at(line))
+    return file

@@ -1,0 +1,70 @@
+"""Works out from the cabling which switches are leaves, spines, cores and roots."""
+
+from collections import Counter
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from fabricgen.opensm.ibnetdiscover import Dump, Node
+from fabricgen.site.model import Role
+
+_ROLES: tuple[Role, ...] = ("leaf", "spine", "core")
+
+Neighbours = dict[Node, set[Node]]
+
+
+class Tiers(NamedTuple):
+    heights: dict[Node, int]  # Of every switch. A leaf's is 0.
+    roots: set[Node]
+    is_fat_tree: bool  # It has roots above its leaves, and adapters on its leaves only.
+
+    def role(self, switch: Node) -> Role:
+        return _ROLES[min(self.heights[switch], len(_ROLES) - 1)]
+
+
+def find_tiers(dump: Dump) -> Tiers:
+    """The roots are the lowest tier through which every leaf reaches every other.
+
+    That is not always the farthest from the hosts: a leaf with no hosts yet is farther still.
+    """
+    neighbours: Neighbours = {node: set() for node in dump.nodes if node.kind == "switch"}
+    hosts: Counter[Node] = Counter()
+    with_adapters: set[Node] = set()
+    for link in dump.links:
+        for near, far in ((link.a.node, link.b.node), (link.b.node, link.a.node)):
+            if near in neighbours and far in neighbours:
+                neighbours[near].add(far)
+            elif near in neighbours:
+                with_adapters.add(near)
+                hosts[near] += not far.is_aggregation_node
+    tiers = [_leaves(neighbours, +hosts)]
+    seen = set(tiers[0])
+    while above := {far for near in tiers[-1] for far in neighbours[near]} - seen:
+        tiers.append(above)
+        seen |= above
+    top = _top(tiers, neighbours)
+    heights = dict.fromkeys(neighbours, 0)
+    for distance, tier in enumerate(tiers):
+        heights.update(dict.fromkeys(tier, max(top - abs(top - distance), 0)))
+    return Tiers(heights, tiers[top], top > 0 and with_adapters <= tiers[0])
+
+
+def _leaves(neighbours: Neighbours, hosts: Counter[Node]) -> set[Node]:
+    """Leaves are not cabled to each other, which tells them from a spine with a host or two."""
+    leaves: set[Node] = set()
+    for node in sorted(hosts, key=lambda n: (-hosts[n], len(neighbours[n]), n.guid or 0)):
+        if leaves.isdisjoint(neighbours[node]):
+            leaves.add(node)
+    return leaves
+
+
+def _top(tiers: list[set[Node]], neighbours: Neighbours) -> int:
+    # The leaves below each switch of a tier, one bit for each.
+    below = {leaf: 1 << number for number, leaf in enumerate(tiers[0])}
+    bits, all_leaves = list(below.values()), (1 << len(below)) - 1
+    for height, tier in enumerate(tiers[1:], 1):
+        below = {node: reduce(or_, (below.get(n, 0) for n in neighbours[node])) for node in tier}
+        reaches = set(below.values())
+        if all(reduce(or_, (r for r in reaches if r & bit), 0) == all_leaves for bit in bits):
+            return height
+    return len(tiers) - 1
