@@ -19,6 +19,13 @@ def workspace(tmp_path):
     return Workspace(tmp_path)
 
 
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty folder, which is the current one."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI installs every program that the tests use, so there a skip is a check that was lost."""

@@ -13,6 +13,7 @@ from fabricgen.intent.root import Intent, load_intent
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.linter import Linter
 from fabricgen.lint.policy import Policy, Waiver, is_usable
+from fabricgen.lint.schemas.policies import Policies
 from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
@@ -31,6 +32,8 @@ class Compiled:
     name: str = ""
     fabrics: tuple[str, ...] = ()
     lock: str = ""  # The text that the lock file should have.
+    is_whole: bool = True  # False if a mistake kept some rules from running.
+    policy_files: Collection[str] = ()  # As `FileSource.identity` names them.
 
     @property
     def has_errors(self) -> bool:
@@ -43,15 +46,18 @@ def compile_intent(
     ignore: Collection[str] = (),
     files: FileSource | None = None,
     lints: bool = True,
+    policies: Sequence[Path] = (),
 ) -> Compiled:
     """Compile and lint an intent, writing nothing. Raises OSError if a file cannot be read."""
     files, report, result = files or FileSource(), Report(), Compiled()
     policy = Policy([Waiver(rule, None) for rule in ignore])
+    schemas = Policies(files, policies)
     with report.step():
         intent = load_intent(path, files, report)
         with report.step():
             result.name = intent.name
         _add_site_policy(policy, intent, report)
+        _add_schemas(schemas, intent, report)
         result.fabrics = tuple(intent.fabrics)
         # Mistakes that left every value whole, such as a repeated key, do not stop lint.
         errors_so_far = report.errors
@@ -67,8 +73,12 @@ def compile_intent(
         result.findings += linter.lint(result.site)
     else:
         linter.skipped.append(Skipped(f"the fabric rules on {path}", "the intent has errors"))
-    result.findings += linter.judge(report.findings)
-    if result.site:
+    result.findings += [*schemas.apply(result.site, linter), *linter.judge(report.findings)]
+    result.is_whole, result.policy_files = (
+        bool(result.site) and schemas.are_whole,
+        schemas.files_read,
+    )
+    if result.is_whole:
         result.findings += linter.unused_waivers()
     result.findings.sort(key=lambda f: (f.position.file != str(path), f.position, f.rule))
     result.skipped = linter.skipped
@@ -76,14 +86,19 @@ def compile_intent(
 
 
 def read_configs(
-    sources: Sequence[Source], release: Release | None = None, ignore: Collection[str] = ()
+    sources: Sequence[Source],
+    release: Release | None = None,
+    ignore: Collection[str] = (),
+    policies: Policies | None = None,
 ) -> Compiled:
     """Read the files of one existing site, and lint it."""
     reading, linter = Reading(release), Linter(Policy([Waiver(rule, None) for rule in ignore]))
     read_site(sources, reading)
     findings = [*linter.lint(reading.site), *linter.judge(reading.report.findings)]
+    findings += policies.apply(reading.site, linter) if policies else ()
     findings.sort(key=lambda finding: (finding.position, finding.rule))
-    return Compiled(findings, [*reading.skipped, *linter.skipped], reading.site)
+    is_whole = not policies or policies.are_whole
+    return Compiled(findings, [*reading.skipped, *linter.skipped], reading.site, is_whole=is_whole)
 
 
 def examine(
@@ -92,14 +107,25 @@ def examine(
     cabling: Sequence[Path] = (),
     ignore: Collection[str] = (),
     files: FileSource | None = None,
+    policies: Sequence[Path] = (),
+    aside: Sequence[Path] = (),
 ) -> list[Compiled]:
-    """Lint each intent and each set of configs under these paths. Raises OSError."""
+    """Lint each intent and each set of configs under these paths. Raises OSError.
+
+    `policies` are for them all. Files `aside` are the caller's own, and no part of any site.
+    """
     files = files or FileSource()
     found, cables = discover(paths, files), [load(path, files) for path in cabling]
-    results = [compile_intent(intent, ignore=ignore, files=files) for intent in found.intents]
-    results += (read_configs([*site, *cables], release, ignore) for site in found.sites)
-    if found.others:
-        unknown = Skipped(listed(found.others), "not an intent, or a config that lint reads")
+    results = [
+        compile_intent(intent, (), ignore, files, policies=policies) for intent in found.intents
+    ]
+    schemas = Policies(files, policies)
+    own = schemas.files_read.union(map(files.identity, aside), *(r.policy_files for r in results))
+    for site in found.sites:
+        if sources := [source for source in site if files.identity(source.path) not in own]:
+            results.append(read_configs([*sources, *cables], release, ignore, schemas))
+    if others := [path for path in found.others if files.identity(path) not in own]:
+        unknown = Skipped(listed(others), "not an intent, or a config that lint reads")
         results.append(Compiled(skipped=[unknown]))
     return results
 
@@ -131,3 +157,10 @@ def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:
                 devices = tuple(waiver.match) if waiver.match else None
                 if waiver.reason and is_usable(waiver.rule, waiver.at("rule"), report):
                     policy.waivers.append(Waiver(waiver.rule, devices, waiver.at("rule")))
+
+
+def _add_schemas(schemas: Policies, intent: Intent, report: Report) -> None:
+    with report.step():
+        for index, name in enumerate(intent.lint.policies):
+            position = intent.lint.at("policies", index)
+            schemas.add(Path(position.file).parent / name, position)

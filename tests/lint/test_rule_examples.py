@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from fabricgen.api import compile_intent, examine
+from fabricgen.files import FileSource
+from fabricgen.lint.baseline import STALE, Baseline
 from fabricgen.lint.catalog import RULES, example_of
 from tests.support.workspace import ROOT, edited, marked_lines
 
@@ -23,6 +25,9 @@ def findings_after(rule, edit, folder):
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+    if rule.id == STALE:
+        baseline = Baseline.read(folder / example.file, FileSource())
+        return baseline.sift([], lambda *_: True).stale, baseline.path
     if not example.intent:
         (compiled,) = examine([folder])
         return compiled.findings, folder / example.file

@@ -5,10 +5,14 @@ from pathlib import Path
 import click
 
 from fabricgen.cli.failures import Unusable, paths_usable
-from fabricgen.cli.formats import FORMATS, Results, format_option, say
+from fabricgen.cli.formats import FORMATS, format_option, say
 from fabricgen.cli.parameters import RELEASE
+from fabricgen.files import FileSource
 from fabricgen.releases import Release
 from fabricgen.wording import listed
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_SHOW_FIXES = ("text", "sarif")
 
 
 @click.command()
@@ -19,11 +23,28 @@ from fabricgen.wording import listed
 @click.option(
     "--cabling",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=_FILE,
     metavar="FILE",
     help="The configs' cabling, if it is not among PATHS.",
 )
 @click.option("--release", type=RELEASE, help="The release of the configs that name none.")
+@click.option(
+    "--policy",
+    "policies",
+    multiple=True,
+    type=_FILE,
+    metavar="FILE",
+    help="A JSON Schema that every switch must meet.",
+)
+@click.option(
+    "--baseline",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Hold back the findings that this file lists.",
+)
+@click.option("--write-baseline", is_flag=True, help="Put every finding in the baseline.")
+@click.option("--prune-baseline", is_flag=True, help="Drop its stale entries, and add none.")
+@click.option("--fix", is_flag=True, help="Mend the findings that have one certain fix.")
 def lint(
     paths: tuple[Path, ...],
     output_format: str,
@@ -31,6 +52,11 @@ def lint(
     ignore: tuple[str, ...],
     cabling: tuple[Path, ...],
     release: Release | None,
+    policies: tuple[Path, ...],
+    baseline: Path | None,
+    write_baseline: bool,
+    prune_baseline: bool,
+    fix: bool,
 ) -> None:
     """Check intents, existing configs, or folders of them.
 
@@ -38,17 +64,32 @@ def lint(
     Examples:
       fabricgen lint --strict intent/
       fabricgen lint backups/ --cabling topology.dot
+      fabricgen lint backups/ --baseline baseline.yaml --write-baseline
     """
-    from fabricgen.api import examine
+    from fabricgen.api import Compiled, examine
+    from fabricgen.cli.lint_run import LintRun, read_baseline
     from fabricgen.lint.policy import problem_with
 
     for problem in filter(None, map(problem_with, ignore)):
         raise click.BadParameter("; ".join(problem), param_hint="--ignore")
-    results = Results(strict)
+    if write_baseline and prune_baseline:
+        raise click.UsageError("give --write-baseline or --prune-baseline, not both")
+    if (write_baseline or prune_baseline) and not baseline:
+        raise click.UsageError("name the baseline with --baseline FILE")
+
+    def examine_in(files: FileSource) -> list[Compiled]:
+        aside = [baseline] if baseline else []
+        return examine(paths, release, cabling, ignore, files, policies, aside)
+
     with paths_usable():
-        for compiled in examine(paths, release, cabling, ignore):
-            results.add(compiled)
-    if not results.findings and not any(results.checked.values()):
-        raise Unusable(f"{listed(paths)}: there is no intent or config to check")
+        known = read_baseline(baseline, may_be_new=write_baseline) if baseline else None
+        run = LintRun(examine_in, ignore, known)
+        if run.is_empty:
+            raise Unusable(f"{listed(paths)}: there is no intent or config to check")
+        if fix:
+            run.fix()
+        if known and (write_baseline or prune_baseline):
+            run.update_baseline(known, accept=write_baseline)
+        results = run.results(strict, try_fixes=not fix and output_format in _SHOW_FIXES)
     say(FORMATS[output_format](results))
     raise SystemExit(int(results.fails()))

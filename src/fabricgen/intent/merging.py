@@ -15,7 +15,7 @@ from fabricgen.yaml_reader import YamlList, YamlMap
 
 Keys = tuple[str, ...]
 
-_JOINED_LISTS = {("overrides",), ("lint", "waivers")}
+_JOINED_LISTS = {("overrides",), ("lint", "waivers"), ("lint", "policies")}
 _UNKNOWN: Any = object()  # The type of a key that validation is going to report.
 
 

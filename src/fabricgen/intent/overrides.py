@@ -116,10 +116,16 @@ class Waiver(Model):
     reason: _Reason = Field(description="Why the finding is acceptable.")
 
 
+_FILE = checker(r"[^\x00-\x1f]+", "a path", "give a path from this file's folder")
+
+
 class LintSettings(Model):
     """How findings are judged."""
 
     waivers: tuple[Waiver, ...] = Field((), description="Findings to accept.")
     severity: dict[str, Annotated[Literal["error", "warning", "info"], FOLDED]] = Field(
         default_factory=dict, description="A different severity, by rule id."
+    )
+    policies: tuple[Annotated[str, from_text(_FILE)], ...] = Field(
+        (), description="JSON Schemas that every switch must meet: paths from this file's folder."
     )

@@ -14,6 +14,7 @@ from fabricgen.lint.rule import Rule
 _MODULES = (
     "intent",
     "reading",
+    "policy",
     "nvue",
     "port",
     "mtu",

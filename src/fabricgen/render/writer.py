@@ -40,6 +40,16 @@ def replace_file(path: Path, data: bytes, mode: int = PLAIN) -> None:
         temporary.unlink(missing_ok=True)
 
 
+def rewrite_file(path: Path, data: bytes) -> None:
+    """Replace a user's own file, and keep its mode, its owner and any link that leads to it."""
+    path = path.resolve()
+    status = path.stat()
+    replace_file(path, data, stat.S_IMODE(status.st_mode))
+    with suppress(PermissionError):  # Only root can give a file away.
+        os.chown(path, status.st_uid, status.st_gid)
+    path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
+
+
 class Folder:
     """An output folder, and the files that are to be in it."""
 
