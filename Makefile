@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(wildcard intent/*.yaml)
 
-.PHONY: demo test check generate
+.PHONY: demo test test-hooks check generate
 
 demo: .venv/installed
 	$(BIN)/fabricgen render intent/hall.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto
+
+test-hooks: .venv/installed-hooks
+	$(BIN)/pytest -n auto -m hooks tests/test_hooks.py
 
 check: .venv/installed-dev
 	$(BIN)/ruff check
@@ -34,3 +37,7 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ .venv/installed
+
+.venv/installed-hooks: .venv/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[hooks]'
+	touch $@
