@@ -74,10 +74,8 @@ def compile_intent(
     else:
         linter.skipped.append(Skipped(f"the fabric rules on {path}", "the intent has errors"))
     result.findings += [*schemas.apply(result.site, linter), *linter.judge(report.findings)]
-    result.is_whole, result.policy_files = (
-        bool(result.site) and schemas.are_whole,
-        schemas.files_read,
-    )
+    result.is_whole = bool(result.site) and schemas.are_whole
+    result.policy_files = schemas.files_read
     if result.is_whole:
         result.findings += linter.unused_waivers()
     result.findings.sort(key=lambda f: (f.position.file != str(path), f.position, f.rule))

@@ -42,6 +42,7 @@ class Part(NamedTuple):
     message: str
     hint: str
     devices: tuple[str, ...]
+    subject: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,8 @@ from fabricgen.findings import Finding, Part
 
 _LINE_NUMBER = re.compile(r"\b(lines?) \d+(?:(?:, | and |-)\d+\b)*")
 _FILE_AND_LINE = re.compile(r"(?<![^\s`(])([^\s`(:]+):\d+(?::\d+)?\b")
+# How many switches show the norm, and which, changes whenever the fabric grows.
+_MAJORITY = re.compile(r"\b\d+ (?=(?:other )?(?:switches|leaves)\b)|, such as .*?(?=\.(?: |$))")
 
 
 def digest(*facts: object) -> str:
@@ -26,8 +28,9 @@ def marks_of(finding: Finding) -> Iterator[tuple[Part, str]]:
         written = position.text[start : start + position.width] or position.text.strip()
     whole = Part(finding.rule, finding.severity, finding.message, finding.hint, finding.devices)
     for part in finding.parts or (whole,):
-        message = placeless(part.message, position.file)
-        yield part, digest(part.rule, part.severity, message, sorted(part.devices), written)
+        message = _MAJORITY.sub("", placeless(part.message, position.file))
+        devices = sorted(part.devices)
+        yield part, digest(part.rule, part.severity, message, devices, part.subject, written)
 
 
 def placeless(message: str, file: str) -> str:

@@ -56,7 +56,9 @@ class Linter:
         message += " There is 1 more like it." if more == 1 else ""
         severity, position = grade(rule, first), first.origin.position
         fix = first.fix if all(fault.fix == first.fix for fault in alike) else None
-        parts = tuple(Part(r.id, grade(r, f), f.message, f.hint, f.devices) for r, f in left)
+        parts = tuple(
+            Part(r.id, grade(r, f), f.message, f.hint, f.devices, f.subject) for r, f in left
+        )
         return Finding(rule.id, severity, message, first.hint, position, tuple(devices), fix, parts)
 
     def judge_faults(self, rule: Rule, groups: Iterable[list[Fault]]) -> Iterator[Finding]:

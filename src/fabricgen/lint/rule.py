@@ -26,6 +26,7 @@ class Fault(NamedTuple):
     # The files leave room for an innocent reading, so an error is only a warning here.
     is_doubtful: bool = False
     is_note: bool = False  # It looks meant, or cannot be judged, so it is only an info.
+    subject: tuple[str, ...] = ()  # Tells it from faults that share its message.
 
 
 Check = Callable[[Network], Iterable[Fault]]

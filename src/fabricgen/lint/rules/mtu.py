@@ -1,15 +1,16 @@
 """MTUs, from each cable up to the RDMA path MTU."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.findings import Severity
+from fabricgen.findings import Fix, Severity
 from fabricgen.host.effective import FULL_PATH_MTU_NEEDS, IPOIB_HEADER, rdma_path_mtu
 from fabricgen.lint.rule import Fault, grouped, link_fault, outliers, rule, undo
 from fabricgen.lint.survey import End, Traits, carrier_of
 from fabricgen.lint.traffic import Landing, Network
 from fabricgen.nvue.view import SwitchView
-from fabricgen.positions import Origin, culprit
+from fabricgen.positions import Origin, Position, culprit
 from fabricgen.qos import Setting
 from fabricgen.site.model import Switch
 
@@ -68,6 +69,22 @@ def _fabric_ports_below(network: Network, fabric: str, size: int) -> Iterator[_M
     return map(_Mtu.of_end, network.ports_where(is_smaller))
 
 
+def _lone_end_fix(network: Network, odd: End, peer: End, position: Position) -> Fix | None:
+    """Certain only if all other ends between switches agree, and the line sets this one alone."""
+    if not (network.site.is_read and odd.view and odd.traits.between_switches):
+        return None
+    ends = Counter[int]()
+    for traits, ports in network.ports.items():
+        ends[traits.mtu] += len(ports) * traits.between_switches
+    usual = ends[peer.traits.mtu]
+    if usual < 3 or ends.total() != usual + 1:
+        return None
+    others = (odd._replace(port=name) for name in odd.view.interfaces if name != odd.port)
+    if any(other.origin(Setting.MTU).position == position for other in others):
+        return None
+    return Fix.of_word(position, str(odd.traits.mtu), str(peer.traits.mtu))
+
+
 @rule("mtu-link-mismatch", Severity.ERROR)
 def link_mismatch(network: Network) -> Iterator[Fault]:
     """The ends of a cable have different MTUs.
@@ -79,7 +96,9 @@ def link_mismatch(network: Network) -> Iterator[Fault]:
         lambda a, b: a.mtu > b.mtu if a.role == "host" else a.mtu != b.mtu
     ):
         effect = "Larger packets are dropped in one direction."
-        yield link_fault(a, b, Setting.MTU, lambda end: f"MTU {end.traits.mtu}", effect)
+        fault = link_fault(a, b, Setting.MTU, lambda end: f"MTU {end.traits.mtu}", effect)
+        odd, peer = (a, b) if fault.devices[0] == a.device.name else (b, a)
+        yield fault._replace(fix=_lone_end_fix(network, odd, peer, fault.origin.position))
 
 
 @rule("mtu-path-too-small", Severity.ERROR)

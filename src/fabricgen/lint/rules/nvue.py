@@ -7,6 +7,7 @@ from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, rule
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.check import Kind, Refusal, explain, is_misspelt, releases_accepting
+from fabricgen.nvue.cures import cure_for
 from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import RELEASE, Switch
 
@@ -26,7 +27,9 @@ def _refused(network: Network, kind: Kind) -> Iterator[Fault]:
             message, hint = explained[key]
             is_doubtful = network.site.is_read and not _is_certain(switch, refusal)
             is_note = kind == "unknown" and _may_be_older(switch, refusal, counts[refusal.path])
-            yield Fault(origin, (switch.name,), f"{message}.", hint, None, is_doubtful, is_note)
+            fix = None if is_doubtful else cure_for(refusal, switch.release, origin.position)
+            fault = Fault(origin, (switch.name,), f"{message}.", hint, fix, is_doubtful, is_note)
+            yield fault._replace(subject=refusal.path)
 
 
 def _origin(switch: Switch, refusal: Refusal) -> Origin:

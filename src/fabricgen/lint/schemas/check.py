@@ -11,7 +11,7 @@ from referencing.exceptions import Unresolvable
 from fabricgen.findings import Mistake
 from fabricgen.lint.rule import Fault
 from fabricgen.lint.schemas.loading import INVALID, SchemaPolicy
-from fabricgen.masking import has_secret_keys, holds_secrets
+from fabricgen.masking import holds_secrets
 from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.tree import Path, merged
 from fabricgen.positions import Origin, Position
@@ -32,7 +32,7 @@ _DEMANDS = {
     "minProperties": "at least {}",
     "maxProperties": "at most {}",
 }
-# Text with none of a secret's looks: free text, such as a snippet, could hold anything.
+# Only such a value is quoted: free text could hold anything.
 _WORD = re.compile(r"[\w./:+-]{1,60}")
 
 
@@ -70,7 +70,7 @@ def _faults(error: Any, switch: Switch, policy: SchemaPolicy) -> Iterator[tuple[
         )
 
     def has_forbidden(at: Path) -> Fault:
-        origin = switch.origins.keys.get(at) or switch.origins.of(at)
+        origin = switch.origins.key(at)
         return fault(origin, f"has {_shown(at)}, which {name} does not allow", "remove it")
 
     if keyword == "required":
@@ -114,7 +114,7 @@ def _is_secret(path: Path) -> bool:
 
 
 def _shown(path: Path) -> str:
-    hidden = next((index + 1 for index, key in enumerate(path) if has_secret_keys(key)), len(path))
+    hidden = next((index + 1 for index, key in enumerate(path) if holds_secrets(key)), len(path))
     return quoted(" ".join([*path[:hidden], *["***"] * (hidden < len(path))]), 160)
 
 
