@@ -62,8 +62,8 @@ def load(path: Path, files: FileSource) -> Source:
 
 def _serves_an_intent(file: Path, source: Source | None) -> bool:
     is_guids = file.suffix == ".csv" and source and _GUID_HEADING.search(source.text[:1000])
-    is_guids = is_guids or (source and is_dump(source.text))
-    return bool(is_guids) or file.suffix == ".lock" or file.name == MANIFEST
+    is_cabling = source and is_dump(source.text)
+    return bool(is_guids or is_cabling) or file.suffix == ".lock" or file.name == MANIFEST
 
 
 def _keys(file: Path, source: Source | None) -> set[str]:

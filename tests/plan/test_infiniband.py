@@ -15,6 +15,7 @@ def guids(workspace):
     [
         lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(",3,", ",3.0,").encode(),
         lambda text: ("GUIDs of hall 1;;\n\n" + text.replace(",", ";") + ";;\n").encode(),
         lambda text: text.replace("0x0200000000000111", "0200:0000:0000:0111").encode(),
         lambda text: text.replace("0x020000000000011b", '" 020000000000011B"').encode(),

@@ -40,13 +40,14 @@ def read_guids(text: str, file: str, report: Report) -> list[GuidRow]:
 
         if not device:
             raise Mistake(RULE, "this row names no device", "fill it in", at(line, 0))
-        if not re.fullmatch(r"[0-9]{0,3}", rail):
+        # A program that reads the switches' empty cells as numbers writes each rail as `3.0`.
+        if not (number_of_rail := re.fullmatch(r"|([0-9]{1,3})(?:[.,]0+)?", rail)):
             hint = "give a host's NIC number from 0, and leave it empty for a switch"
             raise Mistake(RULE, f"{quoted(rail)} is not a rail", hint, at(rail, columns[1]))
         with reported_at(RULE, at(guid, columns[2])):
             value = parse_guid(guid)
         positions = at(device, columns[0]), at(guid, columns[2])
-        return GuidRow(device, int(rail) if rail else None, value, *positions)
+        return GuidRow(device, int(number_of_rail[1]) if rail else None, value, *positions)
 
     return report.each(_filled_rows(lines, start, delimiter, columns[2]), read_row)
 
