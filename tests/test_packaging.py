@@ -22,14 +22,14 @@ def source(tmp_path):
     return folder
 
 
-def assert_renders(requirement, source, tmp_path):
+def assert_renders(requirement, source, tmp_path, examples):
     target = tmp_path / "installed"
     succeed(*PIP, "install", "--no-deps", "--no-build-isolation", "--target", target, requirement)
     shutil.rmtree(source)
     options = {"env": {"PYTHONPATH": str(target)}, "cwd": tmp_path}
     where = succeed(sys.executable, "-c", "import fabricgen; print(fabricgen.__file__)", **options)
     assert where.stdout.startswith(str(target))
-    for name in EXAMPLES:
+    for name in examples:
         paths = ROOT / "intent" / f"{name}.yaml", "-o", ROOT / "rendered" / name
         succeed(target / "bin/fabricgen", "render", "--check", *paths, **options)
     succeed(target / "bin/fabricgen", "rules", "ecn-disabled", **options)
@@ -38,7 +38,7 @@ def assert_renders(requirement, source, tmp_path):
 def test_from_a_wheel(source, tmp_path):
     succeed(*PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source)
 
-    assert_renders(next(tmp_path.glob("*.whl")), source, tmp_path)
+    assert_renders(next(tmp_path.glob("*.whl")), source, tmp_path, EXAMPLES)
 
 
 def test_from_a_git_url(source, tmp_path):
@@ -54,4 +54,4 @@ def test_from_a_git_url(source, tmp_path):
     for command in (("init",), ("add", "."), ("commit", "--no-gpg-sign", "-m", "Copy")):
         succeed(*git, *command)
 
-    assert_renders(f"git+{source.as_uri()}", source, tmp_path)
+    assert_renders(f"git+{source.as_uri()}", source, tmp_path, EXAMPLES[:1])

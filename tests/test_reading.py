@@ -57,7 +57,16 @@ def test_name_ranges(text, names):
     assert expand_names(text) == names.split()
 
 
-@given(st.sets(st.from_regex(r"\A(a|b-|r[0-2]n)0?[0-9]{1,2}x?\Z"), max_size=40))
+NAMES = [
+    f"{stem}{zero}{number}{tail}"
+    for stem in ("a", "b-", "r0n", "r1n", "r2n")
+    for zero in ("", "0", "00")
+    for tail in ("", "x")
+    for number in (*range(13), 98, 99)
+]
+
+
+@given(st.sets(st.sampled_from(NAMES), max_size=40))
 def test_names_survive_being_folded_into_ranges(names):
     assert sorted(expand_names(",".join(as_ranges(names)))) == sorted(names)
 

@@ -17,6 +17,7 @@ def test_it_is_a_schema_with_a_description_on_every_key():
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_it_accepts_the_examples_and_refuses_a_misspelt_key(name):
-    jsonschema.validate(yaml.safe_load(example(name)), SCHEMA)
+    validate = jsonschema.Draft202012Validator(SCHEMA).validate
+    validate(yaml.safe_load(example(name)))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(yaml.safe_load(example(name).replace("platform", "platfrom")), SCHEMA)
+        validate(yaml.safe_load(example(name).replace("platform", "platfrom")))

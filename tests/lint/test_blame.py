@@ -4,7 +4,12 @@ import pytest
 
 from tests.support.workspace import edited, example, marked_lines, spectrum_x
 
-SPECTRUM_X, EVPN = example("spectrum-x"), example("evpn-vxlan")
+
+def small(fabric="", **parts):
+    return spectrum_x(f"hosts_per_unit: 4; {fabric}", "gpu[001-004]", **parts)
+
+
+SPECTRUM_X, EVPN = small(), example("evpn-vxlan")
 ROCE_EVPN = edited(EVPN, "    pools:", "    roce: {}\n    pools:")
 LEAF, SPINE = "compute-leaf-su00-r0", "compute-spine-s00"
 
@@ -26,14 +31,14 @@ def override(base, match, *lines):
         (override(SPECTRUM_X, "compute-*", "mtu: 4200"), "mtu-link-mismatch"),
         (
             override(
-                SPECTRUM_X, LEAF, "nvue:", "  interface:", "    swp33-40s0-1: {link: {mtu: 1500}}"
+                SPECTRUM_X, LEAF, "nvue:", "  interface:", "    swp33-34s0-1: {link: {mtu: 1500}}"
             ),
             "mtu-link-mismatch",
         ),
         (override(SPECTRUM_X, "gpu002", "ports: eth_rail[0-3]", "mtu: 1500"), "mtu-rdma-mismatch"),
-        (spectrum_x("mtu: \n      host: 9000\n      fabric: 4200 # <-"), "mtu-link-mismatch"),
+        (small("mtu: \n      host: 9000\n      fabric: 4200 # <-"), "mtu-link-mismatch"),
         (
-            spectrum_x("mtu: {host: 9216} # <-", rest="tenants: {a: {id: 1, hosts: gpu}}"),
+            small("mtu: {host: 9216} # <-", rest="tenants: {a: {id: 1, hosts: gpu}}"),
             "mtu-vxlan-overhead",
         ),
         (override(EVPN, "[spine*, leaf*]", "mtu: 9000"), "mtu-vxlan-overhead"),
@@ -41,7 +46,7 @@ def override(base, match, *lines):
         (override(EVPN, "web01", "ports: ens1f0np0", "mtu: 1500"), "mtu-bond-member"),
         (override(SPECTRUM_X, "gpu002", "roce: {mode: lossy}"), "pfc-mode-mismatch"),
         (
-            override(spectrum_x("roce: {mode: lossy}"), "gpu002", "roce: {mode: lossless}"),
+            override(small("roce: {mode: lossy}"), "gpu002", "roce: {mode: lossless}"),
             "pfc-mode-mismatch",
         ),
         (override(SPECTRUM_X, LEAF, "nvue: {qos: {roce: {state: disabled}}}"), "pfc-mode-mismatch"),
@@ -58,11 +63,11 @@ def override(base, match, *lines):
             "pfc-priority-mismatch",
         ),
         (
-            override(spectrum_x("roce: {dscp: 34}"), SPINE, "roce: {dscp: 26}"),
+            override(small("roce: {dscp: 34}"), SPINE, "roce: {dscp: 26}"),
             "pfc-dscp-map-mismatch",
         ),
         (
-            override(spectrum_x(group="driver: inbox"), "gpu001", "env: {NCCL_IB_TC: null}"),
+            override(small(group="driver: inbox"), "gpu001", "env: {NCCL_IB_TC: null}"),
             "pfc-traffic-unprotected",
         ),
         (
@@ -77,12 +82,12 @@ def override(base, match, *lines):
             ),
             "pfc-with-link-pause",
         ),
-        (spectrum_x("cables: {host: 1km} # <-"), "pfc-cable-length"),
+        (small("cables: {host: 1km} # <-"), "pfc-cable-length"),
         (
             override(SPECTRUM_X, SPINE, "nvue: {qos: {roce: {mode: lossy-multi-tc}}}"),
             "pfc-mode-mismatch",
         ),
-        (spectrum_x("roce: {cnp: {dscp: 26}} # <-"), "ecn-cnp-paused"),
+        (small("roce: {cnp: {dscp: 26}} # <-"), "ecn-cnp-paused"),
         (
             override(
                 SPECTRUM_X,
@@ -124,8 +129,8 @@ def test_one_finding_at_the_line(workspace, text, rule):
     assert workspace.only_finding(text).rule == rule
 
 
-TENANTS = spectrum_x(rest="tenants: {red: {id: 1, hosts: gpu001}, blue: {id: 2, hosts: gpu002}}\n")
-INBOX = spectrum_x(group="driver: inbox")
+TENANTS = small(rest="tenants: {red: {id: 1, hosts: gpu001}, blue: {id: 2, hosts: gpu002}}\n")
+INBOX = small(group="driver: inbox")
 
 
 def raw(path, value):
@@ -200,7 +205,7 @@ def raw(path, value):
         (SPECTRUM_X, "gpu", "env: {NCCL_IB_ROCE_VERSION_NUM: 1}", "host-roce-not-routable"),
         (EVPN, "web", "roce: {mode: lossless}", "pfc-mode-mismatch"),
         (EVPN, "leaf01", "roce: {priority: 4}", "pfc-mode-mismatch"),
-        (SPECTRUM_X, "[compute-*, 'gpu[001-015]']", "roce: {mode: lossy}", "pfc-mode-mismatch"),
+        (SPECTRUM_X, "[compute-*, 'gpu[001-003]']", "roce: {mode: lossy}", "pfc-mode-mismatch"),
     ],
 )
 def test_an_override_that_breaks_something_is_never_clean(workspace, base, match, line, rule):
@@ -230,7 +235,7 @@ def test_an_acl_that_marks_packets_is_listed_as_not_followed(workspace):
 
 
 def test_the_finding_lists_the_devices_and_counts_the_rest(workspace):
-    finding = workspace.only_finding(override(SPECTRUM_X, SPINE, "mtu: 4200"))
+    finding = workspace.only_finding(override(example("spectrum-x"), SPINE, "mtu: 4200"))
 
     assert finding.devices == (*(f"compute-leaf-su00-r{rail}" for rail in range(4)), SPINE)
     assert finding.message.endswith("There are 127 more like it.")
@@ -254,10 +259,10 @@ def test_two_mistakes_are_two_findings_and_a_repeated_value_is_not_blamed(worksp
             "  xoff-threshold: 75000, xon-threshold: 75000}}}}",
         ),
         # DSCP 24 beside 26, and a ToS whose ECN bits are 0.
-        override(SPECTRUM_X, "gpu[001-008]", "roce: {dscp: 24}", "env: {NCCL_IB_TC: 96}"),
-        spectrum_x("roce: {mode: lossy}"),
-        spectrum_x("roce: {dscp: 10, priority: 6, cnp: {dscp: 26, priority: 3}}"),
-        spectrum_x("mtu: {fabric: 4200, host: 4200}"),
+        override(SPECTRUM_X, "gpu[001-002]", "roce: {dscp: 24}", "env: {NCCL_IB_TC: 96}"),
+        small("roce: {mode: lossy}"),
+        small("roce: {dscp: 10, priority: 6, cnp: {dscp: 26, priority: 3}}"),
+        small("mtu: {fabric: 4200, host: 4200}"),
         ROCE_EVPN,
         # One subnet in two tenants, on different hosts.
         edited(

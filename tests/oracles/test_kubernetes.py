@@ -21,7 +21,8 @@ def closed(schema):
 
 
 def objects(workspace, text):
-    crds = [yaml.safe_load(file.read_text()) for file in third_party("oracles/k8s").glob("*.yaml")]
+    files = third_party("oracles/k8s").glob("*.yaml")
+    crds = [yaml.load(file.read_text(), yaml.CSafeLoader) for file in files]
     schemas = {
         (f"{crd['spec']['group']}/{version['name']}", crd["spec"]["names"]["kind"]): version[
             "schema"

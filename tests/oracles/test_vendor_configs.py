@@ -1,5 +1,7 @@
 """NVIDIA's own configurations, which come as both YAML and commands."""
 
+from functools import cache
+
 from fabricgen.findings import Report
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.commands import from_commands
@@ -25,13 +27,16 @@ def expanded(tree, path=()):
     )
 
 
+@cache
 def pairs():
     files = sorted(third_party("corpus/nvue/nvidia-era").glob("*/yaml/*.yaml"))
     assert files
+    found = []
     for file in files:
         items = read_yaml(file.read_text(), str(file), Report())
         commands = (file.parents[1] / "commands" / f"{file.stem}.sh").read_text()
-        yield expanded(items[-1]["set"]), from_commands(commands, RELEASE)
+        found.append((expanded(items[-1]["set"]), from_commands(commands, RELEASE)))
+    return found
 
 
 def test_the_command_parser_finds_the_tree_that_the_switch_saved():

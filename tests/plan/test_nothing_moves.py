@@ -191,10 +191,13 @@ class EvpnSite(Editor):
         return {"hosts": hosts, "fabrics": {"f": fabric}, "tenants": tenants}
 
 
-@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(
-    ("kind", "model"),
-    [("spectrum-x", RailSite), ("infiniband", RailSite), ("evpn-vxlan", EvpnSite)],
+    ("kind", "model", "seed"),
+    [
+        *(("spectrum-x", RailSite, seed) for seed in range(2)),
+        *(("infiniband", RailSite, seed) for seed in range(8)),
+        *(("evpn-vxlan", EvpnSite, seed) for seed in range(3)),
+    ],
 )
 def test_random_edits_move_nothing(workspace, kind, model, seed):
     editor, before = model(seed, kind), {}

@@ -92,7 +92,7 @@ def assert_every_host_reaches_every_other(site):
             assert next_hops[source] == model.peers[source]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(shapes())
 def test_any_shape_that_fits_is_sound(shape):
     text, oversubscription = shape

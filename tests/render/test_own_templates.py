@@ -3,13 +3,31 @@
 import json
 import os
 import re
+from unittest.mock import patch
 
 import pytest
+from jinja2 import Environment
 
-from tests.support.workspace import EXAMPLES, ROOT, example
+from tests.support.workspace import EXAMPLES, ROOT, example, spectrum_x
 
+SMALL = spectrum_x("hosts_per_unit: 2", "gpu[001-002]")
 SYSCTL = "host/sysctl.conf.j2"
 SYSCTL_FILE = "host-groups/gpu/etc/sysctl.d/90-fabricgen.conf"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def compile_each_template_once():
+    """Every render with templates compiles the built-in ones anew, which is most of its time."""
+    codes, compile_ = {}, Environment.compile
+
+    def remembered(environment, *arguments):
+        key = type(environment), *arguments
+        if key not in codes:
+            codes[key] = compile_(environment, *arguments)
+        return codes[key]
+
+    with patch.object(Environment, "compile", remembered):
+        yield
 
 
 @pytest.fixture
@@ -20,7 +38,7 @@ def render(workspace):
         for name, text in templates.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        intent = intent or example("spectrum-x")
+        intent = intent or SMALL
         return workspace.try_render(intent, "--templates", folder, *options)
 
     return render
@@ -56,7 +74,7 @@ def test_a_replacement_builds_on_the_built_in_template(workspace, render, text):
     assert (workspace.out / SYSCTL_FILE).read_text() == built_in + "mine\n"
     assert re.search(f"Skipped the output of \\S+{SYSCTL}: ", result.output)
     assert render({}, "--check").exit_code == 0
-    assert workspace.try_render(example("spectrum-x"), "--check").exit_code == 1
+    assert workspace.try_render(SMALL, "--check").exit_code == 1
 
 
 def test_added_files_are_owned_like_any_other(workspace, render):
@@ -73,10 +91,10 @@ def test_added_files_are_owned_like_any_other(workspace, render):
         }
     )
     wanted = {
-        "notes/count": "spectrum-x 16",
+        "notes/count": "test 2",
         "switches/compute-spine-s00/role": "compute-spine-s00",
-        "host-groups/gpu/run": "#!/bin/sh\n# gpu 16",
-        "hosts/gpu016/root/.name": "GPU016",
+        "host-groups/gpu/run": "#!/bin/sh\n# gpu 2",
+        "hosts/gpu002/root/.name": "GPU002",
     }
 
     assert result.exit_code == 0, result.output
@@ -84,7 +102,7 @@ def test_added_files_are_owned_like_any_other(workspace, render):
     assert set(wanted) < set(json.loads((workspace.out / "manifest.json").read_text())["files"])
     assert os.access(workspace.out / "host-groups/gpu/run", os.X_OK)
     assert not (workspace.out / "switches/compute-leaf-su00-r0").exists()
-    workspace.render(example("spectrum-x"))
+    workspace.render(example("spectrum-x"), "--renumber", "compute")
     assert contents(workspace.out) == contents(ROOT / "rendered/spectrum-x")
 
 
