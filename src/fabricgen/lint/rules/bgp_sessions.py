@@ -172,6 +172,8 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
     The session comes up, and carries none of that family's routes.
     """
     for pair in network.sessions.matched:
+        if not all(end.peering.terms.remote_as for end in pair):
+            continue
         ours, theirs = (end.peering.terms.families for end in pair)
         for family in sorted(ours ^ theirs):
             has, lacks = pair if family in ours else pair[::-1]

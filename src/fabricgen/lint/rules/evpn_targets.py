@@ -35,6 +35,9 @@ class _Fabric:
             self.holders[use.target.owner].add(use.switch)
             for value in (use.target.value, use.target.number):
                 self.offered[value][use.target.owner].append(use)
+        # Whoever exports another's target is reported for that.
+        shared = (use for use in self.exports if len(self.offered[use.target.value]) > 1)
+        self.joined = {(use.switch, use.target.owner) for use in shared}
 
 
 def _fabrics(network: Network) -> Iterator[_Fabric]:
@@ -96,6 +99,8 @@ def target_unexported(network: Network) -> Iterator[Fault]:
     """
     for fabric in (fabric for fabric in _fabrics(network) if not fabric.is_alone):
         for own in grouped(fabric.imports, lambda use: (use.switch, use.target.owner)):
+            if (own[0].switch, own[0].target.owner) in fabric.joined:
+                continue
             idle = [use for use in own if use.target.pattern not in fabric.offered]
             for use in (use for use in idle if not use.target.is_automatic):
                 name, target = use.switch.name, use.target

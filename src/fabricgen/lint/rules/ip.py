@@ -126,7 +126,9 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
 
 def _same_link(a: _Holder, b: _Holder) -> bool:
     if a.segment is not None or b.segment is not None:
-        return a.segment == b.segment
+        # One VLAN and subnet under two VNIs is reported as that.
+        is_alike = (a.interface, a.prefix.subnet) == (b.interface, b.prefix.subnet)
+        return a.segment == b.segment or is_alike
     # Routed ports with the very same subnet are taken for the two ends of a cable.
     return a.prefix.subnet == b.prefix.subnet and (
         a.device is not b.device or a.prefix.length == 32

@@ -27,7 +27,7 @@ def _facts(network: Network, switch: Switch) -> dict[str, tuple[object, tuple[Pa
     }
     facts.update((what, (value, sources)) for what, value, sources in view.mlag.identities)
     for number, vlan, vrf, source in view.routing.vnis():
-        facts[f"the VNI of {f'VLAN {vlan}' if vlan else vrf}"] = number, (source,)
+        facts[f"the VNI of {f'VLAN {vlan}' if vlan else vrf}"] = number, (source[:-1],)
     return facts
 
 

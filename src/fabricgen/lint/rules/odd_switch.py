@@ -156,6 +156,11 @@ def odd_setting(network: Network) -> Iterator[Fault]:
         counts = Counter(item for own in settings.values() for item in own.items())
         for path, value in (item for item, count in counts.items() if count == len(alike) - 1):
             odd = next(switch for switch in alike if settings[switch].get(path) != value)
+            if any(
+                refusal.path[0] == path[0] and refusal.kind != "secret"
+                for refusal in odd.view.refusals
+            ):
+                continue
             words = quoted(" ".join((*path, value)).strip(), limit=120)
             message = f"{odd.name} lacks {words}, which the {len(alike) - 1} switches like it have."
             yield Fault(odd.origins.of(path), (odd.name,), message, "make it like the others")

@@ -1,69 +1,17 @@
-"""The lines that a read switch's settings stand on, ranked by how unusual each one is.
+"""The lines that a read switch's settings stand on, ranked by how unusual each one is."""
 
-An intent says which setting is the departure from the design. Among backups, only the other
-switches can: the rarer a value is among its like, the higher its rank.
-"""
-
-import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from fabricgen.nvue.dialect import lift
-from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.positions import Origin, Position, culprit
+from fabricgen.read.nvue.census import Census
 from fabricgen.read.nvue.settings import Setting
-from fabricgen.releases import MINORS, Release
+from fabricgen.releases import Release
 from fabricgen.site.model import RELEASE
 from fabricgen.site.origins import Origins
-
-_ABSENT = object()
-
-
-def _general(path: Path) -> tuple[Path, int]:
-    """`interface swp3 link mtu` is `interface swp link mtu`; and how much of it is the owner."""
-    node: Node | None = schema_of(MINORS[-1])
-    words, owner = [], 0
-    for index, key in enumerate(path):
-        if node and node.entries and index < len(path) - 1:
-            key, owner = re.sub(r"[\d.:/].*", "", key), index + 1
-        words.append(key)
-        node = node and node.child(key)
-    return tuple(words), owner
-
-
-def _value_at(tree: Tree, path: Path) -> Hashable:
-    node: object = tree
-    for key in path:
-        node = node.get(key, _ABSENT) if isinstance(node, dict) else _ABSENT
-    return frozenset(map(str, leaves(node))) if isinstance(node, dict) else str(node)
-
-
-class Census:
-    """How common each value is among the switches of a site."""
-
-    def __init__(self) -> None:
-        self.switches: list[FileOrigins] = []
-        self._counts: dict[tuple[Path, int], Counter[Hashable]] = {}
-
-    def rarity(self, tree: Tree, path: Path) -> float:
-        """From 0, if every like place holds what `tree` holds at `path`, up to nearly 1."""
-        general, owner = shape = _general(path)
-        if shape not in self._counts:
-            owners = [each.canonical for each in self.switches]
-            for index, key in enumerate(general[:owner]):
-                is_entry = key != path[index] or index == owner - 1
-                owners = [
-                    below
-                    for node in owners
-                    for name, below in node.items()
-                    if isinstance(below, dict)
-                    and (re.sub(r"[\d.:/].*", "", name) if is_entry else name) == key
-                ]
-            self._counts[shape] = Counter(_value_at(each, general[owner:]) for each in owners)
-        counts = self._counts[shape]
-        return 1 - counts[_value_at(tree, path)] / counts.total() if counts else 0
 
 
 class FileOrigins(Origins):
@@ -82,7 +30,7 @@ class FileOrigins(Origins):
         self._release_at, self._settings = release_at, settings
         self._tree, self._release, self._census = tree, release, census
         self._found: dict[tuple[Path, ...], Origin] = {}
-        census.switches.append(self)
+        census.add(lambda: self.canonical)
 
     @cached_property
     def canonical(self) -> Tree:

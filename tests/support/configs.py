@@ -1,0 +1,33 @@
+"""Existing configs, linted from memory."""
+
+import tempfile
+import textwrap
+from pathlib import Path
+
+from fabricgen.api import read_configs
+from fabricgen.read.source import Source
+from fabricgen.render.site_files import site_files
+from tests.support.workspace import Workspace
+
+
+def texts_of(*files):
+    return {file.name: file.read_text() for file in files}
+
+
+def rendered_texts(intent):
+    with tempfile.TemporaryDirectory() as folder:
+        return {output.path: output.text() for output in site_files(Workspace(folder).site(intent))}
+
+
+def lint_texts(texts, **options):
+    """`texts` are by file name."""
+    sources = [Source(Path(name), text, text.encode()) for name, text in texts.items()]
+    return read_configs(sources, **options)
+
+
+def lint_one(text, name="leaf1.nv", **options):
+    return lint_texts({name: textwrap.dedent(text).lstrip("\n")}, **options)
+
+
+def places(compiled):
+    return [(each.rule, each.position.file, each.position.line) for each in compiled.findings]
