@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabricgen.build.builder import build_site
-from fabricgen.discovery import discover, load
+from fabricgen.discovery import discover, load_cabling
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.intent.root import Intent, load_intent
@@ -113,7 +113,7 @@ def examine(
     `policies` are for them all. Files `aside` are the caller's own, and no part of any site.
     """
     files = files or FileSource()
-    found, cables = discover(paths, files), [load(path, files) for path in cabling]
+    found, cables = discover(paths, files), [load_cabling(path, files) for path in cabling]
     results = [
         compile_intent(intent, (), ignore, files, policies=policies) for intent in found.intents
     ]
@@ -140,7 +140,7 @@ def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path
     if found.intents:
         return compile_intent(found.intents[0], files=files, lints=False)
     reading = Reading(release)
-    read_site([*found.sites[0], *(load(file, files) for file in cabling)], reading)
+    read_site([*found.sites[0], *(load_cabling(file, files) for file in cabling)], reading)
     return Compiled(reading.report.findings, reading.skipped, reading.site)
 
 

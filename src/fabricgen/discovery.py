@@ -1,5 +1,6 @@
 """Sorts the files under some paths into intents, sets of existing configs, and the rest."""
 
+import errno
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from fabricgen.files import FileSource, decode
 from fabricgen.findings import Report
 from fabricgen.intent.includes import Includes
 from fabricgen.opensm.ibnetdiscover import is_dump
+from fabricgen.read.cabling import listing
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
 from fabricgen.render.writer import MANIFEST
@@ -58,6 +60,12 @@ def load(path: Path, files: FileSource) -> Source:
     """One stray byte, in a description or a comment, should not keep a config from being read."""
     data = files.read_bytes(path)
     return Source(path, decode(data, errors="replace"), data)
+
+
+def load_cabling(path: Path, files: FileSource) -> Source:
+    if not listing.recognises(source := load(path, files)):
+        raise OSError(errno.EINVAL, "this is no topology.dot, Air JSON or cables.csv", str(path))
+    return source
 
 
 def _serves_an_intent(file: Path, source: Source | None) -> bool:

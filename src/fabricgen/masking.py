@@ -16,6 +16,7 @@ _SECRET_WORD = (
 _SECRET_KEY = re.compile(_SECRET_WORD, re.IGNORECASE)
 _TABLE_KEY = re.compile(_SECRET_TABLE)
 _SECRET_IN_TEXT = re.compile(r"\b(password|secret|md5|(authentication-)?key(-string)?)[ =]+\S")
+_NUMBERED_KEY = re.compile(r"\s\d+\s+value\b")  # As NTP has them.
 _SECRET_PAIR = re.compile(rf"(?<![\w-])({_SECRET_WORD}[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE)
 
 
@@ -51,7 +52,8 @@ def leads_to_secret(word: str) -> bool:
 def mask_words(line: str) -> str:
     """Mask what follows a secret's key, in a line of commands."""
     masked = mask_line(line)
-    word = next((w for w in re.finditer(r"[\w-]+", masked) if leads_to_secret(w[0])), None)
+    words = (word for word in re.finditer(r"[\w-]+", masked) if leads_to_secret(word[0]))
+    word = next(words, None) or _NUMBERED_KEY.search(masked)
     return masked[: word.end()] + re.sub(r"\S", "*", masked[word.end() :]) if word else masked
 
 

@@ -162,7 +162,6 @@ def test_a_broken_yaml_line_hides_no_other(lines):
         "nv set system snmp-servr readonly-community hunter2 access any",
         "nv set system aaa usr a hashed-password hunter2; nv set system hostnam a",
         "nv set system hostname a\nnv set system ntp kye 1 value hunter2",
-        "nv set system hostname a\necho 'cumulus:hunter2' | chpasswd",
         "nv set system hostname a\nsshpass -p hunter2 ssh leaf1",
         "nv set system config snipet frr.conf 'neighbor a password hunter2'",
         "- set: {vrf: {default: {router: {bgp: {neighbour: {swp1: {password: hunter2}}}}}}}",

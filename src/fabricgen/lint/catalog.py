@@ -18,6 +18,7 @@ _MODULES = (
     "nvue",
     "port",
     "mtu",
+    "odd_switch",
     "pfc",
     "ecn",
     "qos",
@@ -31,7 +32,6 @@ _MODULES = (
     "host",
     "ib",
     "cabling",
-    "odd_switch",
 )
 
 

@@ -11,8 +11,9 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.implied import with_implied
 from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.read.nvue.census import Census
 from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
-from fabricgen.read.nvue.origins import Census, FileOrigins
+from fabricgen.read.nvue.origins import FileOrigins
 from fabricgen.read.nvue.settings import Setting, tree_of
 from fabricgen.read.source import Reading, Source
 from fabricgen.site.model import Switch
@@ -54,7 +55,9 @@ def _name_of(file: NvueFile) -> str:
 
 def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) -> Switch:
     """A file that sets the hostname is a whole config. Any other may be just a part of one."""
-    first, *others = sorted(files, key=lambda file: (not _hostname(file), -len(file.tree)))
+    first, *others = sorted(
+        files, key=lambda file: (not _hostname(file), not file.stated, -len(file.settings))
+    )
     settings = list(first.settings)
     for other in others:
         if _agree(name, first, other, reading) and not _hostname(other):
@@ -99,16 +102,12 @@ def _agree(name: str, first: NvueFile, other: NvueFile, reading: Reading) -> boo
     differing = [p for p in differing if not _is_emptied(p, ours, theirs)]
     if not differing:
         return True
-    path = differing[0]
-    places = (
-        (each.position, file)
-        for file in (other, first)
-        for each in _respelt(file, first)
-        if each.path == path
-    )
+    sought = set(differing)
+    written = ((each, file) for file in (other, first) for each in _respelt(file, first))
+    places = ((each.position, file) for each, file in written if each.path in sought)
     position, holder = next(places, (other.settings[0].locate(0), other))
     rival = first if holder is other else other
-    more = f", and in {len(differing) - 1} more" * (len(differing) > 1)
+    more = ", among others" * (len({path[:2] for path in differing}) > 1)
     message = f"{rival.source.path} is also for {name}, and differs in this setting{more}."
     hint = "remove the outdated file, or correct its hostname"
     reading.report.add(

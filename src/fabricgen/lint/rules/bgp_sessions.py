@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, rule, undo
+from fabricgen.lint.rule import Fault, grouped, rule, undo
 from fabricgen.lint.sessions import RoutedLink, Speaker, Unanswered, source_addresses
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
@@ -18,13 +18,27 @@ def _blame(likely: Origin, *others: Origin) -> Origin:
     return culprit(likely, *(origin for origin in others if origin.rank > 1))
 
 
-def _waiting_for(network: Network) -> dict[Switch, list[Unanswered]]:
-    """For each switch with a stray neighbor, the sessions that it leaves unanswered."""
-    waiting: dict[Switch, list[Unanswered]] = {s.switch: [] for s in network.sessions.strays}
-    for each in network.sessions.unanswered:
-        if each.far in waiting and each.speaker.peering.address:
-            waiting[each.far].append(each)
-    return waiting
+def _meant_by_strays(network: Network) -> dict[Speaker, Unanswered]:
+    """For each stray neighbor that looks like a slip, the session that it leaves unanswered."""
+    sessions, meant = network.sessions, dict[Speaker, Unanswered]()
+    strays = {own[0].switch: own for own in grouped(sessions.strays, lambda stray: stray.switch)}
+    for waiting in (each for each in sessions.unanswered if each.speaker.peering.address):
+        caller, router_id = waiting.speaker, waiting.speaker.switch.view.routing.router_id
+        fitting = [
+            s for s in strays.get(waiting.far, ()) if s not in meant and _is_called(s, caller)
+        ]
+        # An address that many switches name is more likely one whose config is not here.
+        fitting.sort(
+            key=lambda s: (s.peering.name != router_id, sessions.mentions[s.peering.address])
+        )
+        if fitting:
+            meant[fitting[0]] = waiting
+    return meant
+
+
+def _is_called(stray: Speaker, caller: Speaker) -> bool:
+    own = source_addresses(stray)
+    return not own or any(each.prefix.address == caller.peering.address for each in own)
 
 
 @rule("bgp-neighbor-unowned", Severity.ERROR)
@@ -34,50 +48,42 @@ def neighbor_unowned(network: Network) -> Iterator[Fault]:
     The session never comes up. An address that may be a router's outside the configs is listed
     as skipped instead.
     """
-    sessions, waiting = network.sessions, _waiting_for(network)
-    far_ends = {(link.switch, link.interface): link for link in sessions.other_links}
+    sessions, meant = network.sessions, _meant_by_strays(network)
+    links = {(link.switch, link.interface): link for link in sessions.other_links}
     for stray in (stray for stray in sessions.strays if stray.peering.terms.is_on):
         switch, peering = stray
-        own = source_addresses(stray)
-        link = next((far_ends.get((switch, each.interface)) for each in own), None)
-        # With a neighbor on no subnet of its own, it is the switch's address that is off.
-        callers = (w.speaker for w in waiting[switch] if _may_be_meant(stray, w.speaker))
-        caller, origin = next(callers, None), switch.origins.key(peering.source)
-        far = link.far if link else caller.switch if caller else None
-        if not far:
-            if _is_out_of_reach(stray):
-                message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
-                hint = "correct the address, or give the session `multihop-ttl`"
-                yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
-            continue
-        interface = link.far_interface if link else _source_interface(caller)
-        theirs = [each for each in far.view.addresses if each.interface == interface]
-        address_origin = far.origins.of(theirs[0].source if theirs else ("interface", interface))
-        is_moved = (
-            sessions.mentions[peering.address] > 1 or far.view.routing.router_id == peering.name
-        )
-        if (
-            link
-            and theirs
-            and not any(a.prefix.holds(b.prefix.address) for a in theirs for b in own)
-        ):
-            is_moved = any(each.prefix.holds(peering.address or 0) for each in own)
-        origin = _blame(address_origin, origin) if is_moved else _blame(origin, address_origin)
-        has = theirs[0].source[-1] if theirs else "no address"
-        message = (
-            f"{switch.name} has the neighbor {peering.name}, but {far.name} {interface} has {has}."
-        )
-        yield Fault(origin, (switch.name, far.name), message, "make the two agree")
+        cabled = (links.get((switch, own.interface)) for own in source_addresses(stray))
+        if link := next(filter(None, cabled), None):
+            yield _wrong_address(network, stray, link.far, link.far_interface)
+        elif stray in meant:
+            caller = meant[stray].speaker
+            interface = next((own.interface for own in source_addresses(caller)), "lo")
+            yield _wrong_address(network, stray, caller.switch, interface)
+        elif _is_out_of_reach(stray):
+            message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
+            hint = "correct the address, or give the session `multihop-ttl`"
+            origin = switch.origins.key(peering.source)
+            yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
 
 
-def _may_be_meant(stray: Speaker, caller: Speaker) -> bool:
-    """Whether the caller, which gets no answer, is calling the stray neighbor's own end."""
-    own = source_addresses(stray)
-    return not own or any(each.prefix.address == caller.peering.address for each in own)
-
-
-def _source_interface(speaker: Speaker | None) -> str:
-    return next((each.interface for each in source_addresses(speaker)), "lo") if speaker else "lo"
+def _wrong_address(network: Network, stray: Speaker, far: Switch, interface: str) -> Fault:
+    """Either the neighbor is mistyped, or the far end's address has moved away from it."""
+    switch, peering = stray
+    theirs = next((own for own in far.view.addresses if own.interface == interface), None)
+    ours = [own.prefix for own in source_addresses(stray) if own.prefix.holds(peering.address or 0)]
+    is_named_by_others = network.sessions.mentions[peering.address] > 1
+    has_left_the_link = ours and not (theirs and ours[0].holds(theirs.prefix.address))
+    origins = [
+        switch.origins.key(peering.source),
+        far.origins.of(theirs.source if theirs else far.view.interface_source(interface)),
+    ]
+    if is_named_by_others or has_left_the_link or far.view.routing.router_id == peering.name:
+        origins.reverse()
+    has = theirs.prefix if theirs else "no address"
+    message = (
+        f"{switch.name} has the neighbor {peering.name}, but {far.name} {interface} has {has}."
+    )
+    return Fault(_blame(*origins), (switch.name, far.name), message, "make the two agree")
 
 
 def _is_out_of_reach(stray: Speaker) -> bool:
@@ -99,10 +105,10 @@ def no_session(network: Network) -> Iterator[Fault]:
     The link carries nothing, and neither does one whose neighbor is shut down. Waive the rule
     while a switch is being drained.
     """
-    sessions, waiting = network.sessions, _waiting_for(network)
-    for (switch, peering), far, expected in sessions.unanswered:
+    sessions, explained = network.sessions, set(_meant_by_strays(network).values())
+    for (switch, peering), far, expected in (u for u in sessions.unanswered if u not in explained):
         is_up = peering.address or far.view.port(expected.name.partition(".")[0]).up
-        if peering.terms.is_on and is_up and not waiting.get(far):
+        if peering.terms.is_on and is_up:
             origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
             hint = undo(origin) if origin.rank > 1 else "configure both ends, or neither"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -37,7 +38,7 @@ def command_settings(commands: list[Command], release: Release, report: Report) 
         if verb not in (["nv", "set"], ["nv", "unset"]) or not words:
             if not _CHANGES_NOTHING.match(" ".join(command.words[start:])):
                 problem, hint = "This is no `nv set` command", "write it in full, or remove it"
-                not_understood(report, problem, hint, command.locate(0))
+                not_understood(report, problem, hint, _program_alone(command))
             continue
         try:
             if command.problem or len(words) > _DEEPEST:
@@ -50,6 +51,12 @@ def command_settings(commands: list[Command], release: Release, report: Report) 
             locate = partial(_locate, command, start + 2)
             settings += (Setting(path, value, locate) for path, value in found)
     return settings
+
+
+def _program_alone(command: Command) -> Position:
+    """Nothing says which of another program's arguments are secrets."""
+    position = command.locate(0)
+    return replace(position, text=position.text[: position.column - 1 + position.width])
 
 
 def _locate(command: Command, first: int, index: int) -> Position:

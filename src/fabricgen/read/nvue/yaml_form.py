@@ -89,7 +89,7 @@ def _blank_out(lines: list[str], first: int) -> bool:
 
     if first >= len(lines) or not lines[first].strip():
         return False
-    opens, last = lines[first].rstrip().endswith(":"), first + 1
+    opens, last = re.search(r":\s*(#.*)?$", lines[first]), first + 1
     while opens and last < len(lines):
         if lines[last].strip() and indent(lines[last]) <= indent(lines[first]):
             break
