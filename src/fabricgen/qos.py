@@ -1,6 +1,6 @@
 """What an Ethernet port does with a packet, in terms that fit both switches and NICs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Literal
 
@@ -70,6 +70,23 @@ class PortQos:
     untrusted_priority: int = 0
     queues: tuple[Queue, ...] = ()  # By priority. Empty for a NIC, which marks nothing.
     rewrites: tuple[tuple[int, int], ...] = ()  # Priorities that leave with a new DSCP.
+    unknown: frozenset[Setting] = frozenset()  # What the files of an existing host do not show.
+
+    def completed_by(self, peer: "PortQos") -> "PortQos":
+        """With what is not known taken to match the far end, so that it raises no alarm."""
+        if not self.unknown:
+            return self
+        pfc, trust, mapping = (
+            peer if setting in self.unknown else self
+            for setting in (Setting.PFC, Setting.TRUST, Setting.DSCP_MAP)
+        )
+        return replace(
+            self,
+            mode=pfc.mode,
+            pfc=pfc.pfc,
+            trusts_dscp=trust.trusts_dscp,
+            dscp_map=mapping.dscp_map,
+        )
 
     def priority_of(self, dscp: int) -> int:
         """The priority of an untagged IP packet."""

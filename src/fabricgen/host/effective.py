@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from fabricgen.host.nics import Nic, NicRoce, NicSetup
 from fabricgen.qos import PortQos
+from fabricgen.quantities import GIGABIT
 
 _ROCE_HEADERS = 96
 _PATH_MTUS = (4096, 2048, 1024, 512, 256)
@@ -12,7 +13,7 @@ IPOIB_HEADER = 4
 
 # The driver silently ignores a cable length from here up, and keeps its default.
 LONGEST_NIC_CABLE = 999
-_DEFAULT_NIC_CABLE = 7
+DEFAULT_NIC_CABLE = 7
 
 
 def rdma_path_mtu(netdev_mtu: int) -> int:
@@ -24,10 +25,12 @@ def nic_qos(roce: NicRoce) -> PortQos:
     accepted = roce.cable_length <= LONGEST_NIC_CABLE
     return PortQos(
         mode="lossless" if roce.lossless else "lossy",
-        trusts_dscp=True,
+        trusts_dscp=roce.trusts_dscp,
         dscp_map=roce.dscp_map,
-        pfc=frozenset({roce.priority} if roce.lossless else ()),
-        cable_length=roce.cable_length if accepted else _DEFAULT_NIC_CABLE,
+        pfc=roce.pfc,
+        cable_length=roce.cable_length if accepted else DEFAULT_NIC_CABLE,
+        link_pause=roce.link_pause,
+        unknown=roce.unknown,
     )
 
 
@@ -47,4 +50,38 @@ def asked_tos(setup: NicSetup, name: str = "NCCL_IB_TC") -> int:
 
 def nccl_sets_tos(setup: NicSetup, nic: Nic) -> bool:
     """Whether NCCL's own ToS reaches the wire: NVIDIA's driver replaces it with the device's."""
-    return nic.carries_nccl and setup.driver == "inbox"
+    is_left_at_zero = setup.driver == "inbox" and setup.leaves_unset("NCCL_IB_TC")
+    is_known = is_left_at_zero or "NCCL_IB_TC" in dict(setup.env)
+    return nic.carries_nccl and is_known and not has_traffic_class(setup, nic)
+
+
+def has_traffic_class(setup: NicSetup, nic: Nic) -> bool:
+    return setup.driver == "doca" and bool(nic.roce and nic.roce.has_traffic_class)
+
+
+def listed_devices(text: str) -> list[str]:
+    """The names in NCCL_IB_HCA, without their ports."""
+    names = (each.partition(":")[0].strip() for each in text.lstrip("^=").split(","))
+    return list(filter(None, names))
+
+
+def selects(text: str, device: str) -> bool:
+    """Whether NCCL_IB_HCA picks a device. Its names are prefixes, unless it starts with `=`."""
+    names, is_exact = listed_devices(text), text.lstrip("^").startswith("=")
+    is_listed = device in names if is_exact else device.startswith(tuple(names))
+    return is_listed != text.startswith("^")
+
+
+def runs_nccl_on_roce(setup: NicSetup) -> bool:
+    """Whether it is known that all of NCCL's NICs use RoCE."""
+    used = [nic for nic in setup.nics if nic.carries_nccl]
+    if any(nic.infiniband for nic in used):
+        return False
+    has_tos = bool(env_number(setup, "NCCL_IB_TC"))
+    is_listed = not setup.is_read or "NCCL_IB_HCA" in dict(setup.env)
+    return has_tos or any(nic.roce and nic.rdma and is_listed for nic in used)
+
+
+def nic_headroom(metres: int, speed: int, mtu: int) -> int:
+    """The bytes that mlx5 keeps above the pause threshold, as its port_buffer.c has them."""
+    return (301 + 216 * metres // 100) * max(speed // GIGABIT, 40) + 272 * mtu // 100

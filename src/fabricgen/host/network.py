@@ -28,7 +28,7 @@ class Ipv6(NamedTuple):
 class Interface:
     name: str
     kind: Literal["ethernet", "bond", "vlan", "infiniband"]
-    fabric: str
+    fabric: str  # Empty if no cable is known.
     mtu: int | None
     address: Prefix | None = None
     dhcp: bool = False
@@ -45,6 +45,11 @@ class Interface:
     vlan: int | None = None
     ipv6: Ipv6 | None = None
     pkey: int | None = None  # The partition of an IPoIB interface, child or not.
+    # On an existing host, each of these is false unless its files show it.
+    is_lacp: bool = True
+    is_datagram: bool = True
+    is_declared: bool = True  # A network file gives all its settings, and no script adds any.
+    has_one_subnet: bool = True  # No further address or on-link route leads off its subnet.
 
     @property
     def addresses(self) -> list[Prefix]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from fabricgen.qos import DEFAULT_DSCP_MAP, PRIORITIES
+from fabricgen.qos import DEFAULT_DSCP_MAP, PRIORITIES, Setting
 
 Driver = Literal["doca", "inbox"]
 
@@ -24,17 +24,37 @@ class NicRoce:
     acceleration: tuple[tuple[str, int], ...] = ()
     packet_gap: int | None = None
 
+    # The rest is for existing hosts, whose settings need not follow from one class.
+    unknown: frozenset[Setting] = frozenset()  # For these, the values here only stand in.
+    ecn_bits: int = ECN_CAPABLE
+    paused: frozenset[int] | None = None
+    remapped: tuple[tuple[int, int], ...] | None = None
+    reacting: tuple[int, ...] | None = None
+    trusts_dscp: bool = True
+    link_pause: bool = False
+    has_traffic_class: bool = True  # Whether the device is given one, if the driver has that.
+    cm_tos: int | None = None  # That of RDMA-CM connections.
+    is_roce_v1: bool = False
+    lossless_buffer: int | None = None  # Bytes, where they are set by hand.
+    overwritten_by: str | None = None  # What takes QoS settings from the switch.
+
     @property
     def tos(self) -> int:
-        return self.dscp << 2 | ECN_CAPABLE
+        return self.dscp << 2 | self.ecn_bits
+
+    @property
+    def pfc(self) -> frozenset[int]:
+        return frozenset([self.priority] * self.lossless) if self.paused is None else self.paused
 
     @property
     def pfc_mask(self) -> str:
         """As mlnx_qos takes it: priority 0 first."""
-        return ",".join(str(int(self.lossless and p == self.priority)) for p in PRIORITIES)
+        return ",".join(str(int(p in self.pfc)) for p in PRIORITIES)
 
     @property
     def dscp_priorities(self) -> dict[int, int]:
+        if self.remapped is not None:
+            return dict(self.remapped)
         return {self.cnp_dscp: self.cnp_priority, self.dscp: self.priority}
 
     @property
@@ -46,7 +66,7 @@ class NicRoce:
     def reacting_priorities(self) -> tuple[int, ...]:
         """The priorities on which the NIC answers ECN marks and slows down for CNPs."""
         choices = {"spectrum-x": tuple(PRIORITIES), "dcqcn": (self.priority,), "none": ()}
-        return choices[self.congestion_control]
+        return choices[self.congestion_control] if self.reacting is None else self.reacting
 
 
 class FirmwareKey(NamedTuple):
@@ -71,6 +91,11 @@ class Nic:
     # Keys that split the card into planes, which have to be in force before the others.
     split: tuple[FirmwareKey, ...] = ()
     firmware: tuple[FirmwareKey, ...] = ()
+    running: tuple[FirmwareKey, ...] = ()  # The values in force, of keys that wait for a reset.
+    model: str | None = None  # As mlxconfig names it.
+
+    def firmware_value(self, name: str) -> int | None:
+        return next((key.value for key in (*self.split, *self.firmware) if key.name == name), None)
 
 
 class IpoibChild(NamedTuple):
@@ -87,6 +112,18 @@ class NicSetup:
     routes_by_source: bool
     # Children that the boot script makes, where the network program cannot.
     ipoib_children: tuple[IpoibChild, ...] = ()
+
+    # The rest is for existing hosts.
+    is_read: bool = False
+    variable_files: frozenset[str] = frozenset({"nccl", "ucx"})  # Those that it is known to have.
+    rdma_devices: tuple[str, ...] = ()  # All that it has, if they are known.
+    sysctls: tuple[tuple[str, int], ...] = ()  # Below net.ipv4.conf.
+    is_lost_at_boot: bool = False
+    lacks_spcx_daemon: bool = False
+
+    def leaves_unset(self, name: str) -> bool:
+        """Whether the file for a variable is known, and does not have it."""
+        return name.partition("_")[0].lower() in self.variable_files and name not in dict(self.env)
 
     def variables(self, ucx: bool) -> list[tuple[str, str]]:
         return [(name, value) for name, value in self.env if name.startswith("UCX_") == ucx]

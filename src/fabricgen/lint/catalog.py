@@ -30,6 +30,12 @@ _MODULES = (
     "bgp",
     "bgp_sessions",
     "host",
+    "host_reading",
+    "host_qos",
+    "host_firmware",
+    "host_nccl",
+    "host_network",
+    "host_odd",
     "ib",
     "cabling",
 )

@@ -11,7 +11,7 @@ DATA_CLASS = 3
 CNP_CLASS = 6
 ROCE_CLASSES = (0, 0, 0, DATA_CLASS, 0, 0, CNP_CLASS, 0)  # By priority.
 DEFAULT_ECN = Ecn(150_000, 1_500_000, 100)
-_DEFAULT_CABLE_LENGTH = 100
+DEFAULT_CABLE_LENGTH = 100
 
 
 class Profiles(NamedTuple):
@@ -114,7 +114,7 @@ def effective_qos(qos: Tree, profiles: Profiles) -> PortQos:
         pfc=paused if sends or obeys else frozenset(),
         sends_pause=sends,
         obeys_pause=obeys,
-        cable_length=pfc.get("cable-length", _DEFAULT_CABLE_LENGTH),
+        cable_length=pfc.get("cable-length", DEFAULT_CABLE_LENGTH),
         headroom=pfc["port-buffer"] - pfc.get("xoff-threshold", 0)
         if "port-buffer" in pfc
         else None,

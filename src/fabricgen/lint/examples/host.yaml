@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 host-bond-mismatch:
+  source: EVPN Multihoming, in the Cumulus Linux guide, gives a bond's ports one segment.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -13,6 +14,7 @@ host-bond-mismatch:
           interface: {bond2: {evpn: {multihoming: {segment: {local-id: 2}}}}}
 
 host-wrong-vrf:
+  source: The Cumulus Linux guide's page on VRFs describes how a port is put in one.
   intent: spectrum-x
   fails: |
     tenants:
@@ -27,6 +29,7 @@ host-wrong-vrf:
       blue: {id: 2, hosts: gpu002}
 
 host-gateway-missing:
+  source: VLAN-aware Bridge Mode, in the Cumulus Linux guide, says which VLANs a port carries.
   intent: evpn-vxlan
   fails: |
     overrides:
@@ -40,6 +43,7 @@ host-gateway-missing:
           interface: {swp1: {bridge: {domain: {br_default: {vlan: {110: {}}}}}}}
 
 host-roce-not-routable:
+  source: Issue 426 of NVIDIA/nccl shows completion error 12 from such a GID.
   intent: spectrum-x
   fails: |
     overrides:
@@ -48,4 +52,4 @@ host-roce-not-routable:
   passes: |
     overrides:
       - match: gpu
-        env: {NCCL_IB_GID_INDEX: 3}
+        env: {NCCL_IB_ROCE_VERSION_NUM: 2}

@@ -70,7 +70,7 @@ def partial(network: Network) -> Iterator[Fault]:
     taking_part = (
         port
         for port in network.ports
-        if port.between_switches or (port.role == "host" and port.qos)
+        if port.between_switches or (port.role == "host" and _is_known(port))
     )
     for ports in grouped(taking_part, lambda port: port.fabric):
         if len({port.adaptive_routing for port in ports}) == 1:
@@ -85,6 +85,10 @@ def partial(network: Network) -> Iterator[Fault]:
                 f" has it {state[norm.traits.adaptive_routing]}.",
                 f"{undo(_origin(odd))}; `adaptive_routing` sets it for the whole fabric",
             )
+
+
+def _is_known(nic: Traits) -> bool:
+    return bool(nic.qos and Setting.ADAPTIVE_ROUTING not in nic.qos.unknown)
 
 
 def _origin(end: End) -> Origin:
@@ -104,7 +108,9 @@ def nccl_off(network: Network) -> Iterator[Fault]:
             sender.nic.carries_nccl
             and sender.roce.adaptive_routing
             and not env_number(host.setup, name)
+            and (host.setup.leaves_unset(name) or name in dict(host.setup.env))
         ):
             message = f"The NICs of {host.name} route adaptively, but {name} is not 1."
             origin = host.origins.of(("env", name))
-            yield Fault(origin, sender.names, message, undo(origin))
+            hint = f"set {name}=1" if network.site.is_read else undo(origin)
+            yield Fault(origin, sender.names, message, hint)

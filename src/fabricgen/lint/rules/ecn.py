@@ -85,13 +85,18 @@ def nic_ignores_marks(network: Network) -> Iterator[Fault]:
     for sender in network.senders:
         tos, tos_origin = sender.tos
         priority = sender.roce.dscp_map[tos >> 2]
-        if priority not in sender.roce.reacting_priorities:
-            is_off = not sender.roce.reacting_priorities
+        is_off = not sender.roce.reacting_priorities
+        is_known = is_off or sender.knows(Setting.TOS) or sender.roce.lossless
+        if is_known and priority not in sender.roce.reacting_priorities:
+            switched = sender.origin(Setting.CONGESTION_CONTROL, str(priority))
+            origin = switched if is_off else tos_origin
+            hint = "use `dcqcn` or `spectrum-x`" if is_off else f"send ToS {sender.roce.tos}"
+            if network.site.is_read:
+                origin = switched if is_off else culprit(switched, tos_origin)
+                hint = f"turn it on for priority {priority}, or send a ToS of a class that has it"
+            message = f"{sender} sends RoCE in priority {priority}"
             yield Fault(
-                sender.origin(Setting.CONGESTION_CONTROL) if is_off else tos_origin,
-                sender.names,
-                f"{sender} sends RoCE in priority {priority}, and has no congestion control there.",
-                "use `dcqcn` or `spectrum-x`" if is_off else f"send ToS {sender.roce.tos}",
+                origin, sender.names, f"{message}, and has no congestion control there.", hint
             )
 
 
@@ -216,9 +221,12 @@ def algorithm_mismatch(network: Network) -> Iterator[Fault]:
     """
 
     def origin_of(sender: Sender) -> Origin:
-        return sender.origin(Setting.CONGESTION_CONTROL)
+        is_chosen = network.site.is_read and sender.roce.reacting_priorities
+        detail = "algorithm" if is_chosen else str(sender.roce.priority)
+        return sender.origin(Setting.CONGESTION_CONTROL, detail)
 
-    for group in grouped(network.senders, lambda sender: sender.nic.fabric):
+    known = (s for s in network.senders if s.nic.fabric and s.knows(Setting.CONGESTION_CONTROL))
+    for group in grouped(known, lambda sender: sender.nic.fabric):
         for odd, norm in outliers(group, lambda sender: sender.roce.congestion_control, origin_of):
             message = (
                 f"{odd} runs {odd.roce.congestion_control}, but {norm} runs"

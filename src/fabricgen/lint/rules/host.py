@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
-from fabricgen.host.effective import env_number
+from fabricgen.host.effective import env_number, runs_nccl_on_roce
 from fabricgen.lint.rule import Fault, rule, undo
 from fabricgen.lint.traffic import FarEnd, Landing, Network
 from fabricgen.positions import Origin, culprit
@@ -22,6 +22,7 @@ def _ends(network: Network) -> Iterator[tuple[Landing, FarEnd]]:
     """Every far end but those that have dropped out of a bond, which is reported as that."""
     for landing in network.landings:
         is_bond = len(landing.far_ends) > 1 or landing.interface.kind == "bond"
+        is_bond &= landing.interface.is_lacp or landing.interface.kind == "vlan"
         for end in landing.far_ends:
             if not is_bond or end.port in network.views[end.switch].bonds:
                 yield landing, end
@@ -33,7 +34,8 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
 
     LACP leaves out a link whose far end is in no bond, or in another Ethernet segment.
     """
-    for landing in (each for each in network.landings if each.interface.kind == "bond"):
+    bonded = (each for each in network.landings if each.interface.kind == "bond")
+    for landing in (each for each in bonded if each.interface.is_lacp and each.far_ends):
         views = {end: network.views[end.switch] for end in landing.far_ends}
         bonds = {end: view.bonds.get(end.port) for end, view in views.items()}
         segments = {end: views[end].routing.segments.get(bonds[end] or "") for end in bonds}
@@ -76,15 +78,22 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
     for landing, end in _ends(network):
         interface, view = landing.interface, network.views[end.switch]
         offered = {prefix.address for prefix in view.prefixes.get(end.routed_by or "", ())}
+        # On an existing network, a VLAN's router need not be its leaf.
+        is_bridged = network.site.is_read and bool(end.vlan)
+        if is_bridged and end.vlan not in view.svis:
+            continue
         for missing in (gateway for gateway in interface.gateways if gateway not in offered):
             origin, gateway = _origin(network, end), format_address(missing)
             message = f"{landing} has the gateway {gateway}, which {end.switch} {end.port} lacks."
-            yield Fault(origin, (landing.host.name, end.switch), message, undo(origin))
+            if network.site.is_read and not origin.rank and end.routed_by:
+                origin = landing.host.origins.of(("route", interface.name, str(missing)))
+            names, is_doubtful = (landing.host.name, end.switch), is_bridged and bool(end.routed_by)
+            yield Fault(origin, names, message, undo(origin), is_doubtful=is_doubtful)
 
 
 @rule("host-roce-not-routable", Severity.ERROR)
 def roce_not_routable(network: Network) -> Iterator[Fault]:
-    """NCCL is told to use RoCE v1 or a link-local GID.
+    """NCCL or RDMA-CM is told to use RoCE v1 or a link-local GID.
 
     Neither crosses a router, so jobs fail with completion error 12. Since 2.21, NCCL finds
     the right GID by itself.
@@ -93,9 +102,16 @@ def roce_not_routable(network: Network) -> Iterator[Fault]:
         "NCCL_IB_ROCE_VERSION_NUM": (1,),
         "NCCL_IB_GID_INDEX": tuple(range(_FIRST_ROUTABLE_GID)),
     }
-    for sender in (sender for sender in network.senders if sender.nic.carries_nccl):
-        host = sender.hosts[0]
-        for name, values in wrong.items():
+    for hosts in network.alike_hosts:
+        host, names = hosts[0], tuple(each.name for each in hosts)
+        # One VLAN for all hosts has no router to cross, and only the cables can rule that out.
+        is_doubtful = not network.far_ports[host.name]
+        for name, values in wrong.items() if runs_nccl_on_roce(host.setup) else ():
             if (value := env_number(host.setup, name)) in values:
                 message = f"{name}={value} on {host.name} picks a GID that cannot be routed."
-                yield Fault(host.origins.of(("env", name)), sender.names, message, "remove it")
+                origin = host.origins.of(("env", name))
+                yield Fault(origin, names, message, "remove it", is_doubtful=is_doubtful)
+        for nic in (nic for nic in host.setup.nics if nic.roce and nic.roce.is_roce_v1):
+            message = f"{host.name} {nic.netdev} connects with RoCE v1, which cannot be routed."
+            origin = host.origins.of(("roce v1", nic.netdev))
+            yield Fault(origin, names, message, "use RoCE v2", is_doubtful=is_doubtful)

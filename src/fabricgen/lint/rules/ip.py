@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
-from fabricgen.lint.traffic import Landing, Network
+from fabricgen.lint.traffic import POINT_TO_POINT, Landing, Network
 from fabricgen.positions import Origin
 from fabricgen.site.model import Host, Switch
 from fabricgen.site.origins import Path
@@ -91,7 +91,9 @@ def duplicate(network: Network) -> Iterator[Fault]:
                     address = format_address(late.prefix.address)
                     message = f"{late} has the address {address}, and so has {first}."
                     hint = f"{undo(late.origin())}, or choose a free address"
-                    yield Fault(late.origin(), (late.device.name, first.device.name), message, hint)
+                    names = late.device.name, first.device.name
+                    is_unplaced = isinstance(late.device, Host) and not late.fabric
+                    yield Fault(late.origin(), names, message, hint, is_doubtful=is_unplaced)
 
 
 def _overlap(*pair: _Holder) -> Fault:
@@ -137,7 +139,13 @@ def _same_link(a: _Holder, b: _Holder) -> bool:
 
 def _reached_through(landing: Landing) -> list[_Holder]:
     interface = landing.interface
-    prefixes = [interface.address, *(route.to for route in interface.routes if route.to.length)]
+    # Only a rail's routes count. Another network's may well span them, and lose to the longer.
+    own = interface.address
+    is_rail = landing.far_ends and (landing.roce or (own and own.size <= POINT_TO_POINT))
+    routes = (
+        r.to for r in interface.routes if r.to.length and (is_rail or r.to == landing.segment)
+    )
+    prefixes = [own, *routes]
     widest = min(filter(None, prefixes), key=lambda prefix: prefix.length, default=None)
     ipv6 = interface.ipv6.address if interface.ipv6 else None
     return [_on_host(landing, prefix) for prefix in (widest, ipv6) if prefix]

@@ -182,7 +182,7 @@ def bond_member(network: Network) -> Iterator[Fault]:
     for host in network.site.hosts.values():
         for each in (each for each in host.interfaces if each.bond and each.mtu):
             bond = carrier_of(host, each.name)
-            if each.mtu and each.mtu != bond.mtu:
+            if each.mtu and bond.mtu and each.mtu != bond.mtu:
                 own = _Mtu(each.mtu, host.name, each.name, host.origins.of(("mtu", each.name)))
                 yield fault(own, bond.name, bond.mtu)
 
@@ -264,7 +264,7 @@ def rdma_mismatch(network: Network) -> Iterator[Fault]:
     The path MTU is the largest of 256 to 4096 that fits in the netdev's MTU less 96 bytes.
     Jobs between hosts that differ hang, or fail with access errors.
     """
-    senders = (landing for landing in network.landings if landing.roce)
+    senders = (landing for landing in network.landings if landing.roce and landing.mtu)
     for group in grouped(senders, lambda landing: (landing.interface.fabric, landing.vrf)):
         for odd, norm in outliers(group, lambda each: rdma_path_mtu(each.mtu), _mtu_origin):
             yield Fault(
@@ -282,7 +282,8 @@ def host_mismatch(network: Network) -> Iterator[Fault]:
 
     The smaller one drops the other's large packets, and no router in between says why.
     """
-    for group in grouped(network.landings, lambda e: (e.interface.fabric, e.vrf, e.segment)):
+    known = (landing for landing in network.landings if landing.mtu)
+    for group in grouped(known, lambda e: (e.interface.fabric, e.vrf, e.segment)):
         for odd, norm in outliers(group, lambda landing: landing.mtu, _mtu_origin):
             message = f"{odd} has MTU {odd.mtu}, but {norm} on the same network has {norm.mtu}."
             hint = f"{undo(_mtu_origin(odd))}, or give every host the same MTU"
@@ -325,7 +326,7 @@ def rdma_small(network: Network) -> Iterator[Fault]:
     That takes 4192 bytes, so even an MTU of 4096 halves the packet size.
     """
     for landing in network.landings:
-        if landing.roce and landing.mtu < FULL_PATH_MTU_NEEDS:
+        if landing.roce and 0 < landing.mtu < FULL_PATH_MTU_NEEDS:
             message = (
                 f"{landing} has MTU {landing.mtu}, which gives an RDMA path MTU of only"
                 f" {rdma_path_mtu(landing.mtu)}."

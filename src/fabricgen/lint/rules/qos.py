@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.host.effective import asked_tos
 from fabricgen.lint.rule import Fault, hop_fault, queueing, rule
 from fabricgen.lint.rules.pfc import remapping_faults
+from fabricgen.lint.tos import conflicting_tos
 from fabricgen.lint.traffic import Network
 from fabricgen.qos import PortQos, Setting
 
@@ -53,28 +53,12 @@ def shares_exceed(network: Network) -> Iterator[Fault]:
 
 @rule("qos-tos-conflict", Severity.ERROR)
 def tos_conflict(network: Network) -> Iterator[Fault]:
-    """An NCCL or UCX variable asks for another priority than the NIC is set up for.
+    """NCCL, UCX or RDMA-CM is given another priority than the NIC is set up for.
 
     NVIDIA's driver overrules it with the device's traffic class, so at best it does nothing.
     Wherever that class is not set, as on a virtual function, jobs leave the RoCE class.
     """
-    for sender in (sender for sender in network.senders if sender.nic.carries_nccl):
-        host, roce = sender.hosts[0], sender.roce
-        allowed = {
-            "NCCL_IB_TC": (roce.priority,),
-            "UCX_IB_TRAFFIC_CLASS": (roce.priority,),
-            # NCCL's control messages may overtake its data.
-            "NCCL_IB_FIFO_TC": (roce.priority, roce.cnp_priority),
-        }
-        for name, text in host.setup.env:
-            dscp = asked_tos(host.setup, name) >> 2
-            if name in allowed and text != "auto" and roce.dscp_map[dscp] not in allowed[name]:
-                message = (
-                    f"{name}={text} on {host.name} is DSCP {dscp} and priority"
-                    f" {roce.dscp_map[dscp]}, but RoCE runs in priority {roce.priority}."
-                )
-                hint = f"remove it, or use {roce.tos}: the ToS byte is the DSCP x 4 + 2"
-                yield Fault(host.origins.of(("env", name)), sender.names, message, hint)
+    return (fault for sender in network.senders for fault in conflicting_tos(sender))
 
 
 @rule("qos-dscp-rewritten", Severity.ERROR)

@@ -1,0 +1,57 @@
+# `# <-` marks the line that the finding points at.
+host-hca-missing:
+  source: Issue 1277 of NVIDIA/nccl is a hang between hosts that number their NICs differently.
+  file: gpu01/nccl.conf
+  beside:
+    gpu01/devices.txt: |
+      mlx5_0 port 1 ==> eth0 (Up)
+      mlx5_2 port 1 ==> eth1 (Up)
+  fails: |
+    NCCL_IB_HCA==mlx5_0,mlx5_3  # <-
+  passes: |
+    NCCL_IB_HCA==mlx5_0,mlx5_2
+
+host-hca-extra:
+  source: NCCL's manual says that the names in NCCL_IB_HCA are prefixes.
+  file: gpu01/nccl.conf
+  beside:
+    gpu01/devices.txt: |
+      mlx5_1 port 1 ==> eth0 (Up)
+      mlx5_10 port 1 ==> storage0 (Up)
+  fails: |
+    NCCL_IB_HCA=mlx5_1  # <-
+  passes: |
+    NCCL_IB_HCA==mlx5_1
+
+host-hca-prefix:
+  source: NCCL's manual says that the names in NCCL_IB_HCA are prefixes.
+  file: nccl.conf
+  fails: |
+    NCCL_IB_HCA=mlx5_0,mlx5_1  # <-
+  passes: |
+    NCCL_IB_HCA==mlx5_0,mlx5_1
+
+host-pkey-as-index:
+  source: NCCL's net_ib source uses the value as pkey_index, as its issue 1323 found.
+  file: nccl.conf
+  fails: |
+    NCCL_IB_PKEY=0x8001  # <-
+  passes: |
+    NCCL_IB_PKEY=1
+
+host-sharp-on-ethernet:
+  source: NCCL's manual describes the variable, and NVIDIA's SHARP manual asks for InfiniBand.
+  file: nccl.conf
+  fails: |
+    NCCL_IB_TC=106
+    NCCL_COLLNET_ENABLE=1  # <-
+  passes: |
+    NCCL_IB_TC=106
+
+host-gid-pinned:
+  source: NCCL's troubleshooting guide says so, and its issues 1427 and 2157 show the index move.
+  file: nccl.conf
+  fails: |
+    NCCL_IB_GID_INDEX=3  # <-
+  passes: |
+    NCCL_IB_ROCE_VERSION_NUM=2

@@ -1,0 +1,46 @@
+"""Reads the files of existing hosts: each into notes, and each host's notes into a Host."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from fabricgen.read.hosts import keyfiles, netplan, outputs, plain, scripts
+from fabricgen.read.hosts.assemble import add_hosts
+from fabricgen.read.hosts.notes import Notes
+from fabricgen.read.hosts.owners import sort_by_host
+from fabricgen.read.source import Reading, Source
+
+Read = Callable[[Source, Reading], Iterator[Notes]]
+
+# The first that recognises a file gets it.
+_FORMATS: tuple[tuple[Callable[[Source], bool], Read], ...] = (
+    (outputs.is_output, outputs.read_output),
+    (plain.is_variables, plain.read_variables),
+    (netplan.is_netplan, netplan.read_netplan),
+    (scripts.is_shell_script, scripts.read_script),
+    (scripts.is_unit, scripts.read_unit),
+    (keyfiles.is_networkd, keyfiles.read_networkd),
+    (keyfiles.is_networkmanager, keyfiles.read_networkmanager),
+    (plain.is_udev, plain.read_udev),
+    (scripts.is_script, scripts.read_script),
+    (plain.is_sysctl, plain.read_sysctl),
+)
+
+
+def _format_of(source: Source) -> Read | None:
+    is_binary = "\0" in source.text
+    return None if is_binary else next((read for fits, read in _FORMATS if fits(source)), None)
+
+
+def recognises(source: Source) -> bool:
+    return _format_of(source) is not None
+
+
+def read(sources: Sequence[Source], reading: Reading) -> None:
+    every = [n for each in sources if (read := _format_of(each)) for n in read(each, reading)]
+    owners = []
+    for owner in sort_by_host(every, reading):
+        if owner.name in reading.site.switches or not any(notes.facts for notes in owner.files):
+            for notes in owner.files:
+                reading.skip(notes.source.path, "it holds no setting of a host that lint checks")
+        else:
+            owners.append(owner)
+    add_hosts(owners, reading)

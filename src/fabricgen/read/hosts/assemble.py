@@ -1,0 +1,156 @@
+"""Puts the hosts in the site, and ties their ports to the cables that it has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from fabricgen.host.network import NetworkConfig
+from fabricgen.host.nics import NicSetup
+from fabricgen.names import as_ranges
+from fabricgen.positions import Origin
+from fabricgen.qos import Setting
+from fabricgen.read.cabling.inferred import inferred_links
+from fabricgen.read.hosts import boot
+from fabricgen.read.hosts.census import Census
+from fabricgen.read.hosts.devices import Hardware, Port, settle
+from fabricgen.read.hosts.interfaces import make_interfaces
+from fabricgen.read.hosts.nics import make_nics
+from fabricgen.read.hosts.notes import Device
+from fabricgen.read.hosts.owners import Owner
+from fabricgen.read.source import Reading
+from fabricgen.site.model import Cable, Host, Site
+from fabricgen.site.origins import Origins
+from fabricgen.wording import listed
+
+# The variables whose absence a rule may blame. It is blamed on the first line of their file.
+_MISSED = (
+    "NCCL_IB_TC",
+    "NCCL_IB_SL",
+    "NCCL_IB_HCA",
+    "NCCL_IB_ADAPTIVE_ROUTING",
+    "NCCL_CROSS_NIC",
+    "UCX_IB_TRAFFIC_CLASS",
+)
+_NO_SETUP = NicSetup("doca", (), (), routes_by_source=False)
+
+
+def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
+    site = reading.site
+    cables: dict[str, list[Cable]] = defaultdict(list)
+    for cable in site.cables:
+        cables[cable.a_device].append(cable)
+    hardware = {o.name: settle(o.files, map(_host_end, cables[o.name])) for o in owners}
+    for owner in owners:
+        _share_settings(hardware[owner.name], cables[owner.name], site)
+    census = Census(hardware.values())
+
+    for owner in owners:
+        own, origins = hardware[owner.name], Origins(Origin(owner.files[-1].at(1)))
+        programs = (port.settings.value("declared") for port in own.ports)
+        interfaces = make_interfaces(own, origins, census)
+        program: NetworkConfig = next(filter(None, programs), "netplan")
+        site.hosts[owner.name] = Host(
+            owner.name, owner.group, program, interfaces, _NO_SETUP, origins
+        )
+    for leaf, end, *_ in inferred_links(site):
+        if end.role == "host" and all(c.a_port != end.port for c in cables[end.device]):
+            fabric = site.switches[leaf.device].fabric
+            cable = Cable(fabric, end.device, "host", end.port, leaf.device, "leaf", leaf.port, 0)
+            cables[end.device].append(cable)
+    for owner in owners:
+        host, own = site.hosts[owner.name], hardware[owner.name]
+        _share_settings(own, cables[owner.name], site)
+        _place_interfaces(host, own)
+        host.setup = _setup(host, own, owner, census)
+    _note_unknowns(owners, cables, reading)
+
+
+def _host_end(cable: Cable) -> Device:
+    """An InfiniBand switch's ports have numbers, and a cable to one names the RDMA device."""
+    return Device("rdma" if cable.b_port.isdigit() else "netdev", cable.a_port)
+
+
+def _share_settings(hardware: Hardware, cables: list[Cable], site: Site) -> None:
+    """Settings that name no NIC are for those that are cabled to a RoCE fabric."""
+    ports = {Device(*name): port for port in hardware.ports for name in port.names.items()}
+    with_roce: dict[Port, Cable] = {}
+    for cable in cables:
+        port, switch = ports[_host_end(cable)], site.switches.get(cable.b_device)
+        port.fabric, port.is_infiniband = cable.fabric, cable.b_port.isdigit()
+        port.is_rdma |= port.is_infiniband
+        if switch and (qos := switch.view.port(cable.b_port).qos) and qos.mode != "off":
+            with_roce[port] = cable
+    if any(port.has_qos and "netdev" in port.names for port in hardware.ports):
+        return
+    rails = [port for port, cable in with_roce.items() if cable.rail is not None]
+    targets = rails or (with_roce if len({c.fabric for c in with_roce.values()}) == 1 else ())
+    unnamed = [port for port in hardware.ports if port.has_qos and not port.names]
+    for port in targets if unnamed or "env NCCL_IB_TC" in hardware.settings else ():
+        port.is_rdma = True
+        for every in unnamed:
+            port.inherit(every)
+    if targets:
+        hardware.ports = [port for port in hardware.ports if port not in unnamed]
+
+
+def _place_interfaces(host: Host, hardware: Hardware) -> None:
+    fabrics = {port.name: port.fabric for port in hardware.ports}
+    fabrics |= {i.bond: fabrics[i.name] for i in host.interfaces if i.bond and fabrics[i.name]}
+    for interface in host.interfaces:
+        interface.fabric = fabrics.get(interface.parent or interface.name, "")
+
+
+def _setup(host: Host, hardware: Hardware, owner: Owner, census: Census) -> NicSetup:
+    settings, origins = hardware.settings, host.origins
+    env, sysctls = settings.family("env"), settings.family("sysctl")
+    for family, facts in (("env", env), ("sysctl", sysctls)):
+        for name, fact in facts.items():
+            origins.claim(census.origin(fact), family, name)
+    for program, file in settings.family("file").items():
+        unset = frozenset(n for n in _MISSED if n.startswith(program.upper()) and n not in env)
+        origins.claim(census.missing(file), "env", unset)
+    ports = hardware.ports
+    # Who has NVIDIA's driver uses mlnx_qos.
+    is_inbox = "dcb" in settings and not any("traffic class" in port.settings for port in ports)
+    if lost := boot.lost_at_boot(owner.files):
+        origins.claim(Origin(lost.position), "boot")
+    return NicSetup(
+        "inbox" if is_inbox else "doca",
+        make_nics(hardware, host.interfaces, origins, census),
+        tuple((name, fact.value) for name, fact in env.items()),
+        routes_by_source=any(interface.table for interface in host.interfaces),
+        is_read=True,
+        variable_files=frozenset(settings.family("file")),
+        rdma_devices=tuple(settings.family("device")),
+        sysctls=tuple((name, fact.value) for name, fact in sysctls.items()),
+        is_lost_at_boot=bool(lost),
+        lacks_spcx_daemon=boot.lacks_spcx_daemon(owner.files),
+    )
+
+
+def _note_unknowns(
+    owners: Sequence[Owner], cables: dict[str, list[Cable]], reading: Reading
+) -> None:
+    def skip(what: str, reason: str, names: list[str]) -> None:
+        if names:
+            reading.skip(what.format(listed(as_ranges(names))), reason)
+
+    hosts, switches = reading.site.hosts, reading.site.switches
+    loose = []
+    for name in (owner.name for owner in owners):
+        cabled = {c.a_port for c in cables[name] if c.b_device in switches or c.b_port.isdigit()}
+        if not cabled or any(n.roce and n.netdev not in cabled for n in hosts[name].setup.nics):
+            loose.append(name)
+    skip("the switch ports of {}", "no cable leads from their NICs to a config here", loose)
+    unstarted = [owner.name for owner in owners if boot.hides_boot(owner.files)]
+    skip("whether the scripts of {} run at boot", "no systemd unit is among their files", unstarted)
+    for setting, what in (
+        (Setting.PFC, "PFC"),
+        (Setting.TRUST, "trust mode"),
+        (Setting.TOS, "ToS"),
+    ):
+        lacking = [
+            name
+            for name, host in hosts.items()
+            if any(nic.roce and setting in nic.roce.unknown for nic in host.setup.nics)
+        ]
+        skip(f"the {what} of NICs of {{}}", "their files do not show it", lacking)

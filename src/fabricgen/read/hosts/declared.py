@@ -1,0 +1,76 @@
+"""What netplan, systemd-networkd and NetworkManager say of an interface, in common terms."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fabricgen.host.network import DEFAULT_ROUTE, Route
+from fabricgen.positions import Position
+from fabricgen.read.hosts.notes import HOST, Device, Notes, number_in, prefix_in
+
+_MAIN_TABLE = 254
+
+
+class Entry(NamedTuple):
+    text: str
+    position: Position
+
+    @property
+    def is_true(self) -> bool:
+        return self.text.lower() in ("true", "yes", "on", "y", "1")
+
+
+@dataclass(slots=True)
+class Declaration:
+    notes: Notes
+    name: str
+
+    def set(self, key: str, value: object, position: Position) -> None:
+        self.notes.add(Device("netdev", self.name), key, value, position)
+
+    def number(self, key: str, entry: Entry | None) -> None:
+        if entry and (value := number_in(entry.text)) is None:
+            self.notes.pass_over("it is not a plain number", "write it in digits", entry.position)
+            self.set(key, None, entry.position)
+        elif entry and value:
+            self.set(key, value, entry.position)
+
+    def addresses(self, entries: list[Entry]) -> None:
+        """The first of each family stands for the interface."""
+        if sum(":" not in entry.text for entry in entries) > 1:
+            self.set("more subnets", True, entries[0].position)
+        for entry in reversed(entries):
+            if own := prefix_in(entry.text):
+                self.set(f"address {own.version}", own, entry.position)
+            else:
+                self._refuse_address(entry)
+
+    def route(
+        self, to: Entry, via: Entry | None, table: Entry | None, is_on_link: bool = False
+    ) -> None:
+        if ":" in to.text + (via.text if via else ""):
+            return
+        prefix = DEFAULT_ROUTE if to.text == "default" else prefix_in(to.text)
+        gateway = prefix_in(via.text) if via else None
+        if not prefix or (via and not gateway):
+            self._refuse_address(via if via and prefix else to)
+            return
+        route = Route(prefix, gateway.address if gateway else None, None, _table(table))
+        if is_on_link:
+            self.set("more subnets", True, to.position)
+        key = f"route {route.to} {route.via} {route.table}"
+        self.set(key, route, (via or to).position)
+
+    def source_rule(self, source: Entry | None, table: Entry | None) -> None:
+        if source and (prefix := prefix_in(source.text)) and (number := _table(table)):
+            self.notes.add(HOST, f"rule {prefix}", (prefix, number), source.position)
+
+    def _refuse_address(self, entry: Entry) -> None:
+        self.notes.refuse("This is not an IP address or prefix.", "correct it", entry.position)
+        self.notes.add(HOST, "scripted routes", True, entry.position)
+
+
+def _table(entry: Entry | None) -> int | None:
+    """A table that has a name is some table other than the main one."""
+    if not entry or entry.text in ("main", str(_MAIN_TABLE)):
+        return None
+    return number_in(entry.text) or -1

@@ -1,0 +1,175 @@
+"""Works out which netdevs, RDMA devices and PCI addresses are one NIC, and settles its values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from fabricgen.catalog.hosts import SERVERS
+from fabricgen.host.effective import listed_devices
+from fabricgen.read.hosts.notes import HOST, Device, Fact, Kind, NameKind, Notes, card
+
+EACH_NIC = "(each NIC)"
+
+# The names that systemd and rdma-core make from a PCI address.
+_BY_PATH = re.compile(r"(?:en|ib|roce)(?:P(\d+))?p(\d+)s(\d+)(?:f([0-7]))?(?:np\d+)?")
+_DRIVER_NAME = re.compile(r"mlx5_(?:bond_)?\d+")
+
+
+class Settings(dict[str, Fact]):
+    def value(self, key: str) -> Any:
+        return self[key].value if key in self else None
+
+    def family(self, name: str) -> dict[str, Fact]:
+        """The known settings of a family, by the rest of their keys."""
+        start = f"{name} "
+        known = (f for f in self.values() if f.key.startswith(start) and f.value is not None)
+        return {fact.key.removeprefix(start): fact for fact in known}
+
+
+@dataclass(eq=False, slots=True)
+class Port:
+    """One PCI function of a NIC, or an interface that sits on some."""
+
+    names: dict[NameKind, str] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
+    fabric: str = ""
+    is_infiniband: bool = False  # As its cable tells.
+    is_rdma: bool = False  # Its cable or the host's variables say so.
+    is_scripted: bool = False  # A script sets its PFC.
+
+    @property
+    def name(self) -> str:
+        names = self.names
+        return names.get("netdev") or names.get("rdma") or names.get("pci") or EACH_NIC
+
+    def inherit(self, other: "Port") -> None:
+        self.settings = Settings(other.settings | self.settings)
+        self.is_scripted |= other.is_scripted
+
+    @property
+    def has_qos(self) -> bool:
+        kinds = ("pfc", "trust", "dscp", "reacts", "cnp", "traffic", "cm")
+        return any(key.partition(" ")[0] in kinds for key in self.settings)
+
+
+@dataclass(slots=True)
+class Hardware:
+    settings: Settings  # Those of the host as a whole.
+    ports: list[Port]
+
+
+def settle(files: Sequence[Notes], cabled: Iterable[Device]) -> Hardware:
+    """Each port with all its names, and with the one value of each setting that holds."""
+    facts = [(notes, fact) for notes in sorted(files, key=_precedence) for fact in notes.facts]
+    aliases = [alias for notes in files for alias in notes.aliases]
+    named = [*(f.device for _, f in facts), *(each for pair in aliases for each in pair), *cabled]
+    lists = (fact.value for _, fact in facts if fact.key == "env NCCL_IB_HCA")
+    listed = [Device("rdma", name) for text in lists for name in listed_devices(text)]
+    by_name = {device.name: device for device in (*listed, *named) if device.name}
+
+    resolved = {device: _resolve(device, by_name) for device in dict.fromkeys(named)}
+    ports = _ports([each for each in resolved.values() if each.name], aliases)
+    unnamed: dict[Hashable, Port] = defaultdict(Port)
+    host = Port()
+    writers: dict[tuple[Port, str], Notes] = {}
+    for notes, fact in facts:
+        device = resolved[fact.device]
+        port = host if device == HOST else ports.get(device) or unnamed[notes, device.loop]
+        _set(port, fact, notes, writers.get((port, fact.key)))
+        writers[port, fact.key] = notes
+        port.is_scripted |= fact.key == "pfc" and notes.kind is not Kind.OUTPUT
+    distinct = _pair_leftovers(list(dict.fromkeys(ports.values())))
+    return Hardware(host.settings, _spread(list(unnamed.values()), distinct))
+
+
+def _precedence(notes: Notes) -> tuple[Kind, str]:
+    """netplan and sysctl read their files in the order of their names."""
+    return notes.kind, notes.source.path.name
+
+
+def _resolve(device: Device, by_name: dict[str, Device]) -> Device:
+    """`$(ls /sys/class/net/eth0/device/infiniband)` is some name of eth0."""
+    for clue in device.clues:
+        if clue in by_name:
+            return by_name[clue]
+        if _DRIVER_NAME.fullmatch(clue) or (card(clue).kind == "pci" and ":" in clue):
+            return card(clue)
+    return device
+
+
+def _ports(devices: list[Device], aliases: list[tuple[Device, Device]]) -> dict[Device, Port]:
+    pairs = list(aliases)
+    for device in devices:
+        if found := _BY_PATH.fullmatch(device.name):
+            numbers = (int(each or 0) for each in found.groups())
+            pairs.append((device, Device("pci", "{:04x}:{:02x}:{:02x}.{}".format(*numbers))))
+    names = {device.name for device in (*devices, *(pci for _, pci in pairs))}
+    for server in SERVERS.values():
+        if server.pci and names.issuperset((*server.pci, *server.rdma)):
+            pairs += zip(map(card, server.pci), map(card, server.rdma), strict=True)
+    every = (*devices, *(device for pair in pairs for device in pair))
+    ports = {device: Port({device.kind: device.name}) for device in every}
+    for a, b in pairs:
+        kept, merged = ports[a], ports[b]
+        # A bond's RDMA device, for one, has two netdevs. They stay apart.
+        if kept.names.keys().isdisjoint(merged.names):
+            kept.names |= merged.names
+            ports |= {Device(kind, name): kept for kind, name in merged.names.items()}
+    return ports
+
+
+def _set(port: Port, fact: Fact, notes: Notes, writer: Notes | None) -> None:
+    old = port.settings.get(fact.key)
+    port.settings[fact.key] = fact
+    if not old or not writer or old.value == fact.value or None in (old.value, fact.value):
+        return
+    if writer is notes and fact.branches != old.branches[: len(fact.branches)]:
+        port.settings[fact.key] = fact._replace(value=None)
+        reason = f"whether this or line {old.position.line} holds depends on a condition"
+        notes.pass_over(reason, "lint the tool's output", fact.position)
+    elif writer is not notes and notes.kind > Kind.CONFIG and not fact.key.startswith("env "):
+        where = old.position.seen_from(fact.position)
+        message = f"This disagrees with {where}, which is for the same host. This one is checked."
+        hint = "apply the configuration again, or remove the file that is out of date"
+        notes.reading.report.warning("host-files-disagree", message, hint, fact.position)
+
+
+def _pair_leftovers(ports: list[Port]) -> list[Port]:
+    """A script that names as many netdevs as RDMA devices takes both in the same order."""
+    with_qos = [port for port in ports if port.has_qos]
+    netdevs = [p for p in with_qos if "netdev" in p.names and "rdma" not in p.names]
+    rdmas = [p for p in with_qos if "rdma" in p.names and "netdev" not in p.names]
+    if len(netdevs) == len(rdmas):
+        for netdev, rdma in zip(netdevs, rdmas, strict=True):
+            netdev.names = rdma.names | netdev.names
+            netdev.inherit(rdma)
+        return [port for port in ports if port not in rdmas]
+    if rdmas and _agree(rdmas):
+        for netdev in netdevs:
+            netdev.inherit(rdmas[0])
+    return ports
+
+
+def _agree(ports: list[Port]) -> bool:
+    values: dict[str, object] = {}
+    facts = (fact for port in ports for fact in port.settings.values())
+    return all(values.setdefault(fact.key, fact.value) == fact.value for fact in facts)
+
+
+def _spread(unnamed: list[Port], named: list[Port]) -> list[Port]:
+    """What a script sets on NICs that it finds by itself holds for all, if it is all alike."""
+    if not unnamed or not _agree(unnamed):
+        for number, port in enumerate(unnamed, 1):
+            port.names["pci"] = f"(NIC {number})"
+        return [*named, *unnamed]
+    every, *others = unnamed
+    for other in others:
+        every.inherit(other)
+    with_qos = [port for port in named if port.has_qos]
+    if with_qos and all(_agree([every, port]) for port in with_qos):
+        for port in with_qos:
+            port.inherit(every)
+        return named
+    return [*named, every]

@@ -1,0 +1,138 @@
+"""The INI files of systemd-networkd and NetworkManager."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from fabricgen.read.hosts.declared import Declaration, Entry
+from fabricgen.read.hosts.notes import Kind, Notes
+from fabricgen.read.source import Reading, Source
+
+_HEADING = re.compile(r"\s*\[([\w.-]+)\]\s*")
+_SETTING = re.compile(r"\s*([\w.-]+)\s*=\s*(.*)")
+_NETWORKD = re.compile(r"^\[(?:Network|NetDev)\][ \t]*$", re.MULTILINE)
+_NETWORKMANAGER = re.compile(r"^\[connection\][ \t]*$", re.MULTILINE)
+_PROSE = (".md", ".rst", ".j2", ".sh", ".py", ".yaml", ".yml")
+_KINDS = ("bond", "vlan", "infiniband")
+
+
+class _Section(defaultdict[str, list[Entry]]):
+    def __init__(self) -> None:
+        super().__init__(list)
+
+    def last(self, *keys: str) -> Entry | None:
+        return next((self[key][-1] for key in keys if self.get(key)), None)
+
+    def numbered(self, stem: str) -> list[tuple[str, Entry]]:
+        return [(key, self[key][-1]) for key in self if re.fullmatch(rf"{stem}\d*", key)]
+
+
+class _File(defaultdict[str, list[_Section]]):
+    """configparser keeps no line numbers, and no sections or keys that repeat."""
+
+    def __init__(self, notes: Notes) -> None:
+        super().__init__(list)
+        section = _Section()
+        for number, line in enumerate(notes.source.lines, 1):
+            if heading := _HEADING.fullmatch(line):
+                self[heading[1]].append(section := _Section())
+            elif setting := _SETTING.fullmatch(line.rstrip()):
+                position = notes.at(number, setting.start(2) + 1, len(setting[2]))
+                section[setting[1]].append(Entry(setting[2], position))
+
+    def first(self, *names: str) -> _Section:
+        return next((self[name][0] for name in names if self.get(name)), _Section())
+
+
+def is_networkd(source: Source) -> bool:
+    return source.path.suffix not in _PROSE and bool(_NETWORKD.search(source.text))
+
+
+def is_networkmanager(source: Source) -> bool:
+    is_profile = _NETWORKMANAGER.search(source.text) and "\ntype=" in source.text
+    return source.path.suffix not in _PROSE and bool(is_profile)
+
+
+def read_networkd(source: Source, reading: Reading) -> Iterator[Notes]:
+    file = _File(notes := Notes(source, Kind.CONFIG, reading))
+    netdev, network = file.first("NetDev"), file.first("Network")
+    name, kind = file.first("NetDev", "Match").last("Name"), netdev.last("Kind")
+    if not name or re.search(r"[*?\[\s]", name.text) or (kind and kind.text not in _KINDS):
+        reading.skip(source.path, "it does not name one Ethernet or InfiniBand interface")
+        return
+    interface = Declaration(notes, name.text)
+    interface.set("declared", "networkd", name.position)
+    interface.number("mtu", file.first("NetDev", "Link").last("MTUBytes"))
+    interface.number("vlan", file.first("VLAN").last("Id"))
+    if kind:
+        interface.set("kind", kind.text, kind.position)
+    if mode := file.first("Bond").last("Mode"):
+        interface.set("lacp", mode.text == "802.3ad", mode.position)
+    if bond := network.last("Bond"):
+        interface.set("bond", bond.text, bond.position)
+    for vlan in network["VLAN"]:
+        Declaration(notes, vlan.text).set("parent", name.text, vlan.position)
+    if dhcp := network.last("DHCP"):
+        interface.set("dhcp", dhcp.is_true or dhcp.text == "ipv4", dhcp.position)
+    interface.addresses([own for each in (network, *file["Address"]) for own in each["Address"]])
+    for route in (network, *file["Route"]):
+        via, on_link = route.last("Gateway"), route.last("GatewayOnLink")
+        to = route.last("Destination") or (via and via._replace(text="default"))
+        if to and not (via and via.text.startswith("_")):
+            interface.route(to, via, route.last("Table"), bool(on_link and on_link.is_true))
+    for rule in file["RoutingPolicyRule"]:
+        interface.source_rule(rule.last("From"), rule.last("Table"))
+    yield notes
+
+
+def read_networkmanager(source: Source, reading: Reading) -> Iterator[Notes]:
+    file = _File(notes := Notes(source, Kind.CONFIG, reading))
+    connection, ipv4 = file.first("connection"), file.first("ipv4")
+    name, kind = connection.last("interface-name"), connection.last("type")
+    if not (name and kind and (kind.text in _KINDS or kind.text.endswith("ethernet"))):
+        reading.skip(source.path, "it does not name one Ethernet or InfiniBand interface")
+        return
+    interface, own = Declaration(notes, name.text), file.first(kind.text)
+    interface.set("declared", "networkmanager", name.position)
+    if kind.text in _KINDS:
+        interface.set("kind", kind.text, kind.position)
+    interface.number("mtu", file.first("infiniband", "ethernet", "802-3-ethernet").last("mtu"))
+    interface.number("vlan", own.last("id"))
+    if (pkey := own.last("p-key")) and pkey.text != "-1":
+        interface.number("pkey", pkey)
+    if parent := own.last("parent"):
+        interface.set("parent", parent.text, parent.position)
+    if mode := own.last("transport-mode"):
+        interface.set("datagram", mode.text == "datagram", mode.position)
+    if mode := own.last("mode"):
+        interface.set("lacp", mode.text in ("802.3ad", "4"), mode.position)
+    port_type, bond = (
+        connection.last("slave-type", "port-type"),
+        connection.last("master", "controller"),
+    )
+    if bond and port_type and port_type.text == "bond":
+        interface.set("bond", bond.text, bond.position)
+    if method := ipv4.last("method"):
+        interface.set("dhcp", method.text == "auto", method.position)
+    for family in (ipv4, file.first("ipv6")):
+        _read_family(interface, family)
+    yield notes
+
+
+def _read_family(interface: Declaration, family: _Section) -> None:
+    def item(entry: Entry | None, pattern: str) -> Entry | None:
+        found = re.search(pattern, entry.text) if entry else None
+        return entry._replace(text=found[1]) if entry and found else None
+
+    first, second = r"^([^,;]*)", r"^[^,]*,(?!0\.0\.0\.0)([^,;]+)"
+    addresses = [entry for _, entry in family.numbered("address(?:es)?")]
+    interface.addresses([item(entry, first) or entry for entry in addresses])
+    for via in filter(None, (family.last("gateway"), *(item(each, second) for each in addresses))):
+        interface.route(via._replace(text="default"), via, None)
+    for key, entry in family.numbered("route"):
+        options = family.last(f"{key}_options")
+        table = item(options, r"table=(\w+)") or family.last("route-table")
+        is_on_link = bool(item(options, "(onlink=true)"))
+        interface.route(item(entry, first) or entry, item(entry, second), table, is_on_link)
+    for _, entry in family.numbered("routing-rule"):
+        interface.source_rule(item(entry, r"from (\S+)"), item(entry, r"(?:table|lookup) (\w+)"))

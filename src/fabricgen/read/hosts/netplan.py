@@ -1,0 +1,108 @@
+"""netplan's YAML."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fabricgen.findings import Report
+from fabricgen.positions import Position
+from fabricgen.read.hosts.declared import Declaration, Entry
+from fabricgen.read.hosts.notes import HOST, Kind, Notes, masked
+from fabricgen.read.source import Reading, Source
+from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
+
+_NETWORK = re.compile(r"""^(?:\{\s*)?["']?network["']?[ \t]*:""", re.MULTILINE)
+_SECTION = re.compile(r"""\b(?:ethernets|bonds|vlans|wifis|bridges|renderer)["']?[ \t]*:""")
+_KINDS = {"ethernets": "", "bonds": "bond", "vlans": "vlan"}
+
+
+def is_netplan(source: Source) -> bool:
+    is_prose = source.path.suffix in (".md", ".rst", ".j2", ".sh") or source.text.startswith("#!")
+    return not is_prose and bool(_NETWORK.search(source.text) and _SECTION.search(source.text))
+
+
+def read_netplan(source: Source, reading: Reading) -> Iterator[Notes]:
+    notes, report, document = Notes(source, Kind.CONFIG, reading), Report(), None
+    with report.step():
+        document = read_yaml(source.text, str(source.path), report)
+    for finding in report.findings:
+        # Where the YAML is broken, a line with no key of its own may be a secret's value.
+        has_key = re.match(r"[\s-]*[\w.-]+:", finding.position.text)
+        position = masked(finding.position) if has_key else replace(finding.position, text="")
+        if finding.rule == "intent-duplicate-key":
+            notes.pass_over("it repeats a key", finding.hint, position)
+        else:
+            notes.refuse(f"For netplan, {finding.message}.", finding.hint, position)
+    if document is None:
+        reading.skip(source.path, "it is not valid YAML")
+    network = _map(document, "network")
+    sections = {section: _map(network, section) for section in _KINDS}
+    names = {key: _name(key, _map(each, key)) for each in sections.values() for key in each}
+    for section, entries in sections.items():
+        for key in entries:
+            interface, where = Declaration(notes, names[key]), masked(entries.key_positions[key])
+            interface.set("declared", "netplan", where)
+            if _KINDS[section]:
+                interface.set("kind", _KINDS[section], where)
+            _read_layer_two(interface, _map(entries, key), names)
+            _read_layer_three(interface, _map(entries, key))
+    if _map(network, "vrfs"):
+        notes.add(HOST, "scripted routes", True, notes.at(1))
+    yield notes
+
+
+def _name(key: str, settings: dict[str, object]) -> str:
+    name = _entry(settings, "set-name") or _entry(_map(settings, "match"), "name")
+    return name.text if name and "*" not in name.text else key
+
+
+def _read_layer_two(interface: Declaration, settings: YamlMap, names: dict[str, str]) -> None:
+    interface.number("mtu", _entry(settings, "mtu"))
+    interface.number("vlan", _entry(settings, "id"))
+    if link := _entry(settings, "link"):
+        interface.set("parent", names.get(link.text, link.text), link.position)
+    if mode := _entry(settings, "infiniband-mode"):
+        interface.set("kind", "infiniband", mode.position)
+        interface.set("datagram", mode.text == "datagram", mode.position)
+    if mode := _entry(_map(settings, "parameters"), "mode"):
+        interface.set("lacp", mode.text == "802.3ad", mode.position)
+    for member in _entries(settings, "interfaces"):
+        name = names.get(member.text, member.text)
+        Declaration(interface.notes, name).set("bond", interface.name, member.position)
+
+
+def _read_layer_three(interface: Declaration, settings: YamlMap) -> None:
+    interface.addresses(_entries(settings, "addresses"))
+    if dhcp := _entry(settings, "dhcp4"):
+        interface.set("dhcp", dhcp.is_true, dhcp.position)
+    if gateway := _entry(settings, "gateway4"):
+        interface.route(gateway._replace(text="default"), gateway, None)
+    for route in _list(settings, "routes"):
+        if to := _entry(route, "to"):
+            on_link = _entry(route, "on-link")
+            via, table = _entry(route, "via"), _entry(route, "table")
+            interface.route(to, via, table, bool(on_link and on_link.is_true))
+    for rule in _list(settings, "routing-policy"):
+        interface.source_rule(_entry(rule, "from"), _entry(rule, "table"))
+
+
+def _map(parent: object, key: str) -> YamlMap:
+    child = parent.get(key) if isinstance(parent, YamlMap) else None
+    return child if isinstance(child, YamlMap) else YamlMap(Position(""))
+
+
+def _list(parent: YamlMap, key: str) -> YamlList:
+    return child if isinstance(child := parent.get(key), YamlList) else YamlList()
+
+
+def _entry(parent: object, key: str) -> Entry | None:
+    if isinstance(parent, YamlMap) and isinstance(parent.get(key), str | int):
+        return Entry(str(parent[key]), masked(parent.value_positions[key]))
+    return None
+
+
+def _entries(parent: YamlMap, key: str) -> list[Entry]:
+    """An address with options is the one key of a mapping."""
+    items = _list(parent, key)
+    texts = (next(iter(item), "") if isinstance(item, YamlMap) else item for item in items)
+    return list(map(Entry, map(str, texts), map(masked, items.value_positions)))

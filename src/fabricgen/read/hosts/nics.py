@@ -1,0 +1,227 @@
+"""A host's NICs and variables, from its ports' settings."""
+
+import re
+from dataclasses import replace
+
+from fabricgen.host.effective import DEFAULT_NIC_CABLE, listed_devices, selects
+from fabricgen.host.network import Interface
+from fabricgen.host.nics import FirmwareKey, Nic, NicRoce
+from fabricgen.positions import Origin
+from fabricgen.qos import DEFAULT_DSCP_MAP, PRIORITIES, Setting
+from fabricgen.read.hosts.census import Census
+from fabricgen.read.hosts.devices import Hardware, Port, Settings
+from fabricgen.read.hosts.notes import Fact, number_in
+from fabricgen.site.origins import Origins
+
+_PORT_KEY = re.compile(r"(.+_P)([12?])")
+_ADAPTIVE_FIELD = "adaptive_routing_forced_en"
+_RECIPE_DSCP, _RECIPE_CNP = 26, 48
+
+
+def make_nics(
+    hardware: Hardware, interfaces: list[Interface], origins: Origins, census: Census
+) -> tuple[Nic, ...]:
+    tagged = {interface.parent for interface in interfaces if interface.kind == "vlan"}
+    tagged |= {each.name for each in interfaces if each.bond and each.bond in tagged}
+    infiniband = {interface.name for interface in interfaces if interface.kind == "infiniband"}
+    nics = []
+    for port in hardware.ports:
+        maker = _NicMaker(port, hardware, origins, census)
+        is_infiniband = bool(port.is_infiniband or port.name in infiniband)
+        if port.has_qos or port.is_rdma or maker.firmware or "rdma" in port.names:
+            nics.append(maker.nic(is_infiniband, port.name in tagged))
+    return tuple(nics)
+
+
+def _own_firmware(port: Port) -> dict[str, Fact]:
+    """The keys of the card and of this port of it, all spelt as those of a first port."""
+    facts = port.settings.family("firmware")
+    function = re.search(r":\w+\.(\d)$", port.names.get("pci", ""))
+    own = {}
+    for name, fact in facts.items():
+        if not (key := _PORT_KEY.fullmatch(name)):
+            own[name] = fact
+        elif key[2] == (str(int(function[1]) + 1) if function else "1") or key[2] == "?":
+            second = facts.get(f"{key[1]}2", fact)
+            if function or key[2] == "?" or second.value == fact.value:
+                own[f"{key[1]}1"] = fact
+    return own
+
+
+def _carries_nccl(port: Port, hardware: Hardware) -> bool:
+    if not (devices := hardware.settings.value("env NCCL_IB_HCA")):
+        return True
+    if rdma := port.names.get("rdma"):
+        return selects(devices, rdma)
+    # Its RDMA device is not known, so it may be any that no other port accounts for.
+    others = {each.names.get("rdma") for each in hardware.ports}
+    return devices.startswith("^") or not others.issuperset(listed_devices(devices))
+
+
+class _NicMaker:
+    def __init__(self, port: Port, hardware: Hardware, origins: Origins, census: Census) -> None:
+        self._port, self._hardware, self._origins, self._census = port, hardware, origins, census
+        self._own: Settings = port.settings
+        self._unknown: set[Setting] = set()
+        self.firmware = _own_firmware(port)
+
+    def nic(self, is_infiniband: bool, is_tagged: bool) -> Nic:
+        port, running = self._port, self._own.family("running")
+        for name, fact in self.firmware.items():
+            self._claim(fact, "firmware", name)
+        for name, fact in running.items():
+            self._claim(fact, "running", name)
+        for name, fact in self._own.family("register").items():
+            self._claim(fact, "register", name)
+        carries_nccl = _carries_nccl(port, self._hardware)
+        has_roce = not is_infiniband and (port.has_qos or (port.is_rdma and carries_nccl))
+        return Nic(
+            port.name,
+            port.fabric,
+            port.names.get("rdma"),
+            port.names.get("pci"),
+            infiniband=is_infiniband,
+            carries_nccl=carries_nccl,
+            roce=self._roce(carries_nccl, is_tagged) if has_roce else None,
+            firmware=tuple(FirmwareKey(name, fact.value) for name, fact in self.firmware.items()),
+            running=tuple(FirmwareKey(name, fact.value) for name, fact in running.items()),
+            model=self._own.value("model"),
+        )
+
+    def _claim(self, fact: Fact, what: str, *more: str) -> None:
+        name = self._port.name
+        origin = self._census.origin(fact, "" if fact.device.kind == "host" else name)
+        self._origins.claim(origin, what, name, *more)
+
+    def _first(self, setting: Setting, *facts: Fact | None) -> Fact | None:
+        """The fact that decides a setting. Without one, or without its value, it is not known."""
+        fact = next(filter(None, facts), None)
+        if not fact or fact.value is None:
+            self._unknown.add(setting)
+            return None
+        self._claim(fact, setting.name)
+        return fact
+
+    def _roce(self, carries_nccl: bool, is_tagged: bool) -> NicRoce:
+        own, first = self._own, self._first
+        pfc = first(Setting.PFC, own.get("pfc"))
+        first(Setting.MODE, pfc)
+        cable = first(Setting.CABLE_LENGTH, own.get("cable"))
+        cnp = first(Setting.CNP, own.get("cnp"), self.firmware.get("CNP_DSCP_P1"))
+        pause = first(Setting.LINK_PAUSE, *(f for f in own.family("pause").values() if f.value))
+        registers = own.family("register")
+        adaptive = first(
+            Setting.ADAPTIVE_ROUTING,
+            registers.get(_ADAPTIVE_FIELD),
+            self.firmware.get("ROCE_ADAPTIVE_ROUTING_EN"),
+        )
+        trusts_dscp, remapped = self._classification(is_tagged)
+        priorities = dict(enumerate(DEFAULT_DSCP_MAP)) | remapped
+        paused = pfc.value if pfc else frozenset()
+        tos = self._tos(carries_nccl, paused)
+        cnp_dscp = cnp.value % 64 if cnp else _RECIPE_CNP
+        for setting, dscp in ((Setting.TOS, tos >> 2), (Setting.CNP, cnp_dscp)):
+            # A DSCP says little while its priority is not known.
+            is_mapped = own.value(f"dscp {dscp}") is not None
+            if not is_mapped and ("dscp all" in own or f"dscp {dscp}" in own):
+                self._unknown.add(setting)
+        reacting = self._reacting()
+        for key in ("cm tos", "roce v1"):
+            if key in own:
+                self._claim(own[key], key)
+        roce = NicRoce(
+            lossless=bool(paused),
+            dscp=tos >> 2,
+            priority=priorities[tos >> 2],
+            cnp_dscp=cnp_dscp,
+            cnp_priority=priorities[cnp_dscp],
+            congestion_control=self._algorithm(reacting),
+            cable_length=cable.value if cable else DEFAULT_NIC_CABLE,
+            adaptive_routing=bool(adaptive and adaptive.value),
+            acceleration=tuple((name, f.value) for name, f in registers.items() if name != "ipg"),
+            packet_gap=own.value("register ipg"),
+            ecn_bits=tos & 3,
+            paused=paused,
+            remapped=tuple(remapped.items()),
+            reacting=reacting,
+            trusts_dscp=trusts_dscp,
+            link_pause=bool(pause),
+            has_traffic_class="traffic class" in own,
+            cm_tos=own.value("cm tos"),
+            is_roce_v1=bool(own.value("roce v1")),
+            lossless_buffer=self._buffer(paused),
+            overwritten_by=self._overwriter(pfc),
+        )
+        return replace(roce, unknown=frozenset(self._unknown))
+
+    def _classification(self, is_tagged: bool) -> tuple[bool, dict[int, int]]:
+        mapped = self._own.family("dscp")
+        # The first DSCP that is mapped turns trust on.
+        trust = self._first(Setting.TRUST, self._own.get("trust"), *mapped.values())
+        by_vlan = bool(trust and trust.value == "pcp")
+        if not trust or by_vlan or "dscp all" in self._own:
+            self._unknown.add(Setting.DSCP_MAP)
+        if by_vlan and is_tagged:  # Then the tag gives the priority, as it should.
+            self._unknown.add(Setting.TRUST)
+        moved = {n: f for n, f in mapped.items() if int(n) < 64 and f.value != int(n) // 8}
+        for dscp, fact in moved.items():
+            self._claim(fact, Setting.DSCP_MAP.name, dscp)
+        if trust and not moved:
+            self._origins.claim(Origin(trust.position), Setting.DSCP_MAP.name, self._port.name)
+        return not by_vlan or is_tagged, {int(dscp): fact.value for dscp, fact in moved.items()}
+
+    def _tos(self, carries_nccl: bool, paused: frozenset[int]) -> int:
+        """Where none is shown, one of the paused class stands in."""
+        asked = self._hardware.settings.get("env NCCL_IB_TC") if carries_nccl else None
+        asked = asked if asked and number_in(asked.value) is not None else None
+        fact = self._first(Setting.TOS, *map(self._own.get, ("traffic class", "cm tos")), asked)
+        stand_in = min(paused) << 5 if paused else _RECIPE_DSCP << 2
+        return (number_in(fact.value) or 0) & 0xFF if fact else stand_in
+
+    def _reacting(self) -> tuple[int, ...]:
+        """Every priority does, until it is turned off."""
+        off = [(key[3:], f) for key, f in self._own.family("reacts").items() if not f.value]
+        if mask := self.firmware.get("ROCE_CC_PRIO_MASK_P1"):
+            running = {key[3:] for key in self._own.family("reacts")}
+            masked = (str(p) for p in PRIORITIES if not mask.value >> p & 1)
+            off += [(p, mask) for p in masked if p not in running or not mask.value]
+        for priority, fact in off:
+            self._claim(fact, Setting.CONGESTION_CONTROL.name, priority)
+        return tuple(p for p in PRIORITIES if str(p) not in dict(off))
+
+    def _algorithm(self, reacting: tuple[int, ...]) -> str:
+        if not reacting:
+            return "none"
+        if not (programmable := self.firmware.get("USER_PROGRAMMABLE_CC")):
+            self._unknown.add(Setting.CONGESTION_CONTROL)
+            return "dcqcn"
+        self._claim(programmable, Setting.CONGESTION_CONTROL.name, "algorithm")
+        return "spectrum-x" if programmable.value else "dcqcn"
+
+    def _buffer(self, paused: frozenset[int]) -> int | None:
+        """The smallest buffer that a paused priority has. If that is not shown, the largest."""
+        sizes = self._first(Setting.HEADROOM, self._own.get("buffer sizes"))
+        if not sizes or not paused:
+            return None
+        buffer_of = dict(enumerate(self._own.value("buffer of") or ()))
+        size_of: dict[int | None, int] = dict(enumerate(sizes.value))
+        if paused <= buffer_of.keys():
+            return min(
+                (size_of[buffer_of[p]] for p in paused if buffer_of[p] in size_of), default=None
+            )
+        return max(size_of.values()) if len(size_of) == len(PRIORITIES) else None
+
+    def _overwriter(self, pfc: Fact | None) -> str | None:
+        """What can replace the PFC settings of a script with the switch's."""
+        lldpad, dcbx = self._hardware.settings.get("lldpad"), self._own.get("dcbx")
+        negotiates, willing = map(self.firmware.get, ("LLDP_NB_DCBX_P1", "DCBX_WILLING_P1"))
+        if not pfc or not self._port.is_scripted:
+            return None
+        if lldpad and lldpad.value:
+            self._claim(lldpad, "dcbx")
+            return "lldpad"
+        is_on = dcbx.value == "fw" if dcbx else bool(negotiates and negotiates.value)
+        if is_on and not (willing and not willing.value) and (cause := dcbx or negotiates):
+            self._claim(cause, "dcbx")
+            return "the firmware's DCBX"
+        return None

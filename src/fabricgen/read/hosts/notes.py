@@ -1,0 +1,116 @@
+"""What one file says about a host, before it is known which host, or which names are one NIC."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
+from functools import cached_property
+from ipaddress import ip_interface
+from typing import Any, Literal, NamedTuple
+
+from fabricgen.addresses import Prefix
+from fabricgen.findings import Finding, Fix, Severity
+from fabricgen.positions import Position
+from fabricgen.read.source import Reading, Source
+
+NameKind = Literal["netdev", "rdma", "pci", "host"]
+
+_PCI = re.compile(r"(?:([0-9a-f]{4}):)?([0-9a-f]{2}:[0-9a-f]{2}\.[0-7])", re.IGNORECASE)
+_NUMBER = re.compile(r"-?[0-9]{1,18}|0[xX][0-9a-fA-F]{1,16}")
+# From here on, a line of a script or a network file may hold a secret.
+_SECRET = re.compile(
+    r"(?:token|passw|passphrase|sshpass|psk|secret|credential|bearer|auth|api.?key|\bpass\b)[\w-]*"
+    r"|\b(?:curl|wget|ipmitool)\b|://",
+    re.IGNORECASE,
+)
+
+
+class Kind(IntEnum):
+    """Where two files speak of one setting, the later kind is nearer to what the host does."""
+
+    CONFIG = auto()
+    UNIT = auto()
+    SCRIPT = auto()
+    OUTPUT = auto()
+
+
+class Device(NamedTuple):
+    kind: NameKind
+    name: str = ""  # Empty: only the running host knows it.
+    clues: tuple[str, ...] = ()  # The words that an unknown name was worked out from.
+    loop: int = 0  # The loop that an unknown name is an item of.
+
+
+HOST = Device("host")
+
+
+class Fact(NamedTuple):
+    device: Device
+    key: str  # A word, or a family and a name, as in `firmware LINK_TYPE_P1`.
+    value: Any  # None: it is set to something that is not known.
+    position: Position
+    branches: tuple[int, ...] = ()  # The conditions of a script that it depends on.
+
+
+@dataclass(eq=False)
+class Notes:
+    source: Source
+    kind: Kind
+    reading: Reading
+    host: str = ""  # As a pasted prompt names it.
+    facts: list[Fact] = field(default_factory=list)
+    aliases: list[tuple[Device, Device]] = field(default_factory=list)  # Two names of one NIC.
+    starts: str = ""  # The lines that can start another script or unit.
+    runs_at_boot: bool = False
+
+    def add(self, device: Device, key: str, value: object, position: Position) -> None:
+        self.facts.append(Fact(device, key, value, position))
+
+    def at(self, line: int, column: int = 1, width: int = 0) -> Position:
+        return masked(self.source.at(line, column, width))
+
+    def at_offset(self, offset: int, width: int = 0) -> Position:
+        line = bisect_right(self._line_starts, offset)
+        return self.at(line, offset - self._line_starts[line - 1] + 1, width)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.source.text))]
+
+    def refuse(self, message: str, hint: str, position: Position, fix: Fix | None = None) -> None:
+        finding = Finding("host-invalid-setting", Severity.ERROR, message, hint, position, (), fix)
+        self.reading.report.add(finding)
+
+    def pass_over(self, reason: str, hint: str, position: Position) -> None:
+        message = f"This line was not checked: {reason}."
+        self.reading.report.add(
+            Finding("host-line-not-followed", Severity.INFO, message, hint, position)
+        )
+        self.reading.skip(f"{position.file}:{position.line}", reason)
+
+
+def masked(position: Position) -> Position:
+    if found := _SECRET.search(text := position.text):
+        return replace(position, text=text[: found.end()] + re.sub(r"\S", "*", text[found.end() :]))
+    return position
+
+
+def card(name: str) -> Device:
+    """What the firmware tools take: a PCI address, an RDMA device or a file in /dev/mst."""
+    if found := _PCI.fullmatch(name):
+        return Device("pci", f"{found[1] or '0000'}:{found[2]}".lower())
+    return Device("pci" if "pci" in name else "rdma", name)
+
+
+def number_in(text: object) -> int | None:
+    found = _NUMBER.fullmatch(str(text).strip())
+    return int(found[0], 16 if "x" in found[0].lower() else 10) if found else None
+
+
+def prefix_in(text: object) -> Prefix | None:
+    try:
+        interface = ip_interface(str(text))
+    except ValueError:
+        return None
+    is_usable = interface.version == 4 or int(interface.ip) >> 32
+    return Prefix(int(interface.ip), interface.network.prefixlen) if is_usable else None

@@ -1,0 +1,189 @@
+"""Saved or pasted output of mlnx_qos, mlxconfig, ibdev2netdev and `ip -j link`."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from fabricgen.positions import Position
+from fabricgen.read.hosts.notes import HOST, Device, Kind, Notes, card, number_in, prefix_in
+from fabricgen.read.source import Reading, Source
+
+NETDEV = re.compile(
+    r"(?<![a-zA-Z0-9])(?:eth_rail\d+|eth_r\d+_p\d+|(?:en|ib)[opsP]\d[0-9a-zA-Z]*"
+    r"|(?:eth|ib|bond|rail|rdma)\d+)(?![a-zA-Z0-9])"
+)
+
+# What pdsh and clush put in front of each line.
+_FAN_OUT = r"(?:(?P<host>[A-Za-z][\w.-]*\d[\w.-]*): )?"
+_FIRMWARE_VALUE = r"(?:\S*\(\d+\)|0x[0-9a-fA-F]+|\d+)"
+_DEVICE_ROW = (
+    r"(?:(?P<pci>[0-9a-f:]+\.\d) )?(?P<rdma>\S+) .{0,200}?port \d+ .{0,12}?==> (?P<netdev>\S+) \("
+)
+_SIGNS = re.compile(
+    rf"^{_FAN_OUT}[ \t]*(?:Priority trust state: \w+|PFC configuration:|Configurations: .*Next Boot"
+    rf"|{_DEVICE_ROW}\w+\)|[* \t]*LINK_TYPE_P\d(?:[ \t]+{_FIRMWARE_VALUE})+)[ \t]*$",
+    re.MULTILINE,
+)
+_LINKS = re.compile(r'\[\s*(?:\{\s*\}\s*,\s*)*\{\s*"ifindex"')
+_PREFIXED = re.compile(_FAN_OUT)
+_PROMPT = re.compile(r"(?:\(\S+\) )?\[?[\w.-]+@([A-Za-z0-9][\w.-]*)[: ][^$#]{0,200}[$#]")
+_QOS_COMMAND = re.compile(r"mlnx_qos\b.*\s(?:-i\s*|--interface[= ])([\w.-]+)")
+_CONFIG_COMMAND = re.compile(r"m(?:lx|st)config\b.*\s(?:-d|--dev)[= ]\s*([\w/:.-]+)")
+_FIRMWARE_ROW = re.compile(rf"[*\s]*(?:RO\s+)?([A-Z][A-Z0-9_]+)((?:\s+{_FIRMWARE_VALUE}){{1,3}})")
+_VIRTUAL = re.compile(r"veth|docker|br|virbr|cali|cni|flannel|cilium|lxc|tap|vnet|ovs|tmfifo|kube")
+_PROSE = (".md", ".rst", ".py", ".go", ".j2", ".html", ".yaml", ".yml", ".sh")
+
+
+def is_output(source: Source) -> bool:
+    if source.path.suffix in _PROSE or source.text.startswith("#!"):
+        return False
+    # The cheap test first, since every file in the folder comes by here.
+    words = ("trust state", "PFC conf", "Next Boot", "==>", "LINK_TYPE", '"ifindex"')
+    return any(word in source.text for word in words) and bool(
+        _SIGNS.search(source.text) or _LINKS.search(source.text)
+    )
+
+
+def read_output(source: Source, reading: Reading) -> Iterator[Notes]:
+    """One file may hold several commands, and several hosts."""
+    sessions: dict[str, _Session] = {}
+    host, offset, resume = "", 0, 0
+    for number, line in enumerate(source.lines, 1):
+        start, offset = offset, offset + len(line) + 1
+        prefix = _PREFIXED.match(line)
+        if prefix and prefix["host"] and not NETDEV.fullmatch(prefix["host"]):
+            host, start, line = prefix["host"], start + prefix.end(), line[prefix.end() :]
+        elif prompt := _PROMPT.match(line):
+            host = prompt[1]
+        if host not in sessions:
+            sessions[host] = _Session(Notes(source, Kind.OUTPUT, reading, host))
+        if start >= resume and line.lstrip().startswith("[") and _LINKS.match(source.text, start):
+            resume = _read_links(sessions[host].notes, start)
+        elif start >= resume:
+            sessions[host].read(line[:1000].strip(), number)
+    found = [each.notes for each in sessions.values() if each.notes.facts]
+    if not found:
+        reading.skip(source.path, "it holds no setting that lint checks")
+    yield from found
+
+
+class _Session:
+    def __init__(self, notes: Notes) -> None:
+        self.notes = notes
+        self._unnamed = count(1)
+        in_name = NETDEV.search(notes.source.path.name)
+        self._announced = in_name[0] if in_name else ""  # The netdev that the next block is of.
+        self._netdev = Device("netdev")
+        self._is_in_block = False
+        self._card = Device("pci")
+        self._model: tuple[str, Position] | None = None
+
+    def read(self, line: str, number: int) -> None:
+        column = self.notes.source.lines[number - 1].find(line) + 1
+        if command := _QOS_COMMAND.search(line):
+            self._announced, self._is_in_block = command[1], False
+        elif command := _CONFIG_COMMAND.search(line):
+            self._card = card(command[1])
+        elif row := re.match(_DEVICE_ROW, line):
+            self._device_row(row, self.notes.at(number, column, len(line)))
+        elif len(line) < 80 and (heading := NETDEV.search(line)):
+            self._announced = heading[0]
+        elif line:
+            position = self.notes.at(number, column, len(line))
+            self._qos_line(line, position)
+            self._firmware_line(line, position)
+
+    def _device_row(self, row: re.Match[str], position: Position) -> None:
+        rdma = Device("rdma", row["rdma"])
+        self.notes.add(HOST, f"device {rdma.name}", True, position)
+        self.notes.aliases.append((rdma, Device("netdev", row["netdev"])))
+        self.notes.aliases += [(rdma, card(row["pci"]))] if row["pci"] else []
+
+    def _qos_line(self, line: str, position: Position) -> None:
+        def add(key: str, value: object) -> None:
+            if not self._is_in_block:
+                loop = 0 if self._announced else next(self._unnamed)
+                self._netdev = Device("netdev", self._announced, loop=loop)
+            self._announced, self._is_in_block = "", key != "pfc"
+            self.notes.add(self._netdev, key, value, position)
+
+        if "lldpad service is running" in line:
+            self.notes.add(HOST, "lldpad", True, position)
+        elif found := re.fullmatch(r"DCBX mode: (OS|Firmware) controlled", line):
+            add("dcbx", "os" if found[1] == "OS" else "fw")
+        elif found := re.fullmatch(r"Priority trust state: (dscp|pcp)", line):
+            add("trust", found[1])
+        elif found := re.fullmatch(r"prio:([0-7]) dscp:([0-9,]+)", line):
+            for dscp in filter(None, found[2].split(",")):
+                add(f"dscp {int(dscp)}", int(found[1]))
+        elif found := re.fullmatch(r"Cable len: ([0-9]+)", line):
+            add("cable", int(found[1]))
+        elif found := re.fullmatch(r"enabled:?((?:\s+[01]){8})", line):
+            add("pfc", frozenset(p for p, bit in enumerate(found[1].split()) if bit == "1"))
+        elif line.startswith("enabled"):
+            self.notes.pass_over("it is not a row of eight 0s and 1s", "save it again", position)
+
+    def _firmware_line(self, line: str, position: Position) -> None:
+        if re.match(r"Device #\d", line):
+            self._card = Device("pci", loop=next(self._unnamed))
+        elif found := re.fullmatch(r"Device type:\s+(\S+)", line):
+            self._model = found[1], position
+        elif found := re.fullmatch(r"(?:PCI d|D)evice:\s+(\S+)", line):
+            self._card = card(found[1])
+        elif found := _FIRMWARE_ROW.fullmatch(line):
+            values = [number_in(v.rstrip(")").rpartition("(")[2]) for v in found[2].split()]
+            self.notes.add(self._card, f"firmware {found[1]}", values[-1], position)
+            # With three columns the middle one is Current. With two, the first is Default.
+            if len(values) == 3 and values[1] != values[2]:
+                self.notes.add(self._card, f"running {found[1]}", values[1], position)
+            if self._model:
+                self.notes.add(self._card, "model", *self._model)
+                self._model = None
+
+
+def _read_links(notes: Notes, start: int) -> int:
+    """Returns where the list ends."""
+    text = notes.source.text
+    try:
+        links, end = json.JSONDecoder().raw_decode(text, start)
+    except (ValueError, RecursionError):
+        notes.pass_over("the JSON is cut off or damaged", "save it again", notes.at_offset(start))
+        return start
+    for link in links:
+        # Anything but the shape that iproute2 prints leaves this one interface out.
+        with suppress(AttributeError, KeyError, TypeError):
+            name = re.compile(rf'"ifname"\s*:\s*"{re.escape(link["ifname"])}"')
+            start = found.start() if (found := name.search(text, start)) else start
+            mtu = re.compile(r'"mtu"\s*:\s*(\d*)').search(text, start)
+            here = notes.at_offset(mtu.start(1), len(mtu[1])) if mtu else notes.at_offset(start)
+            for key, value in _link_settings(link):
+                notes.add(Device("netdev", link["ifname"]), key, value, here)
+    return end
+
+
+def _link_settings(link: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    info, flags = link.get("linkinfo", {}), link.get("flags", ["UP"])
+    kind, data = info.get("info_kind"), info.get("info_data", {})
+    is_physical = kind in (None, "bond", "vlan", "ipoib") and not _VIRTUAL.match(link["ifname"])
+    if not is_physical or "UP" not in flags or link["link_type"] not in ("ether", "infiniband"):
+        return
+    settings = {
+        "mtu": number_in(link["mtu"]),
+        "bond": "SLAVE" in flags and str(link["master"]),
+        "parent": str(link.get("link") or ""),
+        "vlan": kind == "vlan" and number_in(data["id"]),
+        "pkey": kind == "ipoib" and link.get("link") and number_in(data.get("key")),
+        "datagram": data.get("mode") == "datagram",
+        "lacp": data.get("mode") == "802.3ad",
+    }
+    yield from ((key, value) for key, value in settings.items() if value)
+    if "MASTER" in flags or link["link_type"] == "infiniband":
+        yield "kind", "bond" if "MASTER" in flags else "infiniband"
+    elif kind == "vlan" or (settings["parent"] and "." in link["ifname"]):
+        yield "kind", "vlan"
+    for each in link.get("addr_info", [])[:1]:
+        if own := each.get("scope") == "global" and prefix_in("{local}/{prefixlen}".format(**each)):
+            yield f"address {own.version}", own

@@ -1,0 +1,170 @@
+"""Decides which host each file belongs to."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from fabricgen.host.effective import listed_devices
+from fabricgen.read.hosts.notes import Notes
+from fabricgen.read.hosts.outputs import NETDEV
+from fabricgen.read.source import Reading
+
+# The folder above these stands for a host's `/`.
+_SYSTEM_FOLDER = re.compile(r"/(?:etc|usr/(?:local/)?(?:s?bin|lib|etc)|lib/(?:systemd|udev))/")
+# Folders that sort files by their kind, and name no host.
+_KIND_FOLDER = re.compile(
+    r"netplan|nccl|ucx|scripts?|s?bin|system[d]?|network|sysctl.*|udev|outputs?|mlnx.qos|mlxconfig",
+    re.IGNORECASE,
+)
+_NO_HOST = re.compile(
+    r"mlx5_\d+|mt\d+_pciconf\d+|(?:connectx|cx|bluefield|bf|roce_?v?|v|l|ipv|prio|port|p|nic|tc"
+    r"|dscp|vlan|mtu|step|part|ibdev2netdev|[abh])-?\d+(?![a-z0-9])|ibdev2netdev",
+    re.IGNORECASE,
+)
+_KIND_WORD = re.compile(
+    r"netplan|nccl|ucx|mlnx|qos|m(?:lx|st)config|ip|j|link|addr|roce|setup|sysctl|query|conf(?:ig)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Owner:
+    name: str
+    group: str = ""
+    files: list[Notes] = field(default_factory=list)  # Those that it shares come first.
+
+
+def sort_by_host(every: Sequence[Notes], reading: Reading) -> list[Owner]:
+    ports: dict[str, set[str]] = defaultdict(set)
+    for cable in (cable for cable in reading.site.cables if cable.a_role == "host"):
+        ports[cable.a_device].add(cable.a_port)
+    paths = {notes: Path(os.path.abspath(notes.source.path)) for notes in every}  # noqa: PTH100
+    roots = {root for path in paths.values() if (root := _root_of(path))}
+    names = [*(root.name for root in roots), *(notes.host for notes in every), *ports]
+    known = {_short(name): name for name in names if name}
+
+    hosts: dict[str, list[Notes]] = defaultdict(list)
+    groups: dict[str, list[Notes]] = defaultdict(list)
+    loose: dict[Path, list[Notes]] = defaultdict(list)
+    for notes, path in paths.items():
+        root = next((parent for parent in path.parents if parent in roots), None)
+        if root and root.parent.name == "host-groups":
+            groups[root.name].append(notes)
+        elif name := notes.host or _host_in(path, root, known):
+            hosts[known.get(_short(name), name)].append(notes)
+        else:
+            folders = (each for each in path.parents if not _KIND_FOLDER.fullmatch(each.name))
+            loose[next(folders)].append(notes)
+
+    owners = {name: Owner(name, files=files) for name, files in hosts.items()}
+    _share_folders(loose, owners, paths)
+    if groups:
+        _share_groups(groups, owners, ports, reading)
+    return list(owners.values())
+
+
+def _short(name: str) -> str:
+    return name.lower().partition(".")[0]
+
+
+def _root_of(path: Path) -> Path | None:
+    text = path.as_posix()
+    if found := [*_SYSTEM_FOLDER.finditer(text)]:
+        return Path(text[: found[-1].start()] or "/")
+    return next((each for each in path.parents if each.parent.name == "host-groups"), None)
+
+
+def _host_in(path: Path, root: Path | None, known: dict[str, str]) -> str:
+    if root:
+        return root.name or "localhost"
+    words = re.split(r"[-_. ]", path.name)
+    spans = ((a, b) for a in range(len(words)) for b in range(len(words), a, -1))
+    candidates = [glue.join(words[a:b]).lower() for a, b in spans for glue in "-_"]
+    candidates += (_short(parent.name) for parent in path.parents[:3])
+    if name := next((known[each] for each in candidates if each in known), ""):
+        return name
+    return _name_in(path)
+
+
+def _name_in(path: PurePath) -> str:
+    """What is left of `gpu01-netplan.yaml` or `mlnx_qos_gpu01_eth0.txt`, if it has a number."""
+    stem = _NO_HOST.sub(_drop_word, NETDEV.sub(".", path.name))
+    for part in stem.split("."):
+        words = [w for w in re.split(r"[-_ ]", part) if w and not _KIND_WORD.fullmatch(w)]
+        if words and re.fullmatch(r"[A-Za-z].*\d\w*", name := "-".join(words)):
+            return name
+    return ""
+
+
+def _drop_word(found: re.Match[str]) -> str:
+    is_inside_a_word = found.string[: found.start()][-1:].isalnum()
+    return found[0] if is_inside_a_word else "."
+
+
+def _share_folders(
+    loose: dict[Path, list[Notes]], owners: dict[str, Owner], paths: dict[Notes, Path]
+) -> None:
+    """A file that names no host is for the hosts below its folder, or the folder is a host."""
+    below: dict[Path, dict[str, Owner]] = defaultdict(dict)
+    for owner in owners.values() if loose else ():
+        for parent in {parent for notes in owner.files for parent in paths[notes].parents}:
+            below[parent][owner.name] = owner
+    for folder, files in sorted(loose.items(), key=lambda item: -len(item[0].parts)):
+        if not below[folder]:
+            name = (
+                folder.name if folder.name not in owners else f"{folder.parent.name}/{folder.name}"
+            )
+            owner = owners.setdefault(name, Owner(name or "localhost"))
+            for parent in (folder, *folder.parents):
+                below[parent][name] = owner
+        for owner in below[folder].values():
+            _share(files, owner)
+
+
+def _share(files: Iterable[Notes], owner: Owner) -> None:
+    """A host's own file takes the place of a shared one of that name."""
+    own = {notes.source.path.name for notes in owner.files}
+    owner.files[:0] = [notes for notes in files if notes.source.path.name not in own]
+
+
+def _share_groups(
+    groups: dict[str, list[Notes]],
+    owners: dict[str, Owner],
+    ports: dict[str, set[str]],
+    reading: Reading,
+) -> None:
+    """No file lists a group's hosts. They are those that have all the NICs that it sets up."""
+    needs = {group: _devices_in(files) for group, files in groups.items()}
+    unused = dict(groups)
+    for name in dict.fromkeys((*owners, *ports)):
+        owner = owners.get(name, Owner(name))
+        has = ports.get(name, set()) | {f.device.name for n in owner.files for f in n.facts}
+        if group := _group_of(name, has, needs):
+            owner.group = group
+            _share(groups[group], owners.setdefault(name, owner))
+            unused.pop(group, None)
+    for group, files in unused.items():
+        _share(files, owners.setdefault(group, Owner(group, group)))
+        reading.skip(f"the hosts of host-groups/{group}", "which they are is not clear")
+
+
+def _devices_in(files: list[Notes]) -> set[str]:
+    """The netdevs that files set up, or else the RDMA devices that they list."""
+    facts = [fact for notes in files for fact in notes.facts]
+    netdevs = {f.device.name for f in facts if f.device.kind == "netdev" and f.device.name}
+    lists = (fact.value for fact in facts if fact.key == "env NCCL_IB_HCA")
+    return netdevs or {name for text in lists for name in listed_devices(text)}
+
+
+def _group_of(host: str, has: Collection[str], needs: dict[str, set[str]]) -> str:
+    def fit(group: str) -> tuple[bool, bool, int]:
+        has_all = bool(needs[group]) and needs[group].issubset(has)
+        stem = re.sub(r"[-_]?\d.*", "", host)
+        is_namesake = bool(stem) and (host.startswith(group) or group.startswith(stem))
+        return is_namesake, has_all, len(needs[group]) * has_all
+
+    best, *others = sorted(needs, key=fit, reverse=True)
+    return best if any(fit(best)) and all(fit(each) != fit(best) for each in others) else ""

@@ -1,0 +1,94 @@
+"""Files of one setting to a line: nccl.conf, ucx.conf, sysctl files and udev rules."""
+
+import re
+from collections.abc import Iterator
+
+from fabricgen.findings import Fix
+from fabricgen.read.hosts.notes import HOST, Device, Kind, Notes, card, number_in
+from fabricgen.read.source import Reading, Source
+
+_VARIABLE = re.compile(r"(\s*(?:export\s+)?)((?:NCCL|UCX)_\w+)(\s*)=\s*(.*?)(?:\s+#.*)?\s*")
+_ASIDE = re.compile(r"\s*(?:[#;].*|\[.*\]|(?:export\s+)?\w+\s*=.*)?")
+_SYSCTL = re.compile(
+    r"^[ \t-]*net[./]ipv4[./]conf[./](\S+)[./](arp_ignore|arp_announce|rp_filter)"
+    r"[ \t]*=[ \t]*(\d+)",
+    re.MULTILINE,
+)
+_UDEV_RULE = re.compile(r'^(?:ACTION|SUBSYSTEM|KERNELS)\s*==\s*"', re.MULTILINE)
+_UDEV_PCI = re.compile(r'KERNELS=="([0-9a-fA-F:.]+)"')
+_UDEV_NAME = re.compile(r'\bNAME:?="([\w.-]+)"|NAME_FIXED ([\w.-]+)')
+
+
+def _program_of(source: Source) -> str:
+    found = re.search(r"(nccl|ucx)\.conf", source.path.name)
+    return found[1] if found else ""
+
+
+def is_variables(source: Source) -> bool:
+    if _program_of(source):
+        return source.path.suffix != ".j2"
+    if "NCCL_" not in source.text and "UCX_" not in source.text:
+        return False
+    lines = [line[:2000] for line in source.lines]
+    return all(map(_ASIDE.fullmatch, lines)) and any(map(_VARIABLE.fullmatch, lines))
+
+
+def read_variables(source: Source, reading: Reading) -> Iterator[Notes]:
+    notes, program = Notes(source, Kind.CONFIG, reading), _program_of(source)
+    is_nccl_conf, lines = program == "nccl", dict[str, int]()
+    for number, line in enumerate(source.lines, 1):
+        if not (found := _VARIABLE.fullmatch(line[:2000])):
+            if not _ASIDE.fullmatch(line[:2000]):
+                notes.pass_over(
+                    "it is not NAME=value", "correct it", notes.at(number, 1, len(line))
+                )
+            continue
+        before, name, after, text = found.groups()
+        # NCCL takes all that precedes the `=` for the name, and all that follows for the value.
+        is_quoted = text.startswith(("'", '"'))
+        if is_nccl_conf and (before or after or is_quoted):
+            old, new = line[: found.end(4)], name + "=" + text.strip("'\"")
+            message = f"NCCL does not read this as {name}: its file is not a shell script."
+            hint = "write NAME=value, with no `export`, spaces or quotes"
+            notes.refuse(message, hint, notes.at(number, 1, len(old)), Fix(old, new))
+        elif is_nccl_conf and name in lines:
+            if not any(fact[1:3] == (f"env {name}", text) for fact in notes.facts):
+                message = f"NCCL ignores this {name}, and keeps that of line {lines[name]}."
+                notes.refuse(message, "keep one of the two", notes.at(number, 1, len(name)))
+        elif "$" in text:
+            notes.pass_over("its value is not known", "give the value", notes.at(number))
+        else:
+            lines[name], text = number, text.strip("'\"")
+            position = notes.at(number, found.start(4) + 1 + is_quoted, len(text))
+            notes.add(HOST, f"env {name}", text, position)
+    is_exported = bool(re.search(r"^\s*export\s", source.text, re.MULTILINE))
+    if program := program or ("nccl" if "NCCL_" in source.text and not is_exported else ""):
+        notes.add(HOST, f"file {program}", True, notes.at(1))
+    yield notes
+
+
+def is_sysctl(source: Source) -> bool:
+    is_prose = source.path.suffix not in ("", ".conf", ".txt", ".out", ".bak")
+    return not is_prose and "ipv4" in source.text and bool(_SYSCTL.search(source.text))
+
+
+def read_sysctl(source: Source, reading: Reading) -> Iterator[Notes]:
+    notes = Notes(source, Kind.CONFIG, reading)
+    for found in _SYSCTL.finditer(source.text):
+        position = notes.at_offset(found.start(3), len(found[3]))
+        notes.add(HOST, f"sysctl {found[1]}.{found[2]}", number_in(found[3]), position)
+    yield notes
+
+
+def is_udev(source: Source) -> bool:
+    return source.path.suffix in (".rules", ".txt", "") and bool(_UDEV_RULE.search(source.text))
+
+
+def read_udev(source: Source, reading: Reading) -> Iterator[Notes]:
+    notes = Notes(source, Kind.CONFIG, reading, runs_at_boot=True)
+    for line in (line for line in source.lines if not line.lstrip().startswith("#")):
+        notes.starts += f"{line}\n"
+        if (pci := _UDEV_PCI.search(line)) and (name := _UDEV_NAME.search(line)):
+            device = Device("netdev", name[1]) if name[1] else Device("rdma", name[2])
+            notes.aliases.append((card(pci[1]), device))
+    yield notes

@@ -1,0 +1,131 @@
+"""Shell scripts and systemd units: what their commands would set."""
+
+import re
+from collections.abc import Iterator
+
+from fabricgen.positions import Position
+from fabricgen.read.hosts.arguments import Change, Refused, check_dashes
+from fabricgen.read.hosts.notes import Fact, Kind, Notes
+from fabricgen.read.hosts.shell.values import UNKNOWN
+from fabricgen.read.hosts.shell.walk import Call, follow
+from fabricgen.read.hosts.tools import TOOLS
+from fabricgen.read.source import Reading, Source
+
+_SETS_A_NIC = re.compile(
+    r"\bmlnx_qos\b.{0,200}\s(?:--(?:pfc|trust|dscp2prio|cable_len|buffer_size|dcbx)|-f\b)"
+    r"|\bcma_roce_(?:tos\b.{0,200}\s-t|mode\b.{0,200}\s-m)"
+    r"|\bm(?:lx|st)config\b.{0,200}\s(?:set|s)\s"
+    r"|\bm(?:lx|st)reg\b.{0,200}\b(?:ROCE_ACCL|PIPG)\b.{0,200}--set"
+    r"|\bdcb\s+(?:pfc\s+set|app\s+(?:add|replace))\b"
+    r"|(?:>|\btee\b).{0,200}/(?:traffic_class|default_roce_\w+|roce_[rn]p/(?:enable|cnp_dscp))"
+)
+_OF_INTEREST = re.compile(
+    r"\b(?:mlnx_qos|cma_roce_(?:tos|mode)|m(?:lx|st)(?:config|reg)|doca_spcx_cc|ethtool -A)\b"
+    r"|\bip\s+(?:link\s.{0,200}\b(?:mtu|pkey)|r(?:oute|ule)\s+(?:add|replace))\b"
+    r"|\bifconfig\s.{0,200}\bmtu\b"
+)
+_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
+_MESSAGE = re.compile(
+    r"""\b(?:echo|printf|log\w*|die|warn\w*|info)\s+(?:(?:-\w+\s+)?(["']).*?\1|[^>|;&]*$)"""
+)
+_SHEBANG = re.compile(r"#!.*?(\b(?:ba|da|k|z)?sh\b|$)", re.MULTILINE)
+_SCRIPT_SUFFIXES = ("", ".sh", ".bash", ".local", ".txt", ".bak", ".sbatch")
+_BOOT_HOOK = re.compile(
+    r"rc\.local|start-hook|/(?:init\.d|if-up\.d|[\w-]*dispatcher[\w.]*|per-boot|cron[\w.]*)/"
+)
+_EXEC = re.compile(r"^[ \t]*ExecStart(?:Pre|Post)?[ \t]*=[-@:+!]*((?:.*\\\n)*.*)", re.MULTILINE)
+_ENVIRONMENT = re.compile(r"^[ \t]*Environment[ \t]*=(.*)", re.MULTILINE)
+_PULLS_IN = re.compile(r"^[ \t]*(?:Wants|Requires|ExecStart\w*)[ \t]*=(?:.*\\\n)*.*", re.MULTILINE)
+_INSTALLED = re.compile(r"^[ \t]*(?:Wanted|Required)By[ \t]*=[ \t]*\S", re.MULTILINE)
+_WORD = re.compile(r"[^\s;)]*")
+
+
+def is_script(source: Source) -> bool:
+    shebang = _SHEBANG.match(source.text)
+    is_shell = bool(shebang[1]) if shebang else source.path.suffix in _SCRIPT_SUFFIXES
+    if not is_shell or source.path.suffix == ".j2" or source.path.name.endswith("file"):
+        return False
+    code = _COMMENT.sub("", source.text)
+    return bool(_OF_INTEREST.search(code) or _SETS_A_NIC.search(code) or _is_hook(source))
+
+
+def is_shell_script(source: Source) -> bool:
+    """One that says so, and may well write a unit or a network file out."""
+    return source.text.startswith("#!") and is_script(source)
+
+
+def is_unit(source: Source) -> bool:
+    is_prose = source.path.suffix in (".md", ".rst", ".j2", ".yaml", ".yml", ".py")
+    return not is_prose and "[Service]" in source.text and bool(_EXEC.search(source.text))
+
+
+def _is_hook(source: Source) -> bool:
+    return bool(_BOOT_HOOK.search(source.path.as_posix()))
+
+
+def read_script(source: Source, reading: Reading) -> Iterator[Notes]:
+    notes = Notes(source, Kind.SCRIPT, reading, runs_at_boot=_is_hook(source))
+    notes.starts = _COMMENT.sub("", source.text)
+    _read_commands(source.text, notes)
+    yield notes
+
+
+def read_unit(source: Source, reading: Reading) -> Iterator[Notes]:
+    text = source.text
+    notes = Notes(source, Kind.UNIT, reading, runs_at_boot=bool(_INSTALLED.search(text)))
+    notes.starts = "\n".join(_PULLS_IN.findall(text))
+    # With all else blanked out, the commands are a script whose offsets are the unit's.
+    script = list(re.sub(r"[^\n]", " ", text))
+    for found in (*_ENVIRONMENT.finditer(text), *_EXEC.finditer(text)):
+        script[slice(*found.span(1))] = re.sub("%([iI])", r"$\1", found[1]).replace("$$", " $")
+    _read_commands("".join(script), notes)
+    yield notes
+
+
+def _read_commands(text: str, notes: Notes) -> None:
+    run = follow(text)
+    seen = set(run.untaken)
+    for call in (call for call in run.calls if call.program in TOOLS):
+        seen.update(call.spans[-2:])
+        try:
+            check_dashes(call)
+            changes = list(TOOLS[call.program](call))
+        except Refused as refused:
+            notes.refuse(refused.message, refused.hint, _word_at(refused.word.offset, notes))
+            continue
+        for change in changes:
+            _note(change, call, notes)
+    _report_unreached(text, seen, notes)
+    if not run.is_whole:
+        notes.reading.skip(f"the rest of {notes.source.path}", "it is too long or deep to follow")
+
+
+def _note(change: Change, call: Call, notes: Notes) -> None:
+    position = _word_at(change.word.offset, notes, change.word.text.rpartition("=")[2])
+    if change.value is None:
+        reason = "the script alone does not tell what it sets"
+        where = _word_at(call.spans[-1].start, notes)
+        notes.pass_over(reason, "give the value in the script, or lint the tool's output", where)
+    if UNKNOWN not in change.key:
+        notes.facts.append(Fact(change.device, change.key, change.value, position, call.branches))
+
+
+def _word_at(offset: int, notes: Notes, value: str = "") -> Position:
+    """A word, or just the value that it ends with."""
+    word = found[0] if (found := _WORD.match(notes.source.text, offset)) else ""
+    if value and word.rstrip("\"'}").endswith(value):
+        return notes.at_offset(offset + word.rindex(value), len(value))
+    return notes.at_offset(offset, len(word))
+
+
+def _report_unreached(text: str, seen: set[range], notes: Notes) -> None:
+    """Lines in a function that nothing calls, in a here-document, or given to ssh or xargs."""
+    offset = 0
+    for line in text.split("\n"):
+        code = _MESSAGE.sub(lambda found: " " * len(found[0]), _COMMENT.sub("", line[:2000]))
+        found = _SETS_A_NIC.search(code)
+        if found and not any(offset + found.start() in span for span in seen):
+            position = notes.at_offset(offset + found.start(), len(found[0]))
+            hint = "call the tool directly, or lint its output"
+            notes.pass_over("the script does not run it in a way that lint follows", hint, position)
+        offset += len(line) + 1

@@ -1,0 +1,1 @@
+"""Works out what a shell script would do, without running any of it."""

@@ -1,0 +1,198 @@
+"""Turns words into values: variables, braces, arithmetic and field splitting."""
+
+import glob
+import re
+from abc import ABC, abstractmethod
+from fnmatch import fnmatchcase
+
+from fabricgen.read.hosts.shell import tree
+from fabricgen.read.hosts.shell.tree import Assignment, Parameter, Part, Text, Word
+from fabricgen.read.hosts.shell.values import UNKNOWN, Value, calculate, joined
+
+# Every variable is an array, as in bash. One is replaced and never changed, so copies are cheap.
+Array = dict[str, Value]
+
+MOST_ITEMS = 256
+_LONGEST_VALUE = 4096
+_BRACES = re.compile(r"\{(?:(\d{1,9})\.\.(\d{1,9})|([^{},]*(?:,[^{},]*)+))\}")
+_KEYED_ITEM = re.compile(r"\[([^]]+)\]=(.*)")
+_VARIABLE = re.compile(r"\b[A-Za-z_]\w*")
+_UPDATE = re.compile(r"\s*(\w+)\s*(?:([-+])\2|([-+*]?)=(?!=)(.*))\s*")
+
+
+class Expander(ABC):
+    def __init__(self) -> None:
+        self.variables: dict[str, Array] = {}
+        self.arguments: list[Value] | None = None  # None: the script's own, which are not known.
+
+    @abstractmethod
+    def output_of(self, body: tree.Node, offset: int) -> Value: ...
+
+    def value(self, word: Word, as_pattern: bool = False) -> Value:
+        """The word as one value. In a pattern, what is quoted matches only itself."""
+        pieces, offset = [], word.start
+        for part in word.parts:
+            piece = joined(self._expand(part, word.start), word.start)
+            offset = offset if isinstance(part, Text) else piece.offset
+            is_literal = as_pattern and part.quoted
+            pieces.append(piece.saying(glob.escape(piece.text)) if is_literal else piece)
+        whole = joined(pieces, offset, "")._replace(offset=offset)
+        return whole if len(whole.text) <= _LONGEST_VALUE else whole.saying(UNKNOWN)
+
+    def fields(self, words: list[Word]) -> list[Value]:
+        return [each for word in words for each in self._split(word)][:_LONGEST_VALUE]
+
+    def _split(self, word: Word) -> list[Value]:
+        fields: list[Value] = []
+        is_open = False  # Whether the next piece goes on the end of the last field.
+        for part in word.parts:
+            pieces = self._expand(part, word.start)
+            splits = not part.quoted and not isinstance(part, Text)
+            if splits:
+                pieces = [p.saying(text) for p in pieces for text in re.split(r"\s+", p.text)]
+            for number, piece in enumerate(pieces):
+                is_open &= not number
+                if is_open:
+                    offset = fields[-1].offset if isinstance(part, Text) else piece.offset
+                    fields[-1] = joined([fields[-1], piece], offset, "")._replace(offset=offset)
+                elif piece.text or not splits:
+                    fields.append(piece)
+                    is_open = True
+        bare = "".join(p.text for p in word.parts if isinstance(p, Text) and not p.quoted)
+        if "{" in bare:
+            fields = [each.saying(text) for each in fields for text in _unbraced(each.text)]
+        if "*" in bare:
+            fields = [each.saying(each.text.replace("*", UNKNOWN)) for each in fields]
+        return [
+            each if len(each.text) <= _LONGEST_VALUE else each.saying(UNKNOWN) for each in fields
+        ]
+
+    def _expand(self, part: Part, offset: int) -> list[Value]:
+        match part:
+            case Text(text):
+                return [Value(text, offset)]
+            case tree.Substitution(body):
+                return [self.output_of(body, offset)]
+            case tree.Arithmetic(expression):
+                return [self.calculation(expression)]
+        return self._parameter(part, offset)
+
+    def calculation(self, word: Word) -> Value:
+        expression, name = self.value(word), ""
+        if update := _UPDATE.fullmatch(expression.text):
+            name, step, sign, rest = update.groups()
+            text = f"{name}{step}1" if step else f"{name}{sign}({rest})" if sign else rest
+            expression = expression.saying(text)
+        used = {
+            each: self.variables.get(each, {}).get("0", expression.saying(UNKNOWN))
+            for each in _VARIABLE.findall(expression.text)
+        }
+        number = calculate(_VARIABLE.sub(lambda each: f"({used[each[0]].text})", expression.text))
+        # A sum is changed where its variable is set, and a comparison where it stands.
+        cause = expression if "=" in expression.text else next(iter(used.values()), expression)
+        result = cause.saying(UNKNOWN if number is None else str(number))
+        if name:
+            self.variables[name] = {"0": result}
+        return result
+
+    def assign(self, assignment: Assignment) -> None:
+        name, value = assignment.name, assignment.value
+        array = dict(self.variables.get(name, {}))
+        if isinstance(value, Word):
+            key = self._key(assignment.index) if assignment.index else "0"
+            before = [array[key]] if assignment.appends and key in array else []
+            whole = joined([*before, self.value(value)], value.start, "")
+            array[key] = whole if len(whole.text) <= _LONGEST_VALUE else whole.saying(UNKNOWN)
+        else:
+            array = array if assignment.appends and len(array) < MOST_ITEMS else {}
+            for item in self.fields(value):
+                keyed = _KEYED_ITEM.fullmatch(item.text)
+                key, text = keyed.groups() if keyed else (str(len(array)), item.text)
+                array[key] = item.saying(text)
+        self.variables[name] = array
+
+    def _key(self, index: Word) -> str:
+        """An index is a sum, unless it is the key of an associative array."""
+        key, number = self.value(index), self.calculation(index)
+        return number.text if number.is_known else key.text if key.is_known else UNKNOWN
+
+    def _look_up(self, part: Parameter, unknown: Value) -> list[Value] | None:
+        """None for what the script never sets, and its caller may."""
+        if part.name in ("@", "*", "#") or part.name.isdigit():
+            if self.arguments is None or part.name == "0":
+                return None
+            if part.name.isdigit():
+                return self.arguments[int(part.name[:9]) - 1 :][:1]
+            count = [unknown.saying(str(len(self.arguments)))]
+            return count if part.name == "#" else self.arguments
+        if (array := self.variables.get(part.name)) is None:
+            return None
+        if part.index and self.value(part.index).text in ("@", "*"):
+            return [*map(unknown.saying, array)] if part.prefix == "!" else [*array.values()]
+        key = self._key(part.index) if part.index else "0"
+        is_open_ended = UNKNOWN in array or not all(each.is_known for each in array.values())
+        if part.prefix == "!" or key == UNKNOWN or (key not in array and is_open_ended):
+            return [unknown]
+        return [array[key]] if key in array else []
+
+    def _parameter(self, part: Parameter, offset: int) -> list[Value]:
+        unknown = Value(UNKNOWN, offset)
+        found, argument = self._look_up(part, unknown), part.argument or Word(offset)
+        is_list = part.name in ("@", "*") or bool(part.index and part.index.plain in ("@", "*"))
+        if part.operator in (":-", "-", ":=", "=") and not any(v.text for v in found or ()):
+            default = self.value(argument)
+            default = default if default.text or found is not None else unknown
+            if "=" in part.operator:
+                self.variables[part.name] = {"0": default}
+            return [default]
+        if found is None:
+            return [unknown]
+        if part.prefix == "#":
+            size = len(found) if is_list else sum(len(each.text) for each in found)
+            return [unknown.saying(str(size) if all(v.is_known for v in found) else UNKNOWN)]
+        if part.operator == ":" and is_list:
+            first = calculate(self.value(argument).text)
+            return [unknown] if first is None else found[max(first - (not part.index), 0) :]
+        if part.operator not in ("", ":-", "-", ":=", "=", ":?", "?"):
+            pattern = self.value(argument, as_pattern=True).text
+            found = [each.saying(_edited(each.text, part.operator, pattern)) for each in found]
+        if part.name == "*" or (part.index and part.index.plain == "*") or not (is_list or found):
+            return [joined(found, offset)]
+        return found
+
+
+def _unbraced(text: str) -> list[str]:
+    texts = [text]
+    while len(texts) <= MOST_ITEMS and (found := _BRACES.search(texts[0])):
+        first, last, listed = found.groups()
+        items = listed.split(",") if listed else numbers(int(first), int(last))
+        width = len(first) if first and first.startswith("0") else 0
+        texts = [each.replace(found[0], item.zfill(width), 1) for each in texts for item in items]
+    return texts if len(texts) <= MOST_ITEMS else [UNKNOWN]
+
+
+def numbers(first: int, last: int) -> list[str]:
+    is_few = 0 <= last - first < MOST_ITEMS
+    return [*map(str, range(first, last + 1))] if is_few else [UNKNOWN]
+
+
+def _edited(text: str, operator: str, pattern: str) -> str:
+    if UNKNOWN in text:
+        return UNKNOWN
+    if operator in (",,", "^^"):
+        return text.lower() if operator == ",," else text.upper()
+    if operator.startswith("/"):
+        old, _, new = pattern.partition("/")
+        if glob.has_magic(old) or UNKNOWN in old:
+            return UNKNOWN
+        anchored = {"/#": "^{}", "/%": "{}$"}.get(operator, "{}").format(re.escape(old))
+        return re.sub(anchored, lambda _: new, text, count=int(operator != "//"))
+    if operator[0] not in "#%" or UNKNOWN in pattern:
+        return UNKNOWN
+    cuts = range(len(text) + 1)
+    for cut in reversed(cuts) if operator in ("##", "%") else cuts:
+        head, tail = text[:cut], text[cut:]
+        removed, kept = (head, tail) if operator[0] == "#" else (tail, head)
+        if fnmatchcase(removed, pattern):
+            return kept
+    return text

@@ -1,0 +1,328 @@
+"""Follows a script, and lists the programs that it would start and the files that it would write.
+
+Where a condition depends on the host, every way is taken, and each call notes the way it is on.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from fabricgen.read.hosts.shell import tree
+from fabricgen.read.hosts.shell.expansion import MOST_ITEMS, Array, Expander, numbers
+from fabricgen.read.hosts.shell.parser import DECLARATIONS, parse
+from fabricgen.read.hosts.shell.tree import Block, Node
+from fabricgen.read.hosts.shell.values import (
+    UNKNOWN,
+    Truth,
+    Value,
+    all_of,
+    any_of,
+    holds,
+    joined,
+    matches,
+    negated,
+)
+
+WRITE = ">"  # The program of a call that writes its second argument to its first.
+EXPORT = "export"  # That of a call which exports a name and a value.
+
+_MOST_STEPS = 100_000
+_DEEPEST = 24
+_LAUNCHERS = ("sudo", "env", "exec", "nohup", "time", "timeout", "nice", "setsid")
+_LAUNCHER_OPTION = re.compile(r"-.*|\w+=.*|\d+[sm]?|root")
+
+
+class Call(NamedTuple):
+    program: str
+    arguments: tuple[Value, ...]
+    spans: tuple[range, ...]  # Its command, after the function calls that led to it.
+    branches: tuple[int, ...]  # The ways that may or may not be taken, outermost first.
+    loop: int  # Which loop over unknown items it is in. 0: none.
+
+
+@dataclass(slots=True)
+class Run:
+    calls: list[Call] = field(default_factory=list)
+    untaken: set[range] = field(default_factory=set)  # What a known condition passed over.
+    is_whole: bool = True
+
+
+@lru_cache(maxsize=64)
+def follow(text: str) -> Run:
+    walker = _Walker()
+    try:
+        walker.walk(parse(text))
+    except _Jump:
+        pass
+    except (_TooLong, RecursionError):
+        walker.run.is_whole = False
+    return walker.run
+
+
+class _Jump(Exception):
+    """`exit`, `return`, `break` or `continue`, which is its argument."""
+
+
+class _TooLong(Exception):
+    pass
+
+
+@contextmanager
+def _landing_of(*jumps: str) -> Iterator[None]:
+    try:
+        yield
+    except _Jump as jump:
+        if jump.args[0] not in jumps:
+            raise
+
+
+class _Walker(Expander):
+    def __init__(self) -> None:
+        super().__init__()
+        self.run = Run()
+        self._functions: dict[str, Node] = {}
+        self._shadowed: dict[str, Array | None] = {}  # By the current function's `local`s.
+        self._spans: tuple[range, ...] = ()
+        self._branches: tuple[int, ...] = ()
+        self._loop = 0
+        self._serial = count(1)
+        self._steps = count()
+        self._seen: list[Value] = []  # Every word of the current command substitution.
+        self._output: Value | None = None  # What the last command printed, if that is known.
+        self._piped: Value | None = None
+
+    def walk(self, node: Node) -> Truth:
+        if next(self._steps) > _MOST_STEPS:
+            raise _TooLong
+        truth: Truth = None
+        match node:
+            case tree.Command():
+                truth = self._command(node)
+            case Block(statements):
+                for statement in statements:
+                    truth = self.walk(statement)
+            case tree.Pipeline(stages, is_negated):
+                for number, stage in enumerate(stages):
+                    self._piped = self._output if number else None
+                    truth = self.walk(stage)
+                truth = negated(truth) if is_negated else truth
+            case tree.Chain(first, rest):
+                truth = self.walk(first)
+                for joiner, following in rest:
+                    goes_on, combine = (
+                        (truth, all_of) if joiner == "&&" else (negated(truth), any_of)
+                    )
+                    truth = combine((truth, self._choose(goes_on, following, Block([]))))
+            case tree.If(condition, then, otherwise):
+                self._choose(self.walk(condition), then, otherwise)
+            case tree.For():
+                self._for(node)
+            case tree.While():
+                self._while(node)
+            case tree.Case():
+                self._case(node)
+            case tree.Function(name, body):
+                self._functions[name] = body
+            case tree.Test(words):
+                is_pattern = [False, *(word.plain in ("=", "==", "!=") for word in words)]
+                truth = holds([each.text for each in map(self.value, words, is_pattern)])
+            case tree.Calculation(expression):
+                result = self.calculation(expression)
+                truth = result.text != "0" if result.is_known else None
+        return truth
+
+    def _choose(self, condition: Truth, then: Node, otherwise: Node) -> Truth:
+        if condition is None:
+            self._take_each([then, otherwise])
+            return None
+        taken, untaken = (then, otherwise) if condition else (otherwise, then)
+        self.run.untaken.add(range(untaken.start, untaken.end))
+        return self.walk(taken)
+
+    def _take_each(self, ways: list[Node]) -> None:
+        before, outer, arguments, outcomes = self.variables, self._branches, self.arguments, []
+        for way in ways:
+            self.variables, self._branches = dict(before), (*outer, next(self._serial))
+            with suppress(_Jump):
+                self.walk(way)
+                outcomes.append(self.variables)
+            self.arguments = arguments
+        self.variables, self._branches, self._output = dict(before), outer, None
+        for name in {n for each in outcomes for n in each if each[n] is not before.get(n)}:
+            arrays = [each[name] for each in outcomes if name in each]
+            self.variables[name] = _merged(arrays, before.get(name))
+
+    def _for(self, loop: tree.For) -> None:
+        outer = self._loop
+        with _landing_of("break"):
+            for item in self.fields(loop.items):
+                self.variables[loop.name] = {"0": item}
+                self._loop = outer if item.is_known else next(self._serial)
+                with _landing_of("continue"):
+                    self.walk(loop.body)
+        self._loop = outer
+
+    def _while(self, loop: tree.While) -> None:
+        outer = self._loop
+        with _landing_of("break"):
+            for _ in range(MOST_ITEMS):
+                before = dict(self.variables)
+                if (goes_on := self.walk(loop.condition)) is False:
+                    break
+                if goes_on is None:
+                    # One pass stands for any number of them, so the counter is not known in it.
+                    self._loop = next(self._serial)
+                    self._take_each([loop.step or Block([]), Block([])])
+                    self._take_each([loop.body, Block([])])
+                    break
+                with _landing_of("continue"):
+                    self.walk(loop.body)
+                self.walk(loop.step or Block([]))
+                if self.variables == before:
+                    break
+        self._loop = outer
+
+    def _case(self, case: tree.Case) -> None:
+        subject, possible = self.value(case.subject), []
+        for patterns, body in case.arms:
+            texts = [self.value(pattern, as_pattern=True).text for pattern in patterns]
+            # An init script is judged by what it does at boot.
+            is_start = "start" in texts and not subject.is_known
+            fits = is_start or any_of(matches(subject.text, text) for text in texts)
+            if fits:
+                self.run.untaken |= {range(arm.start, arm.end) for _, arm in case.arms}
+                self.run.untaken.discard(range(body.start, body.end))
+                self.walk(body)
+                return
+            possible += [body] * (fits is None)
+        self._take_each([*possible, Block([])])
+
+    def output_of(self, body: Node, offset: int) -> Value:
+        outer, piped = (self.variables, self._seen), self._piped
+        self.variables, self._seen, self._output, self._piped = dict(self.variables), [], None, None
+        with suppress(_Jump):
+            self.walk(body)
+        clues = [clue for each in self._seen for clue in (*each.clues, each.text)]
+        (self.variables, self._seen), self._piped = outer, piped
+        return self._output or Value(UNKNOWN, offset, tuple(dict.fromkeys(clues))[:MOST_ITEMS])
+
+    def _command(self, command: tree.Command) -> Truth:
+        outer, self._spans = self._spans, (*self._spans, range(command.start, command.end))
+        try:
+            words = _launched(self.fields(command.words))
+            self._seen += words
+            if not words or words[0].text in DECLARATIONS:
+                self._declare(command, [word.text for word in words])
+                return None
+            self._piped = joined(self.fields(command.inputs), 0) if command.inputs else self._piped
+            self._output = None
+            truth = self._start(words[0].text.rpartition("/")[2], words[1:])
+            for path in self.fields(command.outputs):
+                self._note(WRITE, path, self._output or Value(UNKNOWN, command.start))
+                self._output = None
+            return truth
+        finally:
+            self._spans, self._piped = outer, None
+
+    def _declare(self, command: tree.Command, words: list[str]) -> None:
+        names = [*words[1:], *(each.name for each in command.assignments)]
+        if words[:1] == ["local"]:
+            self._shadowed = {name: self.variables.get(name) for name in names} | self._shadowed
+            self.variables |= {name: {} for name in words[1:]}
+        for assignment in command.assignments:
+            self.assign(assignment)
+        for name in names if words[:1] == [EXPORT] else ():
+            if value := self.variables.get(name, {}).get("0"):
+                self._note(EXPORT, value.saying(name), value)
+        self._output = None
+
+    def _start(self, program: str, arguments: list[Value]) -> Truth:
+        texts = [argument.text for argument in arguments]
+        unknown = Value(UNKNOWN, self._spans[-1].start)
+        match program, texts:
+            case _ if program in self._functions:
+                self._call(self._functions[program], arguments)
+            case (("exit" | "return" | "break" | "continue"), _):
+                raise _Jump(program)
+            case (("true" | "false" | ":"), _):
+                return program != "false"
+            case (("[" | "test"), _):
+                return holds(texts[:-1] if program == "[" else texts)
+            case "shift", _ if self.arguments is not None:
+                self.arguments = self.arguments[2 if texts == ["2"] else 1 :]
+            case (("read" | "getopts" | "mapfile" | "readarray" | "unset"), _):
+                self.variables |= {name: {"0": unknown} for name in texts}
+            case "echo", _:
+                printed = [each for each in arguments if each.text not in ("-n", "-e")]
+                self._output = joined(printed, unknown.offset)
+            case "printf", ["%s" | "%s\\n" | "%d" | "%d\\n", _] | [_]:
+                self._output = arguments[-1].saying(texts[-1].removesuffix("\\n"))
+            case "seq", [_] | [_, _] if all(re.fullmatch("[0-9]{1,9}", text) for text in texts):
+                self._output = unknown.saying(" ".join(numbers(*map(int, ["1", *texts][-2:]))))
+            case ("which", [_]) | ("command" | "type", ["-v" | "-p" | "-P", _]):
+                self._output = arguments[-1]
+            case "tee", _:
+                for path in arguments:
+                    self._note(WRITE, path, self._piped or unknown)
+            case ("sh" | "bash", ["-c" | "-ec" | "-lc", _, *_]) | ("eval", [_, *_]):
+                self._evaluate(joined(arguments, 0) if program == "eval" else arguments[1])
+            case _:
+                self._note(program, *arguments)
+        return None
+
+    def _call(self, body: Node, arguments: list[Value]) -> None:
+        if len(self._spans) > _DEEPEST:
+            return
+        outer, self.arguments, self._shadowed = (self.arguments, self._shadowed), arguments, {}
+        try:
+            with _landing_of("return"):
+                self.walk(body)
+        finally:
+            self.variables |= {name: array or {} for name, array in self._shadowed.items()}
+            self.arguments, self._shadowed = outer
+
+    def _evaluate(self, script: Value) -> None:
+        """Follow a string as a script, lined up with the command that it stands in."""
+        first, spans = len(self.run.calls), self._spans
+        if len(spans) <= _DEEPEST:
+            with suppress(_Jump):
+                self.walk(parse(script.text))
+        self.run.calls[first:] = [
+            call._replace(
+                spans=spans,
+                arguments=tuple(
+                    Value(each.text, spans[-1].start, each.clues or script.clues)
+                    for each in call.arguments
+                ),
+            )
+            for call in self.run.calls[first:]
+        ]
+
+    def _note(self, program: str, *arguments: Value) -> None:
+        self.run.calls.append(Call(program, arguments, self._spans, self._branches, self._loop))
+
+
+def _launched(words: list[Value]) -> list[Value]:
+    """A command without the `sudo` and the like in front of it."""
+    while words and words[0].text.rpartition("/")[2] in _LAUNCHERS:
+        words = words[1:]
+        while words and _LAUNCHER_OPTION.fullmatch(words[0].text):
+            words = words[1:]
+    return words
+
+
+def _merged(arrays: list[Array], before: Array | None) -> Array:
+    """What a variable holds after ways that left it so. A default outlives an option's value."""
+    texts = [{key: value.text for key, value in array.items()} for array in arrays]
+    longest = max(texts, key=len)
+    if all(each.items() <= longest.items() for each in texts):
+        return arrays[texts.index(longest)]
+    values = [value for array in arrays if array is not before for value in array.values()]
+    is_given = all(value.text == UNKNOWN and not value.clues for value in values)
+    if is_given and before and all(value.text for value in before.values()):
+        return before
+    return {"0": joined(values, 0).saying(UNKNOWN)}
