@@ -8,12 +8,12 @@ from typing import NamedTuple
 from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
-from fabricgen.lint.pairs import Pair, mlag_pairs
 from fabricgen.lint.sessions import Sessions
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.site.model import Cable, Host, Role, Site, Switch
+from fabricgen.site.pairs import Pair, mlag_pairs
 
 _ETHERNET_MTU = 1500
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.lint.pairs import redundant_sets
 from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.positions import Origin
 from fabricgen.site.model import Switch
+from fabricgen.site.pairs import redundant_sets
 
 
 def _asn_origin(switch: Switch) -> Origin:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.lint.pairs import redundant_sets
 from fabricgen.lint.rule import Fault, grouped, rule, undo
 from fabricgen.lint.survey import End
 from fabricgen.lint.traffic import Network
@@ -12,6 +11,7 @@ from fabricgen.positions import Origin, culprit
 from fabricgen.qos import Setting
 from fabricgen.quantities import format_speed
 from fabricgen.site.model import Cable, Switch
+from fabricgen.site.pairs import redundant_sets
 
 _FEWEST_TO_SHOW_A_RAIL = 3
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from fabricgen.addresses import format_address
 from fabricgen.findings import Severity
-from fabricgen.lint.pairs import Pair
 from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.mlag_view import Identity, MlagView
 from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.site.origins import Path
+from fabricgen.site.pairs import Pair
 
 
 def _blamed(pair: Pair, *sources: Path) -> tuple[Origin, Switch, Switch]:

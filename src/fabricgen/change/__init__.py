@@ -1,0 +1,1 @@
+"""Compares two Sites, and orders the rollout of what differs."""

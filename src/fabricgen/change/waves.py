@@ -1,0 +1,103 @@
+"""Orders devices into waves, so that whatever has a stand-in keeps one throughout."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator
+
+from fabricgen.names import natural_order
+from fabricgen.nvue.tree import subtree
+from fabricgen.site.model import Site
+from fabricgen.site.pairs import redundant_sets
+
+_TIERS = ("core", "spine", "leaf")
+_WAVES_PER_TIER = 4  # After its first switch, which goes alone.
+
+
+def waves(site: Site, only: Collection[str] | None = None) -> list[list[str]]:
+    """The Ethernet switches from the top tier down, then each subnet manager, the master last."""
+    sets, cohorts = set(_stand_ins(site)), _cohorts(site)
+    found: list[list[str]] = []
+    for tier in _TIERS:
+        names = (
+            n for n, s in site.switches.items() if s.role == tier and (only is None or n in only)
+        )
+        found += _spread(sorted(names, key=natural_order), sets, cohorts)
+    return found + [[host] for host in _managers(site) if only is None or host in only]
+
+
+def _stand_ins(site: Site) -> Iterator[frozenset[str]]:
+    """Sets of switches of which one has to stay up."""
+    yield from (frozenset(switch.name for switch in pair) for pair in redundant_sets(site))
+    sets: dict[Hashable, set[str]] = defaultdict(set)
+    for cable in site.cables:
+        if cable.b_device in site.switches and cable.rail is None and cable.a_role == "host":
+            sets[cable.fabric, cable.a_device].add(cable.b_device)
+        elif cable.b_device in site.switches and cable.a_role not in ("host", cable.b_role):
+            sets[cable.a_device].add(cable.b_device)
+    for name, switch in site.switches.items():
+        # A fabric's whole tier counts too, since its cabling may not be known.
+        sets[switch.fabric, switch.role].add(name)
+        for vrf in _vrfs_with_a_way_out(site, name) if switch.role == "leaf" else ():
+            sets[switch.fabric, "border", vrf].add(name)
+    yield from map(frozenset, sets.values())
+
+
+def _vrfs_with_a_way_out(site: Site, leaf: str) -> list[str]:
+    vrfs = site.switches[leaf].tree.get("vrf", {})
+    return [
+        name
+        for name in vrfs
+        if name not in ("default", "mgmt")
+        and (
+            subtree(vrfs, name, "router", "bgp", "neighbor")
+            or subtree(vrfs, name, "router", "static")
+        )
+    ]
+
+
+def _cohorts(site: Site) -> dict[str, str]:
+    """A name that is equal for switches that had best go together.
+
+    A host stalls if any of its rails does. Two pods stay joined only through the same cores.
+    """
+    cohorts: dict[str, str] = {}
+    for cable in site.cables:
+        if cable.a_role == "host" and cable.rail is not None:
+            cohorts.setdefault(cable.b_device, cable.a_device)
+        elif cable.b_role == "core":
+            cohorts[cable.a_device] = min(
+                cable.b_device, cohorts.get(cable.a_device, cable.b_device)
+            )
+    return cohorts
+
+
+def _spread(
+    names: list[str], sets: set[frozenset[str]], cohorts: dict[str, str]
+) -> list[list[str]]:
+    memberships: dict[str, list[frozenset[str]]] = defaultdict(list)
+    for each in (each for each in sets if len(each) > 1):
+        for name in each:
+            memberships[name].append(each)
+    spread: list[list[str]] = [[] for _ in range(_WAVES_PER_TIER)]
+    down: Counter[tuple[frozenset[str], int]] = Counter()
+    cohort_waves: dict[str, int] = {}
+    for name in names[1:]:
+        own = memberships[name]
+        safe = [w for w in range(len(spread)) if all(down[each, w] + 1 < len(each) for each in own)]
+        if not safe:
+            safe, spread = [len(spread)], [*spread, []]
+        wave = min(safe, key=lambda w: sum(down[each, w] / len(each) for each in own))
+        if name in cohorts and (usual := cohort_waves.setdefault(cohorts[name], wave)) in safe:
+            wave = usual
+        spread[wave].append(name)
+        down.update((each, wave) for each in own)
+    return [wave for wave in (names[:1], *spread) if wave]
+
+
+def _managers(site: Site) -> list[str]:
+    ranks: dict[str, tuple[bool, int]] = {}
+    for subnet in site.subnets.values():
+        highest = max((manager.priority for manager in subnet.config.managers), default=0)
+        for manager in subnet.config.managers:
+            rank = manager.priority == highest, manager.priority
+            ranks[manager.host] = max(rank, ranks.get(manager.host, rank))
+    return sorted(ranks, key=ranks.__getitem__)
