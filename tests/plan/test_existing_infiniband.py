@@ -149,6 +149,14 @@ def test_a_replaced_adapter_takes_the_old_ones_place(workspace, dump):
     assert workspace.findings(EXISTING) == []
 
 
+def test_a_nameless_adapter_cannot_take_an_unseen_hosts_name_unnoticed(workspace, dump):
+    rewrite(dump, "nas1 mlx5_0", "localhost mlx5_0")
+    workspace.commit(EXISTING)
+    rewrite(dump, "localhost", "nas1")
+
+    assert workspace.only_finding(EXISTING).message == "the lock gains 1 adapter for nas1"
+
+
 def test_rows_name_what_the_dump_does_not(workspace, dump):
     rewrite(dump, "gpu03 mlx5_0", "MT4129 ConnectX7 Mellanox Technologies")
     for spine in ("spine1", "spine2"):

@@ -90,7 +90,7 @@ RULES = (
     ),
     _warning(
         "guid-new",
-        "A host whose adapters are in the lock has a new one.",
+        "A later dump gives a host an adapter that is not in the lock yet.",
         "It joins the host's tenant on the word of its node description, which any host can write.",
     ),
     _warning(

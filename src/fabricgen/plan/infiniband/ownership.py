@@ -83,7 +83,7 @@ class Ownership:
             )
         ours = {key: row for key, row in discovered.items() if row.device in self._members}
         rows = self._sources.merged(ours, self._report)
-        self._warn_of_changes(ours)
+        self._warn_of_new(ours)
         self._warn_of_absent(row for row in rows.values() if row.guid not in seen)
         placed = {row.guid for row in (*rows.values(), *ours.values())}
         self._warn_of_strays([each for each in self._unlisted if each.guid not in placed])
@@ -102,17 +102,16 @@ class Ownership:
         rivals = Counter(rail for rail, _ in claims)
         return {rail: a for rail, a in claims if rail is not None and rivals[rail] == 1} | seats
 
-    def _warn_of_changes(self, rows: Rows) -> None:
-        new = [
-            r for r in rows.values() if r.device in self._known_hosts and r.guid not in self.held
-        ]
-        for row in new:
+    def _warn_of_new(self, rows: Rows) -> None:
+        new = [row for row in rows.values() if row.guid not in self.held]
+        if new and self._known_hosts:
+            hosts = list(dict.fromkeys(row.device for row in new))
             self._report.warning(
                 "intent-guid-new",
-                f"{row.device} is in the lock, and {row.guid:#018x} is new to it",
-                "any host can claim a name, so check that this adapter was fitted there",
-                row.guid_position,
-                [row.device],
+                f"the lock gains {counted(len(new), 'adapter')} for {listed(as_ranges(hosts))}",
+                "any host can claim a name, so check that each is cabled where its host is",
+                new[0].guid_position,
+                hosts,
             )
 
     def _warn_of_absent(self, rows: Iterable[GuidRow]) -> None:
