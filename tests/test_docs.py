@@ -44,7 +44,8 @@ def test_the_lock_page_quotes_the_real_refusal(workspace):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+    for target, anchor in re.findall(r"\]\(([^)#:]+)(?:#([^)]+))?\)", prose):
         assert (page.parent / target).exists()
         if anchor:
             titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
