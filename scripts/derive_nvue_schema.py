@@ -19,6 +19,8 @@ from fabricgen.releases import MINORS
 
 TABLE = Path(__file__).parents[1] / "src/fabricgen/nvue/schema.json"
 CREDIT = "Derived from nvueschema (MIT), which is generated from NVIDIA's NVUE OpenAPI spec."
+# The models take only digits for a segment's `identifier`. The guide writes its ten bytes out.
+MENDED_PATTERNS = {r"^\d+$": r"^(\d+|([0-9A-Fa-f]{2}:){9}[0-9A-Fa-f]{2})$"}
 ADDRESS_FORMS = {
     ipaddress.IPv4Address: "ipv4",
     ipaddress.IPv6Address: "ipv6",
@@ -44,7 +46,7 @@ def constraints(metadata: list[Any]) -> dict[str, Any]:
         for part in parts:
             for name, value in part.items():
                 if name == "pattern":
-                    found.setdefault("patterns", []).append(value)
+                    found.setdefault("patterns", []).append(MENDED_PATTERNS.get(value, value))
                 else:
                     found["min" if name in ("ge", "min_length") else "max"] = value
     return found

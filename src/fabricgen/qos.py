@@ -31,6 +31,7 @@ class Setting(Enum):
     QUEUE = auto()
     SCHEDULER = auto()
     ECN = auto()
+    ECN_MODE = auto()
     ECN_MINIMUM = auto()
     ECN_MAXIMUM = auto()
     ECN_PROBABILITY = auto()

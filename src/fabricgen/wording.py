@@ -54,6 +54,14 @@ def listed(items: Iterable[object], last: str = "and", limit: int = 4) -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
+def number_ranges(numbers: Iterable[int]) -> str:
+    """`1-3,7`"""
+    held = set(numbers)
+    starts = sorted(number for number in held if number - 1 not in held)
+    ends = sorted(number for number in held if number + 1 not in held)
+    return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))
+
+
 def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"

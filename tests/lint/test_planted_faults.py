@@ -77,7 +77,7 @@ FAULTS = {
             "bgp-family-mismatch",
         ),
         ("spine", r"remote-as: (external)", "65999", "bgp-asn-mismatch"),
-        ("leaf", r"mtu: (9000)", "1500", "mtu-odd-switch|mlag-pair-mismatch"),
+        ("leaf", r"mtu: (9000)", "1500", "mtu-odd-switch|mlag-bond-mismatch"),
         ("leaf", r"vrf: (RED)", "READ", "nvue-undefined-name"),
     ],
     "cumulus-reference/dci-l2": [

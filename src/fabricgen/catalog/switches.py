@@ -45,6 +45,10 @@ class Asic:
     tile_delay: int
     adaptive_routing_speeds: tuple[int, ...]
 
+    @property
+    def generation(self) -> int:
+        return int(self.name.partition("-")[2] or 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Cage:

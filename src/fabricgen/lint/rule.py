@@ -69,9 +69,10 @@ def link_fault(
 
 def hop_fault(flow: Flow, hop: End, origins: Iterable[Origin], message: str, hint: str) -> Fault:
     """A flow meets a port that mistreats it. Only the side at fault is listed as a device."""
-    origin = culprit(*origins, flow.origin)
+    # Of settings that rank alike, one that is written goes before what the mode implies.
+    origin = culprit(*sorted(origins, key=hop.origin(Setting.MODE).__eq__), flow.origin)
     devices = tuple(flow.hosts) if origin is flow.origin else (hop.device.name,)
-    return Fault(origin, devices, message, hint)
+    return Fault(origin, devices, message, hint, is_doubtful=not flow.hosts)
 
 
 def classification(hop: End, dscp: int) -> list[Origin]:

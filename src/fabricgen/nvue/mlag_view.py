@@ -21,6 +21,7 @@ class MlagView:
 
     SOURCE = ("mlag",)
     BACKUP_SOURCE = ("mlag", "backup")
+    PEER_SOURCE = ("mlag", "peer-ip")
     SHARED_ADDRESS_SOURCE = ("nve", "vxlan", "mlag", "shared-address")
 
     def __init__(self, tree: Tree) -> None:
@@ -40,17 +41,28 @@ class MlagView:
         return self._first_of(self.SHARED_ADDRESS_SOURCE)
 
     @property
+    def peer_address(self) -> str | None:
+        return self._first_of(self.PEER_SOURCE)
+
+    def _identity(self, what: str, *sources: Path) -> Identity:
+        return Identity(what, self._first_of(*sources), sources)
+
+    @property
+    def macs(self) -> list[Identity]:
+        anycast = self._identity("anycast MAC", _ANYCAST_MAC)
+        return [anycast, self._identity("MLAG MAC", _MAC, _ANYCAST_MAC)]
+
+    @property
     def identities(self) -> list[Identity]:
-        sources: dict[str, tuple[Path, ...]] = {
-            "anycast MAC": (_ANYCAST_MAC,),
-            "MLAG MAC": (_MAC, _ANYCAST_MAC),
-            "shared address": (self.SHARED_ADDRESS_SOURCE,),
-        }
-        return [Identity(what, self._first_of(*paths), paths) for what, paths in sources.items()]
+        return [*self.macs, self._identity("shared address", self.SHARED_ADDRESS_SOURCE)]
 
     @property
     def backups(self) -> list[str]:
         return list(subtree(self._tree, *self.BACKUP_SOURCE))
+
+    @staticmethod
+    def id_source(bond: str) -> Path:
+        return ("interface", bond, "bond", "mlag", "id")
 
     @property
     def bond_ids(self) -> dict[str, object]:

@@ -26,6 +26,25 @@ class Profiles(NamedTuple):
 
 
 PROFILE_KINDS = tuple(name.replace("_", "-") for name in Profiles._fields)
+BOUND_KINDS = (*PROFILE_KINDS, "egress-shaper")
+# These come with packet trimming.
+_BUILT_IN = (("remark", "lossy-multi-tc-host-group"), ("remark", "lossy-multi-tc-network-group"))
+
+
+def has_profile(qos: Tree, kind: str, name: str) -> bool:
+    return name in subtree(qos, kind) or (kind, name) in _BUILT_IN
+
+
+def has_watchdog(port_qos: Tree) -> bool:
+    """Naming the watchdog is enough to turn it on."""
+    return "pfc-watchdog" in port_qos and port_qos["pfc-watchdog"].get("state") != "disable"
+
+
+def roce_mode(qos: Tree) -> str | None:
+    """In NVUE's words, or None if RoCE is off."""
+    roce = qos.get("roce")
+    is_on = roce is not None and roce.get("state") != "disabled"
+    return str(get(qos, "roce", "mode", default="lossless")) if is_on else None
 
 
 def bound_profiles(port_qos: Tree) -> Profiles:
@@ -75,14 +94,13 @@ _ROCE_OFF = _Implied(
     strict=(),
     ecn=(0,),
 )
-# The vendor does not say that a named profile inherits anything, so it is judged alone.
-_NOTHING = _Implied("off", trust="l2", dscp_map=(0,) * 64, weights={}, strict=(), ecn=())
+# The vendor does not say that a named profile inherits anything, so it is judged alone. Only
+# for DSCPs does it say that those not mapped keep their default priorities.
+_NOTHING = _Implied("off", trust="l2", weights={}, strict=(), ecn=())
 
 
 def effective_qos(qos: Tree, profiles: Profiles) -> PortQos:
-    roce = qos.get("roce")
-    is_on = roce is not None and roce.get("state") != "disabled"
-    implied = _MODES[get(qos, "roce", "mode", default="lossless")] if is_on else _ROCE_OFF
+    implied = _MODES[mode] if (mode := roce_mode(qos)) else _ROCE_OFF
 
     def base(profile: str) -> _Implied:
         return implied if profile == GLOBAL_PROFILE else _NOTHING
@@ -136,8 +154,8 @@ def _ecn(entry: Tree | None, on_by_default: bool) -> Ecn | None:
         return None
     probability = entry.get("probability", DEFAULT_ECN.probability)
     if entry.get("mode") == "relative":
-        lowest, highest = entry.get("min-threshold-percent"), entry.get("max-threshold-percent")
-        return Ecn(lowest or 0, highest or 100, probability, relative=True)
+        lowest = entry.get("min-threshold-percent", 0)
+        return Ecn(lowest, entry.get("max-threshold-percent", 100), probability, relative=True)
     minimum = entry.get("min-threshold", DEFAULT_ECN.minimum)
     return Ecn(minimum, entry.get("max-threshold", DEFAULT_ECN.maximum), probability)
 
@@ -157,6 +175,7 @@ _SOURCES: dict[Setting, tuple[str, tuple[Path, ...]]] = {
     Setting.QUEUE: ("egress-queue-mapping", (("switch-priority", "#"),)),
     Setting.SCHEDULER: ("egress-scheduler", (_IN_CLASS,)),
     Setting.ECN: ("congestion-control", ((*_IN_CLASS, "ecn"),)),
+    Setting.ECN_MODE: ("congestion-control", ((*_IN_CLASS, "mode"),)),
     Setting.ECN_MINIMUM: (
         "congestion-control",
         ((*_IN_CLASS, "min-threshold"), (*_IN_CLASS, "min-threshold-percent")),

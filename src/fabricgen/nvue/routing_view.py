@@ -149,15 +149,6 @@ class RoutingView:
                     found.append(RouteTarget(value, *owner, source, is_automatic=True))
         return found
 
-    def leaks(self) -> Iterator[tuple[str, str, Path]]:
-        """Each VRF that imports straight from another, with that other."""
-        for vrf in subtree(self._tree, "vrf"):
-            for family in ("ipv4-unicast", "ipv6-unicast"):
-                path = ("vrf", vrf, "router", "bgp", "address-family", family, "route-import")
-                leak = subtree(self._tree, *path, "from-vrf")
-                for other in subtree(leak, "list") if leak.get("state") != "disabled" else ():
-                    yield vrf, other, (*path, "from-vrf", "list", other)
-
     @cached_property
     def segments(self) -> dict[str, tuple[object, ...]]:
         """The identity of each bond's Ethernet segment, or its MLAG id."""

@@ -5,21 +5,30 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
+from fabricgen.nvue.buffer_view import BufferView
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.forwarding_view import ForwardingView
+from fabricgen.nvue.gateway_view import GatewayView
+from fabricgen.nvue.link_view import LinkView
 from fabricgen.nvue.mlag_view import MlagView
+from fabricgen.nvue.overlay_view import OverlayView
+from fabricgen.nvue.policy_view import PolicyView
 from fabricgen.nvue.qos_view import (
+    BOUND_KINDS,
     GLOBAL_PROFILE,
-    PROFILE_KINDS,
-    Profiles,
     bound_profiles,
     effective_qos,
+    has_profile,
+    has_watchdog,
     qos_sources,
 )
 from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.service_view import ServiceView
 from fabricgen.nvue.session_view import SessionView
 from fabricgen.nvue.tree import Path, Shared, Tree, derive, get, leaves, subtree, without
+from fabricgen.nvue.vlan_view import VlanView
+from fabricgen.nvue.vrf_view import VrfView
 from fabricgen.qos import PortQos, Setting
 from fabricgen.quantities import parse_speed
 from fabricgen.releases import Release
@@ -94,6 +103,14 @@ class SwitchView:
         self.mlag = MlagView(self._tree)
         self.sessions = SessionView(self._tree)
         self.forwarding = ForwardingView(self._tree)
+        self.links = LinkView(self._tree, release)
+        self.bridging = VlanView(self._tree)
+        self.buffer = BufferView(self._tree, self._qos)
+        self.gateways = GatewayView(self._tree)
+        self.overlay = OverlayView(self._tree)
+        self.policy = PolicyView(self._tree)
+        self.services = ServiceView(self._tree)
+        self.vrfs = VrfView(self._tree)
 
     def _get(self, interface: str, *path: str) -> Tree:
         return subtree(self._interfaces, interface, *path)
@@ -178,7 +195,7 @@ class SwitchView:
             # A port that the configuration never names is down.
             up=name in self._interfaces and not any("down" in state for state in states),
             qos=derive(self._qos, effective_qos, bound_profiles(self._get(logical, "qos"))),
-            watchdog=self._get(name, "qos", "pfc-watchdog").get("state") == "enable",
+            watchdog=has_watchdog(self._get(name, "qos")),
             adaptive_routing=adaptive and not switched_off,
         )
 
@@ -195,11 +212,11 @@ class SwitchView:
     @cached_property
     def bindings(self) -> list[Binding]:
         return [
-            Binding(port, kind, name, name in subtree(self._qos, kind))
+            Binding(port, kind, name, has_profile(self._qos, kind, name))
             for port, interface in self._interfaces.items()
             for kind, entry in interface.get("qos", {}).items()
             if (name := entry.get("profile", GLOBAL_PROFILE)) != GLOBAL_PROFILE
-            and kind in PROFILE_KINDS
+            and kind in BOUND_KINDS
         ]
 
     def member_mtus(self) -> Iterator[tuple[str, int, Path]]:
@@ -318,17 +335,6 @@ class SwitchView:
         for address in self.addresses:
             prefixes.setdefault(address.interface, []).append(address.prefix)
         return prefixes
-
-    def shares(self) -> Iterator[tuple[str, int, list[Path]]]:
-        """Each set of percentages that has to fit in 100: what it divides, its sum, its paths."""
-        pools = subtree(self._qos, "traffic-pool")
-        paths: list[Path] = [("qos", "traffic-pool", name, "memory-percent") for name in pools]
-        yield "traffic pools", sum(pool.get("memory-percent", 0) for pool in pools.values()), paths
-        for name in subtree(self._qos, "egress-scheduler"):
-            queues = effective_qos(self._qos, Profiles(egress_scheduler=name)).queues
-            weights = {queue.traffic_class: queue.weight for queue in queues if not queue.strict}
-            source = ("qos", "egress-scheduler", name)
-            yield f"weights of the scheduler {name}", sum(weights.values()), [source]
 
     @property
     def has_marking_acls(self) -> bool:

@@ -68,6 +68,7 @@ def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) 
     platform = next(filter(None, (_platform(file.model) for file in files)), None)
     switch = Switch(name, "", "leaf", platform, first.release, tree, origins)
     switch.is_release_stated, switch.unsets = bool(first.stated), tuple(first.unsets)
+    switch.applies = first.applies
     switch.has_own_schema = first.stated in (None, first.release)
     return switch
 

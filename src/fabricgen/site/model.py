@@ -11,7 +11,7 @@ from fabricgen.host.nics import NicRoce, NicSetup
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.nvue.view import SwitchView
 from fabricgen.opensm.model import SubnetConfig
-from fabricgen.positions import Origin
+from fabricgen.positions import Origin, Position
 from fabricgen.releases import Release
 from fabricgen.site.origins import Origins
 
@@ -54,6 +54,7 @@ class Switch:
     is_release_stated: bool = True  # False: `release` was told from the syntax.
     has_own_schema: bool = True  # False: `release` is the nearest that has one.
     unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
+    applies: tuple[Position, ...] = ()  # Where its file runs `nv config apply`.
     _view: SwitchView | None = field(default=None, init=False, repr=False)
 
     @property

@@ -135,7 +135,7 @@ class Forwarding:
 
     def _route(self, here: Place) -> Decision:
         view = self._switches[here.switch]
-        visible = {here.vrf, *(other for vrf, other, _ in view.routing.leaks() if vrf == here.vrf)}
+        visible = {here.vrf, *(leak.out_of for leak in view.vrfs.leaks() if leak.into == here.vrf)}
         if local := [e for e in self._exits if e.switch == here.switch and e.vrf in visible]:
             return self._off_subnet(local[0]) or local
         exit_ = self._exits[0]

@@ -48,3 +48,19 @@ ar-nccl-off:
     overrides:
       - match: gpu
         env: {NCCL_IB_QPS_PER_CONNECTION: 4}
+
+ar-outside-default-vrf:
+  source: >-
+    Equal Cost Multipath Load Sharing, in the Cumulus Linux guide, supports adaptive routing for
+    next hops in the default VRF.
+  file: leaf1.nv
+  fails: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set vrf red table auto
+    nv set interface swp1 vrf red
+    nv set interface swp1 router adaptive-routing state enabled  # <-
+  passes: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set vrf red table auto
+    nv set interface swp1 vrf red
+    nv set interface swp2 router adaptive-routing state enabled

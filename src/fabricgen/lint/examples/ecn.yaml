@@ -112,3 +112,16 @@ ecn-algorithm-mismatch:
     overrides:
       - match: gpu
         roce: {congestion_control: dcqcn}
+
+ecn-relative-unsupported:
+  source: >-
+    Quality of Service, in the Cumulus Linux guide, has dynamic ECN on Spectrum-4 and later.
+  file: leaf1.nv
+  fails: |
+    # leaf1: SN4700, Cumulus Linux 5.17
+    nv set interface swp1
+    nv set qos congestion-control default-global traffic-class 3 mode relative  # <-
+  passes: |
+    # leaf1: SN4700, Cumulus Linux 5.17
+    nv set interface swp1
+    nv set qos congestion-control default-global traffic-class 3 mode absolute

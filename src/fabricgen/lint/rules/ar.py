@@ -1,10 +1,12 @@
 """Adaptive routing, which takes the switches, the NICs and NCCL together."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from fabricgen.catalog.switches import ETHERNET
 from fabricgen.findings import Severity
 from fabricgen.host.effective import env_number
+from fabricgen.lint.blame import fault_at
+from fabricgen.lint.roce_reach import bystanders
 from fabricgen.lint.rule import Fault, grouped, outliers, rule, undo
 from fabricgen.lint.survey import End, Traits
 from fabricgen.lint.traffic import Network
@@ -28,6 +30,7 @@ def unsupported(network: Network) -> Iterator[Fault]:
         speeds = port.platform.asic.adaptive_routing_speeds
         return not speeds or port.speed not in (None, *speeds)
 
+    is_read = network.site.is_read
     first = next(p.name for p in ETHERNET.values() if p.asic.adaptive_routing_speeds)
     for end in network.ports_where(lacks_it):
         platform, speed = network.site.switches[end.device.name].platform, end.traits.speed or 0
@@ -38,26 +41,43 @@ def unsupported(network: Network) -> Iterator[Fault]:
         if speeds := platform.asic.adaptive_routing_speeds:
             origins = [o for o in (end.origin(Setting.SPEED), asked) if o.rank]
             message += f" at {format_speed(speed)}, the speed of {end}."
-            hint = f"set `uplink_speed` to {listed(map(format_speed, speeds), 'or')}"
+            cure = "split the cage into ports of" if is_read else "set `uplink_speed` to"
+            hint = f"{cure} {listed(map(format_speed, speeds), 'or')}"
         else:
             origins = [asked] if asked.rank else []
             message, hint = f"{message}.", f"the first platform that has it is the {first}"
-        hint += "; or set `adaptive_routing: false`"
-        yield Fault(culprit(*origins, hardware), (end.device.name,), message, hint)
+        hint += "; or turn it off" if is_read else "; or set `adaptive_routing: false`"
+        origin = culprit(*origins, asked if is_read else hardware)
+        yield Fault(origin, (end.device.name,), message, hint)
 
 
 @rule("ar-not-routed", Severity.ERROR)
 def not_routed(network: Network) -> Iterator[Fault]:
-    """Adaptive routing is on a bond, a member of one, or a VLAN interface.
+    """Adaptive routing is on a bond, a member of one, a VLAN interface or a subinterface.
 
     Cumulus Linux supports it on plain routed ports only.
     """
     for switch, view in network.switches():
-        for name in (*view.bonds, *view.bonds.values(), *view.svis.values()):
+        subinterfaces = (sub.name for sub in view.bridging.routed_subinterfaces)
+        for name in (*view.bonds, *view.bonds.values(), *view.svis.values(), *subinterfaces):
             if view.port(name).adaptive_routing:
                 origin = switch.origins.of(*view.sources(name, Setting.ADAPTIVE_ROUTING)[:1])
-                message = f"{switch.name} {name} has adaptive routing, and is not a routed port."
+                message = f"{switch.name} {name} has adaptive routing, and is no plain routed port."
                 yield Fault(origin, (switch.name,), message, "turn it off there")
+
+
+@rule("ar-outside-default-vrf", Severity.WARNING)
+def outside_default_vrf(network: Network) -> Iterator[Fault]:
+    """Adaptive routing is on a port of another VRF than the default one.
+
+    It chooses among next hops of the default VRF only. Tenants get it through VXLAN.
+    """
+    for switch, view in network.switches():
+        for name, vrf in view.vrfs.members():
+            if view.port(name).adaptive_routing:
+                message = f"{switch.name} {name} has adaptive routing, and is in the VRF {vrf}."
+                source = view.sources(name, Setting.ADAPTIVE_ROUTING)[0]
+                yield fault_at(switch, message, "turn it off there", source)
 
 
 @rule("ar-partial", Severity.ERROR)
@@ -76,19 +96,53 @@ def partial(network: Network) -> Iterator[Fault]:
         if len({port.adaptive_routing for port in ports}) == 1:
             continue
         ends = list(network.ports_where(set(ports).__contains__))
-        for odd, norm in outliers(ends, lambda end: end.traits.adaptive_routing, _origin):
+        is_read = network.site.is_read
+        odd_ones = _minority(network, ends) if is_read else outliers(ends, _is_on, _origin)
+        for odd, norm in odd_ones:
             state = {True: "on", False: "off"}
+            hint = f"{undo(_origin(odd))}; `adaptive_routing` sets it for the whole fabric"
             yield Fault(
                 _origin(odd),
                 (odd.device.name,),
-                f"{odd} has adaptive routing {state[odd.traits.adaptive_routing]}, but {norm}"
-                f" has it {state[norm.traits.adaptive_routing]}.",
-                f"{undo(_origin(odd))}; `adaptive_routing` sets it for the whole fabric",
+                f"{odd} has adaptive routing {state[_is_on(odd)]}, but {norm} has it"
+                f" {state[_is_on(norm)]}.",
+                f"turn it {state[_is_on(norm)]} here too" if is_read else hint,
             )
 
 
 def _is_known(nic: Traits) -> bool:
     return bool(nic.qos and Setting.ADAPTIVE_ROUTING not in nic.qos.unknown)
+
+
+def _minority(network: Network, ends: list[End]) -> Iterator[tuple[End, End]]:
+    """Existing fabrics have links that take no part: peer links, borders, management switches.
+
+    So a switch port counts only if one with its job, or the far end of one, routes adaptively.
+    """
+    apart = bystanders(network)
+
+    def job(end: End) -> Hashable:
+        peering = end.view.sessions.unnumbered.get(end.port) if end.view else None
+        return end.traits.role, end.traits.peer_role, peering and peering.terms.group
+
+    def can_have_it(end: End) -> bool:
+        is_plain = not end.view or (
+            end.port not in end.view.bonds and end.view.vrf(end.port) == "default"
+        )
+        return is_plain and end.device.name not in apart
+
+    able = {end: job(end) for end in ends if can_have_it(end)}
+    jobs = {able[end] for end in able if _is_on(end) and end.view} or set(able.values())
+    for a, b in network.links_where(lambda a, b: a.adaptive_routing != b.adaptive_routing):
+        if a in able and b in able and a.view:
+            jobs.update((able[a], able[b]))
+    counted = grouped((end for end in able if able[end] in jobs or not end.view), _is_on)
+    sides = sorted(counted, key=lambda side: (len(side), _is_on(side[0])))
+    return ((odd, sides[1][0]) for odd in (sides[0] if len(sides) > 1 else ()))
+
+
+def _is_on(end: End) -> bool:
+    return end.traits.adaptive_routing
 
 
 def _origin(end: End) -> Origin:

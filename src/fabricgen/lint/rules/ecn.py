@@ -7,6 +7,11 @@ the other an ingress buffer, and NVIDIA's own configurations put ECN's above PFC
 from collections.abc import Callable, Iterator
 
 from fabricgen.findings import Severity
+from fabricgen.lint.roce_reach import (
+    cnp_flows,
+    data_flows,
+    hops_where,
+)
 from fabricgen.lint.rule import (
     Fault,
     classification,
@@ -46,8 +51,8 @@ def disabled(network: Network) -> Iterator[Fault]:
 
     No sender slows down, so congestion there ends in pauses that spread, or in drops.
     """
-    unmarked = network.hops_where(
-        network.data_flows, lambda qos, dscp: qos.queues and not qos.queue_of(dscp).ecn
+    unmarked = hops_where(
+        network, data_flows(network), lambda qos, dscp: qos.queues and not qos.queue_of(dscp).ecn
     )
     for flow, hop, qos in unmarked:
         number = qos.queue_of(flow.dscp).traffic_class
@@ -72,8 +77,25 @@ def thresholds_inverted(network: Network) -> Iterator[Fault]:
             culprit(*(end.origin(setting, number) for setting in settings)),
             (end.device.name,),
             f"{end.device.name} marks from {ecn.minimum}, above its maximum of {ecn.maximum}.",
-            "keep the minimum below the maximum; NVIDIA's defaults are 150KB and 1500KB",
+            "keep the minimum below the maximum"
+            + "; NVIDIA's defaults are 150KB and 1500KB" * (not ecn.relative),
         )
+
+
+@rule("ecn-relative-unsupported", Severity.ERROR)
+def relative_unsupported(network: Network) -> Iterator[Fault]:
+    """ECN has relative thresholds where the ASIC does not have them.
+
+    They take Spectrum-4 or later.
+    """
+
+    def lacks_them(port: Traits, ecn: Ecn) -> bool:
+        return bool(ecn.relative and port.platform and port.platform.asic.generation < 4)
+
+    for end, number, _ in _thresholds_where(network, lacks_them):
+        message = f"{end.device.name} has relative ECN thresholds, and an ASIC before Spectrum-4."
+        hint = "use `mode absolute`, with thresholds in bytes"
+        yield Fault(end.origin(Setting.ECN_MODE, number), (end.device.name,), message, hint)
 
 
 @rule("ecn-nic-ignores-marks", Severity.ERROR)
@@ -106,7 +128,7 @@ def cnp_paused(network: Network) -> Iterator[Fault]:
 
     They are held back by the very congestion that they report.
     """
-    for flow, hop, qos in network.hops_where(network.cnp_flows, PortQos.pauses):
+    for flow, hop, qos in hops_where(network, cnp_flows(network), PortQos.pauses):
         priority = qos.priority_of(flow.dscp)
         yield hop_fault(
             flow,
@@ -123,16 +145,17 @@ def cnp_not_strict(network: Network) -> Iterator[Fault]:
 
     They wait behind bulk traffic, so senders slow down too late.
     """
-    waiting = network.hops_where(
-        network.cnp_flows, lambda qos, dscp: qos.queues and not qos.queue_of(dscp).strict
+    waiting = hops_where(
+        network, cnp_flows(network), lambda qos, dscp: qos.queues and not qos.queue_of(dscp).strict
     )
     for flow, hop, qos in waiting:
         number = qos.queue_of(flow.dscp).traffic_class
+        sender = f" from {flow.sender}" if flow.hosts else ""
         yield hop_fault(
             flow,
             hop,
             [hop.origin(Setting.SCHEDULER, number), *queueing(hop, qos, flow.dscp)],
-            f"{hop} puts CNPs (DSCP {flow.dscp} from {flow.sender}) in traffic class {number},"
+            f"{hop} puts CNPs (DSCP {flow.dscp}{sender}) in traffic class {number},"
             " which is not strict.",
             "use one CNP class throughout the fabric, and keep its queue strict",
         )

@@ -62,7 +62,7 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
                 )
                 yield from _joins(alike, offers[other], is_meant)
     for switch, view in network.switches():
-        for vrf, other, source in view.routing.leaks():
+        for vrf, other, *_, source in view.vrfs.leaks():
             origin = switch.origins.of(source)
             message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
             yield Fault(origin, (switch.name,), message, undo(origin), is_note=network.site.is_read)

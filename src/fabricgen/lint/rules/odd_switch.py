@@ -10,7 +10,7 @@ from fabricgen.lint.survey import End, Traits
 from fabricgen.lint.traffic import Network
 from fabricgen.qos import PortQos, Setting
 from fabricgen.site.model import Switch
-from fabricgen.wording import listed, quoted
+from fabricgen.wording import listed, number_ranges, quoted
 
 Item = TypeVar("Item")
 
@@ -130,16 +130,9 @@ def odd_pfc(network: Network) -> Iterator[Fault]:
         on, Setting.TRUST, lambda qos: f"{'' if qos.trusts_dscp else 'no '}DSCP trust"
     )
     yield from faults(
-        on, Setting.DSCP_MAP, lambda qos: f"PFC for DSCP {_ranges(_paused_dscps(qos))}"
-    )
-
-
-def _ranges(numbers: frozenset[int]) -> str:
-    starts = sorted(n for n in numbers if n - 1 not in numbers)
-    ends = sorted(n for n in numbers if n + 1 not in numbers)
-    return (
-        ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))
-        or "none"
+        on,
+        Setting.DSCP_MAP,
+        lambda qos: f"PFC for DSCP {number_ranges(_paused_dscps(qos)) or 'none'}",
     )
 
 

@@ -6,6 +6,12 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.host.effective import LONGEST_NIC_CABLE
 from fabricgen.lint.headroom import bytes_in_flight, reserved_headroom
+from fabricgen.lint.roce_reach import (
+    data_flows,
+    hops_where,
+    links_where,
+    sender_of,
+)
 from fabricgen.lint.rule import Fault, classification, hop_fault, link_fault, rule, undo
 from fabricgen.lint.survey import End, Traits
 from fabricgen.lint.traffic import Network
@@ -29,7 +35,7 @@ def mode_mismatch(network: Network) -> Iterator[Fault]:
 
     The lossless end counts on pauses that the other neither sends nor obeys.
     """
-    for a, _, b, _ in network.qos_links_where(lambda a, b: a.mode != b.mode):
+    for a, _, b, _ in links_where(network, lambda a, b: a.mode != b.mode):
         effect = "Packets are dropped under load."
         yield link_fault(a, b, Setting.MODE, lambda end: f"RoCE {_qos(end).mode}", effect)
 
@@ -40,7 +46,7 @@ def trust_mismatch(network: Network) -> Iterator[Fault]:
 
     Routed packets carry no VLAN priority, so the other end puts them all in one lossy class.
     """
-    for a, _, b, _ in network.qos_links_where(lambda a, b: a.trusts_dscp != b.trusts_dscp):
+    for a, _, b, _ in links_where(network, lambda a, b: a.trusts_dscp != b.trusts_dscp):
         yield link_fault(
             a,
             b,
@@ -56,7 +62,7 @@ def priority_mismatch(network: Network) -> Iterator[Fault]:
 
     A pause for a priority that the peer does not protect is ignored.
     """
-    for a, _, b, _ in network.qos_links_where(lambda a, b: a.pfc != b.pfc):
+    for a, _, b, _ in links_where(network, lambda a, b: a.pfc != b.pfc):
         yield link_fault(a, b, Setting.PFC, lambda end: _paused(_qos(end)), "Pauses are ignored.")
 
 
@@ -81,7 +87,7 @@ def remapped(a: PortQos, b: PortQos, paused: bool) -> list[int]:
 
 
 def remapping_faults(network: Network, paused: bool, effect: str) -> Iterator[Fault]:
-    for a, x, b, y in network.qos_links_where(lambda x, y: remapped(x, y, paused)):
+    for a, x, b, y in links_where(network, lambda x, y: remapped(x, y, paused)):
         for dscp in remapped(x, y, paused):
 
             def describe(end: End, dscp: int = dscp) -> str:
@@ -107,17 +113,17 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
     NVIDIA's driver stamps the device's traffic class on NCCL's packets. With the inbox driver
     only NCCL_IB_TC marks them, and it takes the whole ToS byte: DSCP 26 is 106, not 26.
     """
-    lossless = (flow for flow in network.data_flows if flow.lossless)
+    lossless = (flow for flow in data_flows(network) if flow.lossless)
     # A hop that is not lossless at all is a mismatch of modes, and reported as that.
-    unpaused = network.hops_where(
-        lossless, lambda q, dscp: q.mode == "lossless" and not q.pauses(dscp)
+    unpaused = hops_where(
+        network, lossless, lambda q, dscp: q.mode == "lossless" and not q.pauses(dscp)
     )
     for flow, hop, qos in unpaused:
         yield hop_fault(
             flow,
             hop,
             [*classification(hop, flow.dscp), hop.origin(Setting.PFC)],
-            f"{flow.sender} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
+            f"{sender_of(flow)} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
             f" {qos.priority_of(flow.dscp)}, and it has {_paused(qos)}.",
             "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
         )

@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from fabricgen.findings import Severity
+from fabricgen.findings import Fix, Severity
+from fabricgen.lint.blame import fault_at
+from fabricgen.lint.roce_reach import (
+    cnp_flows,
+    data_flows,
+    hops_where,
+)
 from fabricgen.lint.rule import Fault, hop_fault, queueing, rule
 from fabricgen.lint.rules.pfc import remapping_faults
 from fabricgen.lint.tos import conflicting_tos
@@ -41,14 +47,16 @@ def profile_on_member(network: Network) -> Iterator[Fault]:
 def shares_exceed(network: Network) -> Iterator[Fault]:
     """The traffic pools, or the weights of a scheduler, add up to more than 100%.
 
-    The apply fails.
+    The apply fails. Where only the defaults of what is not written take the sum over, this is a
+    warning.
     """
     for switch, view in network.switches():
-        for what, total, sources in view.shares():
-            if total > 100:
-                message = f"On {switch.name}, the {what} add up to {total}%."
+        for what, written, implied, sources in view.buffer.shares():
+            if (total := written + implied) > 100:
+                counting = f", with {implied}% from defaults" * bool(implied)
+                message = f"On {switch.name}, the {what} add up to {total}%{counting}."
                 hint = "lower the others to match"
-                yield Fault(switch.origins.of(*sources), (switch.name,), message, hint)
+                yield fault_at(switch, message, hint, *sources, is_doubtful=written <= 100)
 
 
 @rule("qos-tos-conflict", Severity.ERROR)
@@ -67,8 +75,9 @@ def dscp_rewritten(network: Network) -> Iterator[Fault]:
 
     The next hop then treats them as ordinary traffic.
     """
-    rewriting = network.hops_where(
-        network.data_flows + network.cnp_flows,
+    rewriting = hops_where(
+        network,
+        data_flows(network) + cnp_flows(network),
         lambda qos, dscp: qos.priority_of(qos.dscp_after(dscp)) != qos.priority_of(dscp),
     )
     for flow, hop, qos in rewriting:
@@ -82,16 +91,21 @@ def vxlan_dscp(network: Network) -> Iterator[Fault]:
     """A VTEP that carries RoCE does not copy the DSCP to the outer header.
 
     Spines see only that header, so RoCE and its CNPs leave their classes between the leaves.
+    The default, `derive`, keeps the priority, and passes unless it is chosen over `copy`.
     """
     fabrics = {sender.nic.fabric for sender in network.senders}
     for switch, view in network.switches():
-        routing = view.routing
-        if switch.fabric in fabrics and routing.is_vtep and routing.outer_dscp != "copy":
-            origin = switch.origins.of(routing.OUTER_DSCP_SOURCE)
-            if origin is switch.origins.device:  # The switch has no RoCE, and its hosts do.
-                continue
-            message = f"{switch.name} has the DSCP action `{routing.outer_dscp}` on encapsulation."
-            yield Fault(origin, (switch.name,), message, "use `copy`")
+        action = view.routing.outer_dscp
+        if not view.routing.is_vtep or action == "copy":
+            continue
+        if action == "set":
+            is_wrong = view.buffer.usual_qos.mode != "off"
+        else:
+            is_wrong = switch.fabric in fabrics and view.overlay.chooses_outer_dscp
+        if is_wrong:
+            message = f"{switch.name} has the DSCP action `{action}` on encapsulation."
+            source, fix = view.routing.OUTER_DSCP_SOURCE, Fix(action, "copy")
+            yield fault_at(switch, message, "use `copy`", source, fix=fix)
 
 
 @rule("qos-class-starved", Severity.ERROR)
@@ -104,7 +118,7 @@ def class_starved(network: Network) -> Iterator[Fault]:
     def starves(qos: PortQos, dscp: int) -> bool:
         return bool(qos.queues) and not (qos.queue_of(dscp).strict or qos.queue_of(dscp).weight)
 
-    for flow, hop, qos in network.hops_where(network.data_flows, starves):
+    for flow, hop, qos in hops_where(network, data_flows(network), starves):
         number = qos.queue_of(flow.dscp).traffic_class
         origins = [hop.origin(Setting.SCHEDULER, number), *queueing(hop, qos, flow.dscp)]
         message = f"{hop} puts RoCE in traffic class {number}, which has weight 0."
@@ -117,8 +131,9 @@ def best_effort(network: Network) -> Iterator[Fault]:
 
     In RoCE's queue, PFC pauses that traffic too. In the CNPs' queue, it is served before RoCE.
     """
-    sharing = network.hops_where(
-        network.data_flows + network.cnp_flows,
+    sharing = hops_where(
+        network,
+        data_flows(network) + cnp_flows(network),
         lambda qos, dscp: qos.queues and qos.queue_of(dscp) == qos.queue_of(0),
     )
     for flow, hop, qos in sharing:

@@ -33,6 +33,8 @@ def _stem(name: str) -> str:
 
 
 def _shape(path: Path) -> _Shape:
+    if path[0] == "qos":  # One class or DSCP is not like another, so whole switches are compared.
+        return _Shape((), path)
     node: Node | None = schema_of(MINORS[-1])
     steps = []
     for key in path[:-1]:

@@ -20,6 +20,7 @@ from fabricgen.releases import MINORS, Release
 _HEADING = re.compile(r"^# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)$", re.MULTILINE)
 _VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
 _JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
+_APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
 
 
@@ -40,6 +41,11 @@ class NvueFile:
     @property
     def unsets(self) -> list[Path]:
         return [each.path for each in self.settings if each.value is None]
+
+    @property
+    def applies(self) -> tuple[Position, ...]:
+        lines = enumerate(self.source.lines if "apply" in self.source.text else (), 1)
+        return tuple(self.source.at(number) for number, line in lines if _APPLY.match(line))
 
     @property
     def release_position(self) -> Position:

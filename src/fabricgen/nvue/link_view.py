@@ -1,0 +1,79 @@
+"""Typed questions about a switch's physical links."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fabricgen.catalog.switches import parse_port_name
+from fabricgen.nvue.features import on_interfaces
+from fabricgen.nvue.tree import Path, Tree, get, subtree
+from fabricgen.releases import Release
+
+# Until then, a speed alone turned negotiation off.
+_SPEED_NEGOTIATES_SINCE = 14
+
+
+class Lanes(NamedTuple):
+    number: int
+    source: Path
+
+
+class Forced(NamedTuple):
+    """A port that does not negotiate."""
+
+    is_explicit: bool
+    source: Path
+
+
+class LinkView:
+    """Reads a canonical tree."""
+
+    def __init__(self, tree: Tree, release: Release) -> None:
+        self._tree = tree
+        self._speed_forces = release.minor < _SPEED_NEGOTIATES_SINCE
+
+    def _links(self) -> Iterator[tuple[str, Tree]]:
+        interfaces = subtree(self._tree, "interface").items()
+        return ((name, interface["link"]) for name, interface in interfaces if "link" in interface)
+
+    @cached_property
+    def fec(self) -> dict[str, str]:
+        """The FEC of each port that is given one."""
+        return {name: link["fec"] for name, link in self._links() if "fec" in link}
+
+    @staticmethod
+    def fec_source(port: str) -> Path:
+        return ("interface", port, "link", "fec")
+
+    @cached_property
+    def forced(self) -> dict[str, Forced]:
+        found = {}
+        for name, link in self._links():
+            negotiation = link.get("auto-negotiate")
+            if negotiation == "disabled":
+                found[name] = Forced(True, ("interface", name, "link", "auto-negotiate"))
+            elif self._speed_forces and not negotiation and link.get("speed", "auto") != "auto":
+                found[name] = Forced(False, ("interface", name, "link", "speed"))
+        return found
+
+    @cached_property
+    def lanes(self) -> dict[str, Lanes]:
+        """The lanes of each port that is given a number, by its cage's breakout or for itself."""
+        by_cage, own = {}, {}
+        for name, link in self._links():
+            if "lanes" in link:
+                own[name] = Lanes(link["lanes"], ("interface", name, "link", "lanes"))
+            for mode, entry in link["breakout"].items() if "breakout" in link else ():
+                if "lanes-per-port" in entry and mode.endswith("x") and parse_port_name(name):
+                    source = ("interface", name, "link", "breakout", mode, "lanes-per-port")
+                    parts = [f"{name}s{part}" for part in range(int(mode[0]))]
+                    for port in parts if len(parts) > 1 else [name]:
+                        by_cage[port] = Lanes(int(entry["lanes-per-port"]), source)
+        return by_cage | own
+
+    def descriptions(self) -> Iterator[tuple[str, str, Path]]:
+        return on_interfaces(self._tree, "description")
+
+    def description(self, port: str) -> tuple[str, Path]:
+        source = ("interface", port, "description")
+        return get(self._tree, *source, default=""), source

@@ -1,0 +1,101 @@
+"""Typed questions about a VTEP: how it learns, and the segments that it shares with others."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fabricgen.nvue.features import is_on, on_interfaces
+from fabricgen.nvue.tree import Path, Tree, get, subtree
+
+_LEARNING = ("nve", "vxlan", "mac-learning")
+_SHARED_MAC = ("evpn", "multihoming", "segment", "mac-address")
+
+
+class Segment(NamedTuple):
+    """A bond's Ethernet segment."""
+
+    bond: str
+    mac: str | None
+    local_id: int | None
+    identifier: str | None
+
+    @property
+    def number(self) -> str:
+        return str(self.identifier or self.local_id)
+
+    @property
+    def identity(self) -> str:
+        """What the leaves of one host have to agree on."""
+        return f"{self.mac or 'no MAC'} with id {self.number}"
+
+    def source(self, *keys: str) -> Path:
+        return ("interface", self.bond, "evpn", "multihoming", "segment", *keys)
+
+    @property
+    def mac_sources(self) -> tuple[Path, ...]:
+        return self.source("mac-address"), _SHARED_MAC
+
+    @property
+    def id_sources(self) -> tuple[Path, ...]:
+        return self.source("identifier"), self.source("local-id")
+
+
+class OverlayView:
+    """Reads a canonical tree."""
+
+    SOURCE = ("evpn", "state")
+    MULTIHOMING_SOURCE = ("evpn", "multihoming")
+    SUPPRESSION_SOURCE = ("nve", "vxlan", "arp-nd-suppress")
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @property
+    def has_evpn(self) -> bool:
+        return is_on(self._tree, "evpn")
+
+    @property
+    def suppresses_arp(self) -> bool:
+        return bool(get(self._tree, *self.SUPPRESSION_SOURCE) != "disabled")
+
+    @property
+    def chooses_outer_dscp(self) -> bool:
+        return "action" in subtree(self._tree, "nve", "vxlan", "encapsulation", "dscp")
+
+    def learning_sources(self) -> Iterator[Path]:
+        """Wherever the learning of MACs from VXLAN packets is turned on."""
+        if get(self._tree, *_LEARNING) == "enabled":
+            yield _LEARNING
+        for name, domain in subtree(self._tree, "bridge", "domain").items():
+            for vlan, entry in subtree(domain, "vlan").items():
+                for vni, settings in subtree(entry, "vni").items():
+                    if settings.get("mac-learning") == "enabled":
+                        yield ("bridge", "domain", name, "vlan", vlan, "vni", vni, "mac-learning")
+
+    def vrf_vlans(self) -> Iterator[tuple[str, int, Path]]:
+        """Each VRF whose layer 3 VNI is given a VLAN, with that VLAN."""
+        for vrf, entry in subtree(self._tree, "vrf").items():
+            if isinstance(vlan := get(entry, "evpn", "vlan"), int):
+                yield vrf, vlan, ("vrf", vrf, "evpn", "vlan")
+
+    @property
+    def is_multihoming(self) -> bool:
+        state = get(self._tree, *self.MULTIHOMING_SOURCE, "state")
+        return bool(state == "enabled" or (state is None and self.segments))
+
+    @cached_property
+    def segments(self) -> dict[str, Segment]:
+        """By bond."""
+        found = {}
+        for bond, entry, _ in on_interfaces(self._tree, "evpn", "multihoming", "segment"):
+            if is_on(entry):
+                own = entry.get("mac-address", "auto")
+                mac = get(self._tree, *_SHARED_MAC) if own == "auto" else own
+                identifier = str(entry.get("identifier", "")).lower() or None
+                found[bond] = Segment(bond, mac and mac.lower(), entry.get("local-id"), identifier)
+        return found
+
+    @property
+    def has_uplinks(self) -> bool:
+        marks = on_interfaces(self._tree, "evpn", "multihoming", "uplink")
+        return any(mark == "enabled" for _, mark, _ in marks)

@@ -1,0 +1,67 @@
+"""Typed questions about a switch's VRFs, and the routes that pass into and between them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.nvue.features import is_on, on_interfaces
+from fabricgen.nvue.tree import Path, Tree, get, subtree
+
+_FAMILIES = ("ipv4-unicast", "ipv6-unicast")
+
+
+class Leak(NamedTuple):
+    into: str
+    out_of: str
+    family: str
+    is_filtered: bool
+    source: Path
+
+
+class VrfView:
+    """Reads a canonical tree."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    @property
+    def names(self) -> dict[str, Path]:
+        return {name: ("vrf", name) for name in subtree(self._tree, "vrf")}
+
+    def members(self) -> Iterator[tuple[str, str]]:
+        """Each interface outside the default VRF, with its VRF."""
+        entries = on_interfaces(self._tree, "vrf")
+        return ((name, vrf) for name, vrf, _ in entries if vrf != "default")
+
+    def tables(self) -> Iterator[tuple[str, int, Path]]:
+        """Each VRF that is given a routing table, with its number."""
+        for name, vrf in subtree(self._tree, "vrf").items():
+            if isinstance(vrf.get("table"), int):
+                yield name, vrf["table"], ("vrf", name, "table")
+
+    @staticmethod
+    def asn_sources(vrf: str) -> tuple[Path, Path]:
+        tail = ("router", "bgp", "autonomous-system")
+        return ("vrf", vrf, *tail), tail
+
+    def asn(self, vrf: str) -> int | None:
+        values = (get(self._tree, *source) for source in self.asn_sources(vrf))
+        return next((value for value in values if isinstance(value, int)), None)
+
+    def leaks(self) -> Iterator[Leak]:
+        for vrf in self.names:
+            for family in _FAMILIES:
+                bgp = ("vrf", vrf, "router", "bgp", "address-family", family)
+                path = (*bgp, "route-import", "from-vrf")
+                if is_on(leak := subtree(self._tree, *path)):
+                    is_filtered = leak.get("route-map", "none") != "none"
+                    for other in subtree(leak, "list"):
+                        yield Leak(vrf, other, family, is_filtered, (*path, "list", other))
+
+    def unfiltered_redistributions(self) -> Iterator[Path]:
+        """Wherever BGP or OSPF takes in every connected route of the default VRF."""
+        router = ("vrf", "default", "router")
+        for protocol in (*(("bgp", "address-family", f) for f in _FAMILIES), ("ospf",)):
+            path = (*router, *protocol, "redistribute", "connected")
+            entry = get(self._tree, *path, default={"state": "disabled"})
+            if entry.get("state") != "disabled" and entry.get("route-map", "none") == "none":
+                yield path
