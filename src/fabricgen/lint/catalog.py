@@ -48,7 +48,15 @@ _MODULES = (
     "host_odd",
     "evpn_multihoming",
     "system_changes",
+    "ib_spelling",
+    "ib_options",
     "ib",
+    "ib_partitions",
+    "ib_policy",
+    "ib_lanes",
+    "ib_routing",
+    "ib_hosts",
+    "ib_failover",
     "cabling",
 )
 

@@ -12,3 +12,8 @@ LANE_COUNTS = {1: 1, 2: 2, 3: 4, 4: 8, 5: 15}
 
 def code_for(quantity: float, meanings: Mapping[int, float]) -> int | None:
     return next((code for code, meaning in meanings.items() if meaning == quantity), None)
+
+
+def code_in_force(written: int) -> int | None:
+    """OpenSM keeps one byte, whose top bits then say how to use the rest. None: as ports allow."""
+    return None if written & 0x40 else written & 0x3F

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, repeat
 from typing import Literal
 
 from fabricgen.opensm.codes import LANE_COUNTS
@@ -14,6 +15,7 @@ PortKind = Literal["ca", "swe"]  # A host's port, or a switch's external one.
 
 DROP = 15  # The lane that means "discard".
 MOST_ENTRIES = 64
+ARBITRATION = ("vlarb_high", "vlarb_low")
 DEFAULTS = {
     "sl2vl": ",".join(map(str, [*range(15), 7])),
     "vlarb_high": ",".join(f"{lane}:{0 if lane else 4}" for lane in range(15)),
@@ -22,7 +24,7 @@ DEFAULTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LaneTables:
     options: OptionFile
     kind: PortKind
@@ -33,29 +35,34 @@ class LaneTables:
         word = next((word for word in words if word and not word.text.startswith("-")), None)
         return word if word and word.text != DEFAULTS[table] else None
 
-    @property
+    @cached_property
     def count(self) -> int:
         """How many lanes may be in operation."""
         own = self.options.number("max_op_vls_ca" if self.kind == "ca" else "max_op_vls_sw")
         return LANE_COUNTS.get(own.value or self.options.number("max_op_vls").value, DROP)
 
-    @property
+    @cached_property
     def written_map(self) -> list[int]:
         return [lane & 0xF for lane in islice(self._numbers("sl2vl"), 16)]
 
-    def written_weights(self, table: str) -> list[tuple[int, int]]:
-        numbers = islice(self._numbers(table), 2 * MOST_ENTRIES)
-        return [(lane % DROP, next(numbers) & 0xFF) for lane in numbers]
+    @cached_property
+    def written_weights(self) -> dict[str, list[tuple[int, int]]]:
+        """The lanes and weights of the high table, and of the low one."""
+        tables = {table: islice(self._numbers(table), 2 * MOST_ENTRIES) for table in ARBITRATION}
+        return {
+            table: [(lane % DROP, next(numbers) & 0xFF) for lane in numbers]
+            for table, numbers in tables.items()
+        }
 
     def wrapped(self, lane: int) -> int:
         return lane if lane == DROP else lane % self.count
 
-    @property
+    @cached_property
     def lanes(self) -> Lanes:
         """As a port gets them."""
         high, low = (
             tuple((self.wrapped(lane), weight) for lane, weight in table if weight)
-            for table in map(self.written_weights, ("vlarb_high", "vlarb_low"))
+            for table in self.written_weights.values()
         )
         limit = next(self._numbers("high_limit"))
         return Lanes(tuple(map(self.wrapped, self.written_map)), high, low, limit * (limit < 256))
@@ -63,7 +70,8 @@ class LaneTables:
     def _numbers(self, table: str) -> Iterator[int]:
         """Any one character parts two numbers, and past the end there are zeros."""
         text = word.text if (word := self.word(table)) else DEFAULTS[table]
-        while True:
+        while text:
             number, rest = leading_number(text)
             yield number & 0xFFFF_FFFF
             text = rest[1:]
+        yield from repeat(0)

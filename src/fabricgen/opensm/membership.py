@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fabricgen.opensm.ibnetdiscover import Kind
 from fabricgen.opensm.model import DEFAULT_PKEY
 from fabricgen.opensm.partition_rules import Entry, Membership, Number, Statement
+from fabricgen.wording import quoted
 
 # Stand-ins for the ports whose GUIDs the files do not give.
 MANAGER, OTHER_HOSTS, OTHER_SWITCHES = -1, -2, -3
@@ -51,11 +52,15 @@ class Merged:
         return next((each for each in self.statements if each.flag("ipoib")), None)
 
     @property
+    def has_groups(self) -> bool:
+        return any(each.flag("ipoib") or each.groups for each in self.statements)
+
+    @property
     def full(self) -> list[int]:
         return [port for port, grant in self.members.items() if grant.is_full]
 
     def __str__(self) -> str:
-        return f"`{self.name}`" if self.name.isprintable() else f"{self.pkey:#06x}"
+        return quoted(self.name)
 
 
 class Table:
@@ -73,9 +78,19 @@ class Table:
         for statement in statements:
             self._apply(statement)
 
-    @property
+    @cached_property
     def tenants(self) -> list[Merged]:
-        return [each for each in self.partitions.values() if each is not self.default]
+        """The partitions that are there to keep some hosts from others."""
+        others = (each for each in self.partitions.values() if each is not self.default)
+        return [each for each in others if each.members and not self.is_open(each)]
+
+    def is_open(self, partition: Merged) -> bool:
+        """Whether a keyword makes every host a full member."""
+        hosts = (port for port, kind in self.ports.items() if kind == "adapter")
+        grants = (partition.members.get(port) for port in hosts if port != self.manager)
+        entries = (entry for each in partition.statements for entry in each.entries)
+        has_keyword = any(entry.target in ("ALL", "ALL_CAS") for entry in entries)
+        return has_keyword and all(grant and grant.is_full for grant in grants)
 
     @cached_property
     def keys_by_port(self) -> dict[int, list[int]]:

@@ -14,7 +14,18 @@ ENGINES = (
     *("minhop", "updn", "dnup", "file", "ftree", "lash", "dor", "torus-2QoS", "nue", "dfsssp"),
     *("sssp", "no_fallback"),
 )
-NVIDIA_ENGINES = ("ar_updn", "ar_ftree", "ar_dor", "ar_torus", "dfp", "dfp2")
+NVIDIA_ENGINES = (
+    "ar_updn",
+    "ar_ftree",
+    "ar_dor",
+    "ar_torus",
+    "dfp",
+    "dfp2",
+    "kdor-hc",
+    "kdor-ghc",
+    "chain",
+    "pqft",
+)
 # With the values that leave each of them public.
 MANAGEMENT_KEYS = {"m_key": (0,), "sm_key": (1, 0), "sa_key": (1, 0)}
 
@@ -71,6 +82,10 @@ class OptionFile:
         """The value, unless the option is unset."""
         line = self._in_force.get(key)
         return line.value if line and line.value.text != _UNSET else None
+
+    def is_unset(self, key: str) -> bool:
+        """Whether the file takes away the option's default."""
+        return key in self._in_force and not self.word(key)
 
     def text(self, key: str) -> str:
         return word.text if (word := self.word(key)) else ""

@@ -23,7 +23,10 @@ _IP_SIGNATURES = (b"\x40\x1b", b"\x60\x1b")
 
 def expand(text: str, choices: Iterable[Choice]) -> Choice | None:
     """OpenSM takes any prefix, even an empty one, for the first word that starts with it."""
-    return next((choice for choice in choices if choice.startswith(text)), None)
+    for choice in choices:
+        if choice.startswith(text):
+            return choice
+    return None
 
 
 class Pair(NamedTuple):
@@ -55,6 +58,15 @@ class Entry(NamedTuple):
     target: int | str  # A port's GUID, or a keyword.
     membership: Membership
 
+    @property
+    def names_one_port(self) -> bool:
+        return isinstance(self.target, int) or self.target == "SELF"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its membership, if it has one, is a word that OpenSM knows."""
+        return not self.value or bool(self.value.text and expand(self.value.text, MEMBERSHIPS))
+
 
 class Group(NamedTuple):
     """An `mgid=` line."""
@@ -62,6 +74,10 @@ class Group(NamedTuple):
     word: Word
     address: IPv6Address | None  # None if it is no multicast address.
     flags: list[Pair]
+
+    @property
+    def is_broadcast(self) -> bool:
+        return self.address == IPv6Address("ff12:401b:ffff::ffff:ffff")
 
     @property
     def ip_pkey(self) -> int | None:

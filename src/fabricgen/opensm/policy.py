@@ -89,6 +89,18 @@ class Match(NamedTuple):
             for key, own in self.criteria.items()
         )
 
+    @property
+    def outcome(self) -> tuple[int | None, Block | None]:
+        return (self.sl.value if self.sl else None), self.level
+
+    @property
+    def only_pkey(self) -> int | None:
+        """The PKey that a query must have, if there is just one."""
+        first, *others = self.criteria.get("pkey", [None])
+        return (
+            first[0] if isinstance(first, tuple) and first[0] == first[1] and not others else None
+        )
+
     def admits(self, pkey: int) -> bool:
         return "pkey" not in self.criteria or _holds(self.criteria["pkey"], (pkey, pkey))
 
@@ -126,6 +138,21 @@ class PolicyFile:
             *map(self._match, self.root.below("qos-match-rule")),
             *(Match(line.start, _protocol_criteria(line), _sl(line.number)) for line in lines),
         ]
+
+    def sl_of(self, pkey: int) -> Number | None:
+        """The SL for a query that has this PKey, and nothing else that a rule could match."""
+        rivals = (*self._by_pkey.get(pkey, ()), *self._by_pkey.get(None, ()))
+        fitting = (each for each in rivals if each[1].admits(pkey))
+        first = min(fitting, key=lambda each: each[0], default=None)
+        return first[1].sl if first else self.default_sl
+
+    @cached_property
+    def _by_pkey(self) -> dict[int | None, list[tuple[int, Match]]]:
+        found: dict[int | None, list[tuple[int, Match]]] = {}
+        for rank, match in enumerate(self.matches):
+            if match.criteria.keys() <= {"pkey"}:
+                found.setdefault(match.only_pkey, []).append((rank, match))
+        return found
 
     def _match(self, rule: Block) -> Match:
         criteria: dict[str, Criterion] = {

@@ -211,6 +211,8 @@ class _Parser:
             self._note(Problem(word, f"{word} has no {expected}.", "add it after its last line"))
 
     def _whole_word(self, token: Token) -> Word:
+        if token.value.isspace():
+            return self._word(token)
         start = self._data.rfind(b"\n", 0, token.start) + 1
         words = re.compile(rb"[^\s:]+|:").finditer(self._data, start)
         found = next((word for word in words if word.end() > token.start), None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from fabricgen.read import hosts, switches
+from fabricgen.read import hosts, subnets, switches
 from fabricgen.read.cabling import listing
 from fabricgen.read.cabling.wiring import wire_hosts, wire_switches
 from fabricgen.read.source import Reading, Source
@@ -22,6 +22,7 @@ _READERS: tuple[Reader, ...] = (
     switches,
     listing,
     hosts,
+    subnets,
 )
 
 

@@ -10,6 +10,7 @@ from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicRoce, NicSetup
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.nvue.view import SwitchView
+from fabricgen.opensm.deployment import SubnetFiles
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.positions import Origin, Position
 from fabricgen.releases import Release
@@ -84,6 +85,7 @@ class Subnet:
     name: str
     config: SubnetConfig
     origins: Origins
+    files: SubnetFiles | None = None  # Those that it was read from.
 
 
 class Placement(NamedTuple):

@@ -1,0 +1,59 @@
+ib-nccl-pkey:
+  source: NCCL's net_ib transport, which passes NCCL_IB_PKEY on as `pkey_index`.
+  intent: infiniband
+  fails: |
+    overrides:
+      - match: dgx03
+        env: {NCCL_IB_PKEY: 0x0b1e}  # <-
+  passes: |
+    overrides:
+      - match: dgx03
+        env: {NCCL_IB_PKEY: 0}
+
+ib-index-unset:
+  source: OpenSM's doc/partition-config.txt, and NCCL's net_ib transport.
+  file: partitions.conf
+  fails: |
+    red=0x0010 : 0x21=full, 0x31=full ;  # <-
+  passes: |
+    red=0x0010, indx0 : 0x21=full, 0x31=full ;
+
+ib-ipoib-absent:
+  source: OpenSM's osm_prtn.c, which makes the default group only when there is no file.
+  file: qos-policy.conf
+  beside:
+    partitions.conf: |
+      Default=0x7fff : ALL=full ;
+  fails: |
+    qos-ulps
+        default : 0
+        ipoib : 1  # <-
+    end-qos-ulps
+  passes: |
+    qos-ulps
+        default : 0
+    end-qos-ulps
+
+ib-sl-not-adaptive:
+  source: The comments that NVIDIA's manager writes into opensm.conf.
+  file: opensm.conf
+  beside:
+    partitions.conf: |
+      Default=0x7fff, ipoib : ALL=full ;
+  fails: |
+    routing_engine ar_updn
+    ar_sl_mask 0xFFFE  # <-
+  passes: |
+    routing_engine ar_updn
+    ar_sl_mask 0xFFFF
+
+ib-feature-off:
+  source: The comments that NVIDIA's manager writes into opensm.conf.
+  file: opensm.conf
+  beside:
+    partitions.conf: |
+      Default=0x7fff, ipoib : ALL=full, ALL_VCAS=full ;
+  fails: |
+    virt_enabled 1  # <-
+  passes: |
+    virt_enabled 2

@@ -1,0 +1,122 @@
+"""The files that a subnet's managers have, and what follows from several of them together."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from fabricgen.opensm.guid_list import GuidList
+from fabricgen.opensm.ibnetdiscover import Kind
+from fabricgen.opensm.lane_tables import LaneTables
+from fabricgen.opensm.membership import MANAGER, UNLISTED, Merged, Table
+from fabricgen.opensm.model import DEFAULT_PREFIX
+from fabricgen.opensm.options import OptionFile
+from fabricgen.opensm.page import Page, Problem, Word
+from fabricgen.opensm.partition_rules import Number, PartitionFile, Statement
+from fabricgen.opensm.policy import PolicyFile
+from fabricgen.opensm.policy_checks import rejections
+from fabricgen.opensm.topology import Topology
+
+
+@dataclass(eq=False)
+class ManagerFiles:
+    """What one manager reads. Each is None if it is not among the files."""
+
+    name: str
+    options: OptionFile | None = None
+    partitions: PartitionFile | None = None
+    policy: PolicyFile | None = None
+    roots: GuidList | None = None
+    topology: Topology | None = None
+    # Paths in the options that miss a file which is there under another name.
+    misnamed: list[tuple[Word, Page]] = field(default_factory=list)
+
+    @property
+    def guid(self) -> int | None:
+        return (self.options.number("guid").value or None) if self.options else None
+
+    @property
+    def priority(self) -> int:
+        return self.options.number("sm_priority").value if self.options else 0
+
+    @property
+    def prefix(self) -> int:
+        options = self.options
+        return options.number("subnet_prefix", DEFAULT_PREFIX).value if options else DEFAULT_PREFIX
+
+    @property
+    def software(self) -> str | None:
+        return self.options.software if self.options else None
+
+    @property
+    def statements(self) -> list[Statement]:
+        return self.partitions.statements if self.partitions else []
+
+    @property
+    def inventory(self) -> Topology | None:
+        return self.topology if self.topology and self.topology.is_inventory else None
+
+    @cached_property
+    def listed_ports(self) -> set[int]:
+        targets = (entry.target for each in self.statements for entry in each.entries)
+        return {target for target in targets if isinstance(target, int)}
+
+    @cached_property
+    def table(self) -> Table:
+        """The partitions as they are once every port that they list is up."""
+        listed: dict[int, Kind] = dict.fromkeys(sorted(self.listed_ports), "adapter")
+        cabled = self.topology.ports if self.topology else {}
+        return self._table({**listed, **cabled, **({} if self.inventory else UNLISTED)})
+
+    @property
+    def whole_table(self) -> Table | None:
+        """The table, if what it lacks is sure to be absent. UFM adds to a `user_ext` file."""
+        file = self.partitions
+        is_whole = file and file.is_accepted and not file.page.name.endswith(".user_ext")
+        return self.table if is_whole else None
+
+    @cached_property
+    def policy_rejections(self) -> list[Problem]:
+        table = self.whole_table
+        if table and self.policy and self.policy.protocol_lines and self.inventory:
+            table = self._table(self.inventory.ports)  # Only ports that are up count.
+        return rejections(self.policy, table) if self.policy else []
+
+    @property
+    def policy_in_force(self) -> PolicyFile | None:
+        is_off = self.options and (
+            not self.options.is_on("qos") or self.options.is_unset("qos_policy_file")
+        )
+        return None if is_off or self.policy_rejections else self.policy
+
+    @cached_property
+    def lane_tables(self) -> list[LaneTables]:
+        """Those of hosts and of switches, if the manager sets any."""
+        if self.options and self.options.is_on("qos"):
+            return [LaneTables(self.options, "ca"), LaneTables(self.options, "swe")]
+        return []
+
+    @cached_property
+    def service_levels(self) -> list[int]:
+        """The SLs that the files hand out."""
+        numbers = [partition.sl for partition in self.table.partitions.values()]
+        if policy := self.policy_in_force:
+            numbers += filter(None, (policy.default_sl, *(match.sl for match in policy.matches)))
+        numbers += [self.options.number("sm_sl")] if self.options else []
+        return sorted({number.value for number in numbers if number.value < 16})
+
+    def path_sl(self, partition: Merged) -> Number:
+        if self.options and not self.options.is_on("qos"):
+            return Number(0, None)
+        policy = self.policy_in_force
+        return (policy and policy.sl_of(partition.pkey)) or partition.sl
+
+    def _table(self, ports: dict[int, Kind]) -> Table:
+        own = self.guid or MANAGER
+        return Table(self.statements, {own: "adapter", **ports}, own)
+
+
+@dataclass(frozen=True, slots=True)
+class SubnetFiles:
+    managers: tuple[ManagerFiles, ...]  # The master first. Empty for a dump alone.
+    is_guessed: bool = False  # Only the names of their folders say that they share a subnet.
+    has_every_manager: bool = False
+    shows_keys: bool = False  # Whether the files tell which management keys are set.

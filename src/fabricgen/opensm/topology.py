@@ -1,0 +1,97 @@
+"""What the subnet manager finds on the fabric, as questions about a dump."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import permutations
+
+from fabricgen.opensm.ibnetdiscover import Dump, Kind, Link, Node
+
+_HOST_AND_DEVICE = re.compile(
+    r"([A-Za-z0-9][\w.-]*) ([a-z][a-z0-9]*_\w+|HCA-[0-9]+|ib[a-z]*[0-9]\w*)"
+)
+
+
+def host_and_device(description: str) -> tuple[str, str] | None:
+    """The two names in a description such as `gpu01 mlx5_0`."""
+    found = _HOST_AND_DEVICE.fullmatch(description)
+    return (found[1], found[2]) if found else None
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    source: str  # As a message should name it.
+    dump: Dump
+    is_inventory: bool  # Whether it has the GUID of every port.
+
+    @cached_property
+    def host_links(self) -> list[Link]:
+        """With the host's end first."""
+        both_ways = (
+            Link(a, b, link.speed, link.line)
+            for link in self.dump.links
+            for a, b in ((link.a, link.b), (link.b, link.a))
+        )
+        to_adapters = (link for link in both_ways if link.a.node.kind == "adapter")
+        return [link for link in to_adapters if not link.a.node.is_aggregation_node]
+
+    @cached_property
+    def switches(self) -> list[Node]:
+        return [node for node in self.dump.nodes if node.kind == "switch"]
+
+    @cached_property
+    def ports(self) -> dict[int, Kind]:
+        """The ports that can be members of a partition, but for the SHARP engines."""
+        ends = (port for port in self.dump.ports if not port.node.is_aggregation_node)
+        return {
+            **{port.guid: port.node.kind for port in ends if port.guid},
+            **{switch.guid: "switch" for switch in self.switches if switch.guid},
+        }
+
+    @cached_property
+    def port_guids(self) -> set[int]:
+        return {*self.ports, *(port.guid for port in self.dump.ports if port.guid)}
+
+    @cached_property
+    def nodes(self) -> dict[int, Node]:
+        return {node.guid: node for node in self.dump.nodes if node.guid}
+
+    @cached_property
+    def host_counts(self) -> Counter[Node]:
+        return Counter(link.b.node for link in self.host_links)
+
+    @cached_property
+    def neighbours(self) -> dict[Node, dict[Node, None]]:
+        """The switches that each switch is cabled to, in the order of the dump."""
+        found: dict[Node, dict[Node, None]] = defaultdict(dict)
+        for a, b in ((link.a.node, link.b.node) for link in self.dump.links):
+            if a.kind == b.kind == "switch" and a is not b:
+                found[a][b] = found[b][a] = None
+        return found
+
+    def leaves_next_to(self, switch: Node) -> list[Node]:
+        return [other for other in self.neighbours[switch] if self.host_counts[other]]
+
+    def peers_of(self, switch: Node) -> Iterator[Node]:
+        """The switches that are cabled mostly as this one is, and so are in its tier."""
+        own = self.neighbours[switch]
+        shared = Counter(peer for other in own for peer in self.neighbours[other])
+        for peer, count in shared.items():
+            if peer is not switch and 2 * count > len(own) + len(self.neighbours[peer]) - count:
+                yield peer
+
+    def ring(self) -> list[Node]:
+        """Switches with hosts whose shortest paths can wait for each other in a circle."""
+        waits_for: dict[tuple[Node, Node], list[tuple[Node, Node]]] = defaultdict(list)
+        for via in self.host_counts:
+            for start, end in permutations(self.leaves_next_to(via), 2):
+                if end not in self.neighbours[start]:
+                    waits_for[start, via].append((via, end))
+        try:
+            TopologicalSorter(waits_for).prepare()
+        except CycleError as cycle:
+            return [start for start, _ in cycle.args[1][1:]]
+        return []

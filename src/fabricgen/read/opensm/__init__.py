@@ -1,0 +1,1 @@
+"""The steps from OpenSM's files to subnets."""

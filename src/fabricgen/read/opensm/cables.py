@@ -1,0 +1,75 @@
+"""Between a dump and the site's cables, so that either can stand in for the other."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from fabricgen.opensm.ibnetdiscover import Dump, Link, Node, Port
+from fabricgen.opensm.topology import Topology, host_and_device
+from fabricgen.site.model import Cable, Role
+
+
+def switch_names(topology: Topology) -> dict[Node, str]:
+    """Switches that nobody has named all have one description."""
+    uses = Counter(switch.description for switch in topology.switches)
+    return {
+        switch: switch.description
+        if uses[switch.description] == 1 and switch.description.isprintable()
+        else f"S-{switch.guid or switch.line:016x}"
+        for switch in topology.switches
+    }
+
+
+def port_names(topology: Topology) -> dict[Port, tuple[str, str]]:
+    """Each host port's host and device. One that its description does not tell is a host."""
+    names = {link.a: host_and_device(link.a.node.description) for link in topology.host_links}
+    uses = Counter(names.values())
+    return {
+        port: name if name and uses[name] == 1 else (f"{port.guid or port.line:#018x}", "1")
+        for port, name in names.items()
+    }
+
+
+def cables_of(topology: Topology, fabric: str) -> Iterator[Cable]:
+    switches, hosts = switch_names(topology), port_names(topology)
+
+    def tier(switch: Node) -> int:
+        return 0 if topology.host_counts[switch] else 1 if topology.leaves_next_to(switch) else 2
+
+    tiers = {switch: tier(switch) for switch in switches}
+
+    def end(port: Port) -> tuple[str, Role, str]:
+        roles: tuple[Role, ...] = ("leaf", "spine", "core")
+        return switches[port.node], roles[tiers[port.node]], str(port.number)
+
+    for link in topology.host_links:
+        if link.b.node in switches:
+            host, device = hosts[link.a]
+            yield Cable(fabric, host, "host", device, *end(link.b), link.speed or 0)
+    for link in topology.dump.links:
+        if link.a.node in switches and link.b.node in switches:
+            lower, upper = sorted((link.a, link.b), key=lambda port: tiers[port.node])
+            yield Cable(fabric, *end(lower), *end(upper), link.speed or 0)
+
+
+def topology_of(
+    cables: Iterable[Cable],
+    switch_guids: Mapping[str, int],
+    port_guids: Mapping[tuple[str, str], int],
+) -> Topology:
+    dump, switches = Dump(), dict[str, Node]()
+
+    def port(device: str, role: Role, name: str) -> Port:
+        if role == "host":
+            dump.nodes.append(node := Node("adapter", None, f"{device} {name}", 0))
+            return Port(node, 1, port_guids.get((device, name)), 0)
+        if device not in switches:
+            switches[device] = Node("switch", switch_guids.get(device), device, 0)
+        return Port(switches[device], int(name) if name.isdecimal() else 0, None, 0)
+
+    for cable in cables:
+        a = port(cable.a_device, cable.a_role, cable.a_port)
+        b = port(cable.b_device, cable.b_role, cable.b_port)
+        dump.ports += (a, b)
+        dump.links.append(Link(a, b, cable.speed or None, 0))
+    dump.nodes += switches.values()
+    return Topology("the cabling", dump, is_inventory=False)

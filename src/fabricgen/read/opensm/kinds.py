@@ -1,0 +1,68 @@
+"""Tells OpenSM's files apart, by their content wherever they have any."""
+
+import re
+from enum import StrEnum
+
+from fabricgen.opensm.ibnetdiscover import is_dump
+from fabricgen.opensm.options import option_kinds
+from fabricgen.read.source import Source
+
+_SNIFFED = 200_000
+_LINES = 60
+
+_POLICY = re.compile(r"(end-)?(qos-(levels?|ulps|match-rules?|setup)|port-groups?)(\s|$)")
+_RULE = re.compile(
+    r"[^:=;{}\"']*(=\s*(0x[0-9a-f]*|[0-9]+)\s*(,[^:;]*)?:\s*(\w+\s*([=,;]|$)|;|$)"
+    r"|=\s*0x[0-9a-f]{1,5}\s*,\s*(ipoib|indx0|defmember)"
+    r"|(,[^:;]*)?:\s*(ALL\w*|SELF|0x[0-9a-f]+)\s*(=\s*\w*\s*)?[,;])",
+    re.IGNORECASE,
+)
+_GUID = re.compile(r"(0[xX][0-9a-fA-F]{5,16}|[0-9a-f]{16})(\s+[A-Za-z].*)?")
+_NAMED_GUID = re.compile(r'0[xX][0-9a-fA-F]{1,16}\s+".*')
+_OPTION = re.compile(r"(\w+)[ \t=]+[^\s=:]")
+# Other programs have options of these names too.
+_COMMON_WORDS = {"guid", "console", "daemon", "log_file", "qos", "reports", "standalone"}
+
+
+class Kind(StrEnum):
+    """With the name that such a file usually has."""
+
+    OPTIONS = "opensm.conf"
+    PARTITIONS = "partitions.conf"
+    POLICY = "qos-policy.conf"
+    ROOTS = "root-guids.conf"
+    NAMES = "node-name-map"
+    INSTALLER = "install.sh"
+    DUMP = "ibnetdiscover"
+
+
+def kind_of(source: Source) -> Kind | None:
+    text, name = source.text[:_SNIFFED], source.path.name
+    if text.startswith("#!"):
+        return Kind.INSTALLER if "\n# Installs this subnet's files on" in text[:500] else None
+    if source.path.suffix in (".md", ".rst", ".j2", ".erb", ".py"):  # These only quote such files.
+        return None
+    if is_dump(text):
+        return Kind.DUMP
+    uncommented = (line.partition("#")[0].strip()[:500] for line in text.split("\n"))
+    lines = list(filter(None, uncommented))[:_LINES]
+    if not lines:
+        usual = (Kind.PARTITIONS, Kind.POLICY, Kind.ROOTS, Kind.NAMES)
+        return next((kind for kind in usual if kind == name), None)
+    # A file with the usual name needs less to show for it, so that a broken one is still read.
+    if any(map(_POLICY.match, lines if name == Kind.POLICY else lines[:2])):
+        return Kind.POLICY
+    if any(map(_RULE.match, lines[:3])) or (name == Kind.PARTITIONS and _is_not_slurms(lines)):
+        return Kind.PARTITIONS
+    keys = [found[1] for found in map(_OPTION.match, lines) if found and found[1] in option_kinds()]
+    if name == Kind.OPTIONS or (2 * len(keys) > len(lines) and set(keys) - _COMMON_WORDS):
+        return Kind.OPTIONS
+    if all(map(_NAMED_GUID.fullmatch, lines)) and "root" not in name:
+        return Kind.NAMES
+    guids = sum(bool(_GUID.fullmatch(line) or _NAMED_GUID.fullmatch(line)) for line in lines)
+    is_roots = 2 * guids > len(lines) and any(line.startswith("0x") for line in lines)
+    return Kind.ROOTS if is_roots or (guids and "root" in name) else None
+
+
+def _is_not_slurms(lines: list[str]) -> bool:
+    return not any(re.match(r"(?i)(partition|node)name=", line) for line in lines)
