@@ -153,3 +153,26 @@ def test_a_planted_fault_is_found_at_its_line(seed, plant):
         if plant.is_fixed:
             finding = compiled.findings[places(compiled).index(expected)]
             assert cured(edited, finding).split() == text.split()
+
+
+NCCL = "host-groups/storage/etc/nccl.conf"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "rule"),
+    [
+        (RULES, "red=0x0001, indx0,", "red=0x0001,", "ib-nccl-pkey"),
+        (RULES, r"ipoib, mtu=5, rate=21, ", "", "ib-ipoib-absent"),
+        (NCCL, "NCCL_IB_SL=2", "NCCL_IB_PKEY=1\nNCCL_IB_SL=2", "ib-nccl-pkey"),
+        (NCCL, "NCCL_IB_SL=2", "NCCL_IB_SL=1", "ib-sl-mismatch"),
+        (NCCL, "NCCL_IB_SL=2", "NCCL_COLLNET_ENABLE=1\nNCCL_IB_SL=2", "ib-feature-off"),
+    ],
+)
+def test_a_fault_between_hosts_and_their_subnet_is_found_at_its_line(file, old, new, rule):
+    files = files_in(ROOT / "rendered/infiniband")
+    name = next(name for name in files if name.endswith(file))
+    line = files[name].partition(old)[0].count("\n") + 1
+
+    compiled = lint({**files, name: files[name].replace(old, new)})
+
+    assert places(compiled) == [(rule, name, line)]

@@ -242,3 +242,19 @@ def test_damaged_files_give_findings_at_real_places(seed):
             assert position.column <= len(position.text) + 1, finding
             if finding.fix:
                 assert position.text[position.column - 1 :].startswith(finding.fix.old), finding
+
+
+@pytest.mark.parametrize(
+    ("rules", "interface", "is_too_large"),
+    [
+        ("Default=0x7fff, ipoib : ALL=full ;", "ib0: {mtu: 4092, dhcp4: true}", True),
+        ("Default=0x7fff, ipoib, mtu=5 : ALL=full ;", "ib0: {mtu: 4092, dhcp4: true}", False),
+        ("Default=0x7fff, ipoib : ALL=full ;", "ib0: {mtu: 65520, dhcp4: true}", False),
+        ("a=0x10, ipoib : ALL=full ;", "ib0.8010: {mtu: 4092, dhcp4: true}", True),
+        ("a=0x10, indx0, ipoib : 0x21=full ; # gpu1 mlx5_0", "ib0: {mtu: 2048, dhcp4: true}", True),
+    ],
+)
+def test_an_ipoib_interface_is_held_to_its_partitions_mtu(rules, interface, is_too_large):
+    files = {"partitions.conf": rules, "gpu1.yaml": f"network:\n  ethernets:\n    {interface}\n"}
+
+    assert places(lint(files)) == [("mtu-ipoib-partition", "gpu1.yaml", 3)] * is_too_large

@@ -56,6 +56,10 @@ class Merged:
         return any(each.flag("ipoib") or each.groups for each in self.statements)
 
     @property
+    def has_unknown_flags(self) -> bool:
+        return not all(pair.flag for each in self.statements for pair in each.flags)
+
+    @property
     def full(self) -> list[int]:
         return [port for port, grant in self.members.items() if grant.is_full]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
 from fabricgen.opensm.guid_list import parse_guid_list
 from fabricgen.opensm.ibnetdiscover import parse_dump
-from fabricgen.opensm.model import SubnetConfig
+from fabricgen.opensm.model import DEFAULT_PKEY, SubnetConfig
 from fabricgen.opensm.options import MANAGEMENT_KEYS
 from fabricgen.opensm.topology import Topology
 from fabricgen.positions import Origin, Position
@@ -18,6 +18,7 @@ from fabricgen.read.opensm.cables import cables_of, topology_of
 from fabricgen.read.opensm.config import describe, names_of_ports
 from fabricgen.read.opensm.folders import Folders, home_of, page_of
 from fabricgen.read.opensm.grouping import attach_dumps, file_of, subnets_of
+from fabricgen.read.opensm.ipoib import attach_interfaces
 from fabricgen.read.opensm.kinds import Kind, kind_of
 from fabricgen.read.source import Reading, Source
 from fabricgen.site.model import Subnet
@@ -52,6 +53,7 @@ def read(sources: Sequence[Source], reading: Reading) -> None:
         reading.site.subnets[name] = Subnet(name, config, origins, SubnetFiles(()))
         reading.site.cables += cables_of(dump, name)
         reading.skip(f"the ib- rules on {dump.source}", "no manager's files go with it")
+    attach_interfaces(reading.site)
 
 
 def _read_dump(source: Source, reading: Reading) -> Topology:
@@ -109,11 +111,21 @@ def _as_far_as_known(config: SubnetConfig, files: SubnetFiles, reading: Reading)
     """Rules take a full member for a host of the site, and an unlisted key for unset."""
     partitions = tuple(
         replace(
-            each, full=tuple(member for member in each.full if member.host in reading.site.hosts)
+            each,
+            full=tuple(
+                member
+                for member in each.full
+                if each.pkey != DEFAULT_PKEY and member.host in reading.site.hosts
+            ),
         )
         for each in config.partitions
     )
-    keys = config.keys if files.shows_keys else {key: key.upper() for key in MANAGEMENT_KEYS}
+    has_tenants = len(files.managers[0].table.tenants) > 1
+    keys = (
+        config.keys
+        if files.shows_keys and has_tenants
+        else {key: key.upper() for key in MANAGEMENT_KEYS}
+    )
     return replace(config, partitions=partitions, keys=keys)
 
 

@@ -4,7 +4,7 @@ ib-nccl-pkey:
   fails: |
     overrides:
       - match: dgx03
-        env: {NCCL_IB_PKEY: 0x0b1e}  # <-
+        env: {NCCL_IB_PKEY: 1}  # <-
   passes: |
     overrides:
       - match: dgx03
@@ -20,19 +20,16 @@ ib-index-unset:
 
 ib-ipoib-absent:
   source: OpenSM's osm_prtn.c, which makes the default group only when there is no file.
-  file: qos-policy.conf
+  file: partitions.conf
   beside:
-    partitions.conf: |
-      Default=0x7fff : ALL=full ;
+    gpu01.yaml: |
+      network:
+        ethernets:
+          ib0: {addresses: [10.50.0.1/22]}
   fails: |
-    qos-ulps
-        default : 0
-        ipoib : 1  # <-
-    end-qos-ulps
+    Default=0x7fff : ALL=full ;  # <-
   passes: |
-    qos-ulps
-        default : 0
-    end-qos-ulps
+    Default=0x7fff, ipoib : ALL=full ;
 
 ib-sl-not-adaptive:
   source: The comments that NVIDIA's manager writes into opensm.conf.

@@ -33,7 +33,8 @@ def nccl_pkey(network: Network) -> Iterator[Fault]:
 
 
 def _index_faults(network: Network, subnet: Subnet) -> Iterator[Fault]:
-    master, partitions = master_of(subnet), subnet.config.partitions
+    master = master_of(subnet)
+    partitions = [each for each in subnet.config.partitions if each.pkey != DEFAULT_PKEY]
     full = Counter(member.guid for each in partitions for member in each.full)
     held = full + Counter(member.guid for each in partitions for member in each.limited)
     for host, partition, (port, _, _) in nccl_members(network, subnet):
@@ -67,41 +68,39 @@ def index_unset(network: Network) -> Iterator[Fault]:
             is_served = any(
                 p in table.first_keys or table.default.members[p].is_full for p in ports
             )
-            is_spelt = all(pair.flag for each in partition.statements for pair in each.flags)
-            if len(ports) > 1 and not is_served and is_spelt:
+            if len(ports) > 1 and not is_served and not partition.has_unknown_flags:
                 message = f"No host of {partition} holds its key at index 0."
                 hint = "add the flag `indx0`, if they run NCCL"
                 yield fault_at(partition.statements[0].start, message, hint)
 
 
-@rule("ib-ipoib-absent", Severity.WARNING)
+@rule("ib-ipoib-absent", Severity.ERROR)
 def ipoib_absent(network: Network) -> Iterator[Fault]:
     """IPoIB is used on a partition that has no broadcast group.
 
     The interface never comes up. Once there is a partitions file, even the default partition has a
-    group only with the flag `ipoib`.
+    group only with the flag `ipoib`. It is a warning if only the QoS policy expects IPoIB.
     """
     hint = "add the flag `ipoib` to its rule"
     for subnet in network.site.subnets.values():
         if not (master := master_of(subnet)) or not (table := master.whole_table):
             continue
-        lacking = {key: each for key, each in table.partitions.items() if not each.has_groups}
+        # A flag that is misspelt has a finding of its own.
+        lacking = {
+            pkey: partition
+            for pkey, partition in table.partitions.items()
+            if not partition.has_groups and not partition.has_unknown_flags
+        }
         for line in master.policy.protocol_lines if master.policy else ():
             for partition in filter(None, map(lacking.get, line.ipoib_keys)):
                 message = f"This is for IPoIB on {partition}, which has no broadcast group."
                 yield fault_at(line.start, message, hint, is_doubtful=True)
         for host in network.site.hosts.values():
-            for each in (i for i in host.interfaces if i.pkey and i.fabric == subnet.name):
-                if unserved := lacking.get((each.pkey or 0) & DEFAULT_PKEY):
-                    message = (
-                        f"Hosts have IPoIB interfaces on {unserved}, which has no broadcast group."
-                    )
-                    word = (
-                        unserved.statements[0].start
-                        if unserved.statements
-                        else master.statements[0].start
-                    )
-                    yield fault_at(word, message, hint)._replace(devices=(host.name,))
+            keys = (each.pkey or 0 for each in host.interfaces if each.fabric == subnet.name)
+            for partition in filter(None, map(lacking.get, keys)):
+                message = f"Hosts use IPoIB on {partition}, which has no broadcast group."
+                word = (partition.statements or master.statements)[0].start
+                yield fault_at(word, message, hint)._replace(devices=(host.name,))
 
 
 @rule("ib-sl-not-adaptive", Severity.WARNING)

@@ -201,7 +201,7 @@ def _in_partitions(manager: ManagerFiles) -> Iterator[tuple[Word, str, str]]:
         has_groups = partition.has_groups
         for each in partition.statements:
             code = each.flag("mtu") or each.flag("rate")
-            if code and code.value and not has_groups and all(pair.flag for pair in each.flags):
+            if code and code.value and not has_groups and not partition.has_unknown_flags:
                 message = f"{code.name} is only for multicast groups, and {partition} has none."
                 yield code.name, message, "add the flag `ipoib`, or remove this"
             both = (

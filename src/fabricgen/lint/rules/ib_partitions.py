@@ -259,11 +259,10 @@ def pkey_table_full(network: Network) -> Iterator[Fault]:
     """
     for subnet in network.site.subnets.values():
         master, held = master_of(subnet), Counter[int]()
-        for each in (
-            subnet.config.partitions if len(subnet.config.partitions) >= _TABLE_SIZE else ()
-        ):
-            ports = [member.guid for member in (*each.full, *each.limited)]
-            ports = list(master.table.partitions[each.pkey].members) if master else ports
+        others = {each.pkey: each for each in subnet.config.partitions if each.pkey != DEFAULT_PKEY}
+        for pkey, each in others.items() if len(others) >= _TABLE_SIZE else ():
+            listed = [member.guid for member in (*each.full, *each.limited)]
+            ports = list(master.table.partitions[pkey].members) if master else listed
             held.update(ports)
             if any(held[port] >= _TABLE_SIZE for port in ports):
                 message = f"With `{each.name}`, a port needs more than {_TABLE_SIZE} keys."

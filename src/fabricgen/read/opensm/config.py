@@ -52,7 +52,12 @@ def describe(
     switches = switch_names(topology) if topology else {}
     guids = {entry.guid for entry in master.roots.entries} if master.roots else set()
     is_closed = master.partitions and master.partitions.is_accepted
-    partitions = table.partitions.values() if is_closed else ()
+    partitions = [
+        partition
+        for merged in (table.partitions.values() if is_closed else ())
+        if merged is not table.default
+        for partition in _by_name(merged, master, names, origins)
+    ]
 
     keys = dict(installed_keys)
     for key, public in MANAGEMENT_KEYS.items():
@@ -65,9 +70,7 @@ def describe(
         origins.claim(Origin(word.position), "managers")
 
     return SubnetConfig(
-        partitions=tuple(
-            part for each in partitions for part in _by_name(each, master, names, origins)
-        ),
+        partitions=(*partitions, *(_default(master, names) if is_closed else ())),
         shared_ipoib=None
         if is_closed and not table.is_open(table.default)
         else _ipoib(table.default.broadcast) or _DEFAULT_GROUP,
@@ -94,21 +97,33 @@ def _by_name(
 ) -> Iterator[Partition]:
     """One for each name that the rules give to this PKey. Stand-ins for ports are left out."""
     table = master.table
-    if merged is table.default:
-        return
     heads: dict[str, Word] = {}
     for statement in merged.statements:
         heads.setdefault(statement.name or merged.name, statement.key or statement.start)
     members: dict[tuple[str, bool], list[Member]] = defaultdict(list)
     for port, grant in merged.members.items():
         if port > MANAGER and table.ports[port] == "adapter" and grant.statement:
-            member = Member(port, *names.get(port, (f"{port:#018x}", "1")))
-            members[grant.statement.name or merged.name, grant.is_full].append(member)
+            members[grant.statement.name or merged.name, grant.is_full].append(_member(port, names))
     sl = master.path_sl(merged).value
     for name, head in heads.items():
         origins.claim(Origin(head.position), "pkey", name)
         full, limited = (tuple(members[name, is_full]) for is_full in (True, False))
         yield Partition(name, merged.pkey, sl % 16, full, limited, _ipoib(merged.broadcast))
+
+
+def _default(master: ManagerFiles, names: PortNames) -> Iterator[Partition]:
+    """The default partition, if it has a group, or full members that are listed one by one."""
+    merged = master.table.default
+    listed = (port for port in merged.full if port in master.listed_ports)
+    full = tuple(_member(port, names) for port in listed if master.table.ports[port] == "adapter")
+    if (group := _ipoib(merged.broadcast)) or full:
+        yield Partition(
+            merged.name, merged.pkey, master.path_sl(merged).value % 16, full, (), group
+        )
+
+
+def _member(port: int, names: PortNames) -> Member:
+    return Member(port, *names.get(port, (f"{port:#018x}", "1")))
 
 
 def _ipoib(statement: Statement | None) -> Ipoib | None:
