@@ -53,7 +53,9 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
         elif file in paths or not _serves_an_intent(file, source):
             keys[file] = own_keys
     intents, others = _sort_intents(keys, paths, files)
-    return Found(intents, list(sites.values()), others)
+    # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
+    read = [s for s in sites.values() if not (intents and all(is_dump(f.text) for f in s))]
+    return Found(intents, read, others)
 
 
 def load(path: Path, files: FileSource) -> Source:
