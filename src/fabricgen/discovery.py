@@ -44,7 +44,8 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
     rendered = {file.parent for file in every if file.name == MANIFEST}
     sites: dict[Path | None, list[Source]] = {}
     keys: dict[Path, set[str]] = {}
-    for file in every:
+    playbooks = {folder / "ansible" for folder in rendered}
+    for file in (file for file in every if file in paths or playbooks.isdisjoint(file.parents)):
         source = load(file, files) if file in paths or files.is_regular(file) else None
         own_keys = _keys(file, source)
         if source and "fabrics" not in own_keys and reader_of(source):

@@ -69,7 +69,9 @@ def test_no_other_file_has_a_secret_its_name_or_its_setting(workspace, monkeypat
 
     for file in (workspace.lock, *filter(os.path.isfile, out.rglob("*"))):
         assert "hunter2" not in file.read_text()
-        if file.parent.name != "secrets" and file.name != "manifest.json":
+        if file.is_relative_to(out / "ansible"):
+            assert not re.search("|".join(NAMES), file.read_text()), file
+        elif file.parent.name != "secrets" and file.name != "manifest.json":
             assert not re.search(traces, re.sub("#.*", "", file.read_text())), file
 
 

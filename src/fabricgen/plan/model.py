@@ -53,6 +53,10 @@ class Network:
     vni_origin: Origin
     relay_position: Position
 
+    @property
+    def tenant(self) -> str:
+        return self.name.partition("/")[0]
+
 
 class Bridging(NamedTuple):
     access: Network | None
@@ -147,6 +151,8 @@ class PlannedSwitch:
     routes: list[PlannedRoute] = field(default_factory=list)
     ibgp_neighbors: list["PlannedSwitch"] = field(default_factory=list, repr=False)
     management: int | None = None
+    unit: int | None = None
+    rails: tuple[int, ...] = ()
 
 
 @dataclass(slots=True)
@@ -196,6 +202,7 @@ class EvpnAttachment:
 class PlannedHost:
     name: str
     group: str
+    tenant: str | None = None
     rails: list[RailAttachment] = field(default_factory=list)
     evpn: list[EvpnAttachment] = field(default_factory=list)
 

@@ -65,6 +65,8 @@ def plan_intent(
             tenancy.check_partitions()
         if inventory.is_complete and len(planning.named_fabrics) == len(intent.fabrics):
             overrides.check_matches({*planning.switch_names, *inventory.group_of})
+    for host in planning.plan.hosts.values():
+        host.tenant = tenancy.tenant_of(host.name)
     report_leftovers(intent, planning)
     return Planned(planning.plan, overrides, {name: each.next for name, each in ledgers.items()})
 

@@ -142,6 +142,8 @@ def _switch(
         reserved=shape.ports_of(switch.role),
         multipaths=shape.uplinks if is_leaf else max(shape.links_per_spine, shape.spine_uplinks),
         overlay=overlay,
+        unit=switch.unit if is_leaf else None,
+        rails=shape.rails_of(switch),
     )
 
 

@@ -56,6 +56,9 @@ class Switch:
     has_own_schema: bool = True  # False: `release` is the nearest that has one.
     unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
     applies: tuple[Position, ...] = ()  # Where its file runs `nv config apply`.
+    unit: int | None = None  # Of a leaf on a rail fabric.
+    rails: tuple[int, ...] = ()  # Those that it carries, unless it is open to all of them.
+    tenants: tuple[str, ...] = ()  # Those with a VRF or a network on it.
     _view: SwitchView | None = field(default=None, init=False, repr=False)
 
     @property
@@ -76,6 +79,7 @@ class Host:
     interfaces: list[Interface]
     setup: NicSetup
     origins: Origins
+    tenants: tuple[str, ...] = ()  # Its own, and those whose networks it is on.
 
 
 @dataclass(slots=True, eq=False)

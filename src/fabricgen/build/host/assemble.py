@@ -37,7 +37,7 @@ def add_hosts(
         setup, claims = setups.build(plan, group, interfaces, overrides)
         origins.claims += claims
         site.hosts[plan.name] = Host(
-            plan.name, plan.group, group.network_config, interfaces, setup, origins
+            plan.name, plan.group, group.network_config, interfaces, setup, origins, _tenants(plan)
         )
         if overrides.all:
             setup, _ = setups.build(plan, group, interfaces, _NO_OVERRIDES)
@@ -48,6 +48,11 @@ def add_hosts(
     site.group_setups = {
         group: plain[count.most_common(1)[0][0]] for group, count in counts.items()
     }
+
+
+def _tenants(host: PlannedHost) -> tuple[str, ...]:
+    tenants = {network.tenant for each in host.evpn for network in each.bridging.networks}
+    return tuple(sorted(tenants | {host.tenant} if host.tenant else tenants))
 
 
 def _check_names(host: PlannedHost) -> None:

@@ -24,6 +24,7 @@ from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.secrets import still_needed
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
+from fabricgen.plan.tenancy import UNASSIGNED
 from fabricgen.positions import Origin
 from fabricgen.site.model import PLATFORM, RELEASE, Switch
 from fabricgen.site.origins import Origins
@@ -62,7 +63,13 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
     switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
     switch.secrets = still_needed(lower(draft.secrets, release), built, tree)
     switch.netq = settings.get("telemetry", "netq")
+    switch.unit, switch.rails, switch.tenants = plan.unit, plan.rails, _tenants(plan)
     return switch
+
+
+def _tenants(plan: PlannedSwitch) -> tuple[str, ...]:
+    vrfs = {vrf.name for vrf in (*plan.summaries, *plan.vrfs) if vrf} - {UNASSIGNED}
+    return tuple(sorted(vrfs.union(network.tenant for network in plan.networks)))
 
 
 def _start(plan: PlannedSwitch, overrides: DeviceOverrides, everyones: Overrides) -> Draft:

@@ -163,6 +163,12 @@ class Shape:
                 yield from (SwitchId("spine", plane, pod, 0, rail, number) for number in numbers)
             yield from (SwitchId("core", plane, number=number) for number in range(self.cores))
 
+    def rails_of(self, switch: SwitchId) -> tuple[int, ...]:
+        """Empty for a switch that joins every rail."""
+        if switch.role == "core" or (switch.role == "spine" and not self.units_per_pod):
+            return ()
+        return tuple(range(switch.rail, self.rails, self.leaves_per_unit))
+
     def ports_of(self, role: Role) -> tuple[Port, ...]:
         """The ports that a switch uses once the fabric is full."""
         if role == "leaf":

@@ -1,0 +1,61 @@
+# Written by fabricgen. Change the intent, not this file.
+# Put your own variables in group_vars/ and host_vars/ beside it, which render leaves alone.
+---
+switches:
+  hosts:
+    "leaf01":
+    "leaf02":
+    "leaf03":
+    "spine01":
+    "spine02":
+servers:
+  children:
+    group_db:
+    group_web:
+subnet_managers: {}
+fabric_frontend:
+  hosts:
+    "db[01:02]":
+    "web[01:04]":
+    "leaf[01:03]":
+    "spine[01:02]":
+group_db:
+  vars:
+    fabricgen_group: "db"
+  hosts:
+    "db[01:02]":
+group_web:
+  vars:
+    fabricgen_group: "web"
+  hosts:
+    "web[01:04]":
+role_leaf:
+  hosts:
+    "leaf[01:03]":
+role_spine:
+  hosts:
+    "spine[01:02]":
+tenant_ops:
+  hosts:
+    "db[01:02]":
+    "leaf03":
+tenant_shop:
+  hosts:
+    "db[01:02]":
+    "web[01:04]":
+    "leaf[01:03]":
+wave_1:
+  hosts:
+    "spine01":
+wave_2:
+  hosts:
+    "spine02":
+wave_3:
+  hosts:
+    "leaf01":
+wave_4:
+  hosts:
+    "leaf02":
+wave_5:
+  hosts:
+    "leaf03":

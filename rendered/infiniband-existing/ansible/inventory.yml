@@ -1,0 +1,51 @@
+# Written by fabricgen. Change the intent, not this file.
+# Put your own variables in group_vars/ and host_vars/ beside it, which render leaves alone.
+---
+switches: {}
+servers:
+  children:
+    group_gpu:
+    group_storage:
+    group_managers:
+subnet_managers:
+  hosts:
+    "sm1": {"fabricgen_subnets": ["compute"]}
+    "sm2": {"fabricgen_subnets": ["compute"]}
+fabric_compute:
+  hosts:
+    "sm[1:2]":
+    "nas1":
+    "gpu[01:04]":
+group_gpu:
+  vars:
+    fabricgen_group: "gpu"
+  hosts:
+    "gpu[01:04]":
+group_managers:
+  vars:
+    fabricgen_group: "managers"
+  hosts:
+    "sm[1:2]":
+group_storage:
+  vars:
+    fabricgen_group: "storage"
+  hosts:
+    "nas1":
+tenant_blue:
+  hosts:
+    "gpu[03:04]":
+tenant_red:
+  hosts:
+    "gpu[01:02]":
+tenant_storage:
+  hosts:
+    "nas1":
+unit_compute_0:
+  hosts:
+    "gpu[01:04]":
+wave_1:
+  hosts:
+    "sm2":
+wave_2:
+  hosts:
+    "sm1":

@@ -1,0 +1,71 @@
+# Written by fabricgen. Change the intent, not this file.
+# Put your own variables in group_vars/ and host_vars/ beside it, which render leaves alone.
+---
+switches:
+  hosts:
+    "compute-leaf-su00-r0":
+    "compute-leaf-su00-r1":
+    "compute-leaf-su00-r2":
+    "compute-leaf-su00-r3":
+    "compute-spine-s00":
+    "compute-spine-s01":
+servers:
+  children:
+    group_gpu:
+subnet_managers: {}
+fabric_compute:
+  hosts:
+    "gpu[001:016]":
+    "compute-spine-s[00:01]":
+    "compute-leaf-su00-r[0:3]":
+group_gpu:
+  vars:
+    fabricgen_group: "gpu"
+  hosts:
+    "gpu[001:016]":
+rail_compute_0:
+  hosts:
+    "compute-leaf-su00-r0":
+rail_compute_1:
+  hosts:
+    "compute-leaf-su00-r1":
+rail_compute_2:
+  hosts:
+    "compute-leaf-su00-r2":
+rail_compute_3:
+  hosts:
+    "compute-leaf-su00-r3":
+rail_compute_4:
+  hosts:
+    "compute-leaf-su00-r0":
+rail_compute_5:
+  hosts:
+    "compute-leaf-su00-r1":
+rail_compute_6:
+  hosts:
+    "compute-leaf-su00-r2":
+rail_compute_7:
+  hosts:
+    "compute-leaf-su00-r3":
+role_leaf:
+  hosts:
+    "compute-leaf-su00-r[0:3]":
+role_spine:
+  hosts:
+    "compute-spine-s[00:01]":
+unit_compute_0:
+  hosts:
+    "gpu[001:016]":
+    "compute-leaf-su00-r[0:3]":
+wave_1:
+  hosts:
+    "compute-spine-s00":
+wave_2:
+  hosts:
+    "compute-spine-s01":
+wave_3:
+  hosts:
+    "compute-leaf-su00-r0":
+wave_4:
+  hosts:
+    "compute-leaf-su00-r[1:3]":

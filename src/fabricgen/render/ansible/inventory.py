@@ -1,0 +1,101 @@
+"""The inventory's groups. Members are written as ranges, so it stays small at any size."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.nvue.tree import subtree
+from fabricgen.site.model import Site, Switch
+
+Variables = dict[str, object]
+Label = tuple[str | int, ...]  # The parts of a group's name, as the intent spells them.
+
+
+@dataclass(slots=True)
+class Group:
+    name: str
+    members: dict[str, Variables] = field(default_factory=dict)  # By name or range.
+    children: list[str] = field(default_factory=list)
+    variables: Variables = field(default_factory=dict)
+
+
+def wave_group(number: int) -> str:
+    return f"wave_{number}"
+
+
+def inventory_groups(site: Site, waves: list[list[str]]) -> list[Group]:
+    members: dict[Label, list[str]] = defaultdict(list)
+    for label, device in _memberships(site):
+        members[label].append(device)
+    names = _valid_names(members)
+    groups = {label: Group(names[label], _as_patterns(each)) for label, each in members.items()}
+    switches = {n: _address(site.switches[n]) for n in sorted(site.switches, key=natural_order)}
+    servers = Group("servers")
+    for label, group in groups.items():
+        if label[0] == "group":
+            group.variables["fabricgen_group"] = label[1]
+            servers.children.append(group.name)
+    return [
+        Group("switches", switches),
+        servers,
+        Group("subnet_managers", _managers(site)),
+        *sorted(groups.values(), key=lambda group: natural_order(group.name)),
+        *(Group(wave_group(n), _as_patterns(wave)) for n, wave in enumerate(waves, 1)),
+    ]
+
+
+def _memberships(site: Site) -> Iterator[tuple[Label, str]]:
+    for name, switch in site.switches.items():
+        yield ("fabric", switch.fabric), name
+        yield ("role", switch.role), name
+        if switch.unit is not None:
+            yield ("unit", switch.fabric, switch.unit), name
+        yield from ((("rail", switch.fabric, rail), name) for rail in switch.rails)
+        yield from ((("tenant", tenant), name) for tenant in switch.tenants)
+    for name, host in site.hosts.items():
+        yield ("group", host.group), name
+        fabrics = {nic.fabric for nic in host.setup.nics}
+        fabrics.update(interface.fabric for interface in host.interfaces)
+        yield from ((("fabric", fabric), name) for fabric in fabrics)
+        if placement := site.placements.get(name):
+            yield ("unit", placement.fabric, placement.unit), name
+        yield from ((("tenant", tenant), name) for tenant in host.tenants)
+
+
+def _valid_names(labels: Iterable[Label]) -> dict[Label, str]:
+    """Ansible allows no `-`. Where that makes two names one, the name that had it gains a `_`."""
+    spelt = {label: "_".join(map(str, label)) for label in labels}
+    taken: dict[str, Label] = {}
+    for label in sorted(spelt, key=lambda label: (spelt[label].count("-"), spelt[label])):
+        name = spelt[label].replace("-", "_")
+        while name in taken:
+            name += "_"
+        taken[name] = label
+    return {label: name for name, label in taken.items()}
+
+
+def _as_patterns(names: Iterable[str]) -> dict[str, Variables]:
+    # Ansible refuses a padded range whose ends differ in width, such as [08:100].
+    by_length: dict[int, list[str]] = defaultdict(list)
+    for name in names:
+        by_length[len(name)].append(name)
+    ranges = (text for length in sorted(by_length) for text in as_ranges(by_length[length]))
+    return {re.sub(r"-(?=[0-9]+\])", ":", text): {} for text in ranges}
+
+
+def _address(switch: Switch) -> Variables:
+    """Nothing for a switch on DHCP, which Ansible then looks up by its name."""
+    eth0 = subtree(switch.tree, "interface", "eth0")
+    addresses = (each for key in ("ip", "ipv4", "ipv6") for each in subtree(eth0, key, "address"))
+    static = next((address for address in addresses if "/" in address), None)
+    return {"ansible_host": static.partition("/")[0]} if static else {}
+
+
+def _managers(site: Site) -> dict[str, Variables]:
+    subnets: dict[str, list[str]] = defaultdict(list)
+    for name, subnet in site.subnets.items():
+        for manager in subnet.config.managers:
+            subnets[manager.host].append(name)
+    return {host: {"fabricgen_subnets": names} for host, names in subnets.items()}
