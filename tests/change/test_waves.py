@@ -49,5 +49,5 @@ def test_one_switch_goes_first_a_units_leaves_go_together_and_pods_stay_joined(w
         reached = defaultdict(set)
         for spine in cores.keys() - wave:
             reached[spine.rpartition("-")[0]] |= cores[spine] - set(wave)
-        assert len(reached) == 3
+        assert len(reached) == 6
         assert set.intersection(*reached.values())

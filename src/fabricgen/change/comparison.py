@@ -1,0 +1,75 @@
+"""Everything that differs between two sites."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from fabricgen.change.cables import cable_changes
+from fabricgen.change.facts import fact_changes
+from fabricgen.change.hosts import network_facts, setup_facts
+from fabricgen.change.model import PRESENT, Change, Effect, Kind
+from fabricgen.change.subnets import subnet_facts
+from fabricgen.change.switches import Transition, switch_changes, transition
+from fabricgen.change.waves import waves
+from fabricgen.findings import Skipped
+from fabricgen.site.model import Host, Site, Subnet, Switch
+
+Device = TypeVar("Device", Switch, Host, Subnet)
+_KINDS: dict[type, Kind] = {Host: "host", Subnet: "subnet"}
+
+
+@dataclass(slots=True)
+class Comparison:
+    changes: list[Change] = field(default_factory=list)
+    transitions: list[Transition] = field(default_factory=list)  # Of the switches that change.
+    waves: list[list[str]] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def compare(old: Site, new: Site) -> Comparison:
+    result = Comparison()
+    for old_switch, switch in _pairs(old.switches, new.switches, result):
+        step = transition(old_switch, switch, old.is_read, new.is_read)
+        result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
+        result.transitions += [step] * (step.old != step.new)
+    result.changes.extend(_host_changes(old, new, result))
+    for before, after in _pairs(old.subnets, new.subnets, result):
+        result.changes += fact_changes("subnet", after.name, *map(subnet_facts, (before, after)))
+    result.changes += cable_changes(old.cables, new.cables)
+    for name in sorted(old.operators.keys() | new.operators.keys()):
+        if old.operators.get(name) != new.operators.get(name):
+            what, states = "Kubernetes objects", ("as they were", "as rendered")
+            result.changes.append(Change("fabric", name, what, what, *states, Effect.BRIEF_LOSS))
+
+    changed = {change.device for change in result.changes}
+    subnets = (subnet for name, subnet in new.subnets.items() if name in changed)
+    managers = {manager.host for subnet in subnets for manager in subnet.config.managers}
+    result.waves = waves(new, (changed & new.switches.keys()) | managers) if changed else []
+    return result
+
+
+def _pairs(
+    old: Mapping[str, Device], new: Mapping[str, Device], result: Comparison
+) -> Iterator[tuple[Device, Device]]:
+    """The devices that both sides have. The others are noted as added or removed."""
+    for name, device in {**old, **new}.items():
+        if name in old and name in new:
+            yield old[name], device
+        else:
+            kind = device.role if isinstance(device, Switch) else _KINDS[type(device)]
+            before, after = (PRESENT if name in side else None for side in (old, new))
+            effect = Effect.HITLESS if before is None else Effect.BRIEF_LOSS
+            result.changes.append(Change(kind, name, "", "", before, after, effect))
+
+
+def _host_changes(old: Site, new: Site, result: Comparison) -> list[Change]:
+    changes: list[Change] = []
+    # Most hosts share their setup, so each pair of setups is compared once.
+    known: dict[tuple[int, int], list[Change]] = {}
+    for before, after in _pairs(old.hosts, new.hosts, result):
+        if (before.interfaces, before.network_config) != (after.interfaces, after.network_config):
+            changes += fact_changes("host", after.name, *map(network_facts, (before, after)))
+        if (key := (id(before.setup), id(after.setup))) not in known:
+            known[key] = list(fact_changes("host", "", *map(setup_facts, (before.setup, after.setup))))
+        changes += (change._replace(device=after.name) for change in known[key])
+    return changes

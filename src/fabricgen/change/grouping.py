@@ -1,0 +1,94 @@
+"""Folds like changes together, so that one to thousands of devices reads as one line."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from fabricgen.change.model import PRESENT, Change, Effect
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.wording import counted, listed, printable
+
+_MOST_VARIANTS = 3
+_LONGEST_VALUE = 60
+_SWITCHES = ("leaf", "spine", "core")
+
+
+@dataclass(frozen=True)
+class Group:
+    changes: list[Change]  # Of one topic and effect.
+    is_uniform: bool  # Whether all have the same setting and values.
+
+    @property
+    def effect(self) -> Effect:
+        return self.changes[0].effect
+
+    @cached_property
+    def devices(self) -> list[str]:
+        return sorted({change.device for change in self.changes}, key=natural_order)
+
+    @property
+    def who(self) -> str:
+        if len(self.devices) == 1:
+            kind = self.changes[0].kind
+            return printable(f"{kind} " * (kind in ("cable", "subnet")) + self.devices[0])
+        kinds = Counter(kind for kind, _ in {change[:2] for change in self.changes})
+        return listed(counted(count, kind) for kind, count in sorted(kinds.items()))
+
+    @property
+    def what(self) -> str:
+        first = self.changes[0]
+        if not first.topic:
+            names = f" ({listed(as_ranges(self.devices))})" * (len(self.devices) > 1)
+            return printable(("added" if first.old is None else "removed") + names)
+        if self.is_uniform:
+            return printable(_sentence(first) + self._ports())
+        device = f"{first.device}: " * (len(self.devices) > 1)
+        example = f"{device}{_sentence(first)}{f' on {first.port}' if first.port else ''}"
+        return printable(f"{counted(len(self.changes), 'change')} like {example}")
+
+    def _ports(self) -> str:
+        ports = sorted({c.port for c in self.changes if c.port}, key=natural_order)
+        if not ports:
+            return ""
+        if len(self.changes) == len(ports) * len(self.devices) and len(ranges := as_ranges(ports)) <= 3:
+            return f" on {', '.join(ranges)}"
+        return f" on {counted(len(self.changes), 'port')}"
+
+
+def _sentence(change: Change) -> str:
+    old, new = (_shown(value) for value in (change.old, change.new))
+    if change.old is None:
+        return f"add {change.setting} {new}".rstrip()
+    if change.new is None:
+        return f"remove {change.setting} {old}".rstrip()
+    return f"{change.setting} {old} → {new}"
+
+
+def _shown(value: str | None) -> str:
+    text = value or PRESENT
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+
+
+def _split(changes: Iterable[Change], key: Callable[[Change], Hashable]) -> list[list[Change]]:
+    groups: dict[Hashable, list[Change]] = defaultdict(list)
+    for change in changes:
+        groups[key(change)].append(change)
+    return list(groups.values())
+
+
+def group_changes(changes: Iterable[Change], in_full: bool = False) -> list[Group]:
+    """The most disruptive first. `in_full` folds only what is identical."""
+
+    def likeness(change: Change) -> Hashable:
+        family = change.kind in _SWITCHES or change.kind
+        return family, change.topic, change.old is None, change.new is None, change.effect
+
+    groups: list[Group] = []
+    for alike in _split(changes, likeness):
+        variants = _split(alike, lambda change: (change.setting, change.old, change.new))
+        if in_full or len(variants) <= _MOST_VARIANTS:
+            groups += (Group(variant, is_uniform=True) for variant in variants)
+        else:
+            groups.append(Group(alike, is_uniform=False))
+    return sorted(groups, key=lambda group: -group.effect.rank)

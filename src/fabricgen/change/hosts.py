@@ -1,0 +1,98 @@
+"""What there is to compare about a host."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+from fabricgen.addresses import format_address
+from fabricgen.change.facts import Fact, Facts, Key
+from fabricgen.change.model import PRESENT, Effect
+from fabricgen.host.network import Interface, Route
+from fabricgen.host.nics import Nic, NicRoce, NicSetup
+from fabricgen.site.model import Host
+
+_LOSS, _FLAP = Effect.BRIEF_LOSS, Effect.PORT_FLAP
+# The driver takes the link down to change these.
+_BOUNCES_THE_LINK = ("lossless", "priority", "paused", "packet_gap", "link_pause")
+_ROCE_NAMES = {"dscp": "DSCP", "cnp_dscp": "CNP DSCP", "cnp_priority": "CNP priority"}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, frozenset | tuple) and not hasattr(value, "_fields"):
+        items = ("=".join(map(str, item)) if isinstance(item, tuple) else str(item) for item in value)
+        return ",".join(sorted(items)) or "none"
+    return str(value)
+
+
+def _facts(port: str | None, *rows: tuple[str, object, Effect]) -> Iterator[tuple[Key, Fact]]:
+    for name, value, effect in rows:
+        if value is not None:
+            yield Key(name, name, port), Fact(_text(value), effect)
+
+
+def network_facts(host: Host) -> Facts:
+    facts = dict(_facts(None, ("network program", host.network_config, _FLAP)))
+    for interface in host.interfaces:
+        facts.update(_interface_facts(interface))
+    return facts
+
+
+def _interface_facts(interface: Interface) -> Iterator[tuple[Key, Fact]]:
+    name, ipv6 = interface.name, interface.ipv6
+    yield Key("interface", "interface", name), Fact(interface.kind, _FLAP, Effect.HITLESS)
+    yield from _facts(
+        name,
+        ("MTU", interface.mtu, _FLAP),
+        ("address", interface.address, _LOSS),
+        ("DHCP", interface.dhcp or None, _LOSS),
+        ("routes from DHCP", interface.takes_dhcp_routes or None, _LOSS),
+        ("metric", interface.metric, _LOSS),
+        ("routing table", interface.table, _LOSS),
+        ("bond", interface.bond, _FLAP),
+        ("LACP", interface.is_lacp if interface.kind == "bond" else None, _FLAP),
+        ("parent", interface.parent, _FLAP),
+        ("VLAN", interface.vlan, _FLAP),
+        ("PKey", interface.pkey and f"{interface.pkey:#06x}", _FLAP),
+        ("IPv6 address", ipv6 and (ipv6.address or "SLAAC"), _LOSS),
+        ("IPv6 gateway", ipv6 and format_address(ipv6.gateway), _LOSS),
+        ("IPv6 metric", ipv6 and ipv6.metric, _LOSS),
+    )
+    for route in interface.routes:
+        table = f" in table {route.table}" if route.table else ""
+        yield Key("route", f"route to {route.to}{table}", name), Fact(_way(route), _LOSS, Effect.HITLESS)
+
+
+def _way(route: Route) -> str:
+    via = "on the link" if route.via is None else f"via {format_address(route.via)}"
+    return f"{via}, metric {route.metric}" if route.metric else via
+
+
+def setup_facts(setup: NicSetup) -> Facts:
+    facts = dict(
+        _facts(None, ("driver", setup.driver, _FLAP), ("ARP sysctls", setup.routes_by_source, _LOSS))
+    )
+    # Variables take effect with the next job.
+    facts.update((Key(name, name), Fact(value, Effect.HITLESS)) for name, value in setup.env)
+    facts.update((Key("sysctl", name), Fact(str(value), _LOSS)) for name, value in setup.sysctls)
+    for child in setup.ipoib_children:
+        facts[Key("IPoIB child", "IPoIB child", child.name)] = Fact(PRESENT, _LOSS, Effect.HITLESS)
+    for nic in setup.nics:
+        facts.update(_nic_facts(nic))
+    return facts
+
+
+def _nic_facts(nic: Nic) -> Iterator[tuple[Key, Fact]]:
+    yield from _facts(
+        nic.netdev,
+        ("RDMA device", nic.rdma, _FLAP),
+        ("PCI address", nic.pci, _FLAP),
+        ("pinned names", nic.pins_netdev or nic.pins_rdma or None, _FLAP),
+    )
+    for key in (*nic.split, *nic.firmware):
+        setting = Key("firmware", f"firmware {key.name}", nic.netdev)
+        yield setting, Fact(str(key.value), Effect.FIRMWARE_RESET)
+    for name in (field.name for field in fields(NicRoce) if nic.roce and field.name != "unknown"):
+        effect = _FLAP if name in _BOUNCES_THE_LINK else _LOSS
+        label = f"RoCE {_ROCE_NAMES.get(name, name.replace('_', ' '))}"
+        yield from _facts(nic.netdev, (label, getattr(nic.roce, name), effect))

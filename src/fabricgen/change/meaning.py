@@ -1,0 +1,93 @@
+"""A switch's tree in a form in which equal meaning is equal text, and no secret shows."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+from functools import lru_cache, reduce
+from typing import Any
+
+from fabricgen.masking import leads_to_secret, quotes_a_secret
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.dialect import convert, lift, lower
+from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, without
+from fabricgen.releases import Release
+from fabricgen.site.model import Switch
+
+SECRET = "(secret)"
+
+_MAC = re.compile(r"([0-9a-f]{2}:){5,9}[0-9a-f]{2}", re.IGNORECASE)
+# Setting anything below one of these switches it on. `*` is any key.
+_FEATURES = (
+    "qos roce",
+    "mlag",
+    "nve vxlan",
+    "router bgp",
+    "vrf * router bgp",
+    "interface * bond mlag",
+    "interface * router ospf",
+    "interface * ipv4 vrr",
+    "interface * ipv6 vrr",
+)
+# Saved configurations have these with nothing in them.
+_EMPTY = ("system lldp", "vrf * router bgp address-family * route-import")
+
+
+def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
+    """In the release's dialect. What was built is explicit and well spelt already."""
+    if not is_read:
+        return convert(switch.tree, switch.release, release)
+    tree = lift(_hide_secrets(switch.tree, switch.release), switch.release)
+    implied = [nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())]
+    for path in _matches(tree, ["vrf", "*", "router", "bgp", "neighbor", "*"]):
+        is_address = re.fullmatch(r"[\d.]+|.*:.*", path[-1])
+        implied.append(nested((*path, "type"), "numbered" if is_address else "unnumbered"))
+    empty = (p for each in _EMPTY for p in _matches(tree, each.split()) if get(tree, *p) == {})
+    return lower(_respelt(merged(*implied, reduce(without, list(empty), tree))), release)
+
+
+def _matches(tree: Tree, pattern: list[str], above: Path = ()) -> Iterator[Path]:
+    if not pattern:
+        yield above
+        return
+    for key in tree if pattern[0] == "*" else pattern[:1]:
+        if isinstance(tree.get(key), dict):
+            yield from _matches(tree[key], pattern[1:], (*above, key))
+
+
+def _hide_secrets(tree: Tree, release: Release) -> Tree:
+    """A switch stores a secret in another form each time, so only its presence is compared."""
+    for refusal in refusals(tree, release):
+        if refusal.kind == "secret":
+            tree = merged(tree, nested(refusal.path, SECRET))
+        elif refusal.kind == "unknown":
+            for path, value in list(leaves(nested(refusal.path, refusal.value))):
+                below = range(len(refusal.path) - 1, len(path))
+                cut = next((index + 1 for index in below if leads_to_secret(path[index])), None)
+                if cut or quotes_a_secret(str(value)):
+                    tree = merged(tree, nested(path[:cut], SECRET))
+    return tree
+
+
+def secret_slots(switch: Switch, release: Release) -> Tree:
+    """A built switch's secrets, where a read one has them."""
+    tree = convert(switch.secrets, switch.release, release)
+    return _hide_secrets(tree, release)
+
+
+def _respelt(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {_spelling(key): _respelt(value) for key, value in node.items()}
+    return _spelling(node) if isinstance(node, str) else node
+
+
+@lru_cache(maxsize=65536)
+def _spelling(text: str) -> str:
+    if _MAC.fullmatch(text):
+        return text.lower()
+    address, slash, length = text.partition("/")
+    try:
+        return f"{ipaddress.IPv6Address(address)}{slash}{length}" if ":" in address else text
+    except ValueError:
+        return text
+
+

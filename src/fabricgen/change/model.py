@@ -1,0 +1,40 @@
+"""One thing that differs on one device, and what applying it does."""
+
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+Kind = Literal["leaf", "spine", "core", "host", "subnet", "cable", "fabric"]
+
+
+class Effect(StrEnum):
+    """From the mildest to the worst."""
+
+    HITLESS = "hitless"
+    BRIEF_LOSS = "brief loss"
+    BGP_RESET = "BGP session reset"
+    PORT_FLAP = "port flap"
+    FRR_RESTART = "FRR restart"
+    SWITCHD_RESTART = "switchd restart"
+    FIRMWARE_RESET = "NIC firmware reset"
+    RECABLING = "re-cabling"
+    MANAGEMENT_LOSS = "loss of management access"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {effect: rank for rank, effect in enumerate(Effect)}
+
+PRESENT = ""  # The value of something that is only there or not.
+
+
+class Change(NamedTuple):
+    kind: Kind
+    device: str
+    topic: str  # The setting without its names and numbers. Changes with one topic are alike.
+    setting: str
+    old: str | None  # None: it is added.
+    new: str | None  # None: it is removed.
+    effect: Effect
+    port: str | None = None

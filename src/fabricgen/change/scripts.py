@@ -1,0 +1,103 @@
+"""The `nv` commands that take a switch from one tree to another, in as many applies as needed."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
+
+from fabricgen.change.meaning import SECRET
+from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.delta import unsets_and_sets
+from fabricgen.nvue.schema import schema_of
+from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree, without
+from fabricgen.releases import Release
+from fabricgen.wording import printable
+
+_PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
+_ASNS = (("router", "bgp"), ("vrf", "default", "router", "bgp"))
+
+
+def script(old: Tree, new: Tree, release: Release) -> str:
+    """The last apply is left to whoever runs it, after `nv config diff`."""
+    trees = [("", old), *_stages(old, new)]
+    stages = [
+        (purpose, text)
+        for (_, before), (purpose, after) in pairwise(trees)
+        if (text := _commands(before, after, release))
+    ]
+    if len(stages) == 1:
+        return stages[0][1]
+    return "nv config apply\n".join(
+        f"\n# Stage {number} of {len(stages)}: {purpose}.\n{text}"
+        for number, (purpose, text) in enumerate(stages, 1)
+    )
+
+
+def _commands(old: Tree, new: Tree, release: Release) -> str:
+    unsets, sets = unsets_and_sets(old, new, schema_of(release.minor))
+    wanted = merged(*(nested(each.path, each.new) for each in sets))
+    secrets = [path for path, value in leaves(wanted) if value == SECRET]
+    lines = [f"nv unset {shlex.join(path)}\n" for path in unsets]
+    by_hand = (f"# A secret, to set before the apply: {printable(' '.join(p))}\n" for p in secrets)
+    return "".join([*lines, to_commands(reduce(without, secrets, wanted)), *by_hand])
+
+
+def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
+    before, after = _breakouts(old), _breakouts(new)
+    cages = {cage for cage in before.keys() | after.keys() if before.get(cage) != after.get(cage)}
+    tree = _without_ports(old, cages) if cages else old
+    # The apply that changes an ASN fails while there is an L3 VNI.
+    asns = [[get(each, *path, "autonomous-system") for path in _ASNS] for each in (old, new)]
+    vrfs = subtree(old, "vrf") if asns[0] != asns[1] and any(asns[0]) else {}
+    vnis = [path for vrf in vrfs if get(tree, *(path := ("vrf", vrf, "evpn"))) is not None]
+    tree = reduce(_removed, vnis, tree)
+    if vnis or not cages.isdisjoint(before):
+        yield "remove what stands in the way", tree
+    for cage in cages:
+        path = ("interface", cage, "link", "breakout")
+        tree = _removed(tree, path)
+        if cage in after:
+            own = {"type": kind} if (kind := get(new, "interface", cage, "type")) else {}
+            tree = merged(tree, nested(path, after[cage]), nested(path[:2], own))
+    if cages:
+        yield "breakouts, since QoS needs its ports to exist", tree
+    if vnis:
+        own_vnis = [("vrf", vrf, "evpn") for vrf in subtree(new, "vrf")]
+        yield "all but the L3 VNIs, which block a new ASN", reduce(_removed, own_vnis, new)
+    yield "the L3 VNIs" if vnis else "the rest", new
+
+
+def _breakouts(tree: Tree) -> Tree:
+    interfaces = subtree(tree, "interface")
+    return {name: own for name in interfaces if (own := subtree(interfaces, name, "link", "breakout"))}
+
+
+def _removed(tree: Tree, path: Path) -> Tree:
+    """Less the node, but with the interface or VRF that held it."""
+    is_held = len(path) > 2 and path[0] in ("interface", "vrf") and get(tree, *path) is not None
+    return merged(without(tree, path), nested(path[:2], {})) if is_held else without(tree, path)
+
+
+def _without_ports(tree: Tree, cages: set[str]) -> Tree:
+    """Less all that names a port of these cages, and any bond that would have no member left."""
+
+    def is_gone(name: object) -> bool:
+        found = _PART_OF_CAGE.fullmatch(str(name))
+        return bool(found and found[1] in cages)
+
+    interfaces = subtree(tree, "interface")
+    members = {name: subtree(interfaces, name, "bond", "member") for name in interfaces}
+    bonds = {name for name, own in members.items() if own and all(map(is_gone, own))}
+    paths: dict[Path, None] = {}
+    for path, value in leaves(tree):
+        if path[0] == "interface" and len(path) > 1 and path[1] in cages:
+            is_kept = path[2:3] in ((), ("type",), ("description",)) or path[2:4] == ("link", "breakout")
+            paths.update({} if is_kept else {path[: 4 if path[2] == "link" else 3]: None})
+            continue
+        naming = (i for i, key in enumerate(path) if is_gone(key) or key.partition(".")[0] in bonds)
+        if (index := next(naming, None)) is not None:
+            paths[path[: index + 1]] = None
+        elif is_gone(value) and path[-1] != "description":
+            paths[path] = None
+    return reduce(_removed, paths, tree)

@@ -1,0 +1,74 @@
+"""What there is to compare about an InfiniBand subnet."""
+
+from collections.abc import Iterator
+
+from fabricgen.change.facts import Fact, Facts, Key
+from fabricgen.change.model import PRESENT, Effect
+from fabricgen.opensm.model import Ipoib, Partition
+from fabricgen.quantities import format_speed
+from fabricgen.site.model import Subnet
+
+_HITLESS, _LOSS = Effect.HITLESS, Effect.BRIEF_LOSS
+
+
+def subnet_facts(subnet: Subnet) -> Facts:
+    config, lanes = subnet.config, subnet.config.lanes
+    rows: list[tuple[str, object, Effect]] = [
+        ("software", config.software, _LOSS),
+        ("subnet prefix", f"{config.prefix:#018x}", _LOSS),
+        ("adaptive routing", _on(config.adaptive_routing), _LOSS),
+        ("SHARP", _on(config.sharp), _LOSS),
+        ("virtualization", _on(config.virtualization), _LOSS),
+        ("fat-tree routing", _on(config.is_fat_tree), _LOSS),
+        ("IPoIB for all", _group(config.shared_ipoib), _LOSS),
+        ("SL to VL", ",".join(map(str, lanes.sl_to_vl)), _LOSS),
+        # A link retrains to get another number of lanes.
+        ("max_op_vls", lanes.max_op_vls if lanes.sl_to_vl else None, Effect.PORT_FLAP),
+        ("high arbitration", _table(lanes.high), _HITLESS),
+        ("low arbitration", _table(lanes.low), _HITLESS),
+        ("high limit", lanes.high_limit, _HITLESS),
+    ]
+    facts = {Key(n, n): Fact(str(value), effect) for n, value, effect in rows if value is not None}
+    for sl, name in config.class_names.items():
+        facts[Key("class", f"class of SL {sl}")] = Fact(name, _HITLESS)
+    for ids, sl in config.services:
+        facts[Key("service", f"SL of service ids {ids[0]:#x}-{ids[-1]:#x}")] = Fact(str(sl), _HITLESS)
+    for name, secret in config.keys.items():
+        facts[Key("key", name)] = Fact(f"secret/{secret}", _LOSS)
+    for manager in config.managers:
+        port = f"{manager.device} {manager.guid:#018x}" if manager.guid else manager.device
+        value = f"priority {manager.priority} on {port}"
+        facts[Key("manager", "manager", manager.host)] = Fact(value, _HITLESS)
+    for name, guid in config.switches.items():
+        facts[Key("switch", "switch", name)] = Fact(f"{guid:#018x}" if guid else PRESENT, _HITLESS)
+    facts.update((Key("root", "root switch", name), Fact(PRESENT, _LOSS)) for name in config.roots)
+    for partition in config.partitions:
+        facts.update(_partition_facts(partition))
+    return facts
+
+
+def _partition_facts(partition: Partition) -> Iterator[tuple[Key, Fact]]:
+    name = f"partition {partition.name}"
+    yield Key("PKey", f"{name} PKey"), Fact(f"{partition.pkey:#06x}", _LOSS, _HITLESS)
+    yield Key("SL", f"{name} SL"), Fact(str(partition.sl), _HITLESS)
+    if group := _group(partition.ipoib):
+        yield Key("IPoIB", f"{name} IPoIB"), Fact(group, _LOSS, _HITLESS)
+    for how, members in (("limited", partition.limited), ("full", partition.full)):
+        for guid, host, device in members:
+            # A port that joins gets a new key at index 0, which its jobs are using.
+            port = f"{host}:{device}" if host and device else f"{guid:#018x}"
+            yield Key("member", f"{name} member", port), Fact(how, _LOSS)
+            if host and device:
+                yield Key("GUID", "GUID", port), Fact(f"{guid:#018x}", _HITLESS)
+
+
+def _on(flag: bool) -> str:
+    return "on" if flag else "off"
+
+
+def _group(ipoib: Ipoib | None) -> str | None:
+    return f"MTU {ipoib.mtu} at {format_speed(ipoib.speed)}" if ipoib else None
+
+
+def _table(entries: tuple[tuple[int, int], ...]) -> str:
+    return ",".join(f"{lane}:{weight}" for lane, weight in entries) or "none"

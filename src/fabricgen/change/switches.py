@@ -1,0 +1,129 @@
+"""The changes to one switch."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fabricgen.change.effects import effect_of
+from fabricgen.change.meaning import SECRET, meaning, secret_slots
+from fabricgen.change.model import PRESENT, Change, Effect
+from fabricgen.change.unmanaged import with_unmanaged
+from fabricgen.nvue.delta import Difference, differences
+from fabricgen.nvue.patch import rivals_of
+from fabricgen.nvue.schema import schema_of
+from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
+from fabricgen.nvue.tree import Tree, get, leaves, merged
+from fabricgen.releases import Release
+from fabricgen.site.model import Switch
+
+_ECN = "qos congestion-control default-global traffic-class 3"
+_NAMES = {
+    f"{_ECN} min-threshold": "ECN minimum",
+    f"{_ECN} max-threshold": "ECN maximum",
+    f"{_ECN} probability": "ECN probability",
+    "qos roce mode": "RoCE mode",
+    "qos pfc default-global switch-priority": "PFC priority",
+    "router bgp autonomous-system": "ASN",
+    "link mtu": "MTU",
+    "link speed": "speed",
+}
+
+
+class Transition(NamedTuple):
+    """Both trees are in the dialect of the release that the switch runs afterwards."""
+
+    switch: Switch
+    old: Tree
+    new: Tree
+    release: Release
+
+
+def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -> Transition:
+    is_new_vaguer = old.is_release_stated and not new.is_release_stated
+    release = old.release if is_new_vaguer and _is_one_dialect(old, new) else new.release
+    either = old_is_read or new_is_read
+    before, after = (
+        merged(meaning(switch, release, either), secret_slots(switch, release))
+        if switch.secrets
+        else meaning(switch, release, either)
+        for switch in (old, new)
+    )
+    if old_is_read and not new_is_read:
+        after = with_unmanaged(after, before)
+    elif new_is_read and not old_is_read:
+        before = with_unmanaged(before, after)
+    return Transition(new, before, after, release)
+
+
+def _is_one_dialect(a: Switch, b: Switch) -> bool:
+    return (a.release.minor < CANONICAL_SINCE) == (b.release.minor < CANONICAL_SINCE)
+
+
+def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[Change]:
+    new = step.switch
+    kind = new.role
+
+    def whole(what: str, before: object, after: object, effect: Effect) -> Change:
+        texts = (None if each is None else str(each) for each in (before, after))
+        return Change(kind, new.name, what, what, next(texts), next(texts), effect)
+
+    if old.is_release_exact and new.is_release_exact and not _is_same(old.release, new.release):
+        yield whole("release", old.release, new.release, Effect.SWITCHD_RESTART)
+    if old.platform and new.platform and old.platform is not new.platform:
+        yield whole("platform", old.platform.name, new.platform.name, Effect.RECABLING)
+    if are_built and old.netq != new.netq:
+        yield whole("NetQ server", old.netq, new.netq, Effect.HITLESS)
+    if are_built and old.secrets != new.secrets:
+        yield from _secret_changes(old, step)
+    asic = new.platform.asic.name if new.platform else None
+    found = differences(step.old, step.new, schema_of(step.release.minor))
+    for difference, effect in _paired([(each, effect_of(each, step.release, asic)) for each in found]):
+        path = difference.path
+        start = 2 if path[0] == "interface" and len(path) > 1 else 0
+        setting = " ".join(path[start:]) or "interface"
+        general = ("*" if index in difference.entries else key for index, key in enumerate(path))
+        before, after = map(_text, (difference.old, difference.new))
+        port = path[1] if start else None
+        yield Change(kind, new.name, " ".join(general), _NAMES.get(setting, setting), before, after, effect, port)
+
+
+def _secret_changes(old: Switch, step: Transition) -> Iterator[Change]:
+    """A setting that keeps its secret, but takes it under another name, or changes below it."""
+    new, release = step.switch, step.release
+    before, after = (convert(each.secrets, each.release, release) for each in (old, new))
+    for path, _ in leaves(secret_slots(new, release)):
+        values = [get(tree, *path) for tree in (before, after)]
+        if values[0] not in (None, values[1]):
+            effect = effect_of(Difference(path, SECRET, SECRET, ()), release, None)
+            texts = [
+                ", ".join(" ".join(own) for own, _ in leaves(value)) if isinstance(value, dict) else str(value)
+                for value in values
+            ]
+            yield Change(new.role, new.name, "secret", " ".join(path), texts[0], texts[1], effect)
+
+
+def _is_same(a: Release, b: Release) -> bool:
+    return a.minor == b.minor and (a.patch == b.patch or None in (a.patch, b.patch))
+
+
+def _text(value: Any) -> str | None:
+    if value is None or isinstance(value, dict):
+        return None if value is None else PRESENT
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _paired(found: list[tuple[Difference, Effect]]) -> Iterator[tuple[Difference, Effect]]:
+    """Where one key gives way to another, as `up` to `down`, show the keys as values."""
+    index = 0
+    while index < len(found):
+        (first, effect), (second, other) = found[index], found[min(index + 1, len(found) - 1)]
+        gone, come = (first, second) if first.new is None else (second, first)
+        parent = gone.path[:-1]
+        is_swap = gone.new is None and come.old is None and come.path[:-1] == parent and bool(parent)
+        is_plain = gone.old == come.new == {} and parent[-1:] not in (("interface",), ("member",))
+        if is_swap and (is_plain or come.path[-1] in rivals_of(parent[-1], gone.path[-1])):
+            worse = max(effect, other, key=lambda each: each.rank)
+            yield Difference(parent, gone.path[-1], come.path[-1], gone.entries), worse
+            index += 2
+        else:
+            yield first, effect
+            index += 1

@@ -1,0 +1,66 @@
+"""What differs between two trees of one dialect, and the commands that turn one into the other."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fabricgen.nvue.commands import key_order
+from fabricgen.nvue.patch import rivals_of
+from fabricgen.nvue.schema import Node
+from fabricgen.nvue.tree import Path, Tree
+
+_UNKNOWN = Node(open=True)
+# Entries that a switch has of its own accord, with more in them than any file of ours shows.
+_BUILT_IN = frozenset(
+    {("interface", "eth0"), ("vrf", "mgmt"), ("vrf", "default"), ("system", "aaa", "user", "cumulus")}
+)
+
+
+class Difference(NamedTuple):
+    """A value, or a whole table entry. None stands for the side that lacks it."""
+
+    path: Path
+    old: Any
+    new: Any
+    entries: tuple[int, ...]  # Which keys of the path name table entries.
+
+
+def differences(old: Tree, new: Tree, schema: Node) -> Iterator[Difference]:
+    return _differences(old, new, schema, (), ())
+
+
+def _differences(
+    old: Tree, new: Tree, node: Node, above: Path, entries: tuple[int, ...]
+) -> Iterator[Difference]:
+    own = (*entries, len(above)) if node.entries else entries
+    for key in sorted((k for k in old.keys() | new.keys() if old.get(k) != new.get(k)), key=key_order):
+        before, after, path = old.get(key), new.get(key), (*above, key)
+        are_trees = all(side is None or isinstance(side, dict) for side in (before, after))
+        is_whole_entry = node.entries and None in (before, after) and path not in _BUILT_IN
+        if are_trees and (before or after) and not is_whole_entry:
+            child = node.child(key) or _UNKNOWN
+            yield from _differences(before or {}, after or {}, child, path, own)
+            # An object that is emptied disappears, unless it is set as such.
+            if not node.entries and after == {}:
+                yield Difference(path, None, {}, own)
+        else:
+            yield Difference(path, before, after, own)
+
+
+def unsets_and_sets(old: Tree, new: Tree, schema: Node) -> tuple[list[Path], list[Difference]]:
+    """Nothing is unset above a table entry: a switch may hold more there than `old` shows."""
+    found = list(differences(old, new, schema))
+    sets = [each for each in found if each.new is not None]
+    # Setting one of a choice clears the other.
+    cleared = {
+        (*each.path[:-1], rival)
+        for each in sets
+        for rival in rivals_of(each.path[-2] if len(each.path) > 1 else "", each.path[-1])
+    }
+    unsets = [
+        each.path
+        for each in found
+        if each.old is not None
+        and (each.new is None or isinstance(each.old, dict) != isinstance(each.new, dict))
+        and each.path not in cleared
+    ]
+    return unsets, sets
