@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabricgen.build.builder import build_site
-from fabricgen.discovery import discover, load_cabling
+from fabricgen.discovery import discover, discover_one, load_cabling
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.intent.root import Intent, load_intent
@@ -131,16 +131,13 @@ def examine(
 def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path] = ()) -> Compiled:
     """The one site at a path, not linted. Raises OSError, or Invalid if there is not just one."""
     files = FileSource()
-    found = discover([path], files)
-    if (count := len(found.intents) + len(found.sites)) != 1:
-        held = f"{count} intents or sets of configs" if count else "no intent or config"
-        raise Invalid(f"{path} holds {held}", "name one intent, or one fabric's folder")
-    if found.intents and cabling:
-        raise Invalid("an intent has its own cabling", "leave out --cabling")
-    if found.intents:
-        return compile_intent(found.intents[0], files=files, lints=False)
+    found = discover_one(path, files)
+    if isinstance(found, Path):
+        if cabling:
+            raise Invalid("an intent has its own cabling", "leave out --cabling")
+        return compile_intent(found, files=files, lints=False)
     reading = Reading(release)
-    read_site([*found.sites[0], *(load_cabling(file, files) for file in cabling)], reading)
+    read_site([*found, *(load_cabling(file, files) for file in cabling)], reading)
     return Compiled(reading.report.findings, reading.skipped, reading.site)
 
 

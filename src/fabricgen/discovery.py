@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fabricgen.files import FileSource, decode
-from fabricgen.findings import Report
+from fabricgen.findings import Invalid, Report
 from fabricgen.intent.includes import Includes
 from fabricgen.opensm.ibnetdiscover import is_dump
 from fabricgen.read.cabling import listing
@@ -57,6 +57,15 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
     # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
     read = [s for s in sites.values() if not (intents and all(is_dump(f.text) for f in s))]
     return Found(intents, read, others)
+
+
+def discover_one(path: Path, files: FileSource) -> Path | list[Source]:
+    """The one intent, or the one set of configs, at a path. Raises OSError or Invalid."""
+    found = discover([path], files)
+    if (count := len(found.intents) + len(found.sites)) != 1:
+        held = f"{count} intents or sets of configs" if count else "no intent or config"
+        raise Invalid(f"{path} holds {held}", "name one intent, or one fabric's folder")
+    return found.intents[0] if found.intents else found.sites[0]
 
 
 def load(path: Path, files: FileSource) -> Source:

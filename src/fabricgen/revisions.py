@@ -41,7 +41,9 @@ class Revision(FileSource):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
-        tree = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{tree}}", about=name)
+        tree = _git(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{tree}}", about=name
+        )
         listing = _git("ls-tree", "-r", "-z", "--full-tree", tree.decode().strip(), about=name)
         self._blobs: dict[str, tuple[str, str]] = {}
         for entry in filter(None, os.fsdecode(listing).split("\0")):
@@ -59,7 +61,9 @@ class Revision(FileSource):
             path = Path(posixpath.normpath(start + written or "."))
             if self.is_regular(path) or self.is_folder(path):
                 return path
-        raise FileNotFoundError(errno.ENOENT, "No such file in that revision", f"{self._name}:{written}")
+        raise FileNotFoundError(
+            errno.ENOENT, "No such file in that revision", f"{self._name}:{written}"
+        )
 
     def identity(self, path: Path) -> str:
         resolved, left, links = "", list(path.parts), 0
@@ -90,7 +94,9 @@ class Revision(FileSource):
 
     def read_bytes(self, path: Path) -> bytes:
         if not (entry := self._blobs.get(self.identity(path))):
-            raise FileNotFoundError(errno.ENOENT, "No such file in that revision", f"{self._name}:{path}")
+            raise FileNotFoundError(
+                errno.ENOENT, "No such file in that revision", f"{self._name}:{path}"
+            )
         return self._contents(entry[1])[: MAX_FILE_BYTES + 1]
 
     def _contents(self, blob: str) -> bytes:
@@ -103,5 +109,11 @@ def _matches(names: list[str], pattern: tuple[str, ...], hidden: bool) -> bool:
     is_visible = hidden or not names[0].startswith(".") or pattern[0].startswith(".")
     if pattern[0] == "**":
         rest = pattern[1:] or ("*",)
-        return _matches(names, rest, hidden) or (is_visible and _matches(names[1:], pattern, hidden))
-    return is_visible and fnmatchcase(names[0], pattern[0]) and _matches(names[1:], pattern[1:], hidden)
+        return _matches(names, rest, hidden) or (
+            is_visible and _matches(names[1:], pattern, hidden)
+        )
+    return (
+        is_visible
+        and fnmatchcase(names[0], pattern[0])
+        and _matches(names[1:], pattern[1:], hidden)
+    )

@@ -22,12 +22,16 @@ def cable_changes(old: Sequence[Cable], new: Sequence[Cable]) -> Iterator[Change
         start = f"{cable.a_device} {cable.a_port}"
         if not (was := before.get(ends)):
             moved = gone.pop((cable.a_device, cable.a_port), None)
-            yield Change("cable", start, "far end", "far end", _far(moved), _far(cable), Effect.RECABLING)
+            yield Change(
+                "cable", start, "far end", "far end", _far(moved), _far(cable), Effect.RECABLING
+            )
         elif was.speed and cable.speed and was.speed != cable.speed:
             speeds = format_speed(was.speed), format_speed(cable.speed)
             yield Change("cable", start, "speed", "speed", *speeds, Effect.PORT_FLAP)
     for end, cable in gone.items():
-        yield Change("cable", " ".join(end), "far end", "far end", _far(cable), None, Effect.RECABLING)
+        yield Change(
+            "cable", " ".join(end), "far end", "far end", _far(cable), None, Effect.RECABLING
+        )
 
 
 def _far(cable: Cable | None) -> str | None:

@@ -26,7 +26,8 @@ class Comparison:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def compare(old: Site, new: Site) -> Comparison:
+def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
+    """`whole` is the site that `new` is a part of, which decides the waves."""
     result = Comparison()
     for old_switch, switch in _pairs(old.switches, new.switches, result):
         step = transition(old_switch, switch, old.is_read, new.is_read)
@@ -44,7 +45,9 @@ def compare(old: Site, new: Site) -> Comparison:
     changed = {change.device for change in result.changes}
     subnets = (subnet for name, subnet in new.subnets.items() if name in changed)
     managers = {manager.host for subnet in subnets for manager in subnet.config.managers}
-    result.waves = waves(new, (changed & new.switches.keys()) | managers) if changed else []
+    result.waves = (
+        waves(whole or new, (changed & new.switches.keys()) | managers) if changed else []
+    )
     return result
 
 
@@ -70,6 +73,8 @@ def _host_changes(old: Site, new: Site, result: Comparison) -> list[Change]:
         if (before.interfaces, before.network_config) != (after.interfaces, after.network_config):
             changes += fact_changes("host", after.name, *map(network_facts, (before, after)))
         if (key := (id(before.setup), id(after.setup))) not in known:
-            known[key] = list(fact_changes("host", "", *map(setup_facts, (before.setup, after.setup))))
+            known[key] = list(
+                fact_changes("host", "", *map(setup_facts, (before.setup, after.setup)))
+            )
         changes += (change._replace(device=after.name) for change in known[key])
     return changes

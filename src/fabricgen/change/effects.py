@@ -35,7 +35,10 @@ _EFFECTS = tuple(
                 "system (link flap-protection|counter polling-interval|forwarding profile)",
             ),
         ),
-        (Effect.FRR_RESTART, (r"(vrf \S+ )?router bgp autonomous-system", "vrf default router bgp state")),
+        (
+            Effect.FRR_RESTART,
+            ("(vrf default )?router bgp autonomous-system", "vrf default router bgp state"),
+        ),
         (
             Effect.PORT_FLAP,
             (
@@ -61,7 +64,7 @@ _EFFECTS = tuple(
             Effect.BGP_RESET,
             (
                 _PEER,
-                r"(vrf \S+ )?router bgp (router-id|timers|graceful-restart)",
+                r"(vrf \S+ )?router bgp (autonomous-system|router-id|timers|graceful-restart)",
                 r"vrf \S+ router bgp (state|address-family \S+ state|route-reflection)",
                 "interface lo",
             ),
@@ -69,12 +72,25 @@ _EFFECTS = tuple(
     )
     for pattern in patterns
 )
-# A new entry disturbs nothing that is there, but for these.
-_DISTURBING_ENTRY = re.compile(
-    r"interface (eth0 |\S+ (link breakout|bond member))|system control-plane|qos (?!\S+ (?!default-global)\S+$)"
-    r"|router policy \S+ \S+ rule|acl \S+ rule|interface \S+ acl|vrf \S+ router bgp (neighbor|peer-group) \S+ "
+# New entries that disturb nothing that is there.
+_QUIET_ENTRY = re.compile(
+    "|".join(
+        (
+            r"interface (?!eth0)\S+",
+            r"(vrf|acl|evpn vni|router bfd profile|router policy \S+) \S+",
+            rf"{_PEER}|.* (network|static|route-target( \S+)?) \S+",
+            rf"({_PORT} )?bridge domain \S+ vlan \S+",
+            r"qos (?!traffic-pool)\S+ (?!default-global)\S+",
+            r"system aaa user \S+( ssh authorized-key \S+)?",
+            r"service dhcp-relay .*",
+        )
+    )
 )
-_DEFAULTS = (("link mtu", DEFAULT_MTU), ("link state up", {}), ("qos roce mode", "lossless"))
+_DEFAULTS: dict[str, object] = {
+    "link mtu": DEFAULT_MTU,
+    "link state up": {},
+    "qos roce mode": "lossless",
+}
 
 
 def effect_of(difference: Difference, release: Release, asic: str | None) -> Effect:
@@ -83,11 +99,15 @@ def effect_of(difference: Difference, release: Release, asic: str | None) -> Eff
     is_entry = len(path) - 1 in entries and isinstance(new if old is None else old, dict)
     snippet = nested(path, old if new is None else new)
     settings = [" ".join(each) for each, _ in leaves(lift(snippet, release))]
-    if None in (old, new) and not is_entry and _is_default(settings[0], new if old is None else old):
+    if (
+        None in (old, new)
+        and not is_entry
+        and _is_default(settings[0], new if old is None else old)
+    ):
         return Effect.HITLESS
     if old is None and is_entry:
         own = next(leaves(lift(nested(path, {}), release)))[0]
-        if not _DISTURBING_ENTRY.match(" ".join(own)):
+        if _QUIET_ENTRY.fullmatch(" ".join(own)):
             # A new interface takes its members, or its cage's lanes, from whatever they did.
             taking = (s for s in settings if " bond member " in s or " link breakout " in s)
             return Effect.PORT_FLAP if any(taking) else Effect.HITLESS
@@ -96,7 +116,7 @@ def effect_of(difference: Difference, release: Release, asic: str | None) -> Eff
 
 
 def _is_default(setting: str, value: object) -> bool:
-    return any(setting.endswith(tail) and value == usual for tail, usual in _DEFAULTS)
+    return any(setting.endswith(tail) and value == usual for tail, usual in _DEFAULTS.items())
 
 
 @lru_cache(maxsize=65536)
@@ -105,7 +125,11 @@ def _effect(setting: str, minor: int, asic: str | None, is_added: bool) -> Effec
         return Effect.SWITCHD_RESTART if minor < _AR_RELOADS_SINCE else Effect.BRIEF_LOSS
     if _ROUTING_DAEMON.match(setting):
         is_restart = minor < _FRR_RELOADS_SINCE
-        return Effect.FRR_RESTART if is_restart else Effect.HITLESS if is_added else Effect.BGP_RESET
+        return (
+            Effect.FRR_RESTART if is_restart else Effect.HITLESS if is_added else Effect.BGP_RESET
+        )
     if asic in ("Spectrum", None) and _ON_FIRST_SPECTRUM.match(setting):
         return Effect.SWITCHD_RESTART
-    return next((effect for pattern, effect in _EFFECTS if pattern.match(setting)), Effect.BRIEF_LOSS)
+    return next(
+        (effect for pattern, effect in _EFFECTS if pattern.match(setting)), Effect.BRIEF_LOSS
+    )

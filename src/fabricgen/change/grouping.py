@@ -42,7 +42,7 @@ class Group:
             names = f" ({listed(as_ranges(self.devices))})" * (len(self.devices) > 1)
             return printable(("added" if first.old is None else "removed") + names)
         if self.is_uniform:
-            return printable(_sentence(first) + self._ports())
+            return printable(_sentence(first) + self._ports()).replace("interface on ", "", 1)
         device = f"{first.device}: " * (len(self.devices) > 1)
         example = f"{device}{_sentence(first)}{f' on {first.port}' if first.port else ''}"
         return printable(f"{counted(len(self.changes), 'change')} like {example}")
@@ -51,7 +51,10 @@ class Group:
         ports = sorted({c.port for c in self.changes if c.port}, key=natural_order)
         if not ports:
             return ""
-        if len(self.changes) == len(ports) * len(self.devices) and len(ranges := as_ranges(ports)) <= 3:
+        if (
+            len(self.changes) == len(ports) * len(self.devices)
+            and len(ranges := as_ranges(ports)) <= 3
+        ):
             return f" on {', '.join(ranges)}"
         return f" on {counted(len(self.changes), 'port')}"
 
@@ -91,4 +94,4 @@ def group_changes(changes: Iterable[Change], in_full: bool = False) -> list[Grou
             groups += (Group(variant, is_uniform=True) for variant in variants)
         else:
             groups.append(Group(alike, is_uniform=False))
-    return sorted(groups, key=lambda group: -group.effect.rank)
+    return sorted(groups, key=lambda group: (-group.effect.rank, bool(group.changes[0].topic)))

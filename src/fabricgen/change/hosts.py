@@ -20,7 +20,9 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, frozenset | tuple) and not hasattr(value, "_fields"):
-        items = ("=".join(map(str, item)) if isinstance(item, tuple) else str(item) for item in value)
+        items = (
+            "=".join(map(str, item)) if isinstance(item, tuple) else str(item) for item in value
+        )
         return ",".join(sorted(items)) or "none"
     return str(value)
 
@@ -60,7 +62,10 @@ def _interface_facts(interface: Interface) -> Iterator[tuple[Key, Fact]]:
     )
     for route in interface.routes:
         table = f" in table {route.table}" if route.table else ""
-        yield Key("route", f"route to {route.to}{table}", name), Fact(_way(route), _LOSS, Effect.HITLESS)
+        yield (
+            Key("route", f"route to {route.to}{table}", name),
+            Fact(_way(route), _LOSS, Effect.HITLESS),
+        )
 
 
 def _way(route: Route) -> str:
@@ -70,7 +75,9 @@ def _way(route: Route) -> str:
 
 def setup_facts(setup: NicSetup) -> Facts:
     facts = dict(
-        _facts(None, ("driver", setup.driver, _FLAP), ("ARP sysctls", setup.routes_by_source, _LOSS))
+        _facts(
+            None, ("driver", setup.driver, _FLAP), ("ARP sysctls", setup.routes_by_source, _LOSS)
+        )
     )
     # Variables take effect with the next job.
     facts.update((Key(name, name), Fact(value, Effect.HITLESS)) for name, value in setup.env)

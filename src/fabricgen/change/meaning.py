@@ -37,7 +37,9 @@ def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
     if not is_read:
         return convert(switch.tree, switch.release, release)
     tree = lift(_hide_secrets(switch.tree, switch.release), switch.release)
-    implied = [nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())]
+    implied = [
+        nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())
+    ]
     for path in _matches(tree, ["vrf", "*", "router", "bgp", "neighbor", "*"]):
         is_address = re.fullmatch(r"[\d.]+|.*:.*", path[-1])
         implied.append(nested((*path, "type"), "numbered" if is_address else "unnumbered"))
@@ -68,6 +70,10 @@ def _hide_secrets(tree: Tree, release: Release) -> Tree:
     return tree
 
 
+def without_secrets(tree: Tree) -> Tree:
+    return reduce(without, [path for path, value in leaves(tree) if value == SECRET], tree)
+
+
 def secret_slots(switch: Switch, release: Release) -> Tree:
     """A built switch's secrets, where a read one has them."""
     tree = convert(switch.secrets, switch.release, release)
@@ -89,5 +95,3 @@ def _spelling(text: str) -> str:
         return f"{ipaddress.IPv6Address(address)}{slash}{length}" if ":" in address else text
     except ValueError:
         return text
-
-

@@ -46,11 +46,11 @@ def _commands(old: Tree, new: Tree, release: Release) -> str:
 def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
     before, after = _breakouts(old), _breakouts(new)
     cages = {cage for cage in before.keys() | after.keys() if before.get(cage) != after.get(cage)}
-    tree = _without_ports(old, cages) if cages else old
+    tree = _without_ports(old, new, cages) if cages else old
     # The apply that changes an ASN fails while there is an L3 VNI.
     asns = [[get(each, *path, "autonomous-system") for path in _ASNS] for each in (old, new)]
     vrfs = subtree(old, "vrf") if asns[0] != asns[1] and any(asns[0]) else {}
-    vnis = [path for vrf in vrfs if get(tree, *(path := ("vrf", vrf, "evpn"))) is not None]
+    vnis: list[Path] = [("vrf", vrf, "evpn") for vrf in vrfs if subtree(tree, "vrf", vrf, "evpn")]
     tree = reduce(_removed, vnis, tree)
     if vnis or not cages.isdisjoint(before):
         yield "remove what stands in the way", tree
@@ -70,7 +70,9 @@ def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
 
 def _breakouts(tree: Tree) -> Tree:
     interfaces = subtree(tree, "interface")
-    return {name: own for name in interfaces if (own := subtree(interfaces, name, "link", "breakout"))}
+    return {
+        name: own for name in interfaces if (own := subtree(interfaces, name, "link", "breakout"))
+    }
 
 
 def _removed(tree: Tree, path: Path) -> Tree:
@@ -79,7 +81,7 @@ def _removed(tree: Tree, path: Path) -> Tree:
     return merged(without(tree, path), nested(path[:2], {})) if is_held else without(tree, path)
 
 
-def _without_ports(tree: Tree, cages: set[str]) -> Tree:
+def _without_ports(tree: Tree, new: Tree, cages: set[str]) -> Tree:
     """Less all that names a port of these cages, and any bond that would have no member left."""
 
     def is_gone(name: object) -> bool:
@@ -92,8 +94,8 @@ def _without_ports(tree: Tree, cages: set[str]) -> Tree:
     paths: dict[Path, None] = {}
     for path, value in leaves(tree):
         if path[0] == "interface" and len(path) > 1 and path[1] in cages:
-            is_kept = path[2:3] in ((), ("type",), ("description",)) or path[2:4] == ("link", "breakout")
-            paths.update({} if is_kept else {path[: 4 if path[2] == "link" else 3]: None})
+            if get(new, *path) is None and path[2:4] not in ((), ("link", "breakout")):
+                paths[path] = None
             continue
         naming = (i for i, key in enumerate(path) if is_gone(key) or key.partition(".")[0] in bonds)
         if (index := next(naming, None)) is not None:

@@ -32,7 +32,9 @@ def subnet_facts(subnet: Subnet) -> Facts:
     for sl, name in config.class_names.items():
         facts[Key("class", f"class of SL {sl}")] = Fact(name, _HITLESS)
     for ids, sl in config.services:
-        facts[Key("service", f"SL of service ids {ids[0]:#x}-{ids[-1]:#x}")] = Fact(str(sl), _HITLESS)
+        facts[Key("service", f"SL of service ids {ids[0]:#x}-{ids[-1]:#x}")] = Fact(
+            str(sl), _HITLESS
+        )
     for name, secret in config.keys.items():
         facts[Key("key", name)] = Fact(f"secret/{secret}", _LOSS)
     for manager in config.managers:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fabricgen.change.effects import effect_of
-from fabricgen.change.meaning import SECRET, meaning, secret_slots
+from fabricgen.change.meaning import SECRET, meaning, secret_slots, without_secrets
 from fabricgen.change.model import PRESENT, Change, Effect
 from fabricgen.change.unmanaged import with_unmanaged
 from fabricgen.nvue.delta import Difference, differences
+from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
 from fabricgen.nvue.patch import rivals_of
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
 from fabricgen.nvue.tree import Tree, get, leaves, merged
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
@@ -40,17 +40,17 @@ class Transition(NamedTuple):
 def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -> Transition:
     is_new_vaguer = old.is_release_stated and not new.is_release_stated
     release = old.release if is_new_vaguer and _is_one_dialect(old, new) else new.release
-    either = old_is_read or new_is_read
-    before, after = (
-        merged(meaning(switch, release, either), secret_slots(switch, release))
-        if switch.secrets
-        else meaning(switch, release, either)
-        for switch in (old, new)
-    )
+    before, after = (meaning(each, release, old_is_read or new_is_read) for each in (old, new))
+    # An intent only names its secrets, so against configs they are left out.
     if old_is_read and not new_is_read:
+        before = without_secrets(before)
         after = with_unmanaged(after, before)
     elif new_is_read and not old_is_read:
+        after = without_secrets(after)
         before = with_unmanaged(before, after)
+    elif old.secrets or new.secrets:
+        before = merged(before, secret_slots(old, release))
+        after = merged(after, secret_slots(new, release))
     return Transition(new, before, after, release)
 
 
@@ -76,14 +76,25 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
         yield from _secret_changes(old, step)
     asic = new.platform.asic.name if new.platform else None
     found = differences(step.old, step.new, schema_of(step.release.minor))
-    for difference, effect in _paired([(each, effect_of(each, step.release, asic)) for each in found]):
+    for difference, effect in _paired(
+        [(each, effect_of(each, step.release, asic)) for each in found]
+    ):
         path = difference.path
         start = 2 if path[0] == "interface" and len(path) > 1 else 0
         setting = " ".join(path[start:]) or "interface"
         general = ("*" if index in difference.entries else key for index, key in enumerate(path))
         before, after = map(_text, (difference.old, difference.new))
         port = path[1] if start else None
-        yield Change(kind, new.name, " ".join(general), _NAMES.get(setting, setting), before, after, effect, port)
+        yield Change(
+            kind,
+            new.name,
+            " ".join(general),
+            _NAMES.get(setting, setting),
+            before,
+            after,
+            effect,
+            port,
+        )
 
 
 def _secret_changes(old: Switch, step: Transition) -> Iterator[Change]:
@@ -95,7 +106,9 @@ def _secret_changes(old: Switch, step: Transition) -> Iterator[Change]:
         if values[0] not in (None, values[1]):
             effect = effect_of(Difference(path, SECRET, SECRET, ()), release, None)
             texts = [
-                ", ".join(" ".join(own) for own, _ in leaves(value)) if isinstance(value, dict) else str(value)
+                ", ".join(" ".join(own) for own, _ in leaves(value))
+                if isinstance(value, dict)
+                else str(value)
                 for value in values
             ]
             yield Change(new.role, new.name, "secret", " ".join(path), texts[0], texts[1], effect)
@@ -118,7 +131,9 @@ def _paired(found: list[tuple[Difference, Effect]]) -> Iterator[tuple[Difference
         (first, effect), (second, other) = found[index], found[min(index + 1, len(found) - 1)]
         gone, come = (first, second) if first.new is None else (second, first)
         parent = gone.path[:-1]
-        is_swap = gone.new is None and come.old is None and come.path[:-1] == parent and bool(parent)
+        is_swap = (
+            gone.new is None and come.old is None and come.path[:-1] == parent and bool(parent)
+        )
         is_plain = gone.old == come.new == {} and parent[-1:] not in (("interface",), ("member",))
         if is_swap and (is_plain or come.path[-1] in rivals_of(parent[-1], gone.path[-1])):
             worse = max(effect, other, key=lambda each: each.rank)

@@ -9,7 +9,7 @@ from fabricgen.site.model import Site
 from fabricgen.site.pairs import redundant_sets
 
 _TIERS = ("core", "spine", "leaf")
-_WAVES_PER_TIER = 4  # After its first switch, which goes alone.
+_WAVES_PER_TIER = 4  # After one with a single switch of each fabric.
 
 
 def waves(site: Site, only: Collection[str] | None = None) -> list[list[str]]:
@@ -20,7 +20,10 @@ def waves(site: Site, only: Collection[str] | None = None) -> list[list[str]]:
         names = (
             n for n, s in site.switches.items() if s.role == tier and (only is None or n in only)
         )
-        found += _spread(sorted(names, key=natural_order), sets, cohorts)
+        ordered = sorted(names, key=natural_order)
+        firsts = list({site.switches[name].fabric: name for name in reversed(ordered)}.values())
+        found += [firsts[::-1]] * bool(firsts)
+        found += _spread([name for name in ordered if name not in firsts], sets, cohorts)
     return found + [[host] for host in _managers(site) if only is None or host in only]
 
 
@@ -80,7 +83,7 @@ def _spread(
     spread: list[list[str]] = [[] for _ in range(_WAVES_PER_TIER)]
     down: Counter[tuple[frozenset[str], int]] = Counter()
     cohort_waves: dict[str, int] = {}
-    for name in names[1:]:
+    for name in names:
         own = memberships[name]
         safe = [w for w in range(len(spread)) if all(down[each, w] + 1 < len(each) for each in own)]
         if not safe:
@@ -90,7 +93,7 @@ def _spread(
             wave = usual
         spread[wave].append(name)
         down.update((each, wave) for each in own)
-    return [wave for wave in (names[:1], *spread) if wave]
+    return [wave for wave in spread if wave]
 
 
 def _managers(site: Site) -> list[str]:

@@ -4,6 +4,7 @@ import gc
 
 import click
 
+from fabricgen.cli.diff import diff
 from fabricgen.cli.lint import lint
 from fabricgen.cli.render import render
 from fabricgen.cli.rules import rules
@@ -12,7 +13,7 @@ from fabricgen.cli.trace import trace
 
 
 @click.group(
-    commands=[render, lint, trace, rules, schema],
+    commands=[render, lint, diff, trace, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

@@ -11,7 +11,12 @@ from fabricgen.nvue.tree import Path, Tree
 _UNKNOWN = Node(open=True)
 # Entries that a switch has of its own accord, with more in them than any file of ours shows.
 _BUILT_IN = frozenset(
-    {("interface", "eth0"), ("vrf", "mgmt"), ("vrf", "default"), ("system", "aaa", "user", "cumulus")}
+    {
+        ("interface", "eth0"),
+        ("vrf", "mgmt"),
+        ("vrf", "default"),
+        ("system", "aaa", "user", "cumulus"),
+    }
 )
 
 
@@ -32,7 +37,9 @@ def _differences(
     old: Tree, new: Tree, node: Node, above: Path, entries: tuple[int, ...]
 ) -> Iterator[Difference]:
     own = (*entries, len(above)) if node.entries else entries
-    for key in sorted((k for k in old.keys() | new.keys() if old.get(k) != new.get(k)), key=key_order):
+    for key in sorted(
+        (k for k in old.keys() | new.keys() if old.get(k) != new.get(k)), key=key_order
+    ):
         before, after, path = old.get(key), new.get(key), (*above, key)
         are_trees = all(side is None or isinstance(side, dict) for side in (before, after))
         is_whole_entry = node.entries and None in (before, after) and path not in _BUILT_IN

@@ -1,0 +1,87 @@
+"""`fabricgen diff`."""
+
+from pathlib import Path
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import FORMATS, Results, say
+from fabricgen.cli.parameters import RELEASE
+from fabricgen.findings import Invalid
+from fabricgen.releases import Release
+from fabricgen.wording import counted
+
+
+@click.command()
+@click.argument("old", type=click.Path())
+@click.argument("new", type=click.Path())
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "markdown", "json"], case_sensitive=False),
+    default="text",
+    help="How to print the changes.",
+)
+@click.option("--all", "in_full", is_flag=True, help="Fold only identical changes, and show all.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each changed switch's script and its rollback here.",
+)
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if anything differs.")
+@click.option("--release", type=RELEASE, help="The release of the configs that name none.")
+@click.option(
+    "--renumber", multiple=True, metavar="FABRIC", help="Show NEW as it would be renumbered."
+)
+def diff(
+    old: str,
+    new: str,
+    output_format: str,
+    in_full: bool,
+    output: Path | None,
+    exit_code: bool,
+    release: Release | None,
+    renumber: tuple[str, ...],
+) -> None:
+    """Show what changes from OLD to NEW, and what that disrupts.
+
+    Each is an intent, a config, a folder of configs, or one of those in git as GITREV:path.
+
+    \b
+    Examples:
+      fabricgen diff main:intent/hall.yaml intent/hall.yaml
+      fabricgen diff backups/ intent/hall.yaml -o changes/
+    """
+    from fabricgen.cli.formats import changes
+    from fabricgen.diffing import compare_sides, load_side
+    from fabricgen.render.change_scripts import write_scripts
+    from fabricgen.render.writer import OutputError
+
+    try:
+        with paths_usable():
+            sides = load_side(old, release), load_side(new, release, renumber)
+            if broken := next((side for side in sides if not side.site), None):
+                say(
+                    FORMATS["json" if output_format == "json" else "text"](
+                        Results(findings=broken.findings)
+                    )
+                )
+                click.echo(f"{broken.name} has errors, so nothing was compared.", err=True)
+                raise SystemExit(1)
+            comparison = compare_sides(*sides)
+            if output:
+                if unread := [finding for side in sides for finding in side.findings]:
+                    problem = f"{unread[0].position} is not understood, so a script could undo it"
+                    raise Invalid(problem, "mend the line that `fabricgen lint` shows")
+                count = write_scripts(output, comparison.transitions)
+                click.echo(
+                    f"Wrote the scripts of {counted(count, 'switch')} to {output}.", err=True
+                )
+    except Invalid as invalid:
+        raise Unusable(f"{invalid.message}; {invalid.hint}") from None
+    except OutputError as error:
+        raise Unusable(str(error)) from None
+    say(changes.FORMATS[output_format](comparison, in_full))
+    raise SystemExit(int(exit_code and bool(comparison.changes)))

@@ -1,0 +1,133 @@
+"""A comparison, for a terminal, for a pull request comment and as JSON."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import click
+
+from fabricgen.change.comparison import Comparison
+from fabricgen.change.grouping import Group, group_changes
+from fabricgen.change.model import Effect
+from fabricgen.names import as_ranges
+from fabricgen.wording import counted, listed, printable
+
+_ON_A_SCREEN = 30
+_LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters.
+_MOST_WAVES = 12
+
+
+def _summary(comparison: Comparison) -> str:
+    if not comparison.changes:
+        return "No changes."
+    kinds = Counter(kind for kind, _ in {change[:2] for change in comparison.changes})
+    worst = max((change.effect for change in comparison.changes), key=lambda each: each.rank)
+    who = listed((counted(count, kind) for kind, count in sorted(kinds.items())), limit=7)
+    return f"Changes to {who}. " + ("All are hitless." if not worst.rank else f"At worst: {worst}.")
+
+
+def _waves(comparison: Comparison, in_full: bool) -> Iterator[str]:
+    shown = comparison.waves if in_full else comparison.waves[:_MOST_WAVES]
+    for wave in shown:
+        ranges = as_ranges(wave)
+        is_short = in_full or len(ranges) <= 2
+        yield printable(", ".join(ranges) if is_short else f"{wave[0]} and {len(wave) - 1} more")
+    if left := len(comparison.waves) - len(shown):
+        yield f"and {counted(left, 'further wave')}"
+
+
+def _skips(comparison: Comparison, most: int | None) -> Iterator[str]:
+    yield from (printable(f"Skipped {e.what}: {e.reason}.") for e in comparison.skipped[:most])
+    if most and len(comparison.skipped) > most:
+        yield f"Skipped {len(comparison.skipped) - most} more."
+
+
+def _left_out(groups: list[Group]) -> str:
+    return f"{counted(len(groups), 'more change')}, at worst: {groups[0].effect}."
+
+
+def as_text(comparison: Comparison, in_full: bool) -> str:
+    groups = group_changes(comparison.changes, in_full)
+    shown = groups if in_full else groups[:_ON_A_SCREEN]
+    width = max((len(group.effect) for group in shown), default=0)
+    lines = []
+    for group in shown:
+        colour = (
+            "green"
+            if group.effect is Effect.HITLESS
+            else "yellow"
+            if group.effect.rank < Effect.FRR_RESTART.rank
+            else "red"
+        )
+        lines.append(
+            f"{click.style(f'{group.effect:{width}}', fg=colour)}  {group.who}: {group.what}"
+        )
+        if in_full and len(group.devices) > 1:
+            lines.append(f"{'':{width}}    {printable(', '.join(as_ranges(group.devices)))}")
+    if left := groups[len(shown) :]:
+        lines.append(f"{_left_out(left)} --all shows them.")
+    if len(comparison.waves) > 1:
+        waves = enumerate(_waves(comparison, in_full), 1)
+        lines += ["", "Rollout waves:", *(f"{number:4}  {wave}" for number, wave in waves)]
+    lines += [""] * bool(lines)
+    return "\n".join([*lines, *_skips(comparison, None if in_full else 5), _summary(comparison)])
+
+
+def _code(text: str) -> str:
+    """In a code span, a user's text can be no link, mention or HTML."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    gap = " " * ("`" in text)
+    return f"{fence}{gap}{text[:400]}{gap}{fence}".replace("|", "\\|")
+
+
+def as_markdown(comparison: Comparison, in_full: bool) -> str:
+    head = [f"**{_summary(comparison)}**", ""]
+    tail = [""]
+    if len(comparison.waves) > 1:
+        waves = (f"{n}. {_code(wave)}" for n, wave in enumerate(_waves(comparison, False), 1))
+        tail += ["<details><summary>Rollout waves</summary>", "", *waves, "", "</details>", ""]
+    tail += (f"- {_code(line)}" for line in _skips(comparison, 20))
+    groups = group_changes(comparison.changes, in_full)
+    rows = ["| Effect | Devices | Change |", "|---|---|---|"] * bool(groups)
+    room = _LONGEST_COMMENT - len("\n".join(head + tail).encode())
+    for index, group in enumerate(groups):
+        effect = f"**{group.effect}**" if group.effect.rank else group.effect
+        row = f"| {effect} | {_code(group.who)} | {_code(group.what)} |"
+        if (room := room - len(row.encode()) - 1) < 0:
+            rows += ["", _left_out(groups[index:])]
+            break
+        rows.append(row)
+    return "\n".join(head + rows + tail).rstrip()
+
+
+def as_json(comparison: Comparison, in_full: bool) -> str:
+    """Always in full: only identical changes are folded."""
+    changes = [
+        {
+            "kinds": sorted({change.kind for change in group.changes}),
+            "setting": first.setting,
+            "old": first.old,
+            "new": first.new,
+            "effect": group.effect,
+            "summary": f"{group.who}: {group.what}",
+            "devices": group.devices,
+            "ports": _ports(group),
+        }
+        for group in group_changes(comparison.changes, in_full=True)
+        for first in group.changes[:1]
+    ]
+    skipped = [asdict(entry) for entry in comparison.skipped]
+    return json.dumps({"changes": changes, "waves": comparison.waves, "skipped": skipped}, indent=2)
+
+
+def _ports(group: Group) -> dict[str, list[str]]:
+    ports: dict[str, list[str]] = {}
+    for change in group.changes:
+        if change.port:
+            ports.setdefault(change.device, []).append(change.port)
+    return ports
+
+
+FORMATS = {"text": as_text, "markdown": as_markdown, "json": as_json}

@@ -1,0 +1,37 @@
+"""Writes each changed switch's script and its rollback, in place of an earlier diff's."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from fabricgen.change.scripts import script
+from fabricgen.change.switches import Transition
+from fabricgen.render.writer import OutputError, replace_file
+from fabricgen.wording import printable
+
+_MARK = "# Written by fabricgen diff."
+_HOW = "# Run `nv config detach`, this with `bash -e`, `nv config diff` and `nv config apply`."
+
+
+def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
+    """Returns how many switches got scripts. Raises OutputError or OSError."""
+    wanted = {}
+    for switch, old, new, release in transitions:
+        for kind, trees in (("change", (old, new)), ("rollback", (new, old))):
+            heading = f"{_MARK}\n# The {kind} of {printable(switch.name)}, for {release}.\n{_HOW}\n"
+            wanted[folder / f"{quote(switch.name, safe='')}.{kind}.nv"] = heading + script(
+                *trees, release
+            )
+    present = [*folder.glob("*.change.nv"), *folder.glob("*.rollback.nv")]
+    own = {
+        path for path in present if path.is_file() and path.read_bytes().startswith(_MARK.encode())
+    }
+    if foreign := next((path for path in present if path in wanted and path not in own), None):
+        raise OutputError(f"{foreign} was not written by diff: move it away")
+    folder.mkdir(parents=True, exist_ok=True)
+    # A script left from another diff could be run by mistake.
+    for path in own - wanted.keys():
+        path.unlink()
+    for path, text in wanted.items():
+        replace_file(path, text.encode(errors="backslashreplace"))
+    return len(wanted) // 2

@@ -1,0 +1,139 @@
+"""Runs the scripts on a model of a switch that shares no code with what writes them."""
+
+import copy
+import random
+import re
+import shlex
+from functools import cache
+
+import pytest
+
+from fabricgen.change.scripts import script
+from fabricgen.nvue.schema import schema_of
+from fabricgen.releases import Release
+from tests.support.configs import lint_one
+from tests.support.workspace import ROOT
+
+RELEASE = Release(16)
+SCHEMA = schema_of(16)
+CHOICES = [{"up", "down"}, {"permit", "deny"}, {"1x", "2x", "4x", "8x"}]
+BUILT_IN = {"eth0", "default", "mgmt"}
+
+
+class Model:
+    def __init__(self, tree):
+        self.tree = copy.deepcopy(tree)
+        self.applied = [copy.deepcopy(tree)]
+        self.idle_commands = []
+
+    def run(self, text):
+        for words in filter(None, (shlex.split(line, comments=True) for line in text.split("\n"))):
+            before = repr(self.tree)
+            if words == ["nv", "config", "apply"]:
+                self.applied.append(copy.deepcopy(self.tree))
+                continue
+            {"set": self.set, "unset": self.unset}[words[1]](self.tree, SCHEMA, words[2:])
+            self.idle_commands += [words] * (repr(self.tree) == before)
+        self.applied.append(self.tree)
+        return self
+
+    def set(self, tree, node, words):
+        key, child = words[0], node.child(words[0])
+        if not (child.holds_keys or child.open):
+            tree[key] = child.typed(words[1])
+            return
+        for rival in (rival for each in CHOICES if key in each for rival in each - {key}):
+            tree.pop(rival, None)
+        below = tree.setdefault(key, {})
+        if words[1:]:
+            self.set(below, child, words[1:])
+
+    def unset(self, tree, node, words):
+        key = words[0]
+        if words[1:]:
+            self.unset(tree[key], node.child(key), words[1:])
+        if not words[1:] or (not tree[key] and (not node.entries or key in BUILT_IN)):
+            del tree[key]
+
+
+def tree_of(text):
+    (switch,) = lint_one(text, release=RELEASE).site.switches.values()
+    return switch.tree
+
+
+@cache
+def commands():
+    """Those of some unlike switches, but for their many like ports."""
+    files = ["evpn-border/switches/border1", "evpn-border/switches/leaf1", "hall/switches/spx-leaf-su00-r0"]
+    texts = [(ROOT / f"rendered/{name}.nv").read_text() for name in files]
+    lines = (line for text in texts for line in text.splitlines() if line.startswith("nv"))
+    return [line for line in lines if not re.search(r"swp([3-9]|\d\d)", line)]
+
+
+def random_tree(rng):
+    share = rng.choice([0.1, 0.5, 0.95])
+    lines = [line for line in commands() if rng.random() < share]
+    for old, new in (("9216", "9000"), ("state up", "state down"), (" 2x", " 4x"), ("enabled", "disabled")):
+        lines = [line.replace(old, new) if rng.random() < 0.2 else line for line in lines]
+    tree = tree_of("\n".join(rng.sample(lines, len(lines))))
+    return Model({}).run(script({}, tree, RELEASE)).tree
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_old_and_change_is_new_and_new_and_rollback_is_old(seed):
+    rng = random.Random(seed)
+    old, new = random_tree(rng), random_tree(rng)
+    changed = Model(old).run(script(old, new, RELEASE))
+    rolled_back = Model(new).run(script(new, old, RELEASE))
+
+    assert old != new
+    assert (changed.tree, rolled_back.tree) == (new, old)
+    assert changed.idle_commands == rolled_back.idle_commands == []
+
+
+def test_one_value_is_one_command():
+    old = tree_of("nv set interface swp1-2 link mtu 9000\nnv set interface swp1 link state up")
+    new = tree_of("nv set interface swp1-2 link mtu 9000\nnv set interface swp1 link state down")
+
+    assert script(old, new, RELEASE) == "nv set interface swp1 link state down\n"
+
+
+def test_nothing_is_unset_that_could_take_what_the_switch_has_of_its_own():
+    kept = "nv set system hostname a\n"
+    old = kept + "nv set system aaa user ops role nvue-admin\nnv set interface eth0 vrf mgmt"
+
+    assert script(tree_of(old), tree_of(kept), RELEASE).splitlines() == [
+        "nv unset interface eth0 type",
+        "nv unset interface eth0 vrf",
+        "nv unset system aaa user ops",
+    ]
+
+
+def split_cage(parts):
+    ports = f"swp1s0-{parts - 1}"
+    return tree_of(
+        f"nv set interface swp1 link breakout {parts}x\n"
+        f"nv set interface {ports} qos pfc-watchdog state enable\n"
+        "nv set interface bond1 bond member swp1s0\n"
+        "nv set vrf default router bgp neighbor swp1s1 remote-as external"
+    )
+
+
+def test_a_cages_ports_go_before_its_breakout_changes_and_come_back_after():
+    old, new = split_cage(2), split_cage(4)
+    _, emptied, split, done = Model(old).run(script(old, new, RELEASE)).applied
+
+    assert emptied == {"interface": {"swp1": old["interface"]["swp1"]}}
+    assert split == {"interface": {"swp1": new["interface"]["swp1"]}}
+    assert done == new
+
+
+def test_no_l3_vni_exists_in_the_apply_that_changes_the_asn():
+    old, new = (
+        tree_of(f"nv set router bgp autonomous-system {asn}\nnv set vrf red evpn vni 4001")
+        for asn in (65001, 65002)
+    )
+    applied = Model(old).run(script(old, new, RELEASE)).applied
+    states = [(t["router"]["bgp"]["autonomous-system"], "evpn" in t["vrf"]["red"]) for t in applied]
+
+    assert states == [(65001, True), (65001, False), (65002, False), (65002, True)]
