@@ -122,8 +122,8 @@ def _unexplained(old: Side, new: Side, result: Comparison) -> Iterator[Skipped]:
     if differing := [p for p in paths if _lines(old.texts[p]) != _lines(new.texts[p])]:
         name = listed(new.name if path == Path() else path for path in differing)
         has_changes = any(change.kind in ("host", "subnet") for change in result.changes)
-        reason = "beyond the settings shown" if has_changes else "though none of its settings does"
-        yield Skipped(f"the text of {name}", f"it differs, and is not compared {reason}")
+        reason = "perhaps in more than is shown" if has_changes else "in no setting that diff reads"
+        yield Skipped(f"the text of {name}", f"it differs, {reason}")
 
 
 def _lines(text: str) -> list[list[str]]:

@@ -35,14 +35,19 @@ def configs(folder, old, new):
 def test_nvidias_yaml_and_commands_diff_empty(design):
     folder = third_party(f"corpus/nvue/nvidia-era/{design}")
 
-    assert run("diff", "--exit-code", folder / "yaml", folder / "commands").stdout == "No changes.\n"
+    assert (
+        run("diff", "--exit-code", folder / "yaml", folder / "commands").stdout == "No changes.\n"
+    )
 
 
 def test_nvidias_two_revisions_show_the_real_change():
     folder = third_party("corpus/nvue/nvidia-era")
     found = changes(folder / "2-8-5-200-v1/core-01.yaml", folder / "2-8-5-200/commands")
 
-    assert found["core-01: ip vrf COMMON → EXIT on swp59s[0-5], swp61s[0-5], swp63s[0-5]"] == "brief loss"
+    assert (
+        found["core-01: ip vrf COMMON → EXIT on swp59s[0-5], swp61s[0-5], swp63s[0-5]"]
+        == "brief loss"
+    )
     assert found["core-01: evpn multihoming segment local-id 10 → 50 on bond5s0"] == "port flap"
     assert not any("oob" in summary or "core-02" in summary for summary in found)
 
@@ -56,7 +61,8 @@ def test_spelling_and_what_a_switch_adds_by_itself_make_no_difference(tmp_path):
         mlag: {state: enabled, mac-address: '44:38:39:ff:00:01'}
         qos: {roce: {state: enabled}}
         interface: {vlan10: {type: svi, vlan: 10, ipv6: {address: {'2001:db8::1/64': {}}}}}
-        vrf: {default: {router: {bgp: {state: enabled, neighbor: {swp1: {type: unnumbered, password: two}}}}}}"""
+        vrf: {default: {router: {bgp: {state: enabled, neighbor: {
+          swp1: {type: unnumbered, password: two}}}}}}"""
 
     assert changes(*configs(tmp_path, written, saved)) == {}
 
@@ -75,14 +81,34 @@ def test_an_intent_and_its_rendered_folder_diff_empty(name):
         (16, "qos roce mode lossless", "qos roce mode lossy", "brief loss"),
         (16, "qos roce", "qos traffic-pool roce-lossless memory-percent 9", "brief loss"),
         (16, "interface swp1 type swp", "interface swp1 link breakout 2x", "port flap"),
-        (12, "router adaptive-routing enable on", "router adaptive-routing enable off", "switchd restart"),
-        (13, "router adaptive-routing enable on", "router adaptive-routing enable off", "brief loss"),
+        (
+            12,
+            "router adaptive-routing enable on",
+            "router adaptive-routing enable off",
+            "switchd restart",
+        ),
+        (
+            13,
+            "router adaptive-routing enable on",
+            "router adaptive-routing enable off",
+            "brief loss",
+        ),
         (16, "router bgp autonomous-system 1", "router bgp autonomous-system 2", "FRR restart"),
         (17, "router bgp", "router bfd state enabled", "FRR restart"),
         (18, "router bgp", "router bfd state enabled", "hitless"),
         (16, "vrf a router bgp neighbor swp1", "vrf a router bgp neighbor swp2", "hitless"),
-        (16, "vrf a router bgp neighbor swp1", "vrf a router bgp neighbor swp1 update-source lo", "BGP session reset"),
-        (11, "interface eth0 ip vrf mgmt", "interface eth0 ip address 10.0.0.1/8", "loss of management access"),
+        (
+            16,
+            "vrf a router bgp neighbor swp1",
+            "vrf a router bgp neighbor swp1 update-source lo",
+            "BGP session reset",
+        ),
+        (
+            11,
+            "interface eth0 ip vrf mgmt",
+            "interface eth0 ip address 10.0.0.1/8",
+            "loss of management access",
+        ),
         (16, "system aaa user a", "system aaa user b role nvue-admin", "hitless"),
         (16, "system hostname a", "vrf a ptp state enabled", "hitless"),
     ],
@@ -112,7 +138,9 @@ def test_a_new_host_is_cables_ports_and_the_host(workspace):
 
 def test_hosts_show_their_firmware_and_variables(workspace):
     new = spectrum_x(f"{SMALL}; roce: {{cnp: {{dscp: 49}}}}", "gpu[1-3]")
-    found = changes(*sides(workspace, RAILS, new + "overrides: [{match: gpu2, env: {NCCL_IB_TIMEOUT: 22}}]"))
+    found = changes(
+        *sides(workspace, RAILS, new + "overrides: [{match: gpu2, env: {NCCL_IB_TIMEOUT: 22}}]")
+    )
 
     assert found["3 hosts: firmware CNP_DSCP_P1 48 → 49 on eth_rail[0-7]"] == "NIC firmware reset"
     assert found["gpu2: add NCCL_IB_TIMEOUT 22"] == "hitless"
@@ -123,7 +151,9 @@ def test_a_new_pkey_rolls_out_standby_first(workspace):
     files = sides(workspace, old, edited(old, "0x0b1e", "0x0b1f"))
     result = json.loads(run("diff", "--format", "json", *files).stdout)
 
-    assert any(c["setting"].endswith("PKey") and c["kinds"] == ["subnet"] for c in result["changes"])
+    assert any(
+        c["setting"].endswith("PKey") and c["kinds"] == ["subnet"] for c in result["changes"]
+    )
     assert result["waves"] == [["sm2"], ["sm1"]]
 
 
@@ -160,7 +190,10 @@ def test_no_secret_reaches_a_diff_or_a_script(tmp_path, output_format):
     scripts = "".join(path.read_text() for path in (tmp_path / "out").iterdir())
 
     assert "hunter2" not in output + scripts
-    assert "# A secret, to set before the apply: vrf default router bgp neighbor swp1 password" in scripts
+    assert (
+        "# A secret, to set before the apply: vrf default router bgp neighbor swp1 password"
+        in scripts
+    )
     assert "(secret)" not in scripts
 
 
@@ -171,7 +204,11 @@ def test_scripts_replace_an_earlier_diffs_and_nothing_else(tmp_path):
         run("diff", *configs(tmp_path, *texts), "-o", out)
         (out / "mine.change.nv").write_text("nv set evpn\n")
 
-    assert sorted(p.name for p in out.iterdir()) == ["..%2Fb.change.nv", "..%2Fb.rollback.nv", "mine.change.nv"]
+    assert sorted(p.name for p in out.iterdir()) == [
+        "..%2Fb.change.nv",
+        "..%2Fb.rollback.nv",
+        "mine.change.nv",
+    ]
     assert (out / "..%2Fb.rollback.nv").read_text().endswith("\nnv set mlag priority 1\n")
 
 
@@ -234,3 +271,23 @@ def test_a_revision_has_its_own_includes_and_lock(workspace, monkeypatch):
         assert summary.endswith("timezone Etc/UTC → Europe/Oslo")
     for wrong in ("HEAD:absent.yaml", "absent:site.yaml"):
         assert run("diff", wrong, workspace.intent).exit_code == 2
+
+
+def test_opensms_own_files_are_compared_by_meaning(tmp_path):
+    for side, members, sweep in (
+        ("old", "0x11=full,0x12", "10"),
+        ("new", " 0x12 , 0x13=full", "0xb"),
+    ):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "partitions.conf").write_text(f"red=0x0010 : {members};\n")
+        (tmp_path / side / "opensm.conf").write_text(
+            f"sweep_interval {sweep}\nsm_key 0x{sweep[-1]}77\n"
+        )
+
+    assert [
+        summary.partition(": ")[2] for summary in changes(tmp_path / "old", tmp_path / "new")
+    ] == [
+        "remove partition red member full on 0x0000000000000011",
+        "sweep_interval 10 → 11",
+        "add partition red member full on 0x0000000000000013",
+    ]

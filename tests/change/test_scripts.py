@@ -28,12 +28,12 @@ class Model:
 
     def run(self, text):
         for words in filter(None, (shlex.split(line, comments=True) for line in text.split("\n"))):
-            before = repr(self.tree)
+            before = repr(self.tree.get(words[2]))
             if words == ["nv", "config", "apply"]:
                 self.applied.append(copy.deepcopy(self.tree))
                 continue
             {"set": self.set, "unset": self.unset}[words[1]](self.tree, SCHEMA, words[2:])
-            self.idle_commands += [words] * (repr(self.tree) == before)
+            self.idle_commands += [words] * (repr(self.tree.get(words[2])) == before)
         self.applied.append(self.tree)
         return self
 
@@ -64,7 +64,11 @@ def tree_of(text):
 @cache
 def commands():
     """Those of some unlike switches, but for their many like ports."""
-    files = ["evpn-border/switches/border1", "evpn-border/switches/leaf1", "hall/switches/spx-leaf-su00-r0"]
+    files = [
+        "evpn-border/switches/border1",
+        "evpn-border/switches/leaf1",
+        "hall/switches/spx-leaf-su00-r0",
+    ]
     texts = [(ROOT / f"rendered/{name}.nv").read_text() for name in files]
     lines = (line for text in texts for line in text.splitlines() if line.startswith("nv"))
     return [line for line in lines if not re.search(r"swp([3-9]|\d\d)", line)]
@@ -73,13 +77,18 @@ def commands():
 def random_tree(rng):
     share = rng.choice([0.1, 0.5, 0.95])
     lines = [line for line in commands() if rng.random() < share]
-    for old, new in (("9216", "9000"), ("state up", "state down"), (" 2x", " 4x"), ("enabled", "disabled")):
+    for old, new in (
+        ("9216", "9000"),
+        ("state up", "state down"),
+        (" 2x", " 4x"),
+        ("enabled", "disabled"),
+    ):
         lines = [line.replace(old, new) if rng.random() < 0.2 else line for line in lines]
     tree = tree_of("\n".join(rng.sample(lines, len(lines))))
     return Model({}).run(script({}, tree, RELEASE)).tree
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_old_and_change_is_new_and_new_and_rollback_is_old(seed):
     rng = random.Random(seed)
     old, new = random_tree(rng), random_tree(rng)

@@ -6,7 +6,7 @@ from fabricgen.change.waves import waves
 from tests.support.workspace import ROOT, example, spectrum_x
 
 THREE_TIERS = spectrum_x(
-    "hosts_per_unit: 16; rails_per_leaf: 4; tiers: 3; units_per_pod: 1; max_hosts: 48", "gpu[1-33]"
+    "hosts_per_unit: 16; rails_per_leaf: 4; tiers: 3; units_per_pod: 2; max_hosts: 64", "gpu[1-33]"
 )
 
 
@@ -49,5 +49,5 @@ def test_one_switch_goes_first_a_units_leaves_go_together_and_pods_stay_joined(w
         reached = defaultdict(set)
         for spine in cores.keys() - wave:
             reached[spine.rpartition("-")[0]] |= cores[spine] - set(wave)
-        assert len(reached) == 6
+        assert len(reached) == 4
         assert set.intersection(*reached.values())

@@ -12,7 +12,9 @@ from fabricgen.change.subnets import subnet_facts
 from fabricgen.change.switches import Transition, switch_changes, transition
 from fabricgen.change.waves import waves
 from fabricgen.findings import Skipped
+from fabricgen.names import as_ranges
 from fabricgen.site.model import Host, Site, Subnet, Switch
+from fabricgen.wording import listed
 
 Device = TypeVar("Device", Switch, Host, Subnet)
 _KINDS: dict[type, Kind] = {Host: "host", Subnet: "subnet"}
@@ -28,11 +30,16 @@ class Comparison:
 
 def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     """`whole` is the site that `new` is a part of, which decides the waves."""
-    result = Comparison()
+    result, upgraded = Comparison(), list[Transition]()
     for old_switch, switch in _pairs(old.switches, new.switches, result):
         step = transition(old_switch, switch, old.is_read, new.is_read)
         result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
-        result.transitions += [step] * (step.old != step.new)
+        if step.old != step.new:
+            (upgraded if step.is_upgrade else result.transitions).append(step)
+    if upgraded:
+        names = listed(as_ranges(step.switch.name for step in upgraded))
+        reason = "change the release first, then diff against what the switch has"
+        result.skipped.append(Skipped(f"the scripts of {names}", reason))
     result.changes.extend(_host_changes(old, new, result))
     for before, after in _pairs(old.subnets, new.subnets, result):
         result.changes += fact_changes("subnet", after.name, *map(subnet_facts, (before, after)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from fabricgen.masking import leads_to_secret, quotes_a_secret
 from fabricgen.nvue.check import refusals
-from fabricgen.nvue.dialect import convert, lift, lower
+from fabricgen.nvue.dialect import CANONICAL_SINCE, convert, lift
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, without
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
@@ -16,6 +16,7 @@ from fabricgen.site.model import Switch
 SECRET = "(secret)"
 
 _MAC = re.compile(r"([0-9a-f]{2}:){5,9}[0-9a-f]{2}", re.IGNORECASE)
+_DHCP = ("interface", "eth0", "ipv4", "dhcp-client", "state")
 # Setting anything below one of these switches it on. `*` is any key.
 _FEATURES = (
     "qos roce",
@@ -35,7 +36,7 @@ _EMPTY = ("system lldp", "vrf * router bgp address-family * route-import")
 def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
     """In the release's dialect. What was built is explicit and well spelt already."""
     if not is_read:
-        return convert(switch.tree, switch.release, release)
+        return _converted(switch.tree, switch.release, release)
     tree = lift(_hide_secrets(switch.tree, switch.release), switch.release)
     implied = [
         nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())
@@ -44,7 +45,15 @@ def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
         is_address = re.fullmatch(r"[\d.]+|.*:.*", path[-1])
         implied.append(nested((*path, "type"), "numbered" if is_address else "unnumbered"))
     empty = (p for each in _EMPTY for p in _matches(tree, each.split()) if get(tree, *p) == {})
-    return lower(_respelt(merged(*implied, reduce(without, list(empty), tree))), release)
+    explicit = merged(*implied, reduce(without, list(empty), tree))
+    return _converted(_respelt(explicit), Release(CANONICAL_SINCE), release)
+
+
+def _converted(tree: Tree, source: Release, target: Release) -> Tree:
+    """Before 5.15, a port that does not use DHCP has no setting that says so."""
+    if target.minor < CANONICAL_SINCE and get(tree, *_DHCP) == "disabled":
+        tree = without(tree, _DHCP)
+    return convert(tree, source, target)
 
 
 def _matches(tree: Tree, pattern: list[str], above: Path = ()) -> Iterator[Path]:

@@ -1,13 +1,20 @@
 """What there is to compare about an InfiniBand subnet."""
 
+import re
 from collections.abc import Iterator
+from hashlib import sha256
 
 from fabricgen.change.facts import Fact, Facts, Key
 from fabricgen.change.model import PRESENT, Effect
+from fabricgen.masking import holds_secrets
+from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.model import Ipoib, Partition
+from fabricgen.opensm.options import option_kinds
+from fabricgen.opensm.page import whole_number
 from fabricgen.quantities import format_speed
 from fabricgen.site.model import Subnet
 
+_COVERED = ("sm_priority", "guid", "subnet_prefix", "qos_high_limit", "qos_sl2vl", "max_op_vls")
 _HITLESS, _LOSS = Effect.HITLESS, Effect.BRIEF_LOSS
 
 
@@ -46,7 +53,28 @@ def subnet_facts(subnet: Subnet) -> Facts:
     facts.update((Key("root", "root switch", name), Fact(PRESENT, _LOSS)) for name in config.roots)
     for partition in config.partitions:
         facts.update(_partition_facts(partition))
+    for files in subnet.files.managers if subnet.files else ():
+        facts.update(_file_facts(files, files.name if len(config.managers) > 1 else None))
     return facts
+
+
+def _file_facts(files: ManagerFiles, manager: str | None) -> Iterator[tuple[Key, Fact]]:
+    """What an existing manager's files can set beyond that."""
+    options = files.options
+    for name in sorted({line.key.text for line in options.lines}) if options else ():
+        is_public = name in option_kinds() and not holds_secrets(name)
+        if options and is_public and name not in _COVERED and (word := options.word(name)):
+            number = whole_number(word.text)
+            yield (
+                Key("option", name, manager),
+                Fact(word.text if number is None else str(number), _LOSS),
+            )
+    if files.partitions and not files.partitions.is_accepted:
+        yield Key("rejected", "partitions that OpenSM rejects", manager), Fact(PRESENT, _LOSS)
+    if files.policy:
+        words = re.sub(rb"#.*", b"", files.policy.page.data).split()
+        digest = sha256(b" ".join(words)).hexdigest()[:8]
+        yield Key("policy", "QoS policy", manager), Fact(f"version {digest}", _HITLESS)
 
 
 def _partition_facts(partition: Partition) -> Iterator[tuple[Key, Fact]]:

@@ -29,17 +29,24 @@ _NAMES = {
 
 
 class Transition(NamedTuple):
-    """Both trees are in the dialect of the release that the switch runs afterwards."""
+    """A switch's two trees, in one release's dialect."""
 
     switch: Switch
     old: Tree
     new: Tree
     release: Release
+    is_upgrade: bool
 
 
 def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -> Transition:
+    is_upgrade = (
+        old.is_release_stated and new.is_release_stated and old.release.minor != new.release.minor
+    )
     is_new_vaguer = old.is_release_stated and not new.is_release_stated
     release = old.release if is_new_vaguer and _is_one_dialect(old, new) else new.release
+    if is_upgrade:
+        # The newer dialect has names, as of BFD profiles, that the older one cannot know.
+        release = min(old.release, new.release, key=lambda each: each.minor)
     before, after = (meaning(each, release, old_is_read or new_is_read) for each in (old, new))
     # An intent only names its secrets, so against configs they are left out.
     if old_is_read and not new_is_read:
@@ -51,7 +58,7 @@ def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -
     elif old.secrets or new.secrets:
         before = merged(before, secret_slots(old, release))
         after = merged(after, secret_slots(new, release))
-    return Transition(new, before, after, release)
+    return Transition(new, before, after, release, is_upgrade)
 
 
 def _is_one_dialect(a: Switch, b: Switch) -> bool:

@@ -16,7 +16,7 @@ _HOW = "# Run `nv config detach`, this with `bash -e`, `nv config diff` and `nv 
 def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
     """Returns how many switches got scripts. Raises OutputError or OSError."""
     wanted = {}
-    for switch, old, new, release in transitions:
+    for switch, old, new, release, _ in transitions:
         for kind, trees in (("change", (old, new)), ("rollback", (new, old))):
             heading = f"{_MARK}\n# The {kind} of {printable(switch.name)}, for {release}.\n{_HOW}\n"
             wanted[folder / f"{quote(switch.name, safe='')}.{kind}.nv"] = heading + script(
