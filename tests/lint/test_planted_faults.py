@@ -79,6 +79,13 @@ FAULTS = {
         ("spine", r"remote-as: (external)", "65999", "bgp-asn-mismatch"),
         ("leaf", r"mtu: (9000)", "1500", "mtu-odd-switch|mlag-bond-mismatch"),
         ("leaf", r"vrf: (RED)", "READ", "nvue-undefined-name"),
+        ("leaf", r"access: (10)", "20", "mlag-bond-mismatch"),
+        ("leaf", r"mac-address: 00:00:00:00:00:(10)", "99", "ip-vrr-mac-differs"),
+        ("spine", r"autonomous-system: (\d+)", "65177", "bgp-spine-asn-differs"),
+    ],
+    "cumulus-reference/evpn-mh": [
+        ("leaf", r"local-id: (\d)", "77", "evpn-segment-mismatch"),
+        ("leaf", r"multihoming:\s+enable: (on)", "off", "evpn-multihoming-partial"),
     ],
     "cumulus-reference/dci-l2": [
         ("^leaf", r"from-evpn:\s+route-target:\s+(65\d+):4001", "65999", "evpn-target-unexported"),

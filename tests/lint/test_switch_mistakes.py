@@ -232,6 +232,14 @@ def test_the_one_leaf_without_adaptive_routing_is_found():
     assert {(f.rule, f.devices) for f in compiled.findings} == {("ar-partial", ("leaf2",))}
 
 
+def test_a_spine_with_adaptive_routing_off_as_a_whole_is_found():
+    adaptive = f"{UPLINKS}; interface swp1-3 {AR}"
+    leaf = f"{adaptive}; interface swp9 bridge domain br_default"
+    spine = f"{adaptive}; !router adaptive-routing state disabled"
+
+    expect("error ar-partial", leaf1=leaf, leaf2=leaf, spine1=spine)
+
+
 def test_a_management_leaf_needs_no_roce_but_a_leaf_that_lost_it_does():
     gpus = f"{VLANS} 10 vni 10; interface swp1-2; interface swp9 bridge domain br_default"
     other = gpus.replace("10 vni 10", "20")
@@ -263,6 +271,16 @@ def test_the_leaves_of_a_pair_differ(verdict, change):
     expect(
         verdict, leaf1=f"{mlag_leaf(1, 2)}; {bond}; {change}", leaf2=f"{mlag_leaf(2, 1)}; {bond}"
     )
+
+
+def test_of_two_leaves_the_one_that_departs_from_the_default_is_blamed():
+    leaves = {"leaf1": f"{mlag_leaf(1, 2)}; {ROCE}", "leaf2": f"{mlag_leaf(2, 1)}; {ROCE}"}
+    leaves["leaf2"] += "; !qos pfc default-global switch-priority 4"
+    compiled, texts = lint(**leaves)
+
+    assert [place[1:] for place in places(compiled)] == [
+        ("leaf2.nv", *marked_lines(texts["leaf2.nv"]))
+    ]
 
 
 def test_two_pairs_share_a_mac():

@@ -20,6 +20,7 @@ _MODULES = (
     "port_links",
     "mtu",
     "odd_switch",
+    "qos_pairs",
     "port_settings",
     "pfc",
     "ecn",

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.nvue.features import on_interfaces
-from fabricgen.nvue.qos_view import Profiles, effective_qos, roce_mode
+from fabricgen.nvue.qos_view import Profiles, effective_qos, qos_sources, roce_mode
 from fabricgen.nvue.tree import Path, Tree, derive, get, subtree
-from fabricgen.qos import PortQos
+from fabricgen.qos import PortQos, Setting
 
 _POOLS = ("qos", "traffic-pool")
 _LOSSLESS_POOLS = ("roce-lossless", "default-lossless")
@@ -61,6 +61,10 @@ class BufferView:
     def usual_qos(self) -> PortQos:
         """That of a port with no profile of its own."""
         return derive(self._qos, effective_qos, Profiles())
+
+    def usual_sources(self, setting: Setting, number: int) -> list[Path]:
+        sources = qos_sources(self._tree, "", setting, number)
+        return [source for source in sources if source[0] == "qos"]
 
     @property
     def has_qos(self) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.catalog.switches import parse_port_name
-from fabricgen.nvue.features import on_interfaces
+from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 from fabricgen.releases import Release
 
@@ -70,6 +70,10 @@ class LinkView:
                     for port in parts if len(parts) > 1 else [name]:
                         by_cage[port] = Lanes(int(entry["lanes-per-port"]), source)
         return by_cage | own
+
+    def asks_to_adapt(self, port: str) -> bool:
+        """Whether it has adaptive routing, be that off for the switch as a whole."""
+        return is_on(self._tree, "interface", port, "router", "adaptive-routing")
 
     def descriptions(self) -> Iterator[tuple[str, str, Path]]:
         return on_interfaces(self._tree, "description")

@@ -160,6 +160,8 @@ def _ecn(entry: Tree | None, on_by_default: bool) -> Ecn | None:
     return Ecn(minimum, entry.get("max-threshold", DEFAULT_ECN.maximum), probability)
 
 
+DEFAULT_ROCE = effective_qos({"roce": {}}, Profiles())
+
 # The profile kind that holds a setting, and the paths within it. `#` stands for the DSCP,
 # priority or traffic class that was asked about.
 _IN_CLASS = ("traffic-class", "#")

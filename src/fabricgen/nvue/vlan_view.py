@@ -58,7 +58,7 @@ class VlanView:
 
     def reservations(self) -> Iterator[Reservation]:
         for span in str(get(self._tree, *_INTERNAL, default="3725-3999")).split(","):
-            first, _, last = span.partition("-")
+            first, _, last = (part[:9] for part in span.partition("-"))  # Of any length.
             yield Reservation(range(int(first), int(last or first) + 1), "its own use", _INTERNAL)
         if not is_on(self._tree, "mlag"):
             return

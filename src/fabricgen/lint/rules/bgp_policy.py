@@ -1,7 +1,7 @@
 """Multipath, weights and BFD on BGP sessions, and the OSPF underlay of an iBGP fabric."""
 
 import ipaddress
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from fabricgen.addresses import format_address
@@ -27,13 +27,19 @@ def multipath_strict(network: Network) -> Iterator[Fault]:
         if cable.a_device in strict and cable.b_device in views and cable.a_role != cable.b_role:
             above[cable.a_device].add(cable.b_device)
     for name, uppers in above.items():
-        routing = views[name].routing
-        asns = {asn for upper in uppers if (asn := views[upper].routing.asn)} - {routing.asn}
-        if len(asns) > 1 and views[name].sessions.peerings:
-            message = f"{name} has uplinks to the ASNs {listed(sorted(asns))}, and uses only one."
-            hint = "turn `path-selection multipath aspath-ignore` on"
-            sources = views[name].policy.ASPATH_IGNORE_SOURCE, *routing.ASN_SOURCES
-            yield fault_at(network.site.switches[name], message, hint, *sources)
+        view = views[name]
+        asns = {upper: asn for upper in sorted(uppers) if (asn := views[upper].routing.asn)}
+        counts = Counter(asn for asn in asns.values() if asn != view.routing.asn)
+        if len(counts) < 2 or not view.sessions.peerings:
+            continue
+        message = f"{name} has uplinks to the ASNs {listed(sorted(counts))}, and uses only one."
+        hint = f"turn `path-selection multipath aspath-ignore` on for {name}, or use one ASN above"
+        # One spine that departs from the rest is one mistake, however many leaves it has.
+        lone = [upper for upper, asn in asns.items() if counts[asn] == 1]
+        blamed = lone[0] if len(lone) == 1 else name
+        sources = [view.policy.ASPATH_IGNORE_SOURCE] * (blamed == name)
+        switch = network.site.switches[blamed]
+        yield fault_at(switch, message, hint, *sources, *view.routing.ASN_SOURCES)
 
 
 @rule("bgp-weight-inbound", Severity.WARNING)

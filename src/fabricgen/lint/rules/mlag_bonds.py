@@ -1,5 +1,6 @@
 """The hardware of an MLAG pair, and the bonds that its two leaves present as one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -69,19 +70,26 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
     MLAG does not copy settings between the leaves. The bond does not form, or what gets through
     depends on the leaf that a flow is hashed to. Another MTU alone is a warning.
     """
-    for pair in network.mlag_pairs:
-        for ours, theirs in _twins(pair):
-            for fact in (_id, _vlans, _mtu):
-                halves = fact(pair[0], ours), fact(pair[1], theirs)
-                if halves[0].words != halves[1].words:
-                    odd, peer = sorted(halves, key=lambda half: -half.origin().rank)
-                    yield Fault(
-                        odd.origin(),
-                        (odd.switch.name, peer.switch.name),
-                        f"{odd}, but its other half {peer}.",
-                        "give the bond the same settings on both leaves",
-                        is_doubtful=fact is _mtu,
-                    )
+    compared = [
+        (fact(pair[0], ours), fact(pair[1], theirs), fact is _mtu)
+        for pair in network.mlag_pairs
+        for ours, theirs in _twins(pair)
+        for fact in (_id, _vlans, _mtu)
+    ]
+    counts = Counter((half.bond, half.words) for a, b, _ in compared for half in (a, b))
+
+    def oddness(half: _Fact) -> tuple[float, ...]:
+        """Short of an override, the like bonds of other pairs tell best which half is right."""
+        rank = half.origin().rank
+        return int(rank), -counts[half.bond, half.words], rank
+
+    for a, b, is_mtu in compared:
+        if a.words != b.words:
+            odd, peer = sorted((a, b), key=oddness, reverse=True)
+            message = f"{odd}, but its other half {peer}."
+            hint = "give the bond the same settings on both leaves"
+            devices = odd.switch.name, peer.switch.name
+            yield Fault(odd.origin(), devices, message, hint, is_doubtful=is_mtu)
 
 
 @rule("mlag-model-mismatch", Severity.WARNING)

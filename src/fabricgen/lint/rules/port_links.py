@@ -137,7 +137,7 @@ def breakout_lanes(network: Network) -> Iterator[Fault]:
             yield fault_at(
                 wide.switch,
                 f"{wide} has two lanes by default, and its peer {narrow} is in a four-lane cage.",
-                "set `lanes-per-port` on the breakout: 1, or 2 for DR4 to DR1 optics",
+                "set `lanes-per-port` to 1, or to 2 for DR4 to DR1 optics; or split it in two",
                 SwitchView.breakout_source(wide.cage_number),
             )
 
