@@ -43,7 +43,7 @@ class FileSource:
             self._piped[path] = data
         return data
 
-    def read_text(self, path: Path) -> str:
+    def read_text(self, path: Path, errors: str = "strict") -> str:
         """The file as text with LF line ends. Raises OSError if it cannot be opened."""
         data = self.read_bytes(path)
         if len(data) > MAX_FILE_BYTES:
@@ -54,7 +54,7 @@ class FileSource:
                 Position(str(path)),
             )
         try:
-            return decode(data)
+            return decode(data, errors)
         except UnicodeDecodeError as error:
             raise Mistake(
                 "intent-syntax",

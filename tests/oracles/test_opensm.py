@@ -136,3 +136,24 @@ def test_the_installer_does_not_take_a_live_subnets_prefix_away(workspace, tmp_p
 
     workspace.render(edited(EXAMPLE, "mtu: 4096", "subnet_prefix: 0xfe80000000000005"))
     succeed(installer, "sm1", env=env)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("  compute:", "  storage:", "is for the subnet compute"),
+        ("mtu: 4096", "subnet_prefix: 0xfe80000000000005", "changes every GID"),
+    ],
+)
+def test_the_installer_does_not_overwrite_another_subnet(workspace, tmp_path, old, new, problem):
+    def install(text):
+        (installer,) = workspace.render(text).glob("opensm/*/install.sh")
+        env = {**os.environ, **KEYS, "OPENSM_DIR": "."}
+        options = {"cwd": tmp_path, "env": env, "capture_output": True, "text": True}
+        return subprocess.run([installer, "sm1"], **options)
+
+    assert [install(EXAMPLE).returncode for _ in range(2)] == [0, 0]
+    refused = install(edited(EXAMPLE, old, new))
+
+    assert (refused.returncode, problem in refused.stderr) == (1, True)
+    assert f"config_file {tmp_path}/partitions.conf\n" in (tmp_path / "opensm.conf").read_text()

@@ -93,3 +93,21 @@ def test_the_rest_calls_make_the_same_partitions(folder, conf):
     assert bodies[2][2] == {"pkey": "0x1", "service_level": 1, "mtu_limit": 2, "rate_limit": 2.5}
     assert install(folder, conf, "--rest").returncode == 0
     assert not (conf / "partitions.conf.user_ext").exists()
+
+
+def test_rest_calls_cannot_be_mixed_with_an_earlier_installs_partitions(folder, conf):
+    assert install(folder, conf).returncode == 0
+    refused = install(folder, conf, "--rest")
+
+    assert (refused.returncode, "old tenants" in refused.stderr) == (1, True)
+
+
+def test_a_root_file_that_has_been_emptied_is_unset(workspace, conf):
+    text = edited(example("infiniband"), "software: opensm", "software: ufm")
+    guids, options = workspace.folder / "infiniband-guids.csv", conf / "opensm/opensm.conf"
+    install(workspace.render(text) / "ufm/compute", conf)
+    assert "root_guid_file" in options.read_text()
+
+    guids.write_text(edited(guids.read_text(), "compute-spine-s03,,0x0200000100000203\n", ""))
+    install(workspace.render(text) / "ufm/compute", conf)
+    assert "root_guid_file" not in options.read_text()

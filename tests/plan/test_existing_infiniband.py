@@ -14,6 +14,7 @@ from tests.support.workspace import edited, example
 EXISTING = example("infiniband-existing")
 WITH_ROWS = edited(EXISTING, "infiniband-existing.txt", "[infiniband-existing.txt, rows.csv]")
 GPU01, GPU03 = 0x0200000200000111, 0x0200000200000311  # Their mlx5_0.
+NAS1 = 0x0200000200000511
 
 
 @pytest.fixture
@@ -24,6 +25,12 @@ def dump(workspace):
 def rewrite(dump, old, new):
     assert old in dump.read_text()
     dump.write_text(dump.read_text().replace(old, new))
+
+
+def switch_off(dump, node):
+    records = dump.read_text().split("\n\n")
+    others = (record for record in records if not re.search(rf'\d "[SH]-0{node:x}"', record))
+    dump.write_text(re.sub(rf".*-0{node:x}.*\n?", "", "\n\n".join(others)))
 
 
 def rules(compiled):
@@ -168,6 +175,52 @@ def test_rows_name_what_the_dump_does_not(workspace, dump):
     assert tenants(site)[GPU03] == "blue"
     assert nccl_devices(site, "gpu03") == "=mlx5_0,mlx5_1"
     assert site.subnets["compute"].config.roots == ("compute-switch-0200000300000202", "top")
+
+
+@pytest.mark.parametrize(
+    ("row", "advice"),
+    [
+        (f"gpu03,0,{GPU03 - 1:#018x}", f"write {GPU03:#018x}"),  # The node GUID.
+        (f"gpu3,0,{GPU03:#018x}", "did you mean `gpu03`"),
+        (f"gpu01,0,{GPU03:#018x}", "`gpu01 mlx5_0` is none of its host's rails"),
+    ],
+)
+def test_a_row_that_takes_a_port_out_of_its_tenant(workspace, dump, row, advice):
+    (workspace.folder / "rows.csv").write_text(f"device,rail,guid\n{row}\n")
+    assert any(advice in f"{each.message} {each.hint}" for each in workspace.findings(WITH_ROWS))
+
+
+def test_case_does_not_count_in_a_domain_either(workspace, dump):
+    rewrite(dump, "nas1 ", "NAS1.Lab ")
+    assert tenants(workspace.site(EXISTING.replace("nas1", "nas1.lab")))[NAS1] == "storage"
+
+
+def test_a_spine_that_is_off_for_one_dump_stays_a_root(workspace, dump):
+    workspace.commit(EXISTING)
+    lock = workspace.lock.read_text()
+    switch_off(dump, 0x0200000300000202)
+
+    assert "lacks spine2" in workspace.only_finding(EXISTING).message
+    roots = (workspace.render(EXISTING) / "opensm/compute/root-guids.conf").read_text()
+    assert "0x0200000300000202  # spine2" in roots
+    assert workspace.lock.read_text() == lock
+
+
+def test_a_replaced_spine_takes_the_old_ones_place(workspace, dump):
+    workspace.commit(EXISTING)
+    rewrite(dump, "200000300000202", "200000300000209")
+    config = workspace.site(EXISTING).subnets["compute"].config
+
+    assert [config.switches[root] & 0xF for root in config.roots] == [1, 9]
+
+
+def test_a_slow_host_that_is_off_can_still_join_ipoib(workspace, dump):
+    text = edited(EXISTING, "{clients: gpu}", "{ipoib: 10.9.0.0/24}")
+    text = edited(text, "names: nas1", "names: nas1\n    rails: {netdev: ib0}")
+    workspace.commit(text)
+    switch_off(dump, NAS1 - 1)
+
+    assert workspace.commit(text).subnets["compute"].config.partitions[-1].ipoib.rate_code == 3
 
 
 def test_a_device_name_that_is_only_a_guess_does_not_reach_nccl(workspace, dump):

@@ -15,6 +15,10 @@ def guids(workspace):
     [
         lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: ("Übersicht\n" + text).encode("cp1252"),
+        lambda text: text.replace("0111\n", '0111,"swapped\nin May"\nDevice,Rail,GUID\n').encode(),
+        lambda text: text.replace("0x0200000000000111", '="0200000000000111"').encode(),
+        lambda text: text.replace("dgx01", "DGX01.lab").encode(),
         lambda text: text.replace(",3,", ",3.0,").encode(),
         lambda text: ("GUIDs of hall 1;;\n\n" + text.replace(",", ";") + ";;\n").encode(),
         lambda text: text.replace("0x0200000000000111", "0200:0000:0000:0111").encode(),
@@ -34,6 +38,9 @@ def test_a_file_as_people_save_it_gives_the_same_subnet(workspace, guids, save):
         ("dgx01,1,2E+17", "spreadsheet"),
         ("dgx01,1,200000000000113", "spreadsheet"),
         ("dgx01,1,0x02zz", "not a GUID"),
+        ("dgx01,1,0x020000000000113", "not a GUID"),
+        ("dgx01,1", "ends before its GUID"),
+        ('dgx01,1,0x0200000000000113,"a note', "does not end"),
         ("dgx01,1,0x0200000000000111", "has the GUID of dgx01 rail 0"),
         ("dgx01,0,0x0200000000000113", "already on line 2"),
         ("dgx01,8,0x0200000000000113", "has 8 rails"),
@@ -85,3 +92,15 @@ def test_emptying_the_last_tenant_does_not_open_the_subnet(
     assert (
         default_partition in (workspace.render(text) / "opensm/compute/partitions.conf").read_text()
     )
+
+
+@pytest.mark.parametrize("tenants", ["", "tenants: {web: {id: 1, networks: {a: {vlan: 9}}}}"])
+def test_a_subnet_opens_only_by_an_edit_of_the_lock(workspace, tenants):
+    workspace.commit(INFINIBAND)
+    text = INFINIBAND.partition("tenants:")[0] + tenants
+    assert not workspace.commit(text).subnets["compute"].config.shared_ipoib
+    assert workspace.only_finding(text).position.file == str(workspace.lock)
+
+    closed = "    default-partition:\n      hosts: limited\n"
+    workspace.lock.write_text(edited(workspace.lock.read_text(), closed, ""))
+    assert workspace.commit(text).subnets["compute"].config.shared_ipoib

@@ -45,7 +45,9 @@ _VALUES = {
     "l3-vlans": r"[0-9]{1,4}",
     "management": _ADDRESS,
     "ipoib": _ADDRESS,
+    "default-partition": "limited",
     "prefix": _HEX64,
+    "roots": _HEX64,
     "guids": _HEX64,
 }
 _REQUIRED = {

@@ -26,16 +26,15 @@ def subnet_files(site: Site) -> Iterator[Output]:
         if subnet.config.software == "ufm":
             yield from _ufm_files(f"ufm/{name}", subnet.config, partitions)
         else:
-            yield from _opensm_files(f"opensm/{name}", subnet.config, partitions)
+            yield from _opensm_files(name, subnet.config, partitions)
 
 
-def _opensm_files(
-    folder: str, config: SubnetConfig, partitions: list[Partition]
-) -> Iterator[Output]:
+def _opensm_files(name: str, config: SubnetConfig, partitions: list[Partition]) -> Iterator[Output]:
+    folder = f"opensm/{name}"
     for file in _SHARED_FILES:
         text = partial(fill, f"opensm/{file}", config=config, partitions=partitions)
         yield Output(f"{folder}/{file}", text)
-    installer = partial(fill, "opensm/install.sh", config=config)
+    installer = partial(fill, "opensm/install.sh", name=name, config=config)
     yield Output(f"{folder}/install.sh", installer, EXECUTABLE)
     for manager in config.managers:
         text = partial(fill, "opensm/opensm.conf", config=config, manager=manager)

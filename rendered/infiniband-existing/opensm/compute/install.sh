@@ -13,16 +13,26 @@ here=$(dirname "$0")
 host=${1:-$(hostname -s)}
 target=${OPENSM_DIR:-/etc/opensm}
 [[ -f $here/$host/opensm.conf ]] || die "$host is no manager of this subnet: name one of sm1, sm2"
-[[ -d $target ]] || die "there is no $target: install opensm"
+[[ -d $target ]] || die "there is no $target: install opensm, or set OPENSM_DIR to the folder of its opensm.conf"
+# OpenSM would not find partitions.conf by a relative path, and would let all hosts talk.
+target=$(realpath -s "$target")
 if grep -q $'\r' "$here/partitions.conf" "$here/qos-policy.conf"; then
     die "these files have CRLF line ends, with which OpenSM drops every partition: check them out with LF"
 fi
-if grep -is '^subnet_prefix' "$target/opensm.conf" | grep -iv 0xfe80000000000000 >&2; then
-    die "that prefix would be lost, which changes every GID: put it in the intent as subnet_prefix, or delete it from $target/opensm.conf"
+installed() { awk -v key="$1" '$1 == key { value = $2 } END { print value }' "$target/opensm.conf" | tr -d '\r'; }
+if [[ -f $target/opensm.conf ]]; then
+    subnet=$(installed '#subnet')
+    [[ ! $subnet || $subnet == "compute" ]] ||
+        die "$target is for the subnet $subnet: give each subnet its own OPENSM_DIR, or delete $target/opensm.conf if it was renamed"
+    prefix=$(installed subnet_prefix)
+    prefix=${prefix:-0xfe80000000000000}
+    [[ ${prefix,,} == 0xfe80000000000000 ]] ||
+        die "the prefix $prefix would become 0xfe80000000000000, which changes every GID: put it in the intent as subnet_prefix, or delete $target/opensm.conf"
 fi
 
 options=$(<"$here/$host/opensm.conf")
 options=${options//\/etc\/opensm/"$target"}
+options+=$'\n#subnet compute'
 
 add_key() {
     local value=${!2:-}

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.opensm.ibnetdiscover import Node, Port
+from fabricgen.plan.infiniband.hostnames import HostNames
 from fabricgen.plan.infiniband.sources import DumpFile
 from fabricgen.positions import Position
 
@@ -35,25 +36,6 @@ class Adapter(NamedTuple):
     @property
     def has_kernel_name(self) -> bool:
         return bool(_KERNEL_DEVICE.fullmatch(self.device or ""))
-
-
-class HostNames:
-    """Finds the host that a hostname stands for, whatever its case and its domain."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._exact = set(names)
-        counts = Counter(map(_short, self._exact))
-        self._by_short = {_short(n): n for n in self._exact if counts[_short(n)] == 1}
-
-    def find(self, hostname: str) -> str:
-        """The hostname itself, if it is no known host's."""
-        match = None if hostname in self._exact else self._by_short.get(_short(hostname))
-        in_other_domain = match and "." in match and "." in hostname
-        return hostname if in_other_domain or not match else match
-
-
-def _short(name: str) -> str:
-    return name.partition(".")[0].lower()
 
 
 def adapters_of(dumps: list[DumpFile], hosts: HostNames) -> list[Adapter]:

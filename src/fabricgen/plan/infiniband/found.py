@@ -14,6 +14,7 @@ from fabricgen.plan.infiniband.descriptions import switch_name
 from fabricgen.plan.infiniband.found_nics import FoundNics
 from fabricgen.plan.infiniband.guids import RULE, GuidRow
 from fabricgen.plan.infiniband.ownership import Ownership
+from fabricgen.plan.infiniband.roots import hold_roots
 from fabricgen.plan.infiniband.sources import DumpFile, Rows, Sources
 from fabricgen.plan.infiniband.tiers import Tiers, find_tiers
 from fabricgen.plan.infiniband.wiring import Wiring
@@ -23,7 +24,7 @@ from fabricgen.plan.model import RailAttachment
 from fabricgen.plan.rails.fabric import attach, gpu_hosts
 from fabricgen.plan.rails.seating import SLOTS
 from fabricgen.site.model import Cable, Placement
-from fabricgen.wording import listed, quoted
+from fabricgen.wording import closest, listed, quoted
 
 _DESIGN_KEYS = ("spine_platform", *(key for key in RailFabric.model_fields if key != "hosts"))
 
@@ -52,14 +53,17 @@ def found_wiring(
         for node, switch in names.items()
         if node.guid
     }
+    roots = [switch for node, switch in names.items() if node in tiers.roots]
+    absent = hold_roots(roots, switch_rows, ledger, planning.report)
+    absent_roots = [row.device for row in absent.values()]
     fastest = max(map(_speed, file.dump.links))
     return Wiring(
         hosts=hosts,
-        switches=list(names.values()),
-        roots=[switch for node, switch in names.items() if node in tiers.roots],
+        switches=sorted([*names.values(), *absent_roots], key=natural_order),
+        roots=sorted([*roots, *absent_roots], key=natural_order),
         cables=sorted(host_cables, key=_cable_order) + sorted(uplinks, key=_cable_order),
         uplink_speed=min((cable.speed for cable in uplinks), default=fastest),
-        rows=ports | switch_rows,
+        rows=ports | switch_rows | absent,
         is_fat_tree=tiers.is_fat_tree,
     )
 
@@ -114,7 +118,8 @@ def _host_rows(
             strangers.append(row)
     if names := list(dict.fromkeys(row.device for row in strangers)):
         message = f"the fabric `{fabric}` has no {listed(map(quoted, as_ranges(names)), 'or')}"
-        hint = "remove the rows of devices that are gone"
+        match = closest(names[0], members)
+        hint = f"did you mean `{match}`?" if match else "remove the rows of devices that are gone"
         planning.report.warning("intent-unused", message, hint, strangers[0].device_position, names)
     return {identity: row for identity, row in rows.items() if row.device in hosts}
 

@@ -118,13 +118,14 @@ class FoundNics:
             widths[self._group_of[row.device]] = (row.rail or 0) + 1
         self._warn_of_missing(guids, at)
         usual_speed = min(multimode(speeds.values()), default=DEFAULT_SPEED)
+
+        def speed_of(ports: dict[int, int]) -> int:
+            # A host that is off may be the slowest, and could not join a faster IPoIB group.
+            unseen = DEFAULT_SPEED if ports else usual_speed
+            return min((speeds[guid] for guid in ports.values() if guid in speeds), default=unseen)
+
         return {
-            host: self._nic_set(
-                host,
-                ports,
-                widths[self._group_of[host]],
-                min((speeds[g] for g in ports.values() if g in speeds), default=usual_speed),
-            )
+            host: self._nic_set(host, ports, widths[self._group_of[host]], speed_of(ports))
             for host, ports in guids.items()
         }
 

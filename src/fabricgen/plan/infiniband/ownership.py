@@ -10,8 +10,9 @@ from collections.abc import Callable, Collection, Iterable
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.names import as_ranges
 from fabricgen.plan.context import Planning
-from fabricgen.plan.infiniband.descriptions import Adapter, HostNames, adapters_of
+from fabricgen.plan.infiniband.descriptions import Adapter, adapters_of
 from fabricgen.plan.infiniband.guids import GuidRow
+from fabricgen.plan.infiniband.hostnames import HostNames
 from fabricgen.plan.infiniband.sources import Rows, Sources
 from fabricgen.plan.ledger import Ledger
 from fabricgen.wording import closest, counted, listed, quoted
@@ -85,7 +86,7 @@ class Ownership:
         rows = self._sources.merged(ours, self._report)
         self._warn_of_new(ours)
         self._warn_of_absent(row for row in rows.values() if row.guid not in seen)
-        placed = {row.guid for row in (*rows.values(), *ours.values())}
+        placed = {row.guid for row in rows.values()}
         self._warn_of_strays([each for each in self._unlisted if each.guid not in placed])
         return rows
 

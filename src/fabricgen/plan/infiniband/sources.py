@@ -8,6 +8,7 @@ from fabricgen.intent.infiniband import Infiniband
 from fabricgen.opensm.ibnetdiscover import Dump, is_dump, parse_dump
 from fabricgen.plan.context import Planning
 from fabricgen.plan.infiniband.guids import RULE, GuidRow, read_guids
+from fabricgen.plan.infiniband.hostnames import HostNames
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
 
@@ -45,14 +46,15 @@ class Sources:
 
 
 def read_sources(fabric: Infiniband, planning: Planning) -> Sources:
-    sources = Sources()
+    sources, hosts = Sources(), HostNames(planning.inventory.group_of)
 
     def read_file(numbered_name: tuple[int, str]) -> None:
         index, name = numbered_name
         position = fabric.at("guids", index)
         path = Path(position.file).parent / name
         try:
-            text = planning.files.read_text(path)
+            # Excel's plain CSV is in a code page, and all that counts in these files is ASCII.
+            text = planning.files.read_text(path, errors="replace")
         except (OSError, ValueError) as error:
             message = f"{quoted(name)} cannot be read: {getattr(error, 'strerror', error)}"
             hint = "give a path from this file's folder"
@@ -61,17 +63,31 @@ def read_sources(fabric: Infiniband, planning: Planning) -> Sources:
             sources.dumps.append(_read_dump(text, str(path)))
             sources.earlier, sources.later = sources.earlier | sources.later, {}
         else:
-            sources.later.update(_read_list(text, str(path), planning.report))
+            sources.later.update(_read_list(text, str(path), hosts, planning.report))
 
     planning.report.each(enumerate(fabric.guids), read_file)
     if not sources.dumps:
         sources.merged({}, planning.report)  # Its findings need not wait for the cabling.
+    _refuse_node_guids(sources, planning.report)
     return sources
 
 
-def _read_list(text: str, file: str, report: Report) -> Rows:
+def _refuse_node_guids(sources: Sources, report: Report) -> None:
+    """OpenSM passes over a member that is no port's GUID, and says nothing."""
+    ports = [port for file in sources.dumps for port in file.dump.ports if port.guid]
+    first_ports = {port.node.guid: port.guid for port in ports if port.number == 1}
+    port_guids = {port.guid for port in ports}
+    for row in (sources.earlier | sources.later).values():
+        if row.guid in first_ports and row.guid not in port_guids:
+            message = f"{row} has an adapter's node GUID, and partitions hold port GUIDs"
+            report.error(RULE, message, f"write {first_ports[row.guid]:#018x}", row.guid_position)
+
+
+def _read_list(text: str, file: str, hosts: HostNames, report: Report) -> Rows:
     rows: Rows = {}
-    for row in read_guids(text, file, report):
+    for written in read_guids(text, file, report):
+        is_switch = written.rail is None
+        row = written if is_switch else written._replace(device=hosts.find(written.device))
         if (first := rows.setdefault((row.device, row.rail), row)) is not row:
             message = f"{row} is already on line {first.guid_position.line}"
             report.error(RULE, message, "keep one of the rows", row.device_position)

@@ -1,6 +1,6 @@
 """Plans an InfiniBand subnet: its cabling, its managers and its tenants."""
 
-from fabricgen.findings import Finding, Mistake, Severity
+from fabricgen.findings import Mistake
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.plan.context import Planning
 from fabricgen.plan.infiniband.classes import check_classes
@@ -12,6 +12,7 @@ from fabricgen.plan.infiniband.managers import (
     manager_hosts,
     manager_ports,
 )
+from fabricgen.plan.infiniband.openness import settle_openness
 from fabricgen.plan.infiniband.partitions import assign_ipoib, plan_partitions
 from fabricgen.plan.infiniband.planned import planned_wiring
 from fabricgen.plan.infiniband.sources import read_sources
@@ -63,7 +64,7 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
             guids={identity: row.guid for identity, row in wiring.rows.items()},
             managers=manager_ports(managers, wiring),
             partitions=partitions,
-            is_open=not partitions and _may_be_open(name, fabric, planning),
+            is_open=settle_openness(name, fabric, bool(partitions), planning, ledger),
         )
     )
 
@@ -73,21 +74,3 @@ def _check_other_subnets(wiring: Wiring, planning: Planning) -> None:
     for row in (row for row in wiring.rows.values() if row.guid in taken):
         message = f"the GUID of {row} is also on the fabric `{taken[row.guid]}`"
         raise Mistake(RULE, message, "give each fabric its own `guids`", row.guid_position)
-
-
-def _may_be_open(name: str, fabric: Infiniband, planning: Planning) -> bool:
-    """Of a subnet with no partition. Taking the last host out of a tenant must not open it."""
-    tenants = planning.tenancy.tenants
-    for tenant_name, tenant in tenants.items():
-        if not tenant.hosts and (tenant.gives("infiniband") or not tenant.networks):
-            message = f"`{tenant_name}` has no hosts, so no host of `{name}` can reach another"
-            hint = "give it `hosts`; with no tenants at all, every host can reach every other"
-            planning.report.warning("intent-unused", message, hint, tenant.at())
-            return False
-    if tenants:
-        message = f"no tenant has hosts on `{name}`, so all of its hosts can reach each other"
-        hint = "to keep them apart, list them in tenants' `hosts`"
-        planning.report.add(
-            Finding("intent-open-subnet", Severity.INFO, message, hint, fabric.at())
-        )
-    return True
