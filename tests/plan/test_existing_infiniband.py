@@ -195,6 +195,25 @@ def test_case_does_not_count_in_a_domain_either(workspace, dump):
     assert tenants(workspace.site(EXISTING.replace("nas1", "nas1.lab")))[NAS1] == "storage"
 
 
+def test_the_lock_follows_a_host_that_gains_a_domain(workspace, dump):
+    workspace.commit(EXISTING)
+    assert tenants(workspace.site(EXISTING.replace("nas1", "nas1.lab")))[NAS1] == "storage"
+
+
+def test_a_host_with_an_adapter_too_many_is_not_clean(workspace, dump):
+    rewrite(dump, "sm1 mlx5_0", "gpu01 mlx5_5")
+    finding = workspace.only_finding(EXISTING.replace("sm[1-2]", "sm2"))
+
+    assert finding.message.startswith("more adapters name gpu01")
+
+
+def test_a_rail_that_no_host_has_is_missed(workspace, dump):
+    rails = "names: gpu[01-04]\n    rails: {rdma: [mlx5_0, mlx5_1, mlx5_2]}"
+    finding = workspace.only_finding(edited(EXISTING, "names: gpu[01-04]", rails))
+
+    assert finding.message == "hosts of `gpu` have 3 rails, but not gpu[01-04]"
+
+
 def test_a_spine_that_is_off_for_one_dump_stays_a_root(workspace, dump):
     workspace.commit(EXISTING)
     lock = workspace.lock.read_text()

@@ -177,13 +177,26 @@ class FoundNics:
             hint = "take a new dump once they are up and named, or list their GUIDs in a CSV"
             self._report.warning("intent-guid-missing", message, hint, at, unseen)
         for name, numbers in counts.items():
-            usual = self._groups[name].wishes.count
-            usual = usual or max(multimode(filter(None, numbers.values())), default=0)
-            if short := [host for host, number in numbers.items() if 0 < number < usual]:
-                hosts = listed(as_ranges(short))
-                message = f"hosts of `{name}` have {usual} rails, but not {hosts}"
-                hint = "check the links and take a new dump, or put such hosts in their own group"
-                self._report.warning("intent-guid-missing", message, hint, at, short)
+            self._warn_of_uneven(name, numbers, at)
+
+    def _warn_of_uneven(self, name: str, numbers: dict[str, int], at: Position) -> None:
+        group = self._groups[name]
+        usual = max(multimode(filter(None, numbers.values())), default=0)
+        is_open_ended = len(group.rdma) >= _MOST_RAILS
+        wanted = group.wishes.count or (0 if is_open_ended else len(group.rdma)) or usual
+        if short := [host for host, number in numbers.items() if 0 < number < wanted]:
+            message = f"hosts of `{name}` have {wanted} rails, but not {listed(as_ranges(short))}"
+            hint = "check the links and take a new dump, or put such hosts in their own group"
+            self._report.warning("intent-guid-missing", message, hint, at, short)
+        if ample := [host for host, number in numbers.items() if number > max(usual, wanted)]:
+            self._report.warning(
+                "intent-guid-naming",
+                f"more adapters name {listed(as_ranges(ample))} than the other hosts of `{name}`",
+                "any host can claim a name, so check their cables; if they are right, put such"
+                " hosts in their own group",
+                at,
+                ample,
+            )
 
 
 def _given(wishes: Rails, key: str) -> list[str]:

@@ -30,7 +30,8 @@ class Ownership:
         self._fabric, self._members, self._sources = name, set(members), sources
         self._report, self._ledger = planning.report, ledger
         listed_guids = {row.guid for row in sources.later.values()}
-        self.held = {g: row for g, row in _read_held(ledger).items() if g not in listed_guids}
+        locked = _read_held(ledger, HostNames(planning.inventory.group_of))
+        self.held = {guid: row for guid, row in locked.items() if guid not in listed_guids}
         self._known_hosts = {row.device for row in self.held.values()}
         hosts = HostNames({*planning.inventory.group_of, *self._known_hosts})
         self.adapters = adapters_of(sources.dumps, hosts)
@@ -157,13 +158,13 @@ def _warn(
     report.warning("intent-guid-unmatched", message, hint, adapters[0].position, hosts)
 
 
-def _read_held(ledger: Ledger) -> dict[int, GuidRow]:
+def _read_held(ledger: Ledger, hosts: HostNames) -> dict[int, GuidRow]:
     held: dict[int, GuidRow] = {}
     for title, table in ledger.locked.tables.items():
         kind, _, rail = title.partition(" ")
         for host, guid in table.items() if kind == _TABLE else ():
             position = ledger.locked.positions[title, host]
-            row = GuidRow(host, int(rail), int(guid, 16), position, position)
+            row = GuidRow(hosts.find(host), int(rail), int(guid, 16), position, position)
             if (first := held.setdefault(row.guid, row)) is not row:
                 message = f"{row} and {first} both hold {guid}, as they would after a bad merge"
                 hint = "take the one that is not deployed out of the lock, and render"

@@ -73,4 +73,5 @@ def _check_other_subnets(wiring: Wiring, planning: Planning) -> None:
     taken = {guid: each.name for each in planning.plan.subnets for guid in each.guids.values()}
     for row in (row for row in wiring.rows.values() if row.guid in taken):
         message = f"the GUID of {row} is also on the fabric `{taken[row.guid]}`"
-        raise Mistake(RULE, message, "give each fabric its own `guids`", row.guid_position)
+        hint = "give each fabric its own `guids`; if it was recabled, delete it from the lock"
+        raise Mistake(RULE, message, hint, row.guid_position)
