@@ -85,8 +85,8 @@ RULES = (
     ),
     _warning(
         "guid-naming",
-        "Some hosts of a group describe their adapters as `HCA-1`, and others as `mlx5_0`.",
-        "Both join their tenants, but which rail an `HCA-n` is has to be inferred.",
+        "Hosts of a group differ in how they name their adapters, or one is named by too many.",
+        "All join their tenants, but the rail of an `HCA-n` is inferred, and a name can be false.",
     ),
     _warning(
         "guid-new",
