@@ -62,3 +62,17 @@ def test_a_change_of_routing_is_refused_until_it_is_accepted(workspace):
     workspace.commit(border(*EBGP))
 
     assert workspace.only_finding(border(EBGP[1])).rule == "intent-renumbering"
+
+
+def test_the_halves_of_two_pairs_are_not_joined_until_that_is_accepted(workspace):
+    one_host_each = "swp1-8", "swp1"
+    workspace.commit(border(one_host_each, ("leaf[1-2]", "leaf[1-4]")))
+    joined = border(("swp1-8", "swp1-2"), ("leaf[1-2]", "leaf1,leaf4"))
+
+    finding = workspace.only_finding(joined)
+    assert finding.rule == "intent-renumbering"
+    assert "puts leaf4 in another pair" in finding.message
+
+    cables = workspace.commit(joined, renumber=["dc"]).cables
+    assert {c.b_port for c in cables if c.a_device == "web1"} == {"swp1"}
+    assert {c.b_port for c in cables if c.a_device == "web2"} == {"swp2"}

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import LeafGroup
-from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.ledger import Ledger, Move
 from fabricgen.plan.model import Pairing
 
 Rack = tuple[str, ...]
@@ -49,7 +49,15 @@ def pair_leaves(group: LeafGroup, ledger: Ledger) -> dict[str, Pairing]:
     first = 1 + max((_parse(label).number for label in {**held, **table}.values()), default=0)
     seats.update((Pairing(first + i // 2, i % 2), leaf) for i, leaf in enumerate(newcomers))
     table.update((leaf, f"{seat.number}{_SIDES[seat.side]}") for seat, leaf in seats.items())
+    if moved := [leaf for leaf in leaves if not _has_kept_its_seat(leaf, ledger)]:
+        # Its bonds would get another MAC, and its hosts another second leaf.
+        cause = f"`names` puts {moved[0]} in another pair"
+        ledger.moves.append(Move(len(moved), "leaf", cause, group.at("names")))
     return {leaf: seat for seat, leaf in seats.items()}
+
+
+def _has_kept_its_seat(leaf: str, ledger: Ledger) -> bool:
+    return ledger.held(_TABLE).get(leaf) in (None, ledger.next.tables.get(_TABLE, {}).get(leaf))
 
 
 def _parse(label: str) -> Pairing:
@@ -73,6 +81,8 @@ def successor_of(
 ) -> Rack | None:
     """What a locked rack has become. None if it is gone, so that its hosts may go anywhere."""
     before, now = ledger.held("loopbacks"), ledger.next.tables.get("loopbacks", {})
+    if not all(_has_kept_its_seat(leaf, ledger) for leaf in old if leaf in now):
+        return old
     if any(leaf in now for leaf in old):
         # The rack in which each leaf that is still there has kept its side.
         for rack in (rack for rack in racks if len(rack) == len(old)):
