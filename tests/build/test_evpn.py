@@ -10,6 +10,7 @@ from tests.support.workspace import Workspace
 
 BGP, SHOP = "vrf default router bgp", "vrf shop router bgp"
 RELAY = "service dhcp-relay shop"
+LOCAL_SERVER = "172.16.0.5", "10.1.90.9"  # The relay then needs no peer.
 PAIRS = ("leaf1", "leaf2"), ("border1", "border2")
 
 
@@ -63,7 +64,7 @@ def test_both_leaves_of_a_pair_carry_what_either_needs(workspace):
     lone_link = border(("[ens1f0np0, ens1f1np1]\n            lacp_bypass: true", "[ens1f0np0]"))
     other_tenant = "tenant: shop\n            address: 198", "tenant: ops\n            address: 198"
     text = lone_link.replace(*other_tenant).replace("tenants:", "tenants:\n  ops: {id: 2}")
-    switches = workspace.site(text).switches
+    switches = workspace.site(text.replace(*LOCAL_SERVER)).switches
 
     assert "swp1" not in switches["leaf2"].tree["interface"]
     assert list(switches["leaf2"].tree["bridge"]["domain"]["br_default"]["vlan"]) == ["110", "120"]
@@ -157,9 +158,37 @@ def test_by_default_a_peer_is_sent_the_tenants_own_routes_of_its_family(switches
     }
 
 
+def test_a_peer_is_sent_moved_loopbacks_but_not_what_lies_behind_itself(workspace):
+    route = "via: 10.1.90.5", "via: 198.51.100.0"
+    text = border(route, rest=with_overrides("{match: leaf1, loopback: 10.7.7.7}"))
+    sent = permitted(workspace.site(text).switches["border1"], "198.51.100.0", "ipv4", "outbound")
+
+    assert sent.keys() == {"10.1.10.0/24", "10.1.90.0/24", "10.20.0.0/24", "10.7.7.7/32"}
+
+
+def test_a_leaf_that_gives_a_default_route_has_one_itself(switches):
+    assert "via 2001:db8:ffff:: type ipv6-address" in below(
+        switches["border2"], "vrf shop router static ::/0"
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "hops"),
+    [
+        (("description: wan2", 'import: ["::/0"]'), set()),
+        (("10.99.0.0/16, via: 10.1.90.5", '"::/0", via: "2001:db8:9::5"'), {"2001:db8:9::5"}),
+    ],
+)
+def test_a_default_route_that_is_imported_or_static_gets_no_rival(workspace, change, hops):
+    text = border(change, ("10.1.90.0/24", '10.1.90.0/24, subnet6: "2001:db8:9::/64"'))
+    vias = below(workspace.site(text).switches["border2"], "vrf shop router static ::/0 via")
+
+    assert {via.split()[0] for via in vias} == hops
+
+
 def test_filters_allow_what_they_list_and_an_empty_one_nothing(workspace):
     filters = "le 24]", "le 24, 10.0.0.0/8 ge 16]\n            export: []"
-    leaf = workspace.site(border(filters)).switches["border1"]
+    leaf = workspace.site(border(filters, LOCAL_SERVER)).switches["border1"]
 
     assert permitted(leaf, "198.51.100.0", "ipv4", "inbound") == {
         "0.0.0.0/0": {},
@@ -171,7 +200,7 @@ def test_filters_allow_what_they_list_and_an_empty_one_nothing(workspace):
 
 def test_a_long_filter_loses_no_line_to_another_of_its_number(workspace):
     prefixes = [f"10.{n // 7}.{n * n % 251}.{n % 7}/32" for n in range(1000)]
-    text = border(("0.0.0.0/0, 172.16.0.0/12 le 24", ", ".join(prefixes)))
+    text = border(("0.0.0.0/0, 172.16.0.0/12 le 24", ", ".join(prefixes)), LOCAL_SERVER)
     leaf = workspace.site(text).switches["border1"]
 
     assert permitted(leaf, "198.51.100.0", "ipv4", "inbound").keys() == set(prefixes)

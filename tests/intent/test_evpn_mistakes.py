@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.support.border import EVPN_MULTIHOMING, border, with_overrides
+from tests.support.border import EBGP, EVPN_MULTIHOMING, border, with_overrides
 from tests.support.workspace import marked_lines
 
 MARK = "  # <-"
+EXPORT_DMZ = "le 24]", "le 24]\n            export: [10.1.90.0/24]"
 
 
 def edit(old, new, *others):
@@ -58,6 +59,7 @@ MISTAKES = {
     "has the address 10.20.0.2": override("{match: leaf1, loopback: 10.20.0.2}"),
     "border1 has ASN 65000": override("{match: border1, asn: 65000}"),
     "needs an eBGP underlay": edit("ibgp", "ibgp\n    weighted_ecmp: true"),
+    "swp57 of the SN3420 cannot": edit("per_spine: 2, speed: 100G", "per_spine: 2, speed: 400G"),
     # The border
     "no leaf of this group": peer(leaf="leaf1"),
     "no tenant is named `shpo`": peer(tenant="shpo"),
@@ -67,6 +69,8 @@ MISTAKES = {
     "needs its subnet's length": peer(address="198.51.100.5"),
     "`remote_asn` is missing": peer(remote_asn=None),
     "one of the fabric's ASNs": peer(remote_asn=4200000000),
+    "64998 is one of the fabric's": peer(*EBGP) + with_overrides("{match: leaf1, asn: 64998}"),
+    "border1 runs MLAG": peer(vlan=4094),
     "which this peer does not run": peer(bgp="false"),
     "this session is IPv4": peer(export='["::/0"]'),
     "out of order": peer(export="[10.0.0.0/8 ge 24 le 16]"),
@@ -88,6 +92,17 @@ MISTAKES = {
     # Networks
     "`dhcp_relay` needs a `subnet`": edit("vlan: 120,", "vlan: 120, dhcp_relay: [10.0.0.1],"),
     "own gateway address": edit("[172.16.0.5]", "[10.1.10.1]"),
+    "is the address of leaf1": edit("[172.16.0.5]", "[10.1.10.254]"),
+    "the gateway of shop/dmz": edit("[172.16.0.5]", "[10.1.90.1]"),
+    "peer of `shop` leads to": edit("[172.16.0.5]", "[10.5.0.5]", ("[0.0.0.0/0, 172", "[172")),
+    "reply to the MLAG leaves' loopbacks": edit("[172.16.0.5]", "[172.16.0.6]", EXPORT_DMZ),
+    "reply to 10.1.10.0/24": edit("[172.16.0.5]", "[172.16.0.6]", EXPORT_DMZ, *EVPN_MULTIHOMING),
+    "its hosts join that of `shop`": edit(
+        "access: web",
+        "access: web",
+        ("[storage]", "[shop/storage]"),
+        ("tenants:", "tenants:\n  ops: {id: 2, hosts: web}"),
+    ),
     "not an IPv4 address": edit("[172.16.0.5]", '["2001:db8::5"]'),
     "for each of 2 leaves": edit("10.1.90.0/24", "10.1.90.0/30"),
     "`static` reaches too high": edit("90.0/24", "90.0/24, static: 10.1.90.9-10.1.90.253"),
@@ -102,7 +117,14 @@ MISTAKES = {
     "in no management pool": override("{match: leaf1, management: 10.0.0.1}"),
     "not within 192.168.100.64/26": override("{match: leaf1, management: 192.168.100.77/26}"),
     "has the address 192.168.100.77": override("{match: leaf*, management: 192.168.100.77}"),
+    "the management address of leaf1": switches("telemetry: {netq: 192.168.100.13}"),
+    "whose switches have no gateway": edit(
+        "192.168.100.4:", "10.0.0.4:", (", gateway: 192.168.100.1", "")
+    ),
+    "no name server": edit("ntp.example.com", "a.example.com", ("  dns: [192.168.100.2]\n", "")),
     # Settings
+    "not a usable banner": edit("Authorised use only", '"a\\0b"'),
+    "not a usable name": switches("users: {ops: {full_name: 'Ops: night'}}"),
     "not a time zone": edit("Europe/Berlin", "Berlin"),
     "neither a host name nor an address": edit("ntp.example.com", "ntp..example.com"),
     "`10.0.0.1a` is not an IPv4 address": edit("ntp.example.com", "10.0.0.1a"),

@@ -354,3 +354,8 @@
               via:
                 10.1.90.5:
                   type: ipv4-address
+            '::/0':
+              address-family: ipv6-unicast
+              via:
+                '2001:db8:ffff::':
+                  type: ipv6-address

@@ -97,6 +97,9 @@ class PrefixRange(NamedTuple):
     def exactly(cls, prefix: Route) -> "PrefixRange":
         return cls(prefix, prefix.prefixlen, prefix.prefixlen)
 
+    def admits(self, route: Route) -> bool:
+        return self.shortest <= route.prefixlen <= self.longest and self.prefix.overlaps(route)
+
 
 def _prefix_range(text: str) -> PrefixRange:
     found = re.fullmatch(r"(\S+)(?: +ge +([0-9]{1,3}))?(?: +le +([0-9]{1,3}))?", text.strip())

@@ -41,7 +41,7 @@ class Peer(Model):
     )
     default_route: bool = Field(
         False,
-        description="Give the tenant a default route to this leaf, whatever the router sends.",
+        description="Give the tenant a default route through this router, whatever it sends.",
     )
     description: Description | None = Field(
         None, description="The router's name. Default: its tenant and address."

@@ -64,6 +64,17 @@ _UserName = Annotated[
         "use up to 32 lower-case letters, digits, `-` and `_`, and not `root`",
     ),
 ]
+# A colon ends the field in /etc/passwd.
+_FullName = Annotated[
+    str,
+    patterned(
+        r"[ -&(-9;-~]{1,255}", "a usable name", "use up to 255 ASCII characters, but no ' or :"
+    ),
+]
+_Banner = Annotated[
+    str,
+    patterned(r"[^\x00-\x08\x0b-\x1f\x7f]*", "a usable banner", "take out the control characters"),
+]
 _Certificate = Annotated[
     str, patterned(r"[\w.-]{1,64}", "a certificate's id", "use up to 64 letters, digits and `-`")
 ]
@@ -75,7 +86,7 @@ class User(Model):
     role: Annotated[Literal["system-admin", "nvue-admin", "nvue-monitor"], FOLDED] | None = Field(
         None, description="What it may do. Default: `nvue-monitor`; `cumulus` keeps its own."
     )
-    full_name: _Line | None = Field(None, description="The person's name.")
+    full_name: _FullName | None = Field(None, description="The person's name.")
     password_hash: Secret | None = Field(None, description="Its password in crypt form.")
     ssh_keys: tuple[Annotated[SshKey, from_text(_ssh_key)], ...] = Field(
         (), description="Public keys, each as the line of its `.pub` file."
@@ -142,8 +153,8 @@ class Telemetry(Model):
 class Banners(Model):
     """Text shown at login."""
 
-    before_login: str | None = Field(None, description="Shown to whoever connects.")
-    after_login: str | None = Field(None, description="Shown once they are in.")
+    before_login: _Banner | None = Field(None, description="Shown to whoever connects.")
+    after_login: _Banner | None = Field(None, description="Shown once they are in.")
 
 
 class SwitchSettings(Model):

@@ -12,6 +12,7 @@ from fabricgen.build.switch import (
     ports,
     qos,
     relay,
+    servers,
     system,
     telemetry,
 )
@@ -42,6 +43,7 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
     settings = Layers(building.switch_settings, overrides.all)
     system.add_system(draft, settings)
     telemetry.add_telemetry(draft, settings)
+    servers.check_servers(draft, settings, building.report)
     ports.add_ports(draft)
     ports.add_adaptive_routing(draft)
     (ibgp if plan.ibgp_neighbors else bgp).add_underlay(draft)

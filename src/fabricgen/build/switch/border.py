@@ -1,6 +1,7 @@
 """Links and BGP sessions to external routers, and static routes."""
 
 import re
+from ipaddress import ip_network
 
 from fabricgen.addresses import format_address
 from fabricgen.build.switch.bgp import in_vrf, watched_by_bfd
@@ -8,7 +9,7 @@ from fabricgen.build.switch.draft import ENABLED, Draft
 from fabricgen.build.switch.policy import route_filter
 from fabricgen.nvue.secrets import slot_for
 from fabricgen.nvue.tree import Tree, members, merged, nested
-from fabricgen.plan.model import PlannedPeer
+from fabricgen.plan.model import PlannedPeer, PlannedRoute
 from fabricgen.positions import Origin
 
 _BFD_PROFILE = "border"
@@ -21,10 +22,18 @@ def add_peers(draft: Draft) -> None:
         if peer.wishes.bgp:
             _add_session(draft, peer)
         if peer.wishes.default_route:
-            family = f"ipv{peer.wishes.address.version}-unicast"
-            path = ("address-family", family, "route-export", "to-evpn")
-            origination = nested(path, {"default-route-origination": "enabled"})
-            draft.add(in_vrf(peer.vrf.name, origination))
+            _add_default_route(draft, peer)
+
+
+def _add_default_route(draft: Draft, peer: PlannedPeer) -> None:
+    wishes, version = peer.wishes, peer.wishes.address.version
+    path = ("address-family", f"ipv{version}-unicast", "route-export", "to-evpn")
+    draft.add(in_vrf(peer.vrf.name, nested(path, {"default-route-origination": "enabled"})))
+    # That only draws the traffic. With no way on, it would be dropped, or circle between borders.
+    default = ip_network("0.0.0.0/0" if version == 4 else "::/0")
+    is_static = any((vrf, to) == (peer.vrf, default) for vrf, to, _ in draft.plan.routes)
+    if not is_static and not any(each.admits(default) for each in wishes.imports or ()):
+        _add_route(draft, PlannedRoute(peer.vrf, default, wishes.neighbor))
 
 
 def _description(peer: PlannedPeer) -> str:
@@ -71,10 +80,14 @@ def _add_session(draft: Draft, peer: PlannedPeer) -> None:
 
 
 def add_static_routes(draft: Draft) -> None:
-    for vrf, to, via in draft.plan.routes:
-        family = f"ipv{to.version}-unicast"
-        hop = {format_address(via): {"type": f"ipv{to.version}-address"}}
-        path = ("vrf", vrf.name, "router", "static", str(to))
-        draft.add(nested(path, {"address-family": family, "via": hop}))
-        redistribution = {family: {"redistribute": {"static": ENABLED}}}
-        draft.add(in_vrf(vrf.name, {"address-family": redistribution}))
+    for route in draft.plan.routes:
+        _add_route(draft, route)
+        path = ("address-family", f"ipv{route.to.version}-unicast", "redistribute", "static")
+        draft.add(in_vrf(route.vrf.name, nested(path, ENABLED)))
+
+
+def _add_route(draft: Draft, route: PlannedRoute) -> None:
+    vrf, to, via = route
+    hop = {format_address(via): {"type": f"ipv{to.version}-address"}}
+    path = ("vrf", vrf.name, "router", "static", str(to))
+    draft.add(nested(path, {"address-family": f"ipv{to.version}-unicast", "via": hop}))

@@ -26,6 +26,7 @@ class Draft:
     asn: int
     loopback: int
     management: Prefix | None = None
+    management_gateway: int | None = None
     tree: Tree = field(default_factory=dict)
     secrets: Tree = field(default_factory=dict)
     # Kept apart from the tree, and edited in place, since most features touch every port.

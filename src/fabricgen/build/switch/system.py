@@ -57,6 +57,7 @@ def _add_management(draft: Draft) -> None:
         if pool and pool.subnet.holds(address):
             length, gateway = length or pool.subnet.length, gateway or pool.gateway
         draft.management = _checked(address, length, gateway, origin)
+        draft.management_gateway = gateway
         ipv4 = {"address": members(draft.management)}
         if gateway:
             ipv4["gateway"] = members(format_address(gateway))

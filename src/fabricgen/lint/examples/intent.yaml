@@ -263,6 +263,40 @@ intent-shared-prefix:
         hosts: lab
         subnet_manager: {hosts: lab}
 
+intent-foreign-network:
+  source: >-
+    fabricgen's own rule that a bare name means the only network so called.
+  intent: evpn-vxlan
+  replaces: |2
+                trunk: [ops/backup]
+              - {ports: swp48, speed: 25G, access: web, description: load balancer}
+
+    tenants:
+      shop:
+  fails: |2
+                trunk: [backup]  # <-
+
+    tenants:
+      shop:
+        hosts: db[01-02]
+  passes: |2
+                trunk: [ops/backup]
+
+    tenants:
+      shop:
+        hosts: db[01-02]
+
+intent-unreachable:
+  source: >-
+    fabricgen's own numbering of `pools.management`, which knows of no server in the subnet.
+  intent: evpn-border
+  replaces: |2
+      dns: [192.168.100.2]
+  fails: |2
+      dns: [192.168.100.12]  # <-
+  passes: |2
+      dns: [192.168.100.3]
+
 intent-unused:
   source: >-
     fabricgen's own intent format, as the intent reference gives it.

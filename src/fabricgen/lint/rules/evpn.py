@@ -27,7 +27,8 @@ class _Domain(NamedTuple):
             return f"the VRF {self.vrf}"
         if self.vrf:
             return f"VLAN {self.vlan} ({self.subnet} in {self.vrf})"
-        return f"VLAN {self.vlan} (route target {', '.join(self.route_targets) or 'auto'})"
+        targets = ", ".join(dict.fromkeys(self.route_targets))
+        return f"VLAN {self.vlan} (route target {targets or 'auto'})"
 
 
 class _Use(NamedTuple):

@@ -99,6 +99,16 @@ RULES = (
         "The prefix is how software on a host tells which of its ports can reach a peer.",
     ),
     _warning(
+        "foreign-network",
+        "A bare name puts a tenant's hosts in another tenant's network.",
+        "They reach that tenant's hosts, and would move if their own got a network of that name.",
+    ),
+    _warning(
+        "unreachable",
+        "The intent gives the switches no way to a server, or a DHCP server no way back.",
+        "The switches accept the setting, and the service then fails without a word.",
+    ),
+    _warning(
         "unused",
         "Something is defined that no fabric uses.",
         "It has no effect, which is often a slip of the pen.",

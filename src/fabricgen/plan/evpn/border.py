@@ -6,8 +6,9 @@ from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import Mistake, reported_at
 from fabricgen.intent.addressing import PrefixRange
 from fabricgen.intent.border import Peer, StaticRoute
-from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
+from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.mlag import check_mlag_vlan
 from fabricgen.plan.evpn.networks import Networks, check_vlan
 from fabricgen.plan.evpn.ports import PeerPort
 from fabricgen.plan.model import PlannedPeer, PlannedPort, PlannedRoute, PlannedSwitch, Vrf
@@ -28,8 +29,10 @@ def peer_ports(group: LeafGroup) -> list[PeerPort]:
 class Border:
     def __init__(self, fabric: EvpnVxlan, planning: Planning, networks: Networks) -> None:
         self._fabric = fabric
+        self._groups = fabric.leaves.values()
         self._switches = planning.plan.switches
         self._tenancy = planning.tenancy
+        self._overrides = planning.overrides
         self._networks = networks
 
     def _leaf(self, name: str, group: LeafGroup, position: Position) -> PlannedSwitch:
@@ -48,7 +51,10 @@ class Border:
     def add_peer(self, group: LeafGroup, peer: Peer) -> None:
         leaf, vrf = self._leaf(peer.leaf, group, peer.at("leaf")), self._vrf(peer)
         _check_link(peer)
-        _check_session(peer, self._fabric)
+        if peer.vlan and group.multihoming == "mlag":
+            check_mlag_vlan(leaf, peer.vlan, peer.at("vlan"))
+        _check_session(peer)
+        self._check_remote_asn(peer)
         exports = self._own_routes(peer) if peer.exports is None else peer.exports
         planned = PlannedPeer(peer, vrf, peer.mtu or self._fabric.mtu.host, exports)
         for other in leaf.peers:
@@ -62,15 +68,33 @@ class Border:
         leaf.peers.append(planned)
         leaf.vrfs.setdefault(vrf)
 
+    def _check_remote_asn(self, peer: Peer) -> None:
+        fabric, asn = self._fabric, peer.remote_asn
+        pool = fabric.pools.asns[:1] if fabric.routing == "ibgp" else fabric.pools.asns
+        if asn and (asn in pool or asn in self._overridden("asn", fabric.spines, *self._groups)):
+            message = f"{asn} is one of the fabric's ASNs, whose routes its holder drops"
+            hint = "keep `pools.asns` and the overrides' `asn` clear of it"
+            raise Mistake("intent-conflict", message, hint, peer.at("remote_asn"))
+
+    def _overridden(self, key: str, *owners: Spines | LeafGroup) -> list[int]:
+        given = self._overrides.giving(key, (name for owner in owners for name in owner.names))
+        return [getattr(ranked.override, key) for ranked in given.values()]
+
     def _own_routes(self, peer: Peer) -> tuple[PrefixRange, ...]:
         """Unfiltered, a peer would be sent every host's address and what other peers offer."""
-        groups, networks = self._fabric.leaves.values(), self._networks.of_tenant(peer.tenant)
+        networks = self._networks.of_tenant(peer.tenant)
         subnets = (ip_network(str(f.subnet)) for network in networks for f in network.families)
-        routes = (r.to for g in groups for r in g.static_routes if r.tenant == peer.tenant)
-        own = [PrefixRange.exactly(prefix) for prefix in (*subnets, *routes) if prefix.prefixlen]
-        if any(n.dhcp_servers for n in networks) and any(g.multihoming == "mlag" for g in groups):
+        routes = [r for g in self._groups for r in g.static_routes if r.tenant == peer.tenant]
+        # Told of what lies behind itself, the router might send that back here.
+        static = {r.to for r in routes} - {r.to for r in routes if r.via == peer.neighbor}
+        own = [PrefixRange.exactly(prefix) for prefix in (*subnets, *static) if prefix.prefixlen]
+        with_mlag = [group for group in self._groups if group.multihoming == "mlag"]
+        if with_mlag and any(network.dhcp_servers for network in networks):
             # An MLAG leaf relays from its loopback, which the server has to be able to answer.
-            own.append(PrefixRange(ip_network(str(self._fabric.pools.loopbacks)), 32, 32))
+            pool = self._fabric.pools.loopbacks
+            own.append(PrefixRange(ip_network(str(pool)), 32, 32))
+            outside = (a for a in self._overridden("loopback", *with_mlag) if not pool.holds(a))
+            own += (PrefixRange.exactly(ip_network(address)) for address in outside)
         same_family = (each for each in own if each.prefix.version == peer.address.version)
         return tuple(sorted(set(same_family)))
 
@@ -128,7 +152,7 @@ def _check_link(peer: Peer) -> None:
         raise Mistake("intent-conflict", message, hint, peer.at("neighbor"))
 
 
-def _check_session(peer: Peer, fabric: EvpnVxlan) -> None:
+def _check_session(peer: Peer) -> None:
     if not peer.bgp:
         if key := next(filter(peer.gives, _BGP_KEYS), None):
             message = f"`{key}` is for BGP, which this peer does not run"
@@ -137,11 +161,6 @@ def _check_session(peer: Peer, fabric: EvpnVxlan) -> None:
     if not peer.remote_asn:
         hint = "add the router's ASN, or `bgp: false`"
         raise Mistake("intent-missing-key", "`remote_asn` is missing", hint, peer.at())
-    own = fabric.pools.asns[:1] if fabric.routing == "ibgp" else fabric.pools.asns
-    if peer.remote_asn in own:
-        message = f"{peer.remote_asn} is one of the fabric's ASNs, whose routes its holder drops"
-        hint = "keep `pools.asns` clear of it"
-        raise Mistake("intent-conflict", message, hint, peer.at("remote_asn"))
     for key, filters in (("import", peer.imports), ("export", peer.exports)):
         for index, (prefix, _, _) in enumerate(filters or ()):
             if prefix.version != peer.address.version:

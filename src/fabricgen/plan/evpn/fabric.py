@@ -8,6 +8,7 @@ from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn import mlag, underlay
 from fabricgen.plan.evpn.border import Border, check_subinterfaces, peer_ports
+from fabricgen.plan.evpn.dhcp_servers import check_dhcp_servers
 from fabricgen.plan.evpn.downlinks import (
     add_networks,
     bridging_of,
@@ -65,11 +66,12 @@ class _EvpnPlanner:
                 asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
                 underlay.check_routing(fabric)
-            with report.step():
-                spine_ports = self._plan_spines()
+            spines = self._add_switches(fabric.spines, "spine")
             for group in fabric.leaves.values():
                 with report.step():
                     self._plan_leaves(group)
+            with report.step():
+                spine_ports = self._plan_spines(spines)
             with report.step():
                 self._connect_hosts()
             for pair in self._mlag_pairs:
@@ -96,6 +98,7 @@ class _EvpnPlanner:
             switch.management = management.get(name)
             switch.multihoming = multihoming and switch.role == "leaf"
         self._connect_spines(spine_ports)
+        check_dhcp_servers(planned, overrides, report)
 
     def _name_switches(self) -> list[str]:
         """Take the names of all switches, and return the leaves'."""
@@ -131,14 +134,15 @@ class _EvpnPlanner:
                 self._planning.check_release(self._fabric, owner.platform, switch.name)
         return switches
 
-    def _plan_spines(self) -> Table:
+    def _plan_spines(self, switches: list[PlannedSwitch]) -> Table:
         spines = self._fabric.spines
-        switches = self._add_switches(spines, "spine")
         ports = resolve_ports(spines.platform, [spines], self._report).of(spines)
         ports = ports or whole_cages(spines.platform)
         for switch in switches:
             switch.reserved = ports
-        return underlay.assign_spine_ports(self._fabric, spines.platform, ports, self._ledger)
+        # Uplinks that their own leaves cannot have are reported already.
+        groups = [g for g in self._fabric.leaves.values() if self._uplinks.keys() >= set(g.names)]
+        return underlay.assign_spine_ports(spines, groups, ports, self._ledger)
 
     def _plan_leaves(self, group: LeafGroup) -> None:
         report = self._report

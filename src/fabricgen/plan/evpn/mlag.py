@@ -9,6 +9,7 @@ from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
 from fabricgen.plan.links import connect
 from fabricgen.plan.model import PEERLINK, Mlag, Plan, PlannedBond, PlannedSwitch
 from fabricgen.plan.pools import subnet_too_small, usable
+from fabricgen.positions import Position
 from fabricgen.site.model import Cable
 from fabricgen.wording import counted
 
@@ -35,6 +36,12 @@ def check_multihoming(fabric: EvpnVxlan, group: LeafGroup) -> None:
         raise Mistake("intent-missing-key", "MLAG needs a `peerlink`", hint, position)
 
 
+def check_mlag_vlan(leaf: PlannedSwitch, vlan: int, position: Position) -> None:
+    if vlan in L3_VNI_VLANS or vlan == PEERLINK_VLAN:
+        message = f"{leaf.name} runs MLAG, which keeps VLANs 4000 to 4064 and 4094 for itself"
+        raise Mistake("intent-unsupported", message, "use another VLAN", position)
+
+
 def connect_pair(plan: Plan, group: LeafGroup, pair: Pair) -> None:
     if not (link := group.peerlink):
         return
@@ -52,11 +59,7 @@ def mirror(pair: Pair) -> None:
         add_networks(leaf, partner.networks)
         leaf.vrfs.update(partner.vrfs)
     for network in pair[0].networks:
-        if network.vlan in (*L3_VNI_VLANS, PEERLINK_VLAN):
-            message = (
-                f"{pair[0].name} runs MLAG, which keeps VLANs 4000 to 4064 and 4094 for itself"
-            )
-            raise Mistake("intent-unsupported", message, "use another VLAN", network.position)
+        check_mlag_vlan(pair[0], network.vlan, network.position)
     if (count := len(pair[0].vrfs)) > len(L3_VNI_VLANS):
         message = f"{pair[0].name} has {count} VRFs, and MLAG has VLANs for {len(L3_VNI_VLANS)}"
         hint = "spread the tenants over more pairs, or use `multihoming: evpn`"

@@ -16,6 +16,7 @@ RESERVED_VLANS = range(3725, 4000)
 class Networks:
     def __init__(self, tenancy: Tenancy, report: Report) -> None:
         self._tenancy = tenancy
+        self._report = report
         # By `tenant/name`. None stands for a network with a mistake in it.
         self._networks: dict[str, Network | None] = {}
         self._is_complete = False
@@ -78,6 +79,8 @@ class Networks:
         """The only network so called, else the one in the host's tenant."""
         found = self.candidates(reference, position)
         if len(found) == 1:
+            if host and reference != found[0]:
+                self._warn_if_foreign(found[0], host, position)
             return self._get(found[0])
         own = f"{self._tenancy.tenant_of(host)}/{reference}" if host else None
         if own in found:
@@ -89,6 +92,13 @@ class Networks:
             f"write it in full, like {found[0]}",
             position,
         )
+
+    def _warn_if_foreign(self, network: str, host: str, position: Position) -> None:
+        owner, _, name = network.partition("/")
+        if (tenant := self._tenancy.tenant_of(host)) not in (None, owner):
+            message = f"`{tenant}` has no network `{name}`, so its hosts join that of `{owner}`"
+            hint = f"add one to `{tenant}`, or write {network} if that is meant"
+            self._report.warning("intent-foreign-network", message, hint, position)
 
     def of_tenant(self, tenant: str) -> list[Network]:
         return [self._get(name) for name in self._networks if name.startswith(f"{tenant}/")]

@@ -3,9 +3,9 @@
 from functools import partial
 
 from fabricgen.addresses import format_address
-from fabricgen.catalog.switches import EthernetPlatform, Port
+from fabricgen.catalog.switches import Port
 from fabricgen.findings import Mistake
-from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
+from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Move, address_of, numbered
 from fabricgen.plan.lock import Table
 from fabricgen.plan.overrides import Overrides
@@ -110,12 +110,11 @@ def assign_uplinks(
 
 
 def assign_spine_ports(
-    fabric: EvpnVxlan, platform: EthernetPlatform, ports: tuple[Port, ...], ledger: Ledger
+    spines: Spines, groups: list[LeafGroup], ports: tuple[Port, ...], ledger: Ledger
 ) -> Table:
     """The port for each link of each leaf, which is the same on every spine."""
-    spines = fabric.spines
+    platform = spines.platform
     position = spines.at("ports" if spines.ports else "platform")
-    groups = list(fabric.leaves.values())
     needed = sum(len(list(group.names)) * group.uplinks.per_spine for group in groups)
 
     def demand(group: LeafGroup) -> Demand:
