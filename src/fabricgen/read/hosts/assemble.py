@@ -41,7 +41,7 @@ def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
     hardware = {o.name: settle(o.files, map(_host_end, cables[o.name])) for o in owners}
     for owner in owners:
         _share_settings(hardware[owner.name], cables[owner.name], site)
-    census = Census(hardware.values())
+    census = Census(hardware.values(), site.switches.values())
 
     for owner in owners:
         own, origins = hardware[owner.name], Origins(Origin(owner.files[-1].at(1)))

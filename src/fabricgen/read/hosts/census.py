@@ -1,22 +1,28 @@
-"""Ranks the settings of existing hosts by how unusual they are, so that lint blames the odd one."""
+"""Ranks the settings of existing hosts by how unusual they are, so that lint blames the odd one.
+
+A setting is as unusual as the share of like NICs, or of the switches, that disagree with it.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 
+from fabricgen.catalog.switches import parse_port_name
 from fabricgen.positions import Origin
+from fabricgen.qos import DEFAULT_DSCP_MAP, PortQos
 from fabricgen.read.hosts.devices import Hardware
 from fabricgen.read.hosts.notes import Fact, number_in
+from fabricgen.site.model import Switch
 
-_RECIPE_PRIORITY = 3
-_RECIPE = {"pfc": frozenset({_RECIPE_PRIORITY}), "trust": "dscp", "cnp": 48}
+_RECIPE = PortQos("lossless", True, DEFAULT_DSCP_MAP, frozenset({3}), cable_length=0)
+_CNP_PRIORITY = 6
 _TOS_KEYS = ("traffic class", "cm tos", "env NCCL_IB_TC", "env UCX_IB_TRAFFIC_CLASS")
-# Where all hosts agree, a departure from NVIDIA's recipe is the likelier slip, a ToS most of all.
+# Where all else is equal, a departure from NVIDIA's recipe is the likelier slip, a ToS most of all.
 _OFF_RECIPE, _OFF_RECIPE_TOS = 0.001, 0.002
 
 
 class Census:
-    def __init__(self, hosts: Iterable[Hardware]) -> None:
+    def __init__(self, hosts: Iterable[Hardware], switches: Iterable[Switch]) -> None:
         self._counts: dict[tuple[str, str], Counter[Hashable]] = defaultdict(Counter)
         for host in hosts:
             tables = [("", host.settings), *((port.name, port.settings) for port in host.ports)]
@@ -24,29 +30,50 @@ class Census:
                 family = _family(name)
                 for fact in settings.values():
                     self._counts[family, fact.key][fact.value] += 1
+        self._fabrics: dict[str, list[PortQos]] = defaultdict(list)
+        for switch in switches:
+            ports = filter(parse_port_name, switch.view.interfaces)
+            for qos in {switch.view.port(name).qos for name in ports}:
+                if qos.mode != "off":
+                    self._fabrics[switch.fabric].append(qos)
+        self._ranks: dict[tuple[str, str, Hashable], float] = {}
 
     def origin(self, fact: Fact, port: str = "") -> Origin:
-        counts = self._counts[_family(port), fact.key]
-        is_unique = fact.key.startswith(("address", "route", "rule"))
-        rarity = 0 if is_unique or not counts else 1 - counts[fact.value] / counts.total()
-        return Origin(fact.position, min(rarity + _departure(fact), 1))
+        if fact.key.startswith(("address", "route")) or fact.value is None:
+            return Origin(fact.position)
+        if (key := (_family(port), fact.key, fact.value)) not in self._ranks:
+            self._ranks[key] = self._rank(*key)
+        return Origin(fact.position, self._ranks[key])
 
     def missing(self, file: Fact) -> Origin:
-        """The origin of a variable that a file leaves out."""
-        return Origin(file.position, _OFF_RECIPE_TOS)
+        """The origin of a variable that a file leaves out, and that is then 0."""
+        return Origin(file.position, self._rank("", "traffic class", 0))
+
+    def _rank(self, family: str, key: str, value: Hashable) -> float:
+        counts = self._counts[family, key]
+        rarity = 1 - counts[value] / counts.total() if counts else 0
+        shares = (
+            sum(_clashes(key, value, qos) for qos in fabric) / len(fabric)
+            for fabric in self._fabrics.values()
+        )
+        is_off = _clashes(key, value, _RECIPE) or key.startswith("reacts") or "PRIO_MASK" in key
+        slip = is_off * (_OFF_RECIPE_TOS if key in _TOS_KEYS else _OFF_RECIPE)
+        return max(rarity, min(shares, default=0)) * (1 - 2 * _OFF_RECIPE_TOS) + slip
 
 
 def _family(port: str) -> str:
     return re.sub(r"\d+", "", port)
 
 
-def _departure(fact: Fact) -> float:
-    family, _, rest = fact.key.partition(" ")
-    if fact.key in _TOS_KEYS:
-        return _OFF_RECIPE_TOS * ((number_in(fact.value) or 0) >> 5 != _RECIPE_PRIORITY)
-    if family == "dscp" and rest.isdigit():
-        return _OFF_RECIPE * bool(fact.value != int(rest) // 8)
-    if family == "reacts" or "PRIO_MASK" in rest:
-        return _OFF_RECIPE
-    usual = _RECIPE["cnp"] if rest.startswith("CNP_DSCP") else _RECIPE.get(fact.key, fact.value)
-    return _OFF_RECIPE * bool(fact.value != usual)
+def _clashes(key: str, value: Hashable, port: PortQos) -> bool:
+    number = number_in(value) or 0
+    if key in _TOS_KEYS:
+        dscp = number >> 2 & 63
+        return not (port.pauses(dscp) if port.pfc else port.priority_of(dscp))
+    if key == "cnp" or key.startswith("firmware CNP_DSCP"):
+        dscp = number & 63
+        return not (port.queue_of(dscp).strict if port.queues else dscp // 8 == _CNP_PRIORITY)
+    if found := re.fullmatch(r"dscp (\d+)", key):
+        return port.dscp_map[int(found[1]) & 63] != value
+    theirs = {"pfc": port.pfc, "trust": "dscp" if port.trusts_dscp else "pcp"}
+    return theirs.get(key, value) != value

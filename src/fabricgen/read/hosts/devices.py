@@ -50,7 +50,7 @@ class Port:
 
     @property
     def has_qos(self) -> bool:
-        kinds = ("pfc", "trust", "dscp", "reacts", "cnp", "traffic", "cm")
+        kinds = ("pfc", "trust", "dscp", "reacts", "cnp", "traffic", "cm", "roce")
         return any(key.partition(" ")[0] in kinds for key in self.settings)
 
 

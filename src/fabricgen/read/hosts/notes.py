@@ -90,7 +90,11 @@ class Notes:
 
 
 def masked(position: Position) -> Position:
-    if found := _SECRET.search(text := position.text):
+    if re.search(r"\bsudo\s+-S", text := position.text):  # A password is piped into it.
+        start = text.index("sudo")
+        text = re.sub(r"\S", "*", text[:start]) + text[start:]
+        position = replace(position, text=text)
+    if found := _SECRET.search(text):
         return replace(position, text=text[: found.end()] + re.sub(r"\S", "*", text[found.end() :]))
     return position
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -137,14 +137,17 @@ def _share_groups(
     reading: Reading,
 ) -> None:
     """No file lists a group's hosts. They are those that have all the NICs that it sets up."""
-    needs = {group: _devices_in(files) for group, files in groups.items()}
+    devices = {name: set(ports.get(name, ())) for name in (*owners, *ports)}
+    for name, owner in owners.items():
+        devices[name] |= {fact.device.name for notes in owner.files for fact in notes.facts}
+    anywhere = set[str]().union(*devices.values())
+    needs = {group: _devices_in(files) & anywhere for group, files in groups.items()}
     unused = dict(groups)
-    for name in dict.fromkeys((*owners, *ports)):
-        owner = owners.get(name, Owner(name))
-        has = ports.get(name, set()) | {f.device.name for n in owner.files for f in n.facts}
+    for name, has in devices.items():
         if group := _group_of(name, has, needs):
+            owner = owners.setdefault(name, Owner(name))
             owner.group = group
-            _share(groups[group], owners.setdefault(name, owner))
+            _share(groups[group], owner)
             unused.pop(group, None)
     for group, files in unused.items():
         _share(files, owners.setdefault(group, Owner(group, group)))
@@ -152,19 +155,17 @@ def _share_groups(
 
 
 def _devices_in(files: list[Notes]) -> set[str]:
-    """The netdevs that files set up, or else the RDMA devices that they list."""
     facts = [fact for notes in files for fact in notes.facts]
     netdevs = {f.device.name for f in facts if f.device.kind == "netdev" and f.device.name}
     lists = (fact.value for fact in facts if fact.key == "env NCCL_IB_HCA")
-    return netdevs or {name for text in lists for name in listed_devices(text)}
+    return netdevs | {name for text in lists for name in listed_devices(text)}
 
 
-def _group_of(host: str, has: Collection[str], needs: dict[str, set[str]]) -> str:
-    def fit(group: str) -> tuple[bool, bool, int]:
-        has_all = bool(needs[group]) and needs[group].issubset(has)
+def _group_of(host: str, has: set[str], needs: dict[str, set[str]]) -> str:
+    def fit(group: str) -> tuple[int, bool]:
         stem = re.sub(r"[-_]?\d.*", "", host)
         is_namesake = bool(stem) and (host.startswith(group) or group.startswith(stem))
-        return is_namesake, has_all, len(needs[group]) * has_all
+        return len(needs[group]) * (needs[group] <= has), is_namesake
 
     best, *others = sorted(needs, key=fit, reverse=True)
     return best if any(fit(best)) and all(fit(each) != fit(best) for each in others) else ""

@@ -30,6 +30,7 @@ _MESSAGE = re.compile(
 )
 _SHEBANG = re.compile(r"#!.*?(\b(?:ba|da|k|z)?sh\b|$)", re.MULTILINE)
 _SCRIPT_SUFFIXES = ("", ".sh", ".bash", ".local", ".txt", ".bak", ".sbatch")
+_RECIPES = ("Makefile", "Dockerfile", "Vagrantfile", "README")
 _BOOT_HOOK = re.compile(
     r"rc\.local|start-hook|/(?:init\.d|if-up\.d|[\w-]*dispatcher[\w.]*|per-boot|cron[\w.]*)/"
 )
@@ -42,8 +43,8 @@ _WORD = re.compile(r"[^\s;)]*")
 
 def is_script(source: Source) -> bool:
     shebang = _SHEBANG.match(source.text)
-    is_shell = bool(shebang[1]) if shebang else source.path.suffix in _SCRIPT_SUFFIXES
-    if not is_shell or source.path.suffix == ".j2" or source.path.name.endswith("file"):
+    has_script_name = source.path.suffix in _SCRIPT_SUFFIXES and source.path.name not in _RECIPES
+    if not (shebang[1] if shebang else has_script_name) or source.path.suffix == ".j2":
         return False
     code = _COMMENT.sub("", source.text)
     return bool(_OF_INTEREST.search(code) or _SETS_A_NIC.search(code) or _is_hook(source))

@@ -130,6 +130,7 @@ class Expander(ABC):
         if part.index and self.value(part.index).text in ("@", "*"):
             return [*map(unknown.saying, array)] if part.prefix == "!" else [*array.values()]
         key = self._key(part.index) if part.index else "0"
+        key = str(len(array) + int(key)) if re.fullmatch(r"-\d+", key) else key
         is_open_ended = UNKNOWN in array or not all(each.is_known for each in array.values())
         if part.prefix == "!" or key == UNKNOWN or (key not in array and is_open_ended):
             return [unknown]
