@@ -10,19 +10,26 @@ from fabricgen.api import compile_intent, read_configs
 from fabricgen.discovery import discover
 from fabricgen.files import FileSource
 from fabricgen.host.effective import nic_qos
+from fabricgen.lint.linter import Linter
+from fabricgen.lint.policy import Policy
+from fabricgen.read import hosts
+from fabricgen.read.source import Reading
 from tests.support.workspace import ROOT, Workspace, spectrum_x
 
 RENDERED = sorted(folder.name for folder in (ROOT / "rendered").iterdir())
 
 
 def small(group="", rest="", fabric=""):
-    fabric = f"max_hosts: 3; {fabric}"
+    fabric = f"hosts_per_unit: 4; max_hosts: 4; {fabric}"
     return spectrum_x(fabric, "gpu[1-3]", group, rest, count=2)
 
 
 def sources_in(folder):
     (sources,) = discover([folder], FileSource()).sites
-    return sources
+    # Each switch is there in two forms, and one is enough.
+    return [
+        each for each in sources if not re.search(r"(switches|breakouts)/.*yaml", str(each.path))
+    ]
 
 
 def network_of(host):
@@ -143,7 +150,18 @@ FAULTS = {
 @pytest.fixture(scope="module")
 def rendered(tmp_path_factory):
     folders = {group: Workspace(tmp_path_factory.mktemp("site")) for group in FAULTS}
-    return {group: sources_in(each.render(small(group))) for group, each in folders.items()}
+    sources = {group: sources_in(each.render(small(group))) for group, each in folders.items()}
+    return {
+        group: (read_configs(every).site, list(filter(hosts.recognises, every)))
+        for group, every in sources.items()
+    }
+
+
+def findings_with(site, host_files):
+    """As `lint` gives them, without reading the switches again."""
+    reading = Reading(site=replace(site, hosts={}))
+    hosts.read(host_files, reading)
+    return [*Linter(Policy([])).lint(reading.site), *reading.report.findings]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +169,7 @@ def rendered(tmp_path_factory):
     [(group, *fault) for group, faults in FAULTS.items() for fault in faults],
 )
 def test_a_planted_fault_is_found_at_its_line(rendered, group, file, pattern, new, rule):
-    sources = rendered[group]
+    site, sources = rendered[group]
     files = [each for each in sources if re.search(rf"/(etc|usr)/.*{file}", str(each.path))]
     places = [(each, found) for each in files for found in re.finditer(pattern, each.text)]
     source, place = random.Random(pattern + new).choice(places)
@@ -160,6 +178,6 @@ def test_a_planted_fault_is_found_at_its_line(rendered, group, file, pattern, ne
     edited = [replace(each, text=text) if each is source else each for each in sources]
 
     line = text.count("\n", 0, place.start(1)) + 1
-    assert [(f.rule, f.position.file, f.position.line) for f in read_configs(edited).findings] == [
+    assert [(f.rule, f.position.file, f.position.line) for f in findings_with(site, edited)] == [
         (rule, str(source.path), line)
     ]

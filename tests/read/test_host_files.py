@@ -65,6 +65,8 @@ def nics(compiled, host="site"):
         (["gpu01/eth0.yaml", "gpu01/60-roce-v2.yaml", "gpu01/cx7.yaml"], "gpu01"),
         (["gpu01/50-bond0.yaml", "gpu01/99-net2.yaml", "gpu01/ib0.yaml"], "gpu01"),
         (["anna/etc/netplan/a.yaml", "anna/opt/roce/node7.yaml", "anna-extra.yaml"], "anna"),
+        (["etc/backups/gpu01/a.yaml", "etc/backups/gpu02/a.yaml"], "gpu01 gpu02"),
+        (["rack1/gpu01.yaml", "rack1/gpu02.yaml", "gpu03/try2.yaml"], "gpu01 gpu02 gpu03"),
         (["one.yaml", "two.yaml"], "site"),
     ],
 )
@@ -145,7 +147,8 @@ def test_ip_link_gives_the_mtus_of_the_ports_that_are_up(lint, indent):
         link("eth1", 1500),
         link("eth0", 9216, "UP"),
     ]
-    text = f"me@gpu01:~$ ip -j link\n{json.dumps(links, indent=indent)}\nme@gpu01:~$ "
+    output = json.dumps(links, indent=indent, sort_keys=bool(indent))
+    text = f"me@gpu01:~$ ip -j link\n{output}\nme@gpu01:~$ "
 
     compiled = lint({**CABLED, "links.json": text})
 
@@ -304,6 +307,27 @@ def test_a_line_that_is_not_followed_is_listed_and_the_rest_is_checked(lint, lin
     assert found(compiled) == [("host-line-not-followed", 2), ("pfc-with-link-pause", 3)]
     assert any(skipped.what.endswith("a.sh:2") for skipped in compiled.skipped)
     assert all(Setting.PFC in n.roce.unknown for n in nics(compiled).values() if n.netdev != "eth0")
+
+
+def test_a_paste_with_colours_and_hard_spaces_is_read(lint):
+    paste = qos_output().replace(" ", "\xa0").replace("enabled", "\x1b[01;31m\x1b[Kenabled\x1b[m")
+
+    assert nics(lint({"eth0.txt": paste}))["eth0"].roce.pfc == {3}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("cma_roce_tos -t 26\n", "cma_roce_tos -t 106\n"),
+        ("D=26\ncma_roce_tos -t $D\n", "D=26\ncma_roce_tos -t $D\n"),
+    ],
+)
+def test_a_dscp_for_a_tos_is_fixed_only_where_it_can_be_nothing_else(tmp_path, before, after):
+    (script := tmp_path / "roce.sh").write_text(QOS + before)
+
+    run("lint", "--fix", script)
+
+    assert script.read_text() == QOS + after
 
 
 def test_a_script_is_never_run(lint, tmp_path):

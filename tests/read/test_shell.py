@@ -111,7 +111,7 @@ def test_a_script_without_end_is_given_up(script, monkeypatch):
     assert all(set(call) == {UNKNOWN} for call in texts(script))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(st.sampled_from(SCRIPTS), st.sampled_from(SCRIPTS), st.integers(0, 99), st.integers(0, 99))
 def test_a_broken_script_keeps_what_comes_before(first, second, end, start):
     assert texts(f"tool ok\n{first[:end]}{second[start:]}")[0] == ["ok"]

@@ -1,5 +1,6 @@
 """The places where a host is given a ToS byte."""
 
+import re
 from collections.abc import Iterator
 
 from fabricgen.findings import Fix
@@ -11,7 +12,9 @@ from fabricgen.positions import Origin, culprit
 from fabricgen.qos import Setting
 
 VARIABLES = ("NCCL_IB_TC", "UCX_IB_TRAFFIC_CLASS", "NCCL_IB_FIFO_TC")
+ROCE_DSCPS = (24, 26)
 _DSCPS = range(64)
+_TAKES_TOS = re.compile(r"NCCL_IB_|UCX_IB_|traffic_class|roce_tos")
 
 
 def conflicting_tos(sender: Sender) -> Iterator[Fault]:
@@ -41,7 +44,14 @@ def conflicting_tos(sender: Sender) -> Iterator[Fault]:
 
 
 def as_tos(dscp: int, origin: Origin) -> Fix | None:
-    """The cure for a DSCP where a ToS byte belongs, if the number itself stands at the origin."""
+    """The cure for a DSCP where a ToS byte belongs, if the number itself stands at the origin.
+
+    A script's variable may be a DSCP in its other uses, so that is left alone.
+    """
     at = origin.position
     is_written = at.text[at.column - 1 : at.column - 1 + at.width] == str(dscp)
-    return Fix(str(dscp), str(dscp << 2 | ECN_CAPABLE)) if is_written else None
+    return (
+        Fix(str(dscp), str(dscp << 2 | ECN_CAPABLE))
+        if is_written and _TAKES_TOS.search(at.text)
+        else None
+    )

@@ -11,14 +11,13 @@ from fabricgen.host.effective import (
     runs_nccl_on_roce,
 )
 from fabricgen.lint.rule import Fault, rule
-from fabricgen.lint.tos import VARIABLES, as_tos
+from fabricgen.lint.tos import ROCE_DSCPS, VARIABLES, as_tos
 from fabricgen.lint.traffic import Network, Sender
 from fabricgen.nvue.qos_view import DEFAULT_CABLE_LENGTH
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.site.model import Host
 
-_ROCE_DSCPS = (24, 26)
 _UCX_TOS = 106
 _ETHERNET_MTU = 1500
 _SMALLEST_PORT_MTU_LIMIT = 9216
@@ -47,7 +46,7 @@ def dscp_as_tos(network: Network) -> Iterator[Fault]:
     """
     for hosts in network.alike_hosts:
         for tos, origin in _given_bytes(hosts[0]):
-            if tos in _ROCE_DSCPS:
+            if tos in ROCE_DSCPS:
                 message = f"A ToS of {tos} on {hosts[0].name} is DSCP {tos >> 2}, not DSCP {tos}."
                 hint = f"use {tos * 4 + 2}: the ToS byte is the DSCP x 4 + 2"
                 yield Fault(

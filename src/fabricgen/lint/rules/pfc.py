@@ -14,6 +14,7 @@ from fabricgen.lint.roce_reach import (
 )
 from fabricgen.lint.rule import Fault, classification, hop_fault, link_fault, rule, undo
 from fabricgen.lint.survey import End, Traits
+from fabricgen.lint.tos import ROCE_DSCPS, as_tos
 from fabricgen.lint.traffic import Network
 from fabricgen.positions import culprit
 from fabricgen.qos import PortQos, Setting
@@ -119,7 +120,7 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
         network, lossless, lambda q, dscp: q.mode == "lossless" and not q.pauses(dscp)
     )
     for flow, hop, qos in unpaused:
-        yield hop_fault(
+        fault = hop_fault(
             flow,
             hop,
             [*classification(hop, flow.dscp), hop.origin(Setting.PFC)],
@@ -127,6 +128,9 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
             f" {qos.priority_of(flow.dscp)}, and it has {_paused(qos)}.",
             "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
         )
+        meant = (dscp for dscp in ROCE_DSCPS if dscp >> 2 == flow.dscp and qos.pauses(dscp))
+        fixes = (as_tos(dscp, flow.origin) for dscp in meant if fault.origin is flow.origin)
+        yield fault._replace(fix=next(filter(None, fixes), None))
 
 
 @rule("pfc-with-link-pause", Severity.ERROR)

@@ -15,10 +15,10 @@ from fabricgen.read.hosts.devices import Hardware, Port, settle
 from fabricgen.read.hosts.interfaces import make_interfaces
 from fabricgen.read.hosts.nics import make_nics
 from fabricgen.read.hosts.notes import Device
+from fabricgen.read.hosts.origins import HostOrigins
 from fabricgen.read.hosts.owners import Owner
 from fabricgen.read.source import Reading
 from fabricgen.site.model import Cable, Host, Site
-from fabricgen.site.origins import Origins
 from fabricgen.wording import listed
 
 # The variables whose absence a rule may blame. It is blamed on the first line of their file.
@@ -44,7 +44,7 @@ def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
     census = Census(hardware.values(), site.switches.values())
 
     for owner in owners:
-        own, origins = hardware[owner.name], Origins(Origin(owner.files[-1].at(1)))
+        own, origins = hardware[owner.name], HostOrigins(Origin(owner.files[-1].at(1)))
         programs = (port.settings.value("declared") for port in own.ports)
         interfaces = make_interfaces(own, origins, census)
         program: NetworkConfig = next(filter(None, programs), "netplan")
@@ -106,8 +106,8 @@ def _setup(host: Host, hardware: Hardware, owner: Owner, census: Census) -> NicS
         for name, fact in facts.items():
             origins.claim(census.origin(fact), family, name)
     for program, file in settings.family("file").items():
-        unset = frozenset(n for n in _MISSED if n.startswith(program.upper()) and n not in env)
-        origins.claim(census.missing(file), "env", unset)
+        for name in (n for n in _MISSED if n.startswith(program.upper()) and n not in env):
+            origins.claim(census.missing(file), "env", name)
     ports = hardware.ports
     # Who has NVIDIA's driver uses mlnx_qos.
     is_inbox = "dcb" in settings and not any("traffic class" in port.settings for port in ports)

@@ -168,8 +168,11 @@ def _spread(unnamed: list[Port], named: list[Port]) -> list[Port]:
     for other in others:
         every.inherit(other)
     with_qos = [port for port in named if port.has_qos]
-    if with_qos and all(_agree([every, port]) for port in with_qos):
-        for port in with_qos:
-            port.inherit(every)
-        return named
-    return [*named, every]
+    if not (with_qos and all(_agree([every, port]) for port in with_qos)):
+        return [*named, every]
+    if not any("netdev" in port.names for port in with_qos) and _agree(with_qos):
+        every.inherit(with_qos[0])
+        return [*named, every]
+    for port in with_qos:
+        port.inherit(every)
+    return named

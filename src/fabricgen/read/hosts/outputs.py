@@ -1,14 +1,13 @@
 """Saved or pasted output of mlnx_qos, mlxconfig, ibdev2netdev and `ip -j link`."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from itertools import count
-from typing import Any
 
 from fabricgen.positions import Position
-from fabricgen.read.hosts.notes import HOST, Device, Kind, Notes, card, number_in, prefix_in
+from fabricgen.read.hosts.links import LINKS, read_links
+from fabricgen.read.hosts.notes import HOST, Device, Kind, Notes, card, number_in
 from fabricgen.read.source import Reading, Source
 
 NETDEV = re.compile(
@@ -27,13 +26,12 @@ _SIGNS = re.compile(
     rf"|{_DEVICE_ROW}\w+\)|[* \t]*LINK_TYPE_P\d(?:[ \t]+{_FIRMWARE_VALUE})+)[ \t]*$",
     re.MULTILINE,
 )
-_LINKS = re.compile(r'\[\s*(?:\{\s*\}\s*,\s*)*\{\s*"ifindex"')
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _PREFIXED = re.compile(_FAN_OUT)
 _PROMPT = re.compile(r"(?:\(\S+\) )?\[?[\w.-]+@([A-Za-z0-9][\w.-]*)[: ][^$#]{0,200}[$#]")
 _QOS_COMMAND = re.compile(r"mlnx_qos\b.*\s(?:-i\s*|--interface[= ])([\w.-]+)")
 _CONFIG_COMMAND = re.compile(r"m(?:lx|st)config\b.*\s(?:-d|--dev)[= ]\s*([\w/:.-]+)")
 _FIRMWARE_ROW = re.compile(rf"[*\s]*(?:RO\s+)?([A-Z][A-Z0-9_]+)((?:\s+{_FIRMWARE_VALUE}){{1,3}})")
-_VIRTUAL = re.compile(r"veth|docker|br|virbr|cali|cni|flannel|cilium|lxc|tap|vnet|ovs|tmfifo|kube")
 _PROSE = (".md", ".rst", ".py", ".go", ".j2", ".html", ".yaml", ".yml", ".sh")
 
 
@@ -42,14 +40,21 @@ def is_output(source: Source) -> bool:
         return False
     # The cheap test first, since every file in the folder comes by here.
     words = ("trust state", "PFC conf", "Next Boot", "==>", "LINK_TYPE", '"ifindex"')
-    return any(word in source.text for word in words) and bool(
-        _SIGNS.search(source.text) or _LINKS.search(source.text)
-    )
+    if not any(word in source.text.replace("\xa0", " ") for word in words):
+        return False
+    text = _as_printed(source).text
+    has_links = '"ifindex"' in text and '"link_type"' in text and LINKS.search(text)
+    return bool(has_links or _SIGNS.search(text))
+
+
+def _as_printed(source: Source) -> Source:
+    """Without what terminals, grep and web pages add."""
+    return replace(source, text=_COLOUR.sub("", source.text).replace("\xa0", " "))
 
 
 def read_output(source: Source, reading: Reading) -> Iterator[Notes]:
     """One file may hold several commands, and several hosts."""
-    sessions: dict[str, _Session] = {}
+    source, sessions = _as_printed(source), dict[str, _Session]()
     host, offset, resume = "", 0, 0
     for number, line in enumerate(source.lines, 1):
         start, offset = offset, offset + len(line) + 1
@@ -60,8 +65,8 @@ def read_output(source: Source, reading: Reading) -> Iterator[Notes]:
             host = prompt[1]
         if host not in sessions:
             sessions[host] = _Session(Notes(source, Kind.OUTPUT, reading, host))
-        if start >= resume and line.lstrip().startswith("[") and _LINKS.match(source.text, start):
-            resume = _read_links(sessions[host].notes, start)
+        if start >= resume and line.lstrip().startswith("[") and LINKS.match(source.text, start):
+            resume = read_links(sessions[host].notes, start)
         elif start >= resume:
             sessions[host].read(line[:1000].strip(), number)
     found = [each.notes for each in sessions.values() if each.notes.facts]
@@ -142,48 +147,3 @@ class _Session:
             if self._model:
                 self.notes.add(self._card, "model", *self._model)
                 self._model = None
-
-
-def _read_links(notes: Notes, start: int) -> int:
-    """Returns where the list ends."""
-    text = notes.source.text
-    try:
-        links, end = json.JSONDecoder().raw_decode(text, start)
-    except (ValueError, RecursionError):
-        notes.pass_over("the JSON is cut off or damaged", "save it again", notes.at_offset(start))
-        return start
-    for link in links:
-        # Anything but the shape that iproute2 prints leaves this one interface out.
-        with suppress(AttributeError, KeyError, TypeError):
-            name = re.compile(rf'"ifname"\s*:\s*"{re.escape(link["ifname"])}"')
-            start = found.start() if (found := name.search(text, start)) else start
-            mtu = re.compile(r'"mtu"\s*:\s*(\d*)').search(text, start)
-            here = notes.at_offset(mtu.start(1), len(mtu[1])) if mtu else notes.at_offset(start)
-            for key, value in _link_settings(link):
-                notes.add(Device("netdev", link["ifname"]), key, value, here)
-    return end
-
-
-def _link_settings(link: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    info, flags = link.get("linkinfo", {}), link.get("flags", ["UP"])
-    kind, data = info.get("info_kind"), info.get("info_data", {})
-    is_physical = kind in (None, "bond", "vlan", "ipoib") and not _VIRTUAL.match(link["ifname"])
-    if not is_physical or "UP" not in flags or link["link_type"] not in ("ether", "infiniband"):
-        return
-    settings = {
-        "mtu": number_in(link["mtu"]),
-        "bond": "SLAVE" in flags and str(link["master"]),
-        "parent": str(link.get("link") or ""),
-        "vlan": kind == "vlan" and number_in(data["id"]),
-        "pkey": kind == "ipoib" and link.get("link") and number_in(data.get("key")),
-        "datagram": data.get("mode") == "datagram",
-        "lacp": data.get("mode") == "802.3ad",
-    }
-    yield from ((key, value) for key, value in settings.items() if value)
-    if "MASTER" in flags or link["link_type"] == "infiniband":
-        yield "kind", "bond" if "MASTER" in flags else "infiniband"
-    elif kind == "vlan" or (settings["parent"] and "." in link["ifname"]):
-        yield "kind", "vlan"
-    for each in link.get("addr_info", [])[:1]:
-        if own := each.get("scope") == "global" and prefix_in("{local}/{prefixlen}".format(**each)):
-            yield f"address {own.version}", own

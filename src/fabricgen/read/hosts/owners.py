@@ -5,15 +5,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from fabricgen.host.effective import listed_devices
 from fabricgen.read.hosts.notes import Notes
 from fabricgen.read.hosts.outputs import NETDEV
 from fabricgen.read.source import Reading
 
-# The folder above these stands for a host's `/`.
-_SYSTEM_FOLDER = re.compile(r"/(?:etc|usr/(?:local/)?(?:s?bin|lib|etc)|lib/(?:systemd|udev))/")
+# The folder above one of these paths stands for a host's `/`.
+_SYSTEM_FILE = re.compile(
+    r"/(?:usr/(?:local/)?)?(?:etc|lib)/(?:netplan|ucx|sys(?:temd|ctl)|udev|[nN]etwork|infiniband"
+    r"|profile\.d|init\.d|rc\.d|cron)[^/]*/.*|/(?:etc|usr/(?:local/)?(?:s?bin|etc))/[^/]+$"
+)
+_TOP_FOLDERS = ("etc", "usr", "opt", "root", "var", "srv", "home")
 # Folders that sort files by their kind, and name no host.
 _KIND_FOLDER = re.compile(
     r"netplan|nccl|ucx|scripts?|s?bin|system[d]?|network|sysctl.*|udev|outputs?|mlnx.qos|mlxconfig",
@@ -21,9 +25,10 @@ _KIND_FOLDER = re.compile(
 )
 _NO_HOST = re.compile(
     r"mlx5_\d+|mt\d+_pciconf\d+|(?:connectx|cx|bluefield|bf|roce_?v?|v|l|ipv|prio|port|p|nic|tc"
-    r"|dscp|vlan|mtu|step|part|ibdev2netdev|[abh])-?\d+(?![a-z0-9])|ibdev2netdev",
+    r"|net|roce|setup|dscp|vlan|mtu|step|part|[abh])-?\d+(?![a-z0-9])|ibdev2netdev",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"[A-Za-z].*\d\w*")
 _KIND_WORD = re.compile(
     r"netplan|nccl|ucx|mlnx|qos|m(?:lx|st)config|ip|j|link|addr|roce|setup|sysctl|query|conf(?:ig)?",
     re.IGNORECASE,
@@ -56,8 +61,14 @@ def sort_by_host(every: Sequence[Notes], reading: Reading) -> list[Owner]:
         elif name := notes.host or _host_in(path, root, known):
             hosts[known.get(_short(name), name)].append(notes)
         else:
-            folders = (each for each in path.parents if not _KIND_FOLDER.fullmatch(each.name))
-            loose[next(folders)].append(notes)
+            loose[_folder_of(path)].append(notes)
+    for folder, files in loose.items():
+        named = {notes: name for notes in files if (name := _name_in(paths[notes].name))}
+        # In gpu01/, one file with a number in its name is no second host.
+        if len(set(named.values())) > 1 or not _NUMBERED.fullmatch(folder.name):
+            for notes, name in named.items():
+                hosts[name].append(notes)
+            loose[folder] = [notes for notes in files if notes not in named]
 
     owners = {name: Owner(name, files=files) for name, files in hosts.items()}
     _share_folders(loose, owners, paths)
@@ -72,29 +83,31 @@ def _short(name: str) -> str:
 
 def _root_of(path: Path) -> Path | None:
     text = path.as_posix()
-    if found := [*_SYSTEM_FOLDER.finditer(text)]:
-        return Path(text[: found[-1].start()] or "/")
+    if found := _SYSTEM_FILE.search(text):
+        return Path(text[: found.start()] or "/")
     return next((each for each in path.parents if each.parent.name == "host-groups"), None)
 
 
 def _host_in(path: Path, root: Path | None, known: dict[str, str]) -> str:
-    if root:
+    """The host that a path names, of those that cables, prompts or other paths have shown."""
+    if root and path.relative_to(root).parts[0] in _TOP_FOLDERS:
         return root.name or "localhost"
     words = re.split(r"[-_. ]", path.name)
     spans = ((a, b) for a in range(len(words)) for b in range(len(words), a, -1))
     candidates = [glue.join(words[a:b]).lower() for a, b in spans for glue in "-_"]
-    candidates += (_short(parent.name) for parent in path.parents[:3])
-    if name := next((known[each] for each in candidates if each in known), ""):
-        return name
-    return _name_in(path)
+    candidates.append(_short(_folder_of(path).name))
+    return next((known[each] for each in candidates if each in known), "")
 
 
-def _name_in(path: PurePath) -> str:
+def _folder_of(path: Path) -> Path:
+    return next(each for each in path.parents if not _KIND_FOLDER.fullmatch(each.name))
+
+
+def _name_in(file: str) -> str:
     """What is left of `gpu01-netplan.yaml` or `mlnx_qos_gpu01_eth0.txt`, if it has a number."""
-    stem = _NO_HOST.sub(_drop_word, NETDEV.sub(".", path.name))
-    for part in stem.split("."):
+    for part in _NO_HOST.sub(_drop_word, NETDEV.sub(".", file)).split("."):
         words = [w for w in re.split(r"[-_ ]", part) if w and not _KIND_WORD.fullmatch(w)]
-        if words and re.fullmatch(r"[A-Za-z].*\d\w*", name := "-".join(words)):
+        if _NUMBERED.fullmatch(name := "-".join(words)):
             return name
     return ""
 
@@ -113,7 +126,7 @@ def _share_folders(
         for parent in {parent for notes in owner.files for parent in paths[notes].parents}:
             below[parent][owner.name] = owner
     for folder, files in sorted(loose.items(), key=lambda item: -len(item[0].parts)):
-        if not below[folder]:
+        if files and not below[folder]:
             name = (
                 folder.name if folder.name not in owners else f"{folder.parent.name}/{folder.name}"
             )

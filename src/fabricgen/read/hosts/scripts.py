@@ -84,7 +84,7 @@ def read_unit(source: Source, reading: Reading) -> Iterator[Notes]:
 
 
 def _read_commands(text: str, notes: Notes) -> None:
-    run = follow(text)
+    run = follow(text.replace("\xa0", " "))  # As pasted from a web page.
     seen = set(run.untaken)
     for call in (call for call in run.calls if call.program in TOOLS):
         seen.update(call.spans[-2:])

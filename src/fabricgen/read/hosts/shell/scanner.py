@@ -15,7 +15,7 @@ from fabricgen.read.hosts.shell.tree import (
 
 WORD_ENDS = " \t\n;&|<>()"
 
-_BLANKS = re.compile(r"(?:[ \t\xa0]|\\\n)*(?:#.*)?")
+_BLANKS = re.compile(r"(?:[ \t]|\\\n)*(?:#.*)?")
 _ORDINARY = re.compile(r"[\w./,:=+-]+")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _BRACED_NAME = re.compile(r"([#!](?=[\w@*]))?([A-Za-z_]\w*|\d+|[@*#?$!-])?")

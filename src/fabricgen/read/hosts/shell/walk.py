@@ -51,7 +51,7 @@ class Run:
     is_whole: bool = True
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def follow(text: str) -> Run:
     walker = _Walker()
     try:
