@@ -88,6 +88,15 @@ MISTAKES = {
     "10.1.10.5 is not another device's": route("to: 0.0.0.0/0, via: 10.1.10.5"),
     "10.1.90.1 is not another device's": route("to: 0.0.0.0/0, via: 10.1.90.1"),
     "the address of border1 itself": route("to: 0.0.0.0/0, via: 10.1.90.254"),
+    "the address of border2 itself": edit(
+        "via: 10.1.90.5",
+        "via: 198.51.100.2",
+        ("198.51.100.1/31", "198.51.100.1/29"),
+        ("neighbor: 198.51.100.0", "neighbor: 198.51.100.6"),
+        ("2001:db8:ffff::1/127", "198.51.100.2/29"),
+        ('"2001:db8:ffff::"', "198.51.100.6"),
+    ),
+    "leaf1 is in 10.1.10.0/24 itself": route("to: 10.1.10.0/24, via: 10.1.90.5"),
     "`shop` on border2": route("to: 0.0.0.0/0, via: 198.51.100.0, leaves: 'border[1-2]'"),
     # Networks
     "`dhcp_relay` needs a `subnet`": edit("vlan: 120,", "vlan: 120, dhcp_relay: [10.0.0.1],"),

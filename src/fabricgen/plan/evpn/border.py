@@ -113,17 +113,26 @@ class Border:
                 "use a peer's `neighbor`, or a host in a network that is on the leaf",
                 route.at("via"),
             )
-        self._check_not_a_leafs(route, vrf)
+        for leaf in self._switches.values():
+            if leaf.fabric is self._fabric and vrf in leaf.vrfs:
+                _check_route_beside(leaf, route, vrf)
         for leaf in leaves:
             leaf.routes.append(PlannedRoute(vrf, route.to, route.via))
 
-    def _check_not_a_leafs(self, route: StaticRoute, vrf: Vrf) -> None:
-        for leaf in self._switches.values():
-            families = (f for n in leaf.networks if n.vrf == vrf for f in n.families)
-            if any(leaf.addresses.get(family) == route.via for family in families):
-                message = f"{format_address(route.via)} is the address of {leaf.name} itself"
-                hint = "leaves take theirs from the top of the subnet, so give the router another"
-                raise Mistake("intent-conflict", message, hint, route.at("via"))
+
+def _check_route_beside(leaf: PlannedSwitch, route: StaticRoute, vrf: Vrf) -> None:
+    """A static route leads through no leaf, and to no subnet that a leaf is in."""
+    own = [peer.wishes.address for peer in leaf.peers if peer.vrf == vrf]
+    families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
+    own += (Prefix(leaf.addresses[family], family.subnet.length) for family in families)
+    if any(prefix.address == route.via for prefix in own):
+        message = f"{format_address(route.via)} is the address of {leaf.name} itself"
+        hint = "give the router's; in a network, leaves take theirs from the top of the subnet"
+        raise Mistake("intent-conflict", message, hint, route.at("via"))
+    if any(str(prefix.subnet) == str(route.to) for prefix in own):
+        message = f"{leaf.name} is in {route.to} itself, and this route would draw its traffic away"
+        hint = "give the subnet behind the router, or remove this route"
+        raise Mistake("intent-conflict", message, hint, route.at("to"))
 
 
 def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
