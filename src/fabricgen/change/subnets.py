@@ -46,8 +46,10 @@ def subnet_facts(subnet: Subnet) -> Facts:
         facts[Key("key", name)] = Fact(f"secret/{secret}", _LOSS)
     for manager in config.managers:
         port = f"{manager.device} {manager.guid:#018x}" if manager.guid else manager.device
-        value = f"priority {manager.priority} on {port}"
-        facts[Key("manager", "manager", manager.host)] = Fact(value, _HITLESS)
+        # A lone manager that was read may be named after its folder.
+        host = manager.host if manager.device or len(config.managers) > 1 else None
+        value = f"priority {manager.priority} {port}".strip()
+        facts[Key("manager", "manager", host)] = Fact(value, _HITLESS)
     for name, guid in config.switches.items():
         facts[Key("switch", "switch", name)] = Fact(f"{guid:#018x}" if guid else PRESENT, _HITLESS)
     facts.update((Key("root", "root switch", name), Fact(PRESENT, _LOSS)) for name in config.roots)
