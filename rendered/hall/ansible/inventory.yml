@@ -113,33 +113,31 @@ unit_spx_0:
 wave_1:
   hosts:
     "fe-spine1":
+    "spx-spine-s00":
 wave_2:
   hosts:
     "fe-spine2":
-    "spx-spine-s00":
+    "spx-spine-s01":
 wave_3:
   hosts:
-    "spx-spine-s01":
+    "spx-spine-s02":
 wave_4:
   hosts:
-    "spx-spine-s02":
+    "spx-spine-s03":
 wave_5:
   hosts:
-    "spx-spine-s03":
+    "fe-border1":
+    "spx-leaf-su00-r0":
 wave_6:
   hosts:
-    "fe-border1":
+    "fe-leaf1":
+    "spx-leaf-su00-r[1:3]":
 wave_7:
   hosts:
-    "fe-leaf1":
-    "spx-leaf-su00-r[0:2]":
+    "fe-leaf2":
 wave_8:
   hosts:
-    "fe-leaf2":
-    "spx-leaf-su00-r3":
-wave_9:
-  hosts:
     "sm2":
-wave_10:
+wave_9:
   hosts:
     "sm1":

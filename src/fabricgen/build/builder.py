@@ -12,16 +12,17 @@ from fabricgen.intent.root import Intent
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.plan.model import Plan
 from fabricgen.plan.overrides import Overrides
+from fabricgen.progress import tracked
 from fabricgen.site.model import Site
 
 
 def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report) -> Site:
     building = Building(report, overrides, PortScope(overrides, report), intent.switches)
-    site = Site(cables=plan.cables, placements=plan.placements)
+    site = Site(name=intent.name, cables=plan.cables, placements=plan.placements)
     raw_trees = RawTrees()
     with report.all_steps():
         check_applicable(overrides, plan, report)
-        for name, switch in plan.switches.items():
+        for name, switch in tracked(plan.switches.items(), "Building"):
             with report.step():
                 site.switches[name] = build_switch(switch, building, raw_trees)
         for subnet in plan.subnets:

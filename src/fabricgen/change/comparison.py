@@ -13,6 +13,7 @@ from fabricgen.change.switches import Transition, switch_changes, transition
 from fabricgen.change.waves import waves
 from fabricgen.findings import Skipped
 from fabricgen.names import as_ranges
+from fabricgen.progress import tracked
 from fabricgen.site.model import Host, Site, Subnet, Switch
 from fabricgen.wording import listed
 
@@ -31,7 +32,7 @@ class Comparison:
 def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     """`whole` is the site that `new` is a part of, which decides the waves."""
     result, upgraded = Comparison(), list[Transition]()
-    for old_switch, switch in _pairs(old.switches, new.switches, result):
+    for old_switch, switch in tracked([*_pairs(old.switches, new.switches, result)], "Comparing"):
         step = transition(old_switch, switch, old.is_read, new.is_read)
         result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
         if step.old != step.new:

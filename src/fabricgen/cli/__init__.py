@@ -1,19 +1,24 @@
 """The command line. Each command imports the rest late, so that `--help` stays quick."""
 
 import gc
+import sys
+from contextlib import nullcontext
 
 import click
 
+from fabricgen.cli.bars import with_bar
 from fabricgen.cli.diff import diff
+from fabricgen.cli.init import init
 from fabricgen.cli.lint import lint
 from fabricgen.cli.render import render
 from fabricgen.cli.rules import rules
 from fabricgen.cli.schema import schema
 from fabricgen.cli.trace import trace
+from fabricgen.progress import watched_by
 
 
 @click.group(
-    commands=[render, lint, diff, trace, rules, schema],
+    commands=[init, render, lint, diff, trace, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")
@@ -28,4 +33,5 @@ def cli() -> None:
 def main() -> None:
     # A run builds millions of objects and frees none, so looking for cycles only costs time.
     gc.disable()
-    cli(prog_name="fabricgen")
+    with watched_by(with_bar) if sys.stderr.isatty() else nullcontext():
+        cli(prog_name="fabricgen")

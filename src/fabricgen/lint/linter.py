@@ -11,6 +11,7 @@ from fabricgen.lint.rule import Fault, Rule
 from fabricgen.lint.traffic import Network
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
+from fabricgen.progress import tracked
 from fabricgen.site.model import Site
 from fabricgen.wording import listed
 
@@ -28,7 +29,8 @@ class Linter:
         self._groups = {name: host.group for name, host in site.hosts.items()}
         network = Network(site)
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
-        for rule in sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity)):
+        rules = sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity))
+        for rule in tracked(rules, "Linting"):
             for fault in rule.check(network) if rule.check else ():
                 by_line[fault.origin.position].append((rule, fault))
         self.skipped += _skipped(network)

@@ -11,6 +11,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.implied import with_implied
 from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.progress import tracked
 from fabricgen.read.nvue.census import Census
 from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.origins import FileOrigins
@@ -31,7 +32,7 @@ def recognises(source: Source) -> bool:
 
 def read(sources: Sequence[Source], reading: Reading) -> None:
     by_name: dict[str, list[NvueFile]] = defaultdict(list)
-    for source in sources:
+    for source in tracked(sources, "Reading"):
         file = read_nvue(source, reading.release, reading.report)
         if file.settings:
             by_name[_name_of(file)].append(file)

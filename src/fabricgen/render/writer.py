@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from fabricgen.progress import tracked
 from fabricgen.render.output import PLAIN, Output
 
 MANIFEST = "manifest.json"
@@ -80,7 +81,7 @@ class Folder:
     def check(self) -> Changes:
         """What writing would change."""
         changes = Changes(removed=[path for path in self._stale if (self._root / path).exists()])
-        for output in [*self._outputs, _manifest(self._wanted)]:
+        for output in tracked([*self._outputs, _manifest(self._wanted)], "Comparing"):
             if self._holds(output, output.text().encode()):
                 changes.unchanged += 1
             else:
@@ -121,7 +122,7 @@ class Folder:
             for parent in PurePosixPath(path).parents[:-1]:
                 with suppress(OSError):  # It stays if anything else is in it.
                     (self._root / parent).rmdir()
-        for output in self._outputs:
+        for output in tracked(self._outputs, "Writing"):
             if self._write(output):
                 changes.written.append(output.path)
             else:

@@ -136,6 +136,7 @@ class OperatorSetup:
 
 @dataclass(slots=True)
 class Site:
+    name: str = ""
     is_read: bool = False  # From existing files, so whatever they leave out is not known.
     switches: dict[str, Switch] = field(default_factory=dict)
     hosts: dict[str, Host] = field(default_factory=dict)

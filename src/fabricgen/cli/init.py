@@ -1,0 +1,123 @@
+"""`fabricgen init`."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import say
+
+# The platform, the NIC and the speed of each kind of fabric.
+_USUAL = {
+    "spectrum-x": ("SN5600", "bluefield-3", "400G"),
+    "evpn-vxlan": ("SN4600C", "", "100G"),
+    "infiniband": ("QM9700", "connectx-7", "400G"),
+}
+_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
+
+
+def _word(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not _WORD.fullmatch(value):
+        raise click.BadParameter("use letters, digits, `-`, `_` and `.`")
+    return value
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(list(_USUAL), case_sensitive=False))
+@click.argument(
+    "folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path)
+)
+@click.option(
+    "--hosts",
+    type=click.IntRange(1, 100_000),
+    default=16,
+    show_default=True,
+    help="How many hosts.",
+)
+@click.option("--rails", type=click.IntRange(1, 32), help="The NICs of each GPU host. Default: 8.")
+@click.option(
+    "--nic", callback=_word, help="Their model. Default: bluefield-3, or on InfiniBand connectx-7."
+)
+@click.option(
+    "--speed", callback=_word, help="That of a host's port. Default: 400G, or with EVPN 100G."
+)
+@click.option(
+    "--platform", callback=_word, help="The switches' model. Default: SN5600, SN4600C or QM9700."
+)
+@click.option("--release", callback=_word, help="The Cumulus Linux release. Default: 5.16.")
+@click.option("--name", callback=_word, help="The name of the intent and its files. Default: KIND.")
+def init(
+    kind: str,
+    folder: Path,
+    hosts: int,
+    rails: int | None,
+    nic: str | None,
+    speed: str | None,
+    platform: str | None,
+    release: str | None,
+    name: str | None,
+) -> None:
+    """Start a repository with an intent, editor completion, pre-commit and CI.
+
+    No file is overwritten.
+
+    \b
+    Example:
+      fabricgen init spectrum-x hall2 --hosts 64 --nic connectx-8
+    """
+    from fabricgen.starter.repository import Wishes, own_requirement, starter_files
+
+    idle: dict[str, dict[str, object]] = {"evpn-vxlan": {"rails": rails, "nic": nic}, "infiniband": {"release": release}}
+    for option in (option for option, value in idle.get(kind, {}).items() if value):
+        raise click.UsageError(f"--{option} means nothing to {kind}")
+    usual_platform, usual_nic, usual_speed = _USUAL[kind]
+    hardware = nic or usual_nic, speed or usual_speed, platform or usual_platform
+    wishes = Wishes(kind, name or kind, hosts, rails or 8, *hardware, release or "5.16")
+    requirement = own_requirement()
+    files = starter_files(wishes, requirement)
+    if os.path.lexists(folder / wishes.intent):
+        raise Unusable(f"{folder / wishes.intent} exists; choose another --name or folder")
+    _refuse_mistakes(files[wishes.intent])
+    with paths_usable():
+        for path, text in files.items():
+            say(f"{'wrote' if _create(folder / path, text) else 'kept '} {folder / path}")
+    _start_git(folder)
+    steps = [f"cd {shlex.quote(str(folder))}"] * (folder != Path())
+    steps += (f"$EDITOR {wishes.intent}", f"fabricgen render {wishes.intent}")
+    say("\nNext:\n" + "\n".join(f"  {step}" for step in steps))
+    if not requirement:
+        say("Before the first push, say in requirements.txt where CI gets fabricgen.")
+
+
+def _refuse_mistakes(intent: str) -> None:
+    from fabricgen.api import compile_intent
+
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch, "intent.yaml")).write_text(intent, encoding="utf-8")
+        compiled = compile_intent(path)
+    if compiled.has_errors:
+        problems = (f"{each.message.rstrip('.')}; {each.hint}" for each in compiled.findings)
+        raise Unusable("\n".join(dict.fromkeys(problems)))
+
+
+def _create(path: Path, text: str) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8", newline="\n") as stream:
+            stream.write(text)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _start_git(folder: Path) -> None:
+    """Unless the folder is in a repository already."""
+    git = ["git", "-C", str(folder)]
+    if shutil.which("git") and subprocess.run([*git, "rev-parse"], capture_output=True).returncode:
+        subprocess.run([*git, "init", "--quiet", "--initial-branch=main"], check=False)
