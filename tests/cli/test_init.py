@@ -35,7 +35,8 @@ def test_a_new_repository_is_clean_and_its_schema_accepts_its_intent(tmp_path, o
     (intent,) = (tmp_path / "new one/intent").iterdir()
     schema = intent.parent / re.search(r"\$schema=(.*)", intent.read_text())[1]
 
-    assert run("lint", "--strict", intent).stdout.endswith(": no findings.\n")
+    verdict = "1 note" if kind == "infiniband" else "no findings"  # It has no GUIDs yet.
+    assert run("lint", "--strict", intent).stdout.endswith(f": {verdict}.\n")
     jsonschema.validate(load(intent), json.loads(schema.read_text()))
     assert (tmp_path / "new one/.git").is_dir()
 

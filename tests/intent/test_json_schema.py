@@ -53,7 +53,7 @@ fabrics:
     max_hosts: "8"
     roce: {mode: LOSSLESS, ecn: {min: 150000}}
     pools: {asns: 65000-65100}
-switches: {ntp: 192.0.2.1}
+switches: {ntp: [192.0.2.1], users: }
 overrides:
 tenants: {7: {id: 7, hosts: gpu9}}
 """

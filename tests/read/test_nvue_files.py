@@ -177,6 +177,10 @@ def test_no_message_shows_a_secret(tmp_path, text):
     assert "hunter2" not in output
 
 
+def test_a_file_of_which_nothing_can_be_read_is_an_error():
+    assert lint_one("- set:\n" + "\ta: [\n" * 30).has_errors
+
+
 def test_a_secret_in_a_backup_is_no_finding():
     assert lint_one("nv set system aaa user a hashed-password '$6$salt$hash'").findings == []
 

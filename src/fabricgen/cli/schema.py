@@ -13,6 +13,6 @@ def schema() -> None:
     Example:
       fabricgen schema > fabricgen.schema.json
     """
-    from fabricgen.intent.root import json_schema
+    from fabricgen.intent.editor_schema import editor_schema
 
-    click.echo(json.dumps(json_schema(), indent=2))
+    click.echo(json.dumps(editor_schema(), indent=2))

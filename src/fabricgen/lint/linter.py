@@ -86,7 +86,9 @@ class Linter:
         for finding in findings:
             rule = RULES[finding.rule]
             if not self._waives(rule, rule, finding.devices):
-                yield replace(finding, severity=self._grade(rule, rule))
+                # A warning is what readers report by default. Any other severity was chosen.
+                is_own = finding.severity is not Severity.WARNING and rule.id not in self._policy.severities
+                yield finding if is_own else replace(finding, severity=self._grade(rule, rule))
 
     def unused_waivers(self) -> list[Finding]:
         findings = [

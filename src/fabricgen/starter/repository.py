@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fabricgen.addresses import Prefix, bits_for, format_address
-from fabricgen.intent.root import json_schema
+from fabricgen.intent.editor_schema import editor_schema
 
 SCHEMA = "fabricgen.schema.json"
 _FILES = {
@@ -63,7 +63,7 @@ def starter_files(wishes: Wishes, requirement: str | None) -> dict[str, str]:
     texts = {
         p: environment.get_template(f"{name}.j2").render(values) for p, name in templates.items()
     }
-    return {**texts, SCHEMA: json.dumps(json_schema(), indent=2) + "\n"}
+    return {**texts, SCHEMA: json.dumps(editor_schema(), indent=2) + "\n"}
 
 
 def _numbered(stem: str, count: int, digits: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from fabricgen.findings import Finding, Severity
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.names import as_ranges
 from fabricgen.plan.context import Planning
@@ -94,14 +95,14 @@ def _warn_of_missing(
         effects.append("a port with no GUID joins no tenant")
     if set(missing) & set(_roots(rails)):
         effects.append("OpenSM has to guess the root switches")
-    planning.report.warning(
-        "intent-guid-missing",
-        f"GUIDs are missing for {listed(as_ranges(missing))}, so"
-        f" {' and '.join(effects) or 'tools cannot show those names'}",
-        "add them to a file of `device,rail,guid` rows under `guids`",
-        fabric.at("guids"),
-        missing,
-    )
+    message = f"GUIDs are missing for {listed(as_ranges(missing))}, so"
+    message += f" {' and '.join(effects) or 'tools cannot show those names'}"
+    hint = "add them to a file of `device,rail,guid` rows under `guids`"
+    # A design that is not cabled yet has no GUIDs to give, and with no tenants it needs none.
+    is_on_paper = not fabric.gives("guids") and not planning.tenancy.tenants
+    severity = Severity.INFO if is_on_paper else Severity.WARNING
+    position = fabric.at("guids")
+    planning.report.add(Finding("intent-guid-missing", severity, message, hint, position, tuple(missing)))
 
 
 def _roots(rails: RailPlan) -> list[str]:
