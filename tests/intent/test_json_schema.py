@@ -55,7 +55,7 @@ fabrics:
     pools: {asns: 65000-65100}
 switches: {ntp: [192.0.2.1], users: }
 overrides:
-tenants: {7: {id: 7, hosts: gpu9}}
+tenants: {red: {id: 7, hosts: gpu9}}
 """
 
 

@@ -73,7 +73,10 @@ def init(
     """
     from fabricgen.starter.repository import Wishes, own_requirement, starter_files
 
-    idle: dict[str, dict[str, object]] = {"evpn-vxlan": {"rails": rails, "nic": nic}, "infiniband": {"release": release}}
+    idle: dict[str, dict[str, object]] = {
+        "evpn-vxlan": {"rails": rails, "nic": nic},
+        "infiniband": {"release": release},
+    }
     for option in (option for option, value in idle.get(kind, {}).items() if value):
         raise click.UsageError(f"--{option} means nothing to {kind}")
     usual_platform, usual_nic, usual_speed = _USUAL[kind]

@@ -87,7 +87,10 @@ class Linter:
             rule = RULES[finding.rule]
             if not self._waives(rule, rule, finding.devices):
                 # A warning is what readers report by default. Any other severity was chosen.
-                is_own = finding.severity is not Severity.WARNING and rule.id not in self._policy.severities
+                is_own = (
+                    finding.severity is not Severity.WARNING
+                    and rule.id not in self._policy.severities
+                )
                 yield finding if is_own else replace(finding, severity=self._grade(rule, rule))
 
     def unused_waivers(self) -> list[Finding]:

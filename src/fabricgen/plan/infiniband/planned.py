@@ -102,7 +102,9 @@ def _warn_of_missing(
     is_on_paper = not fabric.gives("guids") and not planning.tenancy.tenants
     severity = Severity.INFO if is_on_paper else Severity.WARNING
     position = fabric.at("guids")
-    planning.report.add(Finding("intent-guid-missing", severity, message, hint, position, tuple(missing)))
+    planning.report.add(
+        Finding("intent-guid-missing", severity, message, hint, position, tuple(missing))
+    )
 
 
 def _roots(rails: RailPlan) -> list[str]:
