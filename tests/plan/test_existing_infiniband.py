@@ -52,7 +52,7 @@ def test_an_untidy_dgx_pod_renders_with_warnings(workspace):
     config = compiled.site.subnets["compute"].config
     strays = [f.message for f in compiled.findings if f.rule == "intent-guid-unmatched"]
 
-    assert Counter(finding.severity for finding in compiled.findings) == {"warning": 7}
+    assert Counter(finding.severity for finding in compiled.findings) == {"warning": 7, "info": 1}
     assert [re.search(r"`(MT4129|ubuntu|localhost).* (\d+) ", m).groups() for m in strays] == [
         ("MT4129", "69"),
         ("ubuntu", "2"),

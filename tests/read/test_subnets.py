@@ -145,6 +145,9 @@ def test_a_standby_without_partitions_is_reported():
         ("app.conf", "log_file /var/log/app\ndaemon yes\n"),
         ("style.css", "a:hover { color: red; }\n"),
         ("notes.md", RED),
+        ("play.yml", "- hosts: ALL,!spare\n"),
+        ("app.env", "PORTS=8080:80\n"),
+        ("vendor", "0x15b3\n"),
     ],
 )
 def test_other_programs_files_are_left_alone(name, text):

@@ -27,7 +27,7 @@ def fault_at(
     word: Word, message: str, hint: str, cure: str | None = None, is_doubtful: bool = False
 ) -> Fault:
     """`cure` is what certainly belongs in the word's place."""
-    fix = None if cure is None else Fix(word.text, cure)
+    fix = None if cure is None or "\r" in word.text else Fix(word.text, cure)
     return Fault(Origin(word.position), (), message, hint, fix, is_doubtful)
 
 

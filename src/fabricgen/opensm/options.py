@@ -101,9 +101,7 @@ class OptionFile:
     @cached_property
     def engines(self) -> list[Word]:
         """The routing engines, in the order in which they are tried."""
-        word = self.word("routing_engine") or self.page.start
-        spans = (found.span() for found in re.finditer(rb"[^, \t]+", word.text.encode()))
-        return [self.page.word(word.offset + start, word.offset + end) for start, end in spans]
+        return word.parts(rb"[^, \t]+") if (word := self.word("routing_engine")) else []
 
     @cached_property
     def software(self) -> Literal["opensm", "nvidia"] | None:

@@ -95,6 +95,10 @@ class Word(NamedTuple):
         rest = self.page.data[self.offset : end if end >= 0 else None]
         return rest.partition(b"#")[2].decode(errors="replace").strip()
 
+    def parts(self, pattern: bytes) -> list["Word"]:
+        spans = (found.span() for found in re.finditer(pattern, self.text.encode()))
+        return [self.page.word(self.offset + start, self.offset + end) for start, end in spans]
+
     def seen_from(self, other: "Word") -> str:
         return self.position.seen_from(other.position)
 

@@ -223,6 +223,8 @@ def _misplaced(word: Word, block: Block) -> Problem:
     is_file = block.kind == _FILE
     choices = [*_CONTENTS[block.kind], *(() if is_file else [f"end-{block.kind}"])]
     message = f"{word} has no place {'between sections' if is_file else f'in {block.start}'}."
+    if word.text in choices and word.text not in BLOCKS:
+        return Problem(word, f"{word} is not complete.", "follow it with `:` and a value")
     meant = closest(word.text, choices)
     if meant and meant != word.text:
         is_certain = word.text.lower().replace("_", "-") == meant

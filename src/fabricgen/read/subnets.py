@@ -1,8 +1,7 @@
 """Reads InfiniBand subnets from their managers' files, and from dumps of their cabling."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
@@ -17,18 +16,16 @@ from fabricgen.positions import Origin, Position
 from fabricgen.read.opensm.cables import cables_of, topology_of
 from fabricgen.read.opensm.config import describe, names_of_ports
 from fabricgen.read.opensm.folders import Folders, home_of, page_of
+from fabricgen.read.opensm.gaps import gaps_in
 from fabricgen.read.opensm.grouping import attach_dumps, file_of, subnets_of
+from fabricgen.read.opensm.installer import needs_installer, read_installer
 from fabricgen.read.opensm.ipoib import attach_interfaces
 from fabricgen.read.opensm.kinds import Kind, kind_of
 from fabricgen.read.source import Reading, Source
-from fabricgen.site.model import Subnet
+from fabricgen.site.model import Site, Subnet
 from fabricgen.site.origins import Origins
-from fabricgen.wording import listed
 
 Sorted = dict[Kind, list[Source]]
-
-_INSTALLED_KEY = re.compile(r"^add_key (\w+) (\w+)$", re.MULTILINE)
-_KEYS_ARE_ELSEWHERE = re.compile(rb"^#.*install\.sh (adds them|puts these)", re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:
@@ -60,7 +57,8 @@ def _read_dump(source: Source, reading: Reading) -> Topology:
     dump = parse_dump(source.text)
     for line, message in dump.problems:
         hint = "run ibnetdiscover again; until then, GUIDs are not checked against it"
-        reading.report.warning("ib-dump-garbled", f"{message.capitalize()}.", hint, source.at(line))
+        sentence = f"{message[0].upper()}{message[1:]}."
+        reading.report.warning("ib-dump-garbled", sentence, hint, source.at(line))
     adapters = [port for port in dump.ports if port.node.kind == "adapter"]
     has_guids = bool(adapters) and all(port.guid for port in adapters)
     return Topology(str(source.path), dump, has_guids and not dump.problems)
@@ -77,34 +75,37 @@ def _add_subnet(
     def beside(kind: Kind) -> list[Source]:
         return [source for source in by_kind[kind] if home_of(source.path) == folder]
 
-    cables = [cable for cable in site.cables if cable.fabric == name]
-    topology = next((each.topology for each in managers if each.topology), None)
-    if topology and not cables and all(topology is not t for t in _topologies(reading)):
-        site.cables += cables_of(topology, name)
-    elif cables and not topology:
-        maps = (parse_guid_list(page_of(source)) for source in beside(Kind.NAMES))
-        switches = {entry.name: entry.guid for each in maps for entry in each.entries}
-        ports = {port: guid for guid, port in names_of_ports(managers).items()}
-        topology = topology_of(cables, switches, ports)
+    topology = _topology(name, managers, beside(Kind.NAMES), site)
     for manager in managers:
         manager.topology = topology
-
-    installers, options = beside(Kind.INSTALLER), master.options
-    keys = dict(pair for source in installers for pair in _INSTALLED_KEY.findall(source.text))
-    hides_keys = options and not installers and _KEYS_ARE_ELSEWHERE.search(options.page.data)
-    hosts = (re.search(r"name one of (.*)\"", source.text) for source in installers)
-    every_manager = {host for found in hosts if found for host in found[1].split(", ")}
+    installer, options = read_installer(beside(Kind.INSTALLER)), master.options
     files = SubnetFiles(
         tuple(managers),
         is_guessed,
-        has_every_manager=every_manager == {manager.name for manager in managers},
-        shows_keys=bool(options and not hides_keys),
+        has_every_manager=bool(installer and installer.managers == {m.name for m in managers}),
+        shows_keys=bool(options and (installer or not needs_installer(options))),
     )
     origins = _origins(str(file_of(master)))
-    config = describe(managers, topology, keys, origins)
+    config = describe(managers, topology, installer.keys if installer else {}, origins)
     site.subnets[name] = Subnet(name, _as_far_as_known(config, files, reading), origins, files)
-    for what, reason in _gaps(files, reading):
+    for what, reason in gaps_in(files, bool(site.hosts)):
         reading.skip(f"{what} of `{name}`", reason)
+
+
+def _topology(
+    name: str, managers: list[ManagerFiles], name_maps: list[Source], site: Site
+) -> Topology | None:
+    """A dump gives the site the subnet's cables. Without one, the site's cables stand in for it."""
+    cables = [cable for cable in site.cables if cable.fabric == name]
+    if dump := next((each.topology for each in managers if each.topology), None):
+        others = (m for s in site.subnets.values() if s.files for m in s.files.managers)
+        if not cables and all(other.topology is not dump for other in others):
+            site.cables += cables_of(dump, name)
+        return dump
+    named = (entry for each in name_maps for entry in parse_guid_list(page_of(each)).entries)
+    switches = {entry.name: entry.guid for entry in named}
+    ports = {port: guid for guid, port in names_of_ports(managers).items()} if cables else {}
+    return topology_of(cables, switches, ports) if cables else None
 
 
 def _as_far_as_known(config: SubnetConfig, files: SubnetFiles, reading: Reading) -> SubnetConfig:
@@ -129,11 +130,6 @@ def _as_far_as_known(config: SubnetConfig, files: SubnetFiles, reading: Reading)
     return replace(config, partitions=partitions, keys=keys)
 
 
-def _topologies(reading: Reading) -> Iterator[Topology | None]:
-    every = (subnet.files for subnet in reading.site.subnets.values())
-    return (manager.topology for files in every if files for manager in files.managers)
-
-
 def _origins(file: str) -> Origins:
     return Origins(Origin(Position(file)))
 
@@ -142,37 +138,3 @@ def _unused(name: str, reading: Reading) -> str:
     taken = reading.site.subnets
     choices = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
     return next(choice for choice in choices if choice not in taken)
-
-
-def _gaps(files: SubnetFiles, reading: Reading) -> Iterator[tuple[str, str]]:
-    master = files.managers[0]
-    options = master.options
-    has_qos = options and options.is_on("qos") and not options.is_unset("qos_policy_file")
-    lacking = {
-        "the options": (not options, "its opensm.conf"),
-        "the partitions": (not master.partitions, "its partitions.conf"),
-        "the QoS policy": (has_qos and not master.policy, "its qos-policy.conf"),
-        "the roots": (
-            options and options.word("root_guid_file") and not master.roots,
-            "its root file",
-        ),
-        "the GUIDs": (not master.inventory, "a whole ibnetdiscover dump"),
-        "the topology": (not master.topology, ""),
-        "the management keys": (options and not files.shows_keys, "its install.sh"),
-        "the failover": (
-            len(files.managers) < 2 and not files.has_every_manager,
-            "a standby's files",
-        ),
-        "the hosts' settings": (not reading.site.hosts, "its hosts' files"),
-    }
-    gaps = {what: needed for what, (is_lacking, needed) in lacking.items() if is_lacking}
-    if gaps:
-        needs = listed(filter(None, gaps.values()), limit=len(gaps))
-        yield f"the rules on {listed(gaps, limit=len(gaps))}", f"they need {needs}"
-    if master.partitions and master.partitions.is_accepted and not master.whole_table:
-        yield "the default partition", "UFM writes it, in a partitions.conf that is not here"
-    if master.software == "nvidia":
-        yield (
-            "NVIDIA's own options",
-            "most values are not checked, and the manager is taken to be NVIDIA's",
-        )

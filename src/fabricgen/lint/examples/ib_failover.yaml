@@ -31,3 +31,13 @@ ib-standby-options:
     routing_engine minhop  # <-
   passes: |
     routing_engine updn
+
+ib-single-manager:
+  source: OpenSM's osm_sm_state_mgr.c, in which only a standby can take over.
+  intent: infiniband
+  replaces: |2
+          hosts: sm[1-2]  # the first is master
+  fails: |2
+          hosts: sm1  # <-
+  passes: |2
+          hosts: sm[1-2]

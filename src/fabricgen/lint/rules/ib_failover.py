@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, rule
-from fabricgen.lint.subnets import fault_at
+from fabricgen.lint.subnets import fault_at, tenants
 from fabricgen.lint.traffic import Network
 from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
 from fabricgen.opensm.membership import Table
@@ -146,3 +146,20 @@ def priority_tie(network: Network) -> Iterator[Fault]:
             word = standby.options.word("sm_priority") or standby.options.page.start
             message = f"{standby.name} and {master.name} both have priority {master.priority}."
             yield fault_at(word, message, "give the master a higher `sm_priority`")
+
+
+@rule("ib-single-manager", Severity.INFO)
+def single_manager(network: Network) -> Iterator[Fault]:
+    """A subnet with several tenants has no standby manager.
+
+    While its one manager is down, no port comes up, no path is given out and no failed link is
+    routed round. Backups may leave a standby out, so of existing files, only a rendered folder is
+    judged.
+    """
+    for subnet in network.site.subnets.values():
+        config = subnet.config
+        is_known = subnet.files.has_every_manager if subnet.files else config.software != "ufm"
+        if is_known and len(config.managers) == 1 and len(tenants(subnet)) > 1:
+            host = config.managers[0].host
+            message = f"{host} is the only manager of `{subnet.name}`."
+            yield Fault(subnet.origins.of(("managers",)), (host,), message, "add a standby")

@@ -57,7 +57,9 @@ def _unknown(line: Option, options: OptionFile) -> Iterator[Fault]:
 
 
 def _is_one_slip(word: str, meant: str) -> bool:
-    """Whether one letter is added, left out, changed or moved."""
+    """Whether one letter is moved or, in a name that is not short, added, left out or changed."""
+    if len(word) < len("sm_priority"):
+        return sorted(word) == sorted(meant)
     cuts = [
         {w, *(w[:i] + w[i + 1 :] for i in range(len(w)) if not w[i].isdigit())}
         for w in (word, meant)
@@ -85,40 +87,46 @@ def value_invalid(network: Network) -> Iterator[Fault]:
 
 def _value_faults(key: str, word: Word, options: OptionFile) -> Iterator[Fault]:
     text, number, highest = word.text, whole_number(word.text), highest_value(key)
-    table = found[1] if (found := _TABLE.fullmatch(key)) and text != "(null)" else None
     if option_kinds()[key] == "boolean" and text != "TRUE" and text.lower() not in _NO:
         cure = "TRUE" if text.lower() in _YES else None
         yield fault_at(word, f"OpenSM reads {word} as FALSE.", "write `TRUE` or `FALSE`", cure)
     elif key == "max_op_vls" and number not in LANE_COUNTS:
         code = code_for(number or 0, LANE_COUNTS)
         hint = "1 is VL0, 2 is VL0-1, 3 is VL0-3, 4 is VL0-7 and 5 is VL0-14"
-        yield fault_at(
-            word, f"`{key}` takes a code, and {word} is none.", hint, str(code) if code else None
-        )
+        message = f"`{key}` takes a code, and {word} is none."
+        yield fault_at(word, message, hint, str(code) if code else None)
     elif highest and (number is None or number > highest):
+        # NVIDIA's manager can bind to several ports.
         if not (key == "guid" and "," in text and options.software != "opensm"):
             hint = f"use a number from 0 to {highest if highest < 2**16 else hex(highest)}"
             yield fault_at(word, f"OpenSM drops this value of `{key}`.", hint)
     elif key == "part_enforce" and text not in _ENFORCEMENTS:
         hint = suggest(text, _ENFORCEMENTS)
         yield fault_at(word, f"OpenSM reads {word} as `both`.", hint, is_doubtful=True)
-    elif table == "high_limit" and text != "-1" and (number is None or number > 255):
+    elif (table := _TABLE.fullmatch(key)) and text != "(null)":
+        yield from _table_faults(table[1], word)
+
+
+def _table_faults(table: str, word: Word) -> Iterator[Fault]:
+    if table == "high_limit" and word.text != "-1" and not _is_up_to(255, word.text):
         yield fault_at(word, f"{word} is no limit.", "use 0 to 255")
     elif table == "sl2vl":
-        lanes = [whole_number(lane) for lane in text.rstrip(",").split(",")]
-        if len(lanes) != 16 or any(lane is None or lane > DROP for lane in lanes):
+        lanes = word.text.rstrip(",").split(",")
+        are_lanes = all(_is_up_to(DROP, lane) for lane in lanes)
+        if len(lanes) != 16 or not are_lanes:
             message = "This is not 16 lanes from 0 to 15; an SL that is left out gets VL 0."
-            is_short = all(lane is not None and lane <= DROP for lane in lanes)
-            yield fault_at(word, message, "give one for each SL", is_doubtful=is_short)
+            yield fault_at(word, message, "give one for each SL", is_doubtful=are_lanes)
     elif table in ARBITRATION:
-        for entry in re.finditer(rb"[^,]+", text.encode()):
-            item = word.page.word(word.offset + entry.start(), word.offset + entry.end())
-            lane, weight = map(whole_number, item.text.partition(":")[::2])
-            if lane is None or weight is None or lane >= DROP or weight > 255:
-                message = (
-                    f"{item} is not a lane up to 14 and a weight up to 255, so it wraps round."
-                )
-                yield fault_at(item, message, "write it like `1:255`")
+        for entry in word.parts(rb"[^,]+"):
+            lane, _, weight = entry.text.partition(":")
+            if not (_is_up_to(DROP - 1, lane) and _is_up_to(255, weight)):
+                message = f"{entry} is not a lane up to 14 and a weight up to 255."
+                yield fault_at(entry, f"{message} OpenSM reads another.", "write it like `1:255`")
+
+
+def _is_up_to(highest: int, text: str) -> bool:
+    number = whole_number(text)
+    return number is not None and number <= highest
 
 
 @rule("ib-file-missing", Severity.WARNING)

@@ -22,18 +22,17 @@ def engine_unknown(network: Network) -> Iterator[Fault]:
     """
     for _, options in option_files(network):
         known = (*ENGINES, *(() if options.software == "opensm" else NVIDIA_ENGINES))
+        has_spare = any(word.text in known for word in options.engines)
+        may_be_new = options.software == "nvidia"
         for word in (word for word in options.engines if word.text not in (*known, "=")):
             cure = next((name for name in known if name.lower() == word.text.lower()), None)
-            has_spare = any(other.text in known for other in options.engines)
-            if word.text in NVIDIA_ENGINES and not has_spare:
+            if word.text in NVIDIA_ENGINES:
                 message = f"Only NVIDIA's manager has {word}, and upstream OpenSM wrote this file."
-                yield fault_at(word, message, "add `,updn`, or run NVIDIA's manager")
-            elif word.text not in NVIDIA_ENGINES and (
-                options.software != "nvidia" or closest(word.text, known)
-            ):
-                is_doubtful = has_spare or (not cure and options.software == "nvidia")
-                hint = suggest(word.text, known)
-                yield fault_at(word, f"There is no routing engine {word}.", hint, cure, is_doubtful)
+                if not has_spare:
+                    yield fault_at(word, message, "add `,updn`, or run NVIDIA's manager")
+            elif closest(word.text, known) or not may_be_new:
+                message, hint = f"There is no routing engine {word}.", suggest(word.text, known)
+                yield fault_at(word, message, hint, cure, has_spare or (may_be_new and not cure))
 
 
 @rule("ib-ftree-unfit", Severity.WARNING)

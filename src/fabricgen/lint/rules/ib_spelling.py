@@ -249,7 +249,7 @@ def group_skipped(network: Network) -> Iterator[Fault]:
 def _group_faults(group: Group, statement: Statement, pkey: int) -> Iterator[Fault]:
     if not group.address:
         yield fault_at(
-            group.word, f"{group.word} is no multicast address.", "start it with `ff12:`"
+            group.word, f"{group.word} is no multicast address.", "write one like `ff12::1`"
         )
     elif group.ip_pkey not in (None, 0, pkey) and not group.is_broadcast:
         message = f"This group has the PKey {group.ip_pkey:#06x}, and its rule has {pkey:#06x}."

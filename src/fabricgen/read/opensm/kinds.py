@@ -5,19 +5,20 @@ from enum import StrEnum
 
 from fabricgen.opensm.ibnetdiscover import is_dump
 from fabricgen.opensm.options import option_kinds
+from fabricgen.read.opensm.installer import is_installer
 from fabricgen.read.source import Source
 
 _SNIFFED = 200_000
 _LINES = 60
 
 _POLICY = re.compile(r"(end-)?(qos-(levels?|ulps|match-rules?|setup)|port-groups?)(\s|$)")
+_NAME, _KEY, _FLAGS = r"[^:=;,{}\"']*", r"=\s*0x[0-9a-fA-F]{1,5}\s*", r"(,[^:;]*)?"
+# A rule shows by its PKey and colon, by its PKey and a flag, or by its first member.
 _RULE = re.compile(
-    r"[^:=;{}\"']*(=\s*(0x[0-9a-f]*|[0-9]+)\s*(,[^:;]*)?:\s*(\w+\s*([=,;]|$)|;|$)"
-    r"|=\s*0x[0-9a-f]{1,5}\s*,\s*(ipoib|indx0|defmember)"
-    r"|(,[^:;]*)?:\s*(ALL\w*|SELF|0x[0-9a-f]+)\s*(=\s*\w*\s*)?[,;])",
-    re.IGNORECASE,
+    rf"{_NAME}({_KEY}{_FLAGS}:\s*($|;|\w+\s*[=,;])|{_KEY},\s*(ipoib|indx0|defmember)"
+    rf"|(=\s*\w+\s*)?{_FLAGS}:\s*(ALL\w*|SELF|0x[0-9a-fA-F]+)\s*(=\s*(full|limi|both)|(,.*)?;))"
 )
-_GUID = re.compile(r"(0[xX][0-9a-fA-F]{5,16}|[0-9a-f]{16})(\s+[A-Za-z].*)?")
+_GUID = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|[0-9a-f]{16})(\s+[A-Za-z].*)?")
 _NAMED_GUID = re.compile(r'0[xX][0-9a-fA-F]{1,16}\s+".*')
 _OPTION = re.compile(r"(\w+)[ \t=]+[^\s=:]")
 # Other programs have options of these names too.
@@ -39,7 +40,7 @@ class Kind(StrEnum):
 def kind_of(source: Source) -> Kind | None:
     text, name = source.text[:_SNIFFED], source.path.name
     if text.startswith("#!"):
-        return Kind.INSTALLER if "\n# Installs this subnet's files on" in text[:500] else None
+        return Kind.INSTALLER if is_installer(text) else None
     if source.path.suffix in (".md", ".rst", ".j2", ".erb", ".py"):  # These only quote such files.
         return None
     if is_dump(text):
@@ -60,7 +61,7 @@ def kind_of(source: Source) -> Kind | None:
     if all(map(_NAMED_GUID.fullmatch, lines)) and "root" not in name:
         return Kind.NAMES
     guids = sum(bool(_GUID.fullmatch(line) or _NAMED_GUID.fullmatch(line)) for line in lines)
-    is_roots = 2 * guids > len(lines) and any(line.startswith("0x") for line in lines)
+    is_roots = 2 * guids > len(lines) and any(re.match(r"0x\w{12}", line) for line in lines)
     return Kind.ROOTS if is_roots or (guids and "root" in name) else None
 
 
