@@ -37,11 +37,10 @@ def attachments(station: Station, switches: Switches) -> list[Attachment]:
     """One for each cable to a switch that has a config."""
     links = [Link.upward(cable) for cable in station.cables if cable.b_device in switches]
     found = [_attachment(link, station.tag, switches) for link in links]
-    is_bond = len(station.cables) > 1 or any(
-        each.bond and each.name == station.cables[0].a_port
-        for each in (station.files.interfaces if station.files else ())
-    )
-    left_out = _left_out_of_bond(found, switches) if is_bond else {}
+    interfaces = station.files.interfaces if station.files else []
+    bonds = {each.bond for each in interfaces if each.name == station.cables[0].a_port}
+    is_lacp = any(each.is_lacp for each in interfaces if each.name in bonds)
+    left_out = _left_out_of_bond(found, switches) if is_lacp else {}
     return [each._replace(problem=left_out.get(each.link) or each.problem) for each in found]
 
 

@@ -68,17 +68,20 @@ class Walk:
             yield from self._forward(*state)
 
     def _send(self, entry: Attachment) -> Move:
-        port = nic_port(self._sender, entry.link.port)
+        port = nic_port(
+            self._sender, entry.link.port, self._switches.port(entry.switch, entry.port)
+        )
         packet = self._classified(Packet(Mark(self._flow.dscp, self._flow.origins)), port)
         hop = self._leaving(packet, port, *self._sending.at_sender)
         return hop, OnWire(entry.link, packet, entry)
 
     def _receive(self, link: Link, sent: Packet, course: Attachment | Transit | None) -> Move:
         flow, name = self._flow, link.far_device
+        peer = self._switches.port(link.device, link.port)
         if course is None:
-            port, peer = nic_port(self._receiver, link.far_port), Port(link.device, link.port)
+            port = nic_port(self._receiver, link.far_port, peer)
         else:
-            port, peer = self._switches.port(name, link.far_port), self._switches.port(*link[:2])
+            port = self._switches.port(name, link.far_port)
         packet = self._classified(sent, port)
         onward: Stage | Transit | Problem | None
         if isinstance(course, Attachment):

@@ -82,7 +82,10 @@ class Forwarding:
 
     def decide(self, stage: Stage) -> Decision:
         if stage not in self._decisions:
-            if stage.place.vrf:
+            decision: Decision
+            if not (self._exits[0].vlan or self._exits[0].vrf) and self._exits[0].problem:
+                decision = self._exits[0].problem
+            elif stage.place.vrf:
                 decision = self._route(stage.place)
             else:
                 decision = (self._bridge if stage.is_receivers else self._seek_gateway)(stage.place)
@@ -136,7 +139,8 @@ class Forwarding:
     def _route(self, here: Place) -> Decision:
         view = self._switches[here.switch]
         visible = {here.vrf, *(leak.out_of for leak in view.vrfs.leaks() if leak.into == here.vrf)}
-        if local := [e for e in self._exits if e.switch == here.switch and e.vrf in visible]:
+        own = [end for end in self._exits if end.switch == here.switch and end.vrf]
+        if local := [e for e in own if e.vrf in visible or self._overlay.joins(here, str(e.vrf))]:
             return self._off_subnet(local[0]) or local
         exit_ = self._exits[0]
         network = Place(exit_.switch, exit_.vlan)

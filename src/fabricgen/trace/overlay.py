@@ -58,6 +58,12 @@ class Overlay:
             or self._unreachable(far.switch)
         )
 
+    def joins(self, place: Place, vrf: str) -> bool:
+        """Whether a VRF imports another of its own switch. Any other VTEP then leads there."""
+        other = Place(place.switch, vrf=vrf)
+        own, its = self.vni(place), self.vni(other)
+        return bool(own and its and not self._unimported(place, own, other, its))
+
     def _targets(self, place: Place, vni: Vni, exported: bool) -> list[RouteTarget]:
         owner = (place.vrf, None) if place.vrf else (None, vni.number)
         targets = self._switches[place.switch].routing.route_targets

@@ -26,8 +26,8 @@ def trace_roce(site: Site, pairs: list[Pair], dscp: int | None) -> Trace:
     back: list[Paths] = []
     for source, target in pairs:
         near, far = tracer.attached(source), tracer.attached(target)
-        edges = [switches.port(end.switch, end.port) for end in (*near, *far)]
-        senders = Senders(source, target, edges, trace)
+        ports = [[switches.port(end.switch, end.port) for end in side] for side in (near, far)]
+        senders = Senders((source, target), ports[0], ports[1], trace)
         out += tracer.paths(senders.data(dscp), (source, target), near, far)
         back += tracer.paths(senders.cnp(), (target, source), far, near)
     first, second = (label(stations) for stations in zip(*pairs, strict=True))
@@ -46,7 +46,8 @@ class _Tracer:
         if ends := attachments(station, self._switches):
             return ends
         leaf = station.cables[0].b_device
-        raise Invalid(f"{station} is cabled to {leaf}, which has no config", "add its config")
+        needed = "its subnet manager's files" if station.cables[0].b_port.isdigit() else "it"
+        raise Invalid(f"{station} is cabled to {leaf}, which has no config", f"add {needed}")
 
     def on_a_vlan(self, pair: Pair) -> Pair:
         """A host with no files, on a trunk that has no use for untagged frames, must tag them."""
@@ -67,6 +68,7 @@ class _Tracer:
     ) -> list[Paths]:
         # A leaf whose link to the receiver is out of use attracts none of its packets.
         live = [end for end in exits if not end.problem or end.problem.kind is not Kind.UNUSED]
+        live.sort(key=lambda end: end.problem is not None)
         switches, underlay, trace = self._switches, self._underlay, self._trace
         plans = [
             Forwarding(switches, underlay, stations, (entries, live or exits), detours)

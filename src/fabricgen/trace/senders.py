@@ -9,11 +9,11 @@ from fabricgen.host.effective import (
     nic_qos,
     rdma_path_mtu,
 )
-from fabricgen.host.nics import ECN_CAPABLE
+from fabricgen.host.nics import ECN_CAPABLE, NicRoce
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.trace.model import Kind, Problem, Trace, blame
-from fabricgen.trace.stations import Station
+from fabricgen.trace.stations import Pair, Station
 from fabricgen.trace.switches import Port
 from fabricgen.trace.treatment import Flow
 
@@ -29,11 +29,12 @@ class Sending(NamedTuple):
     at_receiver: tuple[Problem, ...] = ()
 
 
-def nic_port(station: Station, netdev: str) -> Port:
+def nic_port(station: Station, netdev: str, peer: Port) -> Port:
+    """What a host's files do not show of its QoS is taken to match the switch port."""
     if not station.files:
         return Port(station.host, netdev)
     roce = station.nic and station.nic.roce
-    qos = nic_qos(roce) if roce else None
+    qos = nic_qos(roce).completed_by(peer.qos) if roce and peer.qos else None
     carrier = station.interface.name if station.interface else None
     return Port(station.host, netdev, _mtu(station), qos, station.files.origins, None, carrier)
 
@@ -41,28 +42,40 @@ def nic_port(station: Station, netdev: str) -> Port:
 def _mtu(station: Station) -> int | None:
     if not (station.interface and station.files):
         return None
-    parents = (i.mtu for i in station.files.interfaces if i.name == station.interface.parent)
-    return station.interface.mtu or next(parents, None) or _ETHERNET_MTU
+    own = station.interface
+    parents = (each for each in station.files.interfaces if each.name == own.parent)
+    carrier = own if own.mtu else next(parents, own)
+    return carrier.mtu or (_ETHERNET_MTU if carrier.is_declared else None)
+
+
+def _roce_showing(station: Station, setting: Setting) -> NicRoce | None:
+    roce = station.nic.roce if station.nic else None
+    return roce if roce and setting not in roce.unknown else None
 
 
 class Senders:
-    """`edges` are the switch ports at both ends."""
+    """`near` and `far` are the switch ports of the source and of the target."""
 
-    def __init__(self, source: Station, target: Station, edges: list[Port], trace: Trace) -> None:
-        self._source, self._target, self._edges, self._trace = source, target, edges, trace
-        self._edge_qos = [port.qos for port in edges if port.qos]
-        roce = [
-            station.nic.roce for station in (source, target) if station.nic and station.nic.roce
-        ]
-        self._has_roce = bool(roce) or any(q.mode != "off" or q.pfc for q in self._edge_qos)
-        # Either host's word counts: one that is lossy among lossless ones is the one at fault.
-        self._is_lossless = any(r.lossless for r in roce) or any(q.pfc for q in self._edge_qos)
+    def __init__(self, pair: Pair, near: list[Port], far: list[Port], trace: Trace) -> None:
+        (self._source, self._target), self._edges, self._trace = pair, [*near, *far], trace
+        self._nics = {
+            station: nic_port(station, station.cables[0].a_port, ports[0])
+            for station, ports in zip(pair, (near, far), strict=True)
+        }
+        self._edge_qos = [port.qos for port in self._edges if port.qos]
+        known = [*self._edge_qos, *(nic.qos for nic in self._nics.values() if nic.qos)]
+        self._has_roce = any(qos.mode != "off" or qos.pfc for qos in known)
+        # Any end's word counts: one that is lossy among lossless ones is the one at fault.
+        self._is_lossless = any(qos.pfc for qos in known)
+        for station, nic in self._nics.items():
+            if self._has_roce and (not nic.qos or nic.qos.unknown & {Setting.PFC, Setting.TRUST}):
+                trace.assume(f"{station} is taken to match its switch port in PFC and trust.")
         if not self._has_roce:
             trace.note("RoCE is off at both ends, so PFC, ECN and queues are shown but not judged.")
 
     def data(self, asked_dscp: int | None) -> Sending:
         source = self._source
-        port = nic_port(source, source.cables[0].a_port)
+        port = self._nics[source]
         if asked_dscp is None:
             tos, origins = self._tos(port)
         else:
@@ -70,8 +83,8 @@ class Senders:
         mtu = port.mtu or max(edge.mtu or 0 for edge in self._edges)
         if not port.mtu:
             self._trace.assume(
-                f"{source} has no known MTU, and is taken to use the RDMA path MTU"
-                f" {rdma_path_mtu(mtu)}, which the widest switch port at either end allows."
+                f"{source} is taken to have the RDMA path MTU {rdma_path_mtu(mtu)}, which the"
+                " wider switch port of the two ends allows."
             )
         size = rdma_path_mtu(mtu) + _HEADERS
         flow = Flow(
@@ -89,15 +102,13 @@ class Senders:
 
     def cnp(self) -> Sending:
         target = self._target
-        port = nic_port(target, target.cables[0].a_port)
-        if target.nic and target.nic.roce:
-            dscp, origins = target.nic.roce.cnp_dscp, tuple(port.origins_of(Setting.CNP))
+        port = self._nics[target]
+        if roce := _roce_showing(target, Setting.CNP):
+            dscp, origins = roce.cnp_dscp, tuple(port.origins_of(Setting.CNP))
         else:
             strict = (d for d in (_USUAL_CNP_DSCP, *range(64)) if self._is_strict(d))
             dscp, origins = next(strict, _USUAL_CNP_DSCP), ()
-            self._trace.assume(
-                f"{target} has no RoCE settings, and is taken to send CNPs with DSCP {dscp}."
-            )
+            self._trace.assume(f"{target} is taken to send CNPs with DSCP {dscp}.")
         flow = Flow("CNP", True, dscp, origins, _CNP_SIZE, port, None, self._has_roce, False)
         return Sending(flow, ())
 
@@ -106,30 +117,28 @@ class Senders:
 
     def _tos(self, port: Port) -> tuple[int, tuple[Origin, ...]]:
         files, nic = self._source.files, self._source.nic
-        if files and nic and nic.roce:
+        if files and nic and (roce := _roce_showing(self._source, Setting.TOS)):
             if nccl_sets_tos(files.setup, nic):
                 return asked_tos(files.setup), (files.origins.of(("env", "NCCL_IB_TC")),)
-            return nic.roce.tos, tuple(port.origins_of(Setting.TOS))
+            return roce.tos, tuple(port.origins_of(Setting.TOS))
         trusting: list[PortQos] = [qos for qos in self._edge_qos if qos.trusts_dscp]
         paused = (d for d in (_USUAL_DSCP, *range(64)) if any(q.pauses(d) for q in trusting))
         dscp = next(paused, _USUAL_DSCP)
-        self._trace.assume(
-            f"{self._source} has no RoCE settings, and is taken to send DSCP {dscp} and to match"
-            " its switch port."
-        )
+        self._trace.assume(f"{self._source} is taken to send DSCP {dscp}.")
         return dscp << 2 | ECN_CAPABLE, ()
 
     def _deafness(self, station: Station, flow: Flow) -> tuple[Problem, ...]:
         roce = station.nic and station.nic.roce
         if not roce or (priority := roce.dscp_map[flow.dscp]) in roce.reacting_priorities:
             return ()
-        own = nic_port(station, station.cables[0].a_port).origins_of(Setting.CONGESTION_CONTROL)
+        is_off = roce.reacting is not None or not roce.reacting_priorities
+        own = self._nics[station].origins_of(Setting.CONGESTION_CONTROL, priority)
         message = f"{station} has no congestion control in priority {priority}, so marks are lost."
-        return (blame(Kind.UNMARKED, message, flow.origins if roce.reacting_priorities else own),)
+        return (blame(Kind.UNMARKED, message, own if is_off else flow.origins),)
 
     def _arrival_problems(self, flow: Flow) -> tuple[Problem, ...]:
         target, sender = self._target, flow.sender
-        port = nic_port(target, target.cables[0].a_port)
+        port = self._nics[target]
         problems = self._deafness(target, flow)
         if port.mtu and sender.mtu and rdma_path_mtu(sender.mtu) < rdma_path_mtu(port.mtu):
             message = (

@@ -74,14 +74,20 @@ def shared_fabrics(site: Site, *hosts: str) -> list[str]:
 
 def _unlikeness(site: Site, a: Station, b: Station) -> tuple[bool, ...]:
     """What is left unsaid is taken to be alike at both ends, and to be meant for RDMA."""
-    leaves = [station.cables[0].b_device for station in (a, b)]
+    cables = (station.cables[0] for station in (a, b))
+    ends = [
+        (site.switches[c.b_device].view, c.b_port) for c in cables if c.b_device in site.switches
+    ]
     return (
-        not all(leaf in site.switches for leaf in leaves),
+        len(ends) < 2,
         not (a.nic and a.nic.roce and b.nic and b.nic.roce),
+        not all(view.port(port).up for view, port in ends),
+        any(view.port(port).qos.mode == "off" for view, port in ends),
         a.plane != b.plane,
         a.cables[0].rail != b.cables[0].rail,
         a.tenant != b.tenant,
         a.tag != b.tag,
+        len({view.untagged_vlan(port) for view, port in ends}) > 1,
         a.name != b.name,
     )
 

@@ -31,7 +31,8 @@ class Port:
             return [self.origins.of(*self.view.sources(self.name, setting, number))]
         if setting is Setting.MTU:
             return [self.origins.of(("mtu", self.carrier or self.name))]
-        return [self.origins.of((setting.name, self.name))]
+        detail = [str(number)] * (setting in (Setting.DSCP_MAP, Setting.CONGESTION_CONTROL))
+        return [self.origins.of((setting.name, self.name, *detail))]
 
     def __str__(self) -> str:
         return f"{self.device} {self.name}"

@@ -69,7 +69,7 @@ class Underlay:
             return self._wrong_asn(link, peering)
         protocol = "BGP session"
         sources = RoutingView.peering_sources(peering.name if peering else interfaces[-1])
-        if view.routing.ospf_links or view.routing.is_internal:
+        if view.routing.ospf_links or (view.routing.is_internal and not view.sessions.unnumbered):
             protocol, sources = "OSPF", RoutingView.ospf_sources(interfaces[-1])
         message = f"{name} {link.port} runs no {protocol}."
         return blame(Kind.UNUSED, message, switches.origins_of(name, *sources))
