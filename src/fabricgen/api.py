@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabricgen.build.builder import build_site
-from fabricgen.discovery import discover, discover_one, load_cabling
+from fabricgen.conversion import Converted, Form, convert_source
+from fabricgen.discovery import discover, discover_one, load, load_cabling
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.intent.root import Intent, load_intent
@@ -17,6 +18,7 @@ from fabricgen.lint.schemas.policies import Policies
 from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
+from fabricgen.read.nvue.file import is_nvue
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
@@ -139,6 +141,16 @@ def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path
     reading = Reading(release)
     read_site([*found, *(load_cabling(file, files) for file in cabling)], reading)
     return Compiled(reading.report.findings, reading.skipped, reading.site)
+
+
+def convert_config(
+    path: Path, form: Form, release: Release | None = None, written_for: Release | None = None
+) -> Converted:
+    """One NVUE file in a form and for a release. Raises OSError, or Invalid if it is none."""
+    source = load(path, FileSource())
+    if not is_nvue(source):
+        raise Invalid(f"{path} is no NVUE config", "give a startup.yaml or `nv set` commands")
+    return convert_source(source, form, release, written_for)
 
 
 def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 import click
 
 from fabricgen.cli.bars import with_bar
+from fabricgen.cli.convert import convert
 from fabricgen.cli.diff import diff
 from fabricgen.cli.init import init
 from fabricgen.cli.lint import lint
@@ -18,7 +19,7 @@ from fabricgen.progress import watched_by
 
 
 @click.group(
-    commands=[init, render, lint, diff, trace, rules, schema],
+    commands=[init, render, lint, diff, trace, convert, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

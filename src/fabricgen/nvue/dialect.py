@@ -4,18 +4,12 @@ A path that no step here knows is passed through untouched, for the schema check
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from fabricgen.nvue.respelling import (
-    lift_bfd,
-    lift_interface,
-    lower_bfd,
-    lower_interface,
-    moved,
-)
+from fabricgen.nvue.moves import lift_moves, lower_moves
+from fabricgen.nvue.respelling import lift_bfd, lift_interface, lower_bfd, lower_interface
 from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.nvue.services import lift_services, lower_services
-from fabricgen.nvue.tree import Path, Tree, derive, subtree
+from fabricgen.nvue.tree import Tree, derive, subtree
 from fabricgen.releases import Release
 
 CANONICAL_SINCE = 15
@@ -24,30 +18,11 @@ _TO_SWITCH = {"enabled": "on", "disabled": "off"}
 _TO_STATE = {"on": "enabled", "off": "disabled"}
 
 
-class Move(NamedTuple):
-    since: int
-    old: Path
-    new: Path
-
-
-_OTLP = ("system", "telemetry", "export", "otlp", "grpc")
-_MOVES = (
-    Move(15, (*_OTLP, "cert-id"), (*_OTLP, "certificate")),
-    Move(10, ("service", "telemetry"), ("system", "telemetry")),
-    Move(11, ("service", "snmp-server"), ("system", "snmp-server")),
-    Move(15, ("service", "lldp"), ("system", "lldp")),
-    Move(15, ("system", "timezone"), ("system", "date-time", "timezone")),
-)
-
-
 def lower(tree: Tree, release: Release) -> Tree:
     """A canonical tree, as the release spells it."""
     if release.minor >= CANONICAL_SINCE:
         return tree
-    for move in _MOVES:
-        if release.minor < move.since:
-            tree = moved(tree, move.new, move.old)
-    tree = lower_services(tree, release.minor)
+    tree = lower_services(lower_moves(tree, release.minor), release.minor)
     tree = lower_bfd(_each_interface(tree, lower_interface))
     return _lower_words(tree, schema_of(release.minor))
 
@@ -57,10 +32,7 @@ def lift(tree: Tree, release: Release) -> Tree:
     if release.minor >= CANONICAL_SINCE:
         return tree
     tree = _lift_words(tree, schema_of(release.minor))
-    for move in _MOVES:
-        if release.minor < move.since:
-            tree = moved(tree, move.old, move.new)
-    tree = lift_services(tree, release.minor)
+    tree = lift_services(lift_moves(tree, release.minor), release.minor)
     return lift_bfd(_each_interface(tree, lift_interface))
 
 
@@ -83,7 +55,8 @@ def _each_interface(tree: Tree, change: Callable[[Tree], Tree]) -> Tree:
 def _lower_words(tree: Tree, node: Node) -> Tree:
     result: Tree = {}
     for key, value in tree.items():
-        if key == "state" and not isinstance(value, dict) and "enable" in (node.fields or ()):
+        is_switch = key == "state" and not isinstance(value, dict) and "enable" not in tree
+        if is_switch and "enable" in (node.fields or ()):
             key = "enable"
         child = node.child(key)
         if child and value and isinstance(value, dict):
@@ -103,7 +76,9 @@ def _lift_words(tree: Tree, node: Node) -> Tree:
         elif child and isinstance(value, str) and "on" in child.words:
             value = _TO_STATE.get(value, value)
         if node.fields and "enable" in node.fields:
-            # VRR has both words, so its old `state` has to make way.
-            key = {"enable": "state", "state": "vrr-state"}.get(key, key)
+            if key == "state" and "state" in node.fields:
+                key = "vrr-state"  # VRR has both words, so its old `state` has to make way.
+            elif key == "enable" and ("state" in node.fields or "state" not in tree):
+                key = "state"
         result[key] = value
     return result

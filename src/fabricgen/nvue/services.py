@@ -1,17 +1,21 @@
 """Services that older releases configure once for each VRF, and DHCP relay's older form."""
 
-from fabricgen.nvue.tree import Tree, merged, nested, subtree, without
+from fabricgen.nvue.moves import moved
+from fabricgen.nvue.tree import Tree, get, merged, nested, subtree, without
 
 SYSTEM_SINCE = {"ntp": 15, "dns": 15, "syslog": 13}
 SERVER_GROUPS_SINCE = 14
 
 _RELAY = ("service", "dhcp-relay")
+_SEARCH = ("system", "dns", "search")
 
 
 def lower_services(tree: Tree, minor: int) -> Tree:
     for name, since in SYSTEM_SINCE.items():
         if minor < since and subtree(tree, "system", name, "server"):
             tree = _lower_ntp(tree) if name == "ntp" else _lower_servers(tree, name)
+    if minor < SYSTEM_SINCE["dns"]:
+        tree = _lower_search(tree)
     return _lower_relays(tree) if minor < SERVER_GROUPS_SINCE else tree
 
 
@@ -19,6 +23,8 @@ def lift_services(tree: Tree, minor: int) -> Tree:
     for name, since in SYSTEM_SINCE.items():
         if minor < since and subtree(tree, "service", name):
             tree = _lift_ntp(tree) if name == "ntp" else _lift_servers(tree, name)
+    for vrf in _tables(tree, "service", "dns") if minor < SYSTEM_SINCE["dns"] else ():
+        tree = moved(tree, ("service", "dns", vrf, "search"), _SEARCH)
     return _lift_relays(tree) if minor < SERVER_GROUPS_SINCE else tree
 
 
@@ -50,24 +56,47 @@ def _lift_servers(tree: Tree, name: str) -> Tree:
     return tree
 
 
+def _lower_search(tree: Tree) -> Tree:
+    """The domains join the servers. A priority has no older form, and stays behind."""
+    vrf = next(iter(subtree(tree, "service", "dns")), "default")
+    for domain, entry in _tables(tree, *_SEARCH).items():
+        tree = merged(tree, nested(("service", "dns", vrf, "search", domain), {}))
+        tree = tree if entry else without(tree, (*_SEARCH, domain))
+    return tree
+
+
 def _lower_ntp(tree: Tree) -> Tree:
     ntp = subtree(tree, "system", "ntp")
     if ntp.get("state", "enabled") != "enabled":
         return tree
-    lowered = nested(("service", "ntp", str(ntp.get("vrf", "default"))), _less(ntp, "state", "vrf"))
-    return merged(without(tree, ("system", "ntp")), lowered)
+    lowered = _less(ntp, "state", "vrf", "server")
+    for name, entry in subtree(ntp, "server").items():
+        kind = "pool" if get(entry, "association-type") == "pool" else "server"
+        if isinstance(entry, dict):
+            implied = (("association-type", kind), ("state", "enabled"))
+            entry = {key: value for key, value in entry.items() if (key, value) not in implied}
+        lowered = merged(lowered, {kind: {name: entry}})
+    if list((ports := subtree(ntp, "listen")).values()) == [{}]:
+        lowered["listen"] = next(iter(ports))
+    path = ("service", "ntp", str(ntp.get("vrf", "default")))
+    return merged(without(tree, ("system", "ntp")), nested(path, lowered))
 
 
 def _lift_ntp(tree: Tree) -> Tree:
+    """The newer form runs in one VRF, so that of a second stays behind."""
     instances = _tables(tree, "service", "ntp")
-    if len(instances) != 1:
-        return tree
-    ((vrf, ntp),) = instances.items()
-    if not ntp.get("server"):
-        return tree
-    lifted = {"state": "enabled", "vrf": vrf, "server": ntp["server"]}
-    tree = without(tree, ("service", "ntp", vrf, "server"))
-    return merged(tree, {"system": {"ntp": lifted}})
+    used = (vrf for vrf, ntp in instances.items() if ntp.get("server") or ntp.get("pool"))
+    vrf = next(used, next(iter(instances), "default"))
+    old, new, before = ("service", "ntp", vrf), ("system", "ntp"), tree
+    for name in subtree(tree, *old, "server"):
+        tree = moved(tree, (*old, "server", name), (*new, "server", name))
+    for name, entry in subtree(tree, *old, "pool").items():
+        if name not in subtree(tree, *new, "server"):
+            pool = {**entry, "association-type": "pool"} if isinstance(entry, dict) else entry
+            tree = merged(without(tree, (*old, "pool", name)), nested((*new, "server", name), pool))
+    if isinstance(port := get(tree, *old, "listen"), str):
+        tree = merged(without(tree, (*old, "listen")), nested((*new, "listen", port), {}))
+    return tree if tree is before else merged(tree, nested(new, {"state": "enabled", "vrf": vrf}))
 
 
 def _lower_relays(tree: Tree) -> Tree:

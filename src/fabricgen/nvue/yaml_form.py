@@ -1,5 +1,6 @@
 """A tree as the YAML that `nv config patch` takes."""
 
+import json
 import re
 from functools import lru_cache
 
@@ -13,10 +14,12 @@ _PLAIN = re.compile(
     r"|[0-9]+[GMx]",
     re.ASCII,
 )
+_LONGEST_SIMPLE_KEY = 100  # YAML allows 1024 characters, and an escape takes up to ten.
 
 
-def to_yaml(tree: Tree) -> str:
-    return "- set:\n" + _block(tree, "    ")
+def to_yaml(tree: Tree, item: str = "set") -> str:
+    """`item` is `set`, `header`, or `unset` for a tree with None at each node to remove."""
+    return f"- {item}:\n" + _block(tree, "    ")
 
 
 def _block(tree: Tree, indent: str) -> str:
@@ -24,8 +27,12 @@ def _block(tree: Tree, indent: str) -> str:
     for key in sorted(tree, key=key_order):
         value = tree[key]
         head = f"{indent}{_text(key)}:"
-        if value == {}:
-            lines.append(f"{head} {{}}\n")
+        if len(key) > _LONGEST_SIMPLE_KEY:
+            head = f"{indent}? {_text(key)}\n{indent}:"
+        if value is None:
+            lines.append(f"{head}\n")
+        elif value in ({}, []):
+            lines.append(f"{head} {value}\n")
         elif isinstance(value, Shared):
             lines.append(f"{head}\n{derive(value, _block, indent + '  ')}")
         elif isinstance(value, dict):
@@ -38,7 +45,9 @@ def _block(tree: Tree, indent: str) -> str:
 
 
 def _scalar(value: object) -> str:
-    return _text(value) if isinstance(value, str) else str(value)
+    if type(value) is int:
+        return str(value)
+    return _text(value) if isinstance(value, str) else json.dumps(value)
 
 
 @lru_cache(maxsize=65536)

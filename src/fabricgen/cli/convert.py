@@ -1,0 +1,52 @@
+"""`fabricgen convert`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import Results, as_text
+from fabricgen.cli.parameters import RELEASE
+from fabricgen.findings import Invalid, Severity
+from fabricgen.releases import Release
+
+if TYPE_CHECKING:
+    from fabricgen.conversion import Form
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--to",
+    "form",
+    required=True,
+    type=click.Choice(["yaml", "commands"], case_sensitive=False),
+    help="The form to print.",
+)
+@click.option("--release", type=RELEASE, help="The release to convert it for.")
+@click.option("--from", "written_for", type=RELEASE, help="Its own release, if it names none.")
+def convert(file: Path, form: "Form", release: Release | None, written_for: Release | None) -> None:
+    """Print one NVUE config in the other form, or for another release.
+
+    Whatever cannot be converted is reported on stderr, and makes the exit status 1.
+
+    \b
+    Examples:
+      fabricgen convert startup.yaml --to commands
+      fabricgen convert leaf01.sh --to yaml --release 5.16 > leaf01.yaml
+    """
+    from fabricgen.api import convert_config
+
+    try:
+        with paths_usable():
+            converted = convert_config(file, form, release, written_for)
+    except Invalid as invalid:
+        raise Unusable(f"{invalid.message}; {invalid.hint}") from None
+    # As bytes, so that neither the locale nor click's stripping of colours changes a value.
+    click.echo(converted.text.encode(errors="backslashreplace"), nl=False)
+    if converted.findings:
+        text = as_text(Results(findings=converted.findings))
+        click.echo(text, err=True, color=False if os.environ.get("NO_COLOR") else None)
+    raise SystemExit(int(any(f.severity is Severity.ERROR for f in converted.findings)))
