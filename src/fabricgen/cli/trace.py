@@ -10,6 +10,7 @@ from fabricgen.cli.formats import FORMATS, Results, say
 from fabricgen.cli.parameters import RELEASE
 from fabricgen.findings import Invalid
 from fabricgen.releases import Release
+from fabricgen.wording import counted
 
 
 @click.command()
@@ -68,8 +69,12 @@ def trace(
         result = trace_site(loaded.site, source, destination, fabric, dscp)
     except Invalid as invalid:
         raise Unusable(f"{invalid.message}; {invalid.hint}") from None
-    for entry in loaded.skipped:
-        result.note(f"Skipped {entry.what}: {entry.reason}.")
+    if loaded.findings:
+        first = loaded.findings[0]
+        result.note(
+            f"Reading {path} gave {counted(len(loaded.findings), 'finding')}, which lint lists."
+            f" The first is {first.rule}, at {first.position}."
+        )
     if output_format == "json":
         say(json.dumps(table.as_data(result), indent=2))
     else:

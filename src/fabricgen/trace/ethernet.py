@@ -72,7 +72,7 @@ class Walk:
             self._sender, entry.link.port, self._switches.port(entry.switch, entry.port)
         )
         packet = self._classified(Packet(Mark(self._flow.dscp, self._flow.origins)), port)
-        hop = self._leaving(packet, port, *self._sending.at_sender)
+        hop = self._leaving(packet, port, self._forwarding.leave_host(), *self._sending.at_sender)
         return hop, OnWire(entry.link, packet, entry)
 
     def _receive(self, link: Link, sent: Packet, course: Attachment | Transit | None) -> Move:

@@ -56,6 +56,20 @@ class Forwarding:
         far = self._receiver.tenant or self._exits[0].vrf
         return bool(near and far and near != far)
 
+    def leave_host(self) -> Problem | None:
+        """RoCE uses only the routes of the interface that it sends from."""
+        files, own = self._sender.files, self._sender.interface
+        target = self._receiver.interface and self._receiver.interface.address
+        is_meant_apart = self.crosses_tenants or self._sender.plane != self._receiver.plane
+        if not (files and own and own.address and target) or is_meant_apart:
+            return None
+        reached = (own.address, *(route.to for route in own.routes))
+        is_known = own.is_declared and own.has_one_subnet and not own.dhcp
+        if not is_known or any(prefix.holds(target.address) for prefix in reached):
+            return None
+        message = f"{self._sender} has no route to {format_address(target.address)}."
+        return blame(Kind.DROPPED, message, [files.origins.of(("address", own.name))])
+
     def enter(self, entry: Attachment) -> Stage | Problem:
         if entry.vlan and self._is_on_link(entry):
             return Stage(Place(entry.switch, entry.vlan), is_receivers=True)

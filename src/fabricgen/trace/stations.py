@@ -72,6 +72,13 @@ def shared_fabrics(site: Site, *hosts: str) -> list[str]:
     return [name for name in dict.fromkeys(first) if all(name in other for other in others)]
 
 
+def other_interfaces(site: Site, station: Station) -> list[str]:
+    """What else the host has on that fabric, unless its rails have numbers."""
+    others = (each for each in _stations(site, station.host) if each.fabric == station.fabric)
+    is_numbered = station.cables[0].rail is not None
+    return [] if is_numbered else [s.name for s in others if not station.name.startswith(s.name)]
+
+
 def _unlikeness(site: Site, a: Station, b: Station) -> tuple[bool, ...]:
     """What is left unsaid is taken to be alike at both ends, and to be meant for RDMA."""
     cables = (station.cables[0] for station in (a, b))

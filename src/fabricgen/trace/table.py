@@ -19,8 +19,8 @@ Highlight = Callable[[str], str]
 
 def as_text(trace: Trace, highlight: Highlight = str) -> str:
     lines = [line for leg in trace.legs for line in (*_leg(trace, leg, highlight), "")]
-    lines += (f"Assumed: {text}" for text in trace.assumptions)
-    lines += (f"Note: {text}" for text in trace.notes)
+    lines += (f"Assumed: {printable(text)}" for text in trace.assumptions)
+    lines += (f"Note: {printable(text)}" for text in trace.notes)
     return "\n".join([*lines, _VERDICTS[trace.verdict]])
 
 

@@ -5,7 +5,7 @@ from fabricgen.site.model import Site
 from fabricgen.trace.infiniband import trace_infiniband
 from fabricgen.trace.model import Trace
 from fabricgen.trace.roce import trace_roce
-from fabricgen.trace.stations import choose, shared_fabrics
+from fabricgen.trace.stations import choose, other_interfaces, shared_fabrics
 from fabricgen.wording import listed
 
 
@@ -26,4 +26,7 @@ def trace_site(
     ]
     if others and fabric is None:
         trace.note(f"The hosts also share {listed(others)}; choose with --fabric.")
+    for word, station in ((source, first), (destination, second)):
+        if word == station.host and (names := other_interfaces(site, station)):
+            trace.note(f"{word} also has {listed(names, limit=8)}; choose as in {word}:{names[0]}.")
     return trace

@@ -119,7 +119,10 @@ def pause_problems(
         yield blame(Kind.DELAYED, f"{where}, where PFC holds it back with the data.", *origins)
     if flow.is_cnp or not flow.is_lossless:
         return
-    if not qos.pfc:
+    if qos.pfc and qos.mode == "lossy":
+        message = f"{port} has PFC, but its switch is in lossy RoCE mode."
+        yield blame(Kind.LOSSY, message, port.origins_of(Setting.MODE))
+    elif not qos.pfc:
         origins = port.origins_of(Setting.PFC), port.origins_of(Setting.MODE)
         yield blame(Kind.LOSSY, f"{port} has no PFC.", *origins, packet.mark.origins)
     elif priority not in qos.pfc:

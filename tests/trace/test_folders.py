@@ -1,0 +1,120 @@
+"""Existing configs: our own output, and NVIDIA's reference fabrics."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from fabricgen.api import load_site
+from fabricgen.read.reader import read_site
+from fabricgen.read.source import Reading, Source
+from fabricgen.trace.table import as_data
+from fabricgen.trace.tracer import trace_site
+from tests.support.configs import lint_texts, places, rendered_texts
+from tests.support.programs import third_party
+from tests.support.workspace import edited, example, spectrum_x
+
+RAILS = spectrum_x(
+    "hosts_per_unit: 2; rails_per_leaf: 1; platform: SN4700; adaptive_routing: false",
+    "gpu[1-4]",
+    count=2,
+)
+INTENTS = {
+    "rails": (RAILS, "gpu1:0", "gpu3:1"),
+    "evpn": (example("evpn-vxlan"), "web01", "db01"),
+}
+
+
+@cache
+def files(name):
+    """The rendered files, with each switch in one form."""
+    texts = rendered_texts(INTENTS[name][0])
+    return {p: text for p, text in texts.items() if not re.match(r"breakouts/|switches/.*yaml", p)}
+
+
+def site_of(texts):
+    reading = Reading()
+    read_site([Source(Path(name), text, text.encode()) for name, text in texts.items()], reading)
+    return reading.site
+
+
+@pytest.mark.parametrize("name", INTENTS)
+def test_a_rendered_folder_traces_as_its_intent_does(workspace, name):
+    intent, *ends = INTENTS[name]
+
+    read, built = (
+        trace_site(site, *ends) for site in (site_of(files(name)), workspace.site(intent))
+    )
+
+    assert as_data(read)["legs"] == as_data(built)["legs"]
+
+
+def test_without_host_files_the_assumptions_are_stated():
+    texts = {path: text for path, text in files("rails").items() if not path.startswith("host")}
+
+    trace = trace_site(site_of(texts), "gpu1:0", "gpu3:1")
+
+    assert trace.verdict == "ok"
+    assert {"DSCP 26", "DSCP 48", "MTU 4096"} == set(
+        re.findall(r"(?:DSCP|MTU) \d+", " ".join(trace.assumptions))
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "old", "new", "kind"),
+    [
+        ("rails", "spine-s00.nv", "swp1 link mtu 9216", "swp1 link mtu 1500", "dropped"),
+        ("rails", "leaf-su01-r1.nv", "roce mode lossless", "roce mode lossy", "lossy"),
+        ("rails", "leaf-su00-r0.nv", "3 ecn enable", "3 ecn disable", "unmarked"),
+        ("rails", "leaf-su00-r0.nv", "remote-as external", "remote-as 64999", "dropped"),
+        (
+            "evpn",
+            "leaf03.nv",
+            "from-evpn route-target 1:10000",
+            "from-evpn route-target 1:9",
+            "dropped",
+        ),
+    ],
+)
+def test_trace_and_lint_blame_the_line_that_was_edited(name, file, old, new, kind):
+    texts = dict(files(name))
+    (path,) = (path for path in texts if path.startswith("switches/") and path.endswith(file))
+    texts[path] = edited(texts[path], old, new)
+    line = texts[path].count("\n", 0, texts[path].index(new)) + 1
+    compiled = lint_texts(texts)
+
+    trace = trace_site(compiled.site, *INTENTS[name][1:])
+
+    problems = [cause.problem for leg in trace.legs for cause in leg.causes]
+    assert (path, line) in [place[1:] for place in places(compiled)]
+    assert {(p.kind, p.position.file, p.position.line) for p in problems} == {(kind, path, line)}
+
+
+def test_a_rail_without_its_routes_gets_nowhere():
+    texts = dict(files("rails"))
+    (path,) = (path for path in texts if path.startswith("hosts/gpu1/etc/netplan"))
+    texts[path] = re.sub(r" +routes:\n( +- .*\n)+", "", texts[path], count=1)
+
+    data, _ = trace_site(site_of(texts), "gpu1:0", "gpu3:1").legs
+
+    assert [(hop.device, hop.problems[0].position.file) for hop in data.hops] == [("gpu1", path)]
+
+
+@pytest.mark.parametrize(
+    ("design", "verdicts"),
+    [
+        # The servers are in VLANs 10, 20 and 30, and again on the second pair of leaves.
+        ("evpn-symmetric", ["ok", "isolated", "ok", "ok", "isolated"]),
+        ("evpn-centralized", ["ok"] * 5),
+        ("evpn-l2only", ["broken", "broken", "ok", "broken", "broken"]),
+    ],
+)
+def test_nvidias_reference_fabrics(design, verdicts):
+    site = load_site(third_party("corpus/nvue/cumulus-reference") / design).site
+
+    traces = [trace_site(site, "server01", f"server0{number}") for number in range(2, 7)]
+
+    assert [trace.verdict for trace in traces] == verdicts
+    by_border = any(hop.device.startswith("border") for hop in traces[0].legs[0].hops)
+    assert by_border == (design == "evpn-centralized")
