@@ -23,6 +23,7 @@ RAILS = spectrum_x(
 INTENTS = {
     "rails": (RAILS, "gpu1:0", "gpu3:1"),
     "evpn": (example("evpn-vxlan"), "web01", "db01"),
+    "ib": (example("infiniband"), "dgx01:0", "dgx02:3"),
 }
 
 
@@ -89,6 +90,29 @@ def test_trace_and_lint_blame_the_line_that_was_edited(name, file, old, new, kin
     problems = [cause.problem for leg in trace.legs for cause in leg.causes]
     assert (path, line) in [place[1:] for place in places(compiled)]
     assert {(p.kind, p.position.file, p.position.line) for p in problems} == {(kind, path, line)}
+
+
+def with_opensm_edit(file, pattern, new):
+    texts = dict(files("ib"))
+    for path in (path for path in texts if path.endswith(file)):
+        texts[path], count = re.subn(pattern, new, texts[path], count=1)
+        assert count
+    return site_of(texts)
+
+
+def test_an_sl_that_opensm_maps_to_lane_15_is_dropped():
+    site = with_opensm_edit("opensm.conf", r"sl2vl 0,1,", "sl2vl 0,15,")
+
+    ((problem, _),) = trace_site(site, "dgx01", "dgx02").legs[0].causes
+
+    assert (problem.kind, "sl2vl 0,15," in problem.position.text) == ("dropped", True)
+
+
+def test_a_partitions_file_that_opensm_refuses_joins_the_tenants():
+    broken = with_opensm_edit("partitions.conf", r"\n", "\nred ; :\n")
+
+    assert trace_site(site_of(files("ib")), "dgx01", "dgx03").verdict == "isolated"
+    assert trace_site(broken, "dgx01", "dgx03").verdict == "ok"
 
 
 def test_a_rail_without_its_routes_gets_nowhere():

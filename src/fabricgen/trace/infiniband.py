@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.host.effective import env_number
+from fabricgen.opensm.lane_tables import DROP
 from fabricgen.opensm.model import DEFAULT_PKEY
 from fabricgen.positions import Origin
 from fabricgen.site.model import Site, Subnet
 from fabricgen.trace.model import Hop, InfinibandFacts, Kind, Problem, Trace, blame
-from fabricgen.trace.partitions import Membership, key_table, lane_of
+from fabricgen.trace.partitions import SERVICE_LEVELS, Lane, Membership, key_table, lane_of
 from fabricgen.trace.paths import PathCounter, Paths, gathered, leg_of
 from fabricgen.trace.stations import Pair, Station, label
 from fabricgen.trace.topology import Link, Topology
 
-_DROPPING_LANE = 15
-_SERVICE_LEVELS = 16
+_SL_VARIABLE = "NCCL_IB_SL"
 
 
 class _Connection(NamedTuple):
@@ -55,31 +55,29 @@ def _connection(subnet: Subnet, pair: Pair, trace: Trace) -> _Connection:
     return chosen
 
 
-def _service_level(sender: Station, key: Membership) -> tuple[int, list[Origin]]:
+def _service_level(sender: Station, key: Membership, trace: Trace) -> tuple[int, list[Origin]]:
     """NCCL asks the manager for no path, so its own variable decides. Others get the key's SL."""
-    if sender.files and sender.nic and sender.nic.carries_nccl and key.is_full:
-        sl = env_number(sender.files.setup, "NCCL_IB_SL") or 0
-        return sl % _SERVICE_LEVELS, [sender.files.origins.of(("env", "NCCL_IB_SL"))]
+    files = sender.files
+    if files and sender.nic and sender.nic.carries_nccl and key.is_full:
+        sl = env_number(files.setup, _SL_VARIABLE)
+        if sl is not None or files.setup.leaves_unset(_SL_VARIABLE):
+            return (sl or 0) % SERVICE_LEVELS, [files.origins.of(("env", _SL_VARIABLE))]
+    if not files:
+        trace.assume(f"{sender} is taken to use its partition's service level.")
     return key.sl, [key.origin]
 
 
 def _paths(subnet: Subnet, topology: Topology, pair: Pair, trace: Trace) -> list[Paths]:
     sender, receiver = pair
     connection = _connection(subnet, pair, trace)
-    key, (sl, sl_origins) = connection.own, _service_level(sender, connection.own)
-    lane = lane_of(subnet, sl)
+    key = connection.own
+    sl, sl_origins = _service_level(sender, key, trace)
+    own_lane, lane = lane_of(subnet, sl, is_switch=False), lane_of(subnet, sl, is_switch=True)
+    at_sender, at_switch = (_lane_problems(sl, each, sl_origins) for each in (own_lane, lane))
     on_the_way = InfinibandFacts(key.pkey, None, sl, lane.number)
-
-    at_sender = []
-    if lane.number == _DROPPING_LANE:
-        message = f"SL {sl} is mapped to VL {lane.number}, which drops it."
-        at_sender.append(blame(Kind.DROPPED, message, [lane.origin], sl_origins))
-    elif not lane.has_turn:
-        message = f"SL {sl} is mapped to VL {lane.number}, which has no share of the link."
-        at_sender.append(blame(Kind.DELAYED, message, [lane.origin], sl_origins))
-    elif sl != key.sl and key.pkey != DEFAULT_PKEY:
+    if sl != key.sl and key.pkey != DEFAULT_PKEY:
         message = f"{sender.host} sends on SL {sl}, and `{key.name}` has SL {key.sl}."
-        at_sender.append(blame(Kind.MISCLASSED, message, sl_origins))
+        at_sender += (blame(Kind.MISCLASSED, message, sl_origins),)
 
     first, last = Link.upward(sender.cables[0]), Link.upward(receiver.cables[0]).reversed()
     ways = topology.ways(first.far_device, [last.device])
@@ -88,22 +86,38 @@ def _paths(subnet: Subnet, topology: Topology, pair: Pair, trace: Trace) -> list
         """A state is a switch that the packet is in, or a link that it is on."""
         if state == last:
             facts = on_the_way._replace(membership=connection.other and connection.other.word)
-            yield Hop(last.far_device, last.far_port, "in", facts, _refusal(connection, pair)), None
+            yield (
+                Hop(
+                    last.far_device, last.far_port, "in", facts, _refusal(connection, pair, subnet)
+                ),
+                None,
+            )
         elif isinstance(state, Link):
-            yield Hop(state.far_device, state.far_port, "in", on_the_way), state.far_device
+            facts = on_the_way._replace(vl=own_lane.number) if state == first else on_the_way
+            yield Hop(state.far_device, state.far_port, "in", facts), state.far_device
         elif state in ways:
             for link in ways[state] or [last]:
-                yield Hop(state, link.port, "out", on_the_way), link
+                yield Hop(state, link.port, "out", on_the_way, at_switch), link
         else:
             problem = Problem(Kind.DROPPED, f"No cables lead from {state} to {last.device}.", None)
             yield Hop(state, None, "out", on_the_way, (problem,)), None
 
-    facts = on_the_way._replace(membership=key.word)
-    start = Hop(first.device, first.port, "out", facts, tuple(at_sender))
+    facts = on_the_way._replace(membership=key.word, vl=own_lane.number)
+    start = Hop(first.device, first.port, "out", facts, at_sender)
     return PathCounter(moves).paths_after(start, first)
 
 
-def _refusal(connection: _Connection, pair: Pair) -> tuple[Problem, ...]:
+def _lane_problems(sl: int, lane: Lane, sl_origins: list[Origin]) -> tuple[Problem, ...]:
+    if lane.has_turn:
+        return ()
+    kind, effect = Kind.DELAYED, "has no share of the link"
+    if lane.number == DROP:
+        kind, effect = Kind.DROPPED, "drops it"
+    message = f"SL {sl} is mapped to VL {lane.number}, which {effect}."
+    return (blame(kind, message, [lane.origin], sl_origins),)
+
+
+def _refusal(connection: _Connection, pair: Pair, subnet: Subnet) -> tuple[Problem, ...]:
     if connection.is_allowed:
         return ()
     (sender, receiver), key = pair, connection.own
@@ -111,4 +125,5 @@ def _refusal(connection: _Connection, pair: Pair) -> tuple[Problem, ...]:
     message = f"{receiver} is no member of {partition}."
     if connection.other:
         message = f"{sender} and {receiver} are both limited members of {partition}."
-    return (Problem(Kind.ISOLATED, message, None),)
+    # An intent's tenants are apart on purpose. Files do not say, so their line is shown.
+    return (blame(Kind.ISOLATED, message, [key.origin] if subnet.files else []),)
