@@ -148,6 +148,7 @@ class _Conversion:
     def _set_tree(self, settings: list[Setting]) -> Tree:
         foreign = _refused(tree_of(settings), self._source)
         settings = [*settings, *self._pins(settings)]
+        servers: list[Setting] = []
         # Leaving one setting out can strand another that leant on it.
         while True:
             tree = convert(tree_of(settings), self._source, self._target)
@@ -156,10 +157,11 @@ class _Conversion:
             lacking = [each for each, _ in causes if not _under(each.path, foreign)]
             if not lacking:
                 break
-            for setting in lacking:
+            for setting in (each for each in lacking if each not in servers):
                 self._leave_out(setting)
+            servers = [server for each in lacking for server in _server_of(each)]
             gone = set(map(id, lacking))
-            settings = [each for each in settings if id(each) not in gone]
+            settings = [*servers, *(each for each in settings if id(each) not in gone)]
         for setting, refusal in causes:
             self._warn_of(setting, refusal)
         for path in refused.keys() - {refusal.path for _, refusal in causes}:
@@ -189,7 +191,7 @@ class _Conversion:
         for setting in settings:
             alone = leaves(convert(nested(setting.path, setting.value), self._source, self._target))
             candidates = (*(path for path, _ in alone), setting.path)
-            paths = (path for path in candidates if get(tree, *path) is not None)
+            paths = (path for path in candidates if _is_leaf(get(tree, *path)))
             if refusal := next(filter(None, (_under(path, refused) for path in paths)), None):
                 found.append((setting, refusal))
         # Where one setting is copied to the places that use it, only its last word and value stay.
@@ -292,6 +294,17 @@ def _refused(tree: Tree, release: Release, *kinds: str) -> dict[Path, Refusal]:
     return {
         r.path: r for r in refusals(tree, release) if r.kind in (kinds or ("unknown", "invalid"))
     }
+
+
+def _is_leaf(value: Any) -> bool:
+    return not value if isinstance(value, dict) else value is not None
+
+
+def _server_of(setting: Setting) -> list[Setting]:
+    """A server is still wanted when one of its options has to go."""
+    if "server" not in setting.path[:-2]:
+        return []
+    return [setting._replace(path=setting.path[: setting.path.index("server") + 2], value={})]
 
 
 def _under(path: Path, refused: dict[Path, Refusal]) -> Refusal | None:

@@ -223,6 +223,9 @@ def test_what_has_no_equivalent_is_reported_and_left_as_a_comment(source, settin
         (14, "service dns mgmt server 192.0.2.1; service dns red server 192.0.2.1", 16, 2),
         (16, "interface vlan1 ipv4 vrr mac-id 1; interface vlan1 ipv6 vrr mac-id 2", 14, 2),
         (16, "system ntp server a; system ntp server a version 3", 14, 2),
+        (16, "system ntp vrf mgmt; system ntp server a version 3", 14, 2),
+        (16, "system ntp | server a; > vrf mgmt; > key 1 type md5", 14, 3),
+        (16, "system syslog server a | vrf mgmt; > selector 1 selector-id s", 9, 2),
         (
             16,
             f"{PEER} bfd profile p; router bfd profile p | detect-multiplier 3;"

@@ -5,7 +5,7 @@ import pytest
 from fabricgen.trace.tracer import trace_site
 from tests.support.workspace import edited, example, marked_lines, spectrum_x
 
-SMALL = "hosts_per_unit: 2; rails_per_leaf: 1"
+SMALL = "platform: SN4700; adaptive_routing: false; hosts_per_unit: 2; rails_per_leaf: 1"
 TENANTS = "tenants: {red: {id: 1, hosts: 'gpu[1,3]'}, blue: {id: 2, hosts: 'gpu[2,4]'}}\n"
 WITH_ROCE = edited(example("evpn-vxlan"), "    pools:", "    roce: {mode: lossless}\n    pools:")
 FABRICS = {
@@ -72,9 +72,9 @@ FAULTS = [
         "delayed",
         "qos-class-starved",
     ),
-    ("rails", NEAR, bgp("{neighbor: {swp33s0: {shutdown: enabled}}}"), "unused", "bgp-no-session"),
+    ("rails", NEAR, bgp("{neighbor: {swp17: {shutdown: enabled}}}"), "unused", "bgp-no-session"),
     ("rails", FAR, bgp("{state: disabled}"), "dropped", "bgp-no-session"),
-    ("tenants", FAR, "nvue: {interface: {swp1s0: {vrf: blue}}}", "dropped", "host-wrong-vrf"),
+    ("tenants", FAR, "nvue: {interface: {swp1: {vrf: blue}}}", "dropped", "host-wrong-vrf"),
     (
         "tenants",
         NEAR,

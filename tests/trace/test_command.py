@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-from tests.support.workspace import ROOT, run, spectrum_x
+from fabricgen.api import load_site
+from fabricgen.findings import Invalid
+from fabricgen.trace.tracer import trace_site
+from tests.support.workspace import ROOT, example, run, spectrum_x
 
 HALL = ROOT / "intent/hall.yaml"
 SMALL = "hosts_per_unit: 2; rails_per_leaf: 1"
@@ -43,39 +46,62 @@ def test_another_dscp_can_be_tried(workspace):
     assert "<- lossy" in run("trace", workspace.intent, "gpu1", "gpu2", "--dscp", 8).stdout
 
 
+@pytest.fixture(scope="module")
+def hall():
+    return load_site(HALL).site
+
+
 @pytest.mark.parametrize(
     ("arguments", "fabric"),
     [
         (("hgx01", "hgx02"), "spx"),
-        (("hgx01", "hgx02", "--fabric", "frontend"), "frontend"),
+        (("hgx01", "hgx02", "frontend"), "frontend"),
         (("hgx01:ens6f1np1", "hgx02"), "frontend"),
         (("dgx01:mlx5_3", "dgx02"), "ib"),
     ],
 )
-def test_the_fabric_is_the_gpus_unless_another_is_named(arguments, fabric):
-    result = run("trace", HALL, *arguments, "--format", "json")
+def test_the_fabric_is_the_gpus_unless_another_is_named(hall, arguments, fabric):
+    trace = trace_site(hall, *arguments)
 
-    assert (result.exit_code, json.loads(result.stdout)["fabric"]) == (0, fabric)
+    assert (trace.verdict, trace.fabric) == ("ok", fabric)
 
 
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (("hxg01", "hgx02"), "did you mean `hgx01`?"),
         (("hgx01:8", "hgx02"), "did you mean 0, 1, 2, 3, 4, 5, 6 or 7?"),
         (("hgx01:eth_rial3", "hgx02"), "did you mean `eth_rail3`?"),
-        (("hgx01", "hgx02", "--fabric", "fronted"), "did you mean `frontend`?"),
+        (("hgx01", "hgx02", "fronted"), "did you mean `frontend`?"),
         (("hgx01:0", "dgx01:0"), "the first is on spx, and the second on ib"),
         (("hgx01:0", "hgx01:0"), "both ends are hgx01 eth_rail0"),
         (("fe-leaf1", "hgx01"), "is a switch"),
-        (("dgx01", "dgx02", "--dscp", "26"), "has no DSCP"),
+        (("dgx01", "dgx02", None, 26), "has no DSCP"),
     ],
 )
-def test_a_wrong_call_says_what_would_be_right(arguments, said):
-    result = run("trace", HALL, *arguments)
+def test_a_wrong_call_says_what_would_be_right(hall, arguments, said):
+    with pytest.raises(Invalid) as raised:
+        trace_site(hall, *arguments)
+
+    assert said in f"{raised.value.message} {raised.value.hint}"
+
+
+def test_an_unknown_host_is_a_wrong_call():
+    result = run("trace", ROOT / "intent/evpn-vxlan.yaml", "wbe01", "db01", "--fabric", "frontend")
 
     assert (result.exit_code, result.stdout) == (2, "")
-    assert said in result.stderr
+    assert "did you mean `web01`?" in result.stderr
+
+
+def test_the_manual_shows_the_real_table(tmp_path, monkeypatch):
+    marking = "{congestion-control: {default-global: {traffic-class: {3: {ecn: disable}}}}}"
+    override = f"\noverrides:\n  - match: compute-spine-s01\n    nvue:\n      qos: {marking}\n"
+    (tmp_path / "intent").mkdir()
+    (tmp_path / "intent/spectrum-x.yaml").write_text(example("spectrum-x") + override)
+    monkeypatch.chdir(tmp_path)
+
+    result = run("trace", "intent/spectrum-x.yaml", "gpu001:0", "gpu016:3")
+
+    assert result.stdout.partition("\nCNP")[0] in (ROOT / "docs/trace.md").read_text()
 
 
 def test_a_folder_of_several_intents_is_refused():

@@ -9,7 +9,10 @@ from fabricgen.trace.ethernet import Walk
 from fabricgen.trace.tracer import trace_site
 from tests.support.workspace import ROOT, example, run, spectrum_x
 
-THREE_TIERS = "hosts_per_unit: 2; rails_per_leaf: 2; tiers: 3; units_per_pod: 2; max_hosts: 8"
+THREE_TIERS = (
+    "platform: SN4700; adaptive_routing: false;"
+    " hosts_per_unit: 2; rails_per_leaf: 2; tiers: 3; units_per_pod: 2; max_hosts: 8"
+)
 PLANES = spectrum_x(
     "planes: 2; hosts_per_unit: 2; rails_per_leaf: 1",
     "gpu[1-4]",

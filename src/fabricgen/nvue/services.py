@@ -1,7 +1,7 @@
 """Services that older releases configure once for each VRF, and DHCP relay's older form."""
 
 from fabricgen.nvue.moves import moved
-from fabricgen.nvue.tree import Tree, get, merged, nested, subtree, without
+from fabricgen.nvue.tree import Path, Tree, get, merged, nested, subtree, without
 
 SYSTEM_SINCE = {"ntp": 15, "dns": 15, "syslog": 13}
 SERVER_GROUPS_SINCE = 14
@@ -37,11 +37,20 @@ def _less(tree: Tree, *keys: str) -> Tree:
     return {key: value for key, value in tree.items() if key not in keys}
 
 
+def _lower_server(tree: Tree, source: Path, target: Path, implied: Tree, *keys: str) -> Tree:
+    """Move a server with these keys. Any other that is not implied stays behind, to be refused."""
+    entry = subtree(tree, *source)
+    kept = {key: value for key, value in entry.items() if key in keys}
+    rest = {key: value for key, value in _less(entry, *keys).items() if implied.get(key) != value}
+    left = nested(source, rest) if rest else {}
+    return merged(without(tree, source), nested(target, kept), left)
+
+
 def _lower_servers(tree: Tree, name: str) -> Tree:
     for server, entry in _tables(tree, "system", name, "server").items():
-        path = ("service", name, str(entry.get("vrf", "default")), "server", server)
-        tree = without(tree, ("system", name, "server", server))
-        tree = merged(tree, nested(path, _less(entry, "vrf")))
+        vrf = entry.get("vrf", "default")
+        paths = ("system", name, "server", server), ("service", name, str(vrf), "server", server)
+        tree = _lower_server(tree, *paths, {"vrf": vrf}, "port", "protocol")
     return tree
 
 
@@ -69,17 +78,18 @@ def _lower_ntp(tree: Tree) -> Tree:
     ntp = subtree(tree, "system", "ntp")
     if ntp.get("state", "enabled") != "enabled":
         return tree
-    lowered = _less(ntp, "state", "vrf", "server")
+    new, old = ("system", "ntp"), ("service", "ntp", str(ntp.get("vrf", "default")))
     for name, entry in subtree(ntp, "server").items():
         kind = "pool" if get(entry, "association-type") == "pool" else "server"
+        paths = (*new, "server", name), (*old, kind, name)
         if isinstance(entry, dict):
-            implied = (("association-type", kind), ("state", "enabled"))
-            entry = {key: value for key, value in entry.items() if (key, value) not in implied}
-        lowered = merged(lowered, {kind: {name: entry}})
+            implied = {"association-type": kind, "state": "enabled"}
+            tree = _lower_server(tree, *paths, implied, "iburst")
+        else:
+            tree = moved(tree, *paths)
     if list((ports := subtree(ntp, "listen")).values()) == [{}]:
-        lowered["listen"] = next(iter(ports))
-    path = ("service", "ntp", str(ntp.get("vrf", "default")))
-    return merged(without(tree, ("system", "ntp")), nested(path, lowered))
+        tree = merged(without(tree, (*new, "listen")), nested((*old, "listen"), next(iter(ports))))
+    return without(without(tree, (*new, "state")), (*new, "vrf"))
 
 
 def _lift_ntp(tree: Tree) -> Tree:
