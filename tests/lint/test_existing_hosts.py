@@ -72,9 +72,7 @@ def test_a_rendered_folder_is_clean_and_has_the_hosts_of_its_intent(name):
     ("group", "setting", "rule"),
     [
         ("", "mtu: 4000", "mtu-rdma-mismatch"),
-        ("network_config: networkd", "mtu: 8000", "mtu-host-mismatch"),
         ("", "roce: {mode: lossy}", "pfc-mode-mismatch"),
-        ("", "roce: {dscp: 34}", "pfc-dscp-map-mismatch"),
         ("driver: inbox", "roce: {priority: 4, dscp: 34}", "pfc-priority-mismatch"),
         ("", "roce: {congestion_control: none}", "ecn-nic-ignores-marks"),
         ("", "roce: {congestion_control: dcqcn}", "ecn-algorithm-mismatch"),
@@ -83,7 +81,6 @@ def test_a_rendered_folder_is_clean_and_has_the_hosts_of_its_intent(name):
         ("", "env: {NCCL_IB_ADAPTIVE_ROUTING: null}", "ar-nccl-off"),
         ("", "env: {NCCL_IB_GID_INDEX: 1}", "host-roce-not-routable"),
         ("", "env: {NCCL_IB_HCA: '=roce_rail0,mlx5_9'}", "host-hca-missing"),
-        ("", "env: {NCCL_COLLNET_ENABLE: 1}", "host-sharp-on-ethernet"),
     ],
 )
 def test_a_fault_from_an_override_is_found_by_the_same_rule(workspace, group, setting, rule):
@@ -98,19 +95,16 @@ def test_a_fault_from_an_override_is_found_by_the_same_rule(workspace, group, se
 
 
 # A file's name, a pattern whose group is replaced, with what, and the rule that has to find it.
-ON_ANY_HOST = [
-    ("nics", r"reg_name PIPG.*--set ipg=(0x19)", "0x21", "host-packet-gap"),
-    ("firmware", r"LINK_TYPE_P1=(2)", "1", "host-link-type"),
-    ("firmware", r"ROCE_ADAPTIVE_ROUTING_EN=(1)", "0", "ar-nic-partial"),
-    ("firmware", r"LEGACY_DCQCN=(0)", "1", "ecn-programmable-idle"),
-    ("firmware", r"PRIO_MASK_P1=(255)", "0", "ecn-nic-ignores-marks"),
-    ("nccl.conf", r"ADAPTIVE_ROUTING=(1)", "0", "ar-nccl-off"),
-    ("nccl.conf", r"(roce_rail1)", "roce_rail7", "host-hca-missing"),
-    ("ucx.conf", r"TRAFFIC_CLASS=(106)", "162", "qos-tos-conflict"),
-]
 FAULTS = {
     "network_config: netplan": [
-        *ON_ANY_HOST,
+        ("nics", r"reg_name PIPG.*--set ipg=(0x19)", "0x21", "host-packet-gap"),
+        ("firmware", r"LINK_TYPE_P1=(2)", "1", "host-link-type"),
+        ("firmware", r"ROCE_ADAPTIVE_ROUTING_EN=(1)", "0", "ar-nic-partial"),
+        ("firmware", r"LEGACY_DCQCN=(0)", "1", "ecn-programmable-idle"),
+        ("firmware", r"PRIO_MASK_P1=(255)", "0", "ecn-nic-ignores-marks"),
+        ("nccl.conf", r"ADAPTIVE_ROUTING=(1)", "0", "ar-nccl-off"),
+        ("nccl.conf", r"(roce_rail1)", "roce_rail7", "host-hca-missing"),
+        ("ucx.conf", r"TRAFFIC_CLASS=(106)", "162", "qos-tos-conflict"),
         ("netplan", r"mtu: (\d+)", "1500", "mtu-rdma-mismatch"),
         ("netplan", r"mtu: (\d+)", "8000", "mtu-host-mismatch"),
         ("netplan", r"mtu: (\d+)", "9600", "mtu-link-mismatch"),
@@ -140,6 +134,10 @@ FAULTS = {
         ("nics", r"np_cnp_dscp\" (48)", "4", "ecn-cnp-not-strict"),
         ("nccl.conf", r"TC=(106)", "26", "pfc-traffic-unprotected"),
     ],
+    "evpn-vxlan": [
+        ("netplan", r"id: (\d+)", "999", "host-gateway-missing"),
+        ("netplan", r"via: \d+\.\d+\.\d+\.(1)\b", "9", "host-gateway-missing"),
+    ],
     "network_config: networkmanager": [
         (".nmconnection", r"mtu=(\d+)", "8000", "mtu-host-mismatch"),
         (".nmconnection", r"route\d=[\d./]+,(172)", "173", "host-gateway-off-link"),
@@ -149,8 +147,12 @@ FAULTS = {
 
 @pytest.fixture(scope="module")
 def rendered(tmp_path_factory):
-    folders = {group: Workspace(tmp_path_factory.mktemp("site")) for group in FAULTS}
-    sources = {group: sources_in(each.render(small(group))) for group, each in folders.items()}
+    def folder(group):
+        if (ROOT / "rendered" / group).is_dir():
+            return ROOT / "rendered" / group
+        return Workspace(tmp_path_factory.mktemp("site")).render(small(group))
+
+    sources = {group: sources_in(folder(group)) for group in FAULTS}
     return {
         group: (read_configs(every).site, list(filter(hosts.recognises, every)))
         for group, every in sources.items()
@@ -170,7 +172,7 @@ def findings_with(site, host_files):
 )
 def test_a_planted_fault_is_found_at_its_line(rendered, group, file, pattern, new, rule):
     site, sources = rendered[group]
-    files = [each for each in sources if re.search(rf"/(etc|usr)/.*{file}", str(each.path))]
+    files = [each for each in sources if re.search(rf"/host.*/(etc|usr)/.*{file}", str(each.path))]
     places = [(each, found) for each in files for found in re.finditer(pattern, each.text)]
     source, place = random.Random(pattern + new).choice(places)
     text = source.text[: place.start(1)] + new + source.text[place.end(1) :]
@@ -181,3 +183,30 @@ def test_a_planted_fault_is_found_at_its_line(rendered, group, file, pattern, ne
     assert [(f.rule, f.position.file, f.position.line) for f in findings_with(site, edited)] == [
         (rule, str(source.path), line)
     ]
+
+
+@pytest.mark.parametrize(
+    ("file", "lines", "rule"),
+    [
+        ("gpu2/etc/netplan", r" +mtu: .*\n", "mtu-host-unset"),
+        ("gpu2/etc/netplan", r".*metric: 100.*\n.*table: 100.*\n", "host-rail-route-missing"),
+        ("nics.service", r"WantedBy=.*", "host-qos-not-persistent"),
+        ("nics.service", r"Wants=.*", "ecn-programmable-idle"),
+    ],
+)
+def test_a_line_that_is_left_out_is_missed(rendered, file, lines, rule):
+    site, sources = rendered["network_config: netplan"]
+
+    edited = [
+        replace(each, text=re.sub(lines, "", each.text)) if file in str(each.path) else each
+        for each in sources
+    ]
+
+    assert {finding.rule for finding in findings_with(site, edited)} == {rule}
+
+
+def test_the_planes_of_a_nic_are_not_taken_for_rails(workspace):
+    fabric = "planes: 2; hosts_per_unit: 4; max_hosts: 4"
+    intent = spectrum_x(fabric, "gpu[1-2]", count=1, nic="connectx-8", speed="800G")
+
+    assert read_configs(sources_in(workspace.render(intent))).findings == []

@@ -69,6 +69,16 @@ def wrong_vrf(network: Network) -> Iterator[Fault]:
             yield Fault(origin, (landing.host.name, end.switch), message, undo(origin))
 
 
+def _lost_tag(network: Network, landing: Landing, end: FarEnd) -> Fault | None:
+    """Files need not give a VLAN a gateway, but the switch port has to carry it."""
+    view, tag = network.views[end.switch], landing.interface.vlan
+    if not tag or tag in view.vlans(end.port) or view.subinterfaces(view.logical(end.port)):
+        return None
+    origin = _origin(network, end) if tag in view.svis else landing.origin("vlan")
+    message = f"{landing} is on VLAN {tag}, which {end.switch} {end.port} does not carry."
+    return Fault(origin, (landing.host.name, end.switch), message, "give both ends the same VLANs")
+
+
 @rule("host-gateway-missing", Severity.ERROR)
 def gateway_missing(network: Network) -> Iterator[Fault]:
     """The switch port that a host is cabled to does not lead to the host's gateway.
@@ -78,6 +88,9 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
     for landing, end in _ends(network):
         interface, view = landing.interface, network.views[end.switch]
         offered = {prefix.address for prefix in view.prefixes.get(end.routed_by or "", ())}
+        if network.site.is_read and (fault := _lost_tag(network, landing, end)):
+            yield fault
+            continue
         # On an existing network, a VLAN's router need not be its leaf.
         is_bridged = network.site.is_read and bool(end.vlan)
         if is_bridged and end.vlan not in view.svis:
@@ -85,7 +98,9 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
         for missing in (gateway for gateway in interface.gateways if gateway not in offered):
             origin, gateway = _origin(network, end), format_address(missing)
             message = f"{landing} has the gateway {gateway}, which {end.switch} {end.port} lacks."
-            if network.site.is_read and not origin.rank and end.routed_by:
+            owned = interface.addresses
+            has_another = is_bridged and any(own.holds(a) for own in owned for a in offered)
+            if network.site.is_read and end.routed_by and (has_another or not origin.rank):
                 origin = landing.host.origins.of(("route", interface.name, str(missing)))
             names, is_doubtful = (landing.host.name, end.switch), is_bridged and bool(end.routed_by)
             yield Fault(origin, names, message, undo(origin), is_doubtful=is_doubtful)

@@ -11,7 +11,7 @@ _VARIABLE = re.compile(r"(\s*(?:export\s+)?)((?:NCCL|UCX)_\w+)(\s*)=\s*(.*?)(?:\
 _ASIDE = re.compile(r"\s*(?:[#;].*|\[.*\]|(?:export\s+)?\w+\s*=.*)?")
 _SYSCTL = re.compile(
     r"^[ \t-]*net[./]ipv4[./]conf[./](\S+)[./](arp_ignore|arp_announce|rp_filter)"
-    r"[ \t]*=[ \t]*(\d+)",
+    r"[ \t\xa0]*=[ \t\xa0]*(\d+)",
     re.MULTILINE,
 )
 _UDEV_RULE = re.compile(r'^(?:ACTION|SUBSYSTEM|KERNELS)\s*==\s*"', re.MULTILINE)
@@ -68,7 +68,7 @@ def read_variables(source: Source, reading: Reading) -> Iterator[Notes]:
 
 
 def is_sysctl(source: Source) -> bool:
-    is_prose = source.path.suffix not in ("", ".conf", ".txt", ".out", ".bak")
+    is_prose = source.path.suffix.lower() not in ("", ".conf", ".txt", ".out", ".bak")
     return not is_prose and "ipv4" in source.text and bool(_SYSCTL.search(source.text))
 
 

@@ -43,7 +43,9 @@ _WORD = re.compile(r"[^\s;)]*")
 
 def is_script(source: Source) -> bool:
     shebang = _SHEBANG.match(source.text)
-    has_script_name = source.path.suffix in _SCRIPT_SUFFIXES and source.path.name not in _RECIPES
+    has_script_name = (
+        source.path.suffix.lower() in _SCRIPT_SUFFIXES and source.path.name not in _RECIPES
+    )
     if not (shebang[1] if shebang else has_script_name) or source.path.suffix == ".j2":
         return False
     code = _COMMENT.sub("", source.text)
