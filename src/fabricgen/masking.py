@@ -64,6 +64,10 @@ def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
     if is_key:
         in_table = any(has_secret_keys(key) or _resembles(key, "community") for key in above)
         return in_table or (in_secrets and not re.fullmatch(r"[a-z][a-z_-]*", text))
+    if "switches" in above or "overrides" in above:
+        # People write `snmp: COMMUNITY`, and a user's password under any key or none.
+        in_account = "users" in above and above[-1] not in ("role", "full_name")
+        in_secrets = in_secrets or in_account or above[-1] == "snmp"
     is_name = above[-1:] == ["secret"] and re.fullmatch(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+", text)
     return (in_secrets and not is_name) or ("snippet" in above and quotes_a_secret(text))
 

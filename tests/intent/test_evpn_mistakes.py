@@ -132,6 +132,8 @@ MISTAKES = {
     ),
     "no name server": edit("ntp.example.com", "a.example.com", ("  dns: [192.168.100.2]\n", "")),
     # Settings
+    "`privacy_password` is missing": edit(", privacy_password: {secret: SNMP_PRIVACY}", ""),
+    "unknown key `dsn`": edit("dns:", "dsn:"),
     "not a usable banner": edit("Authorised use only", '"a\\0b"'),
     "not a usable name": switches("users: {ops: {full_name: 'Ops: night'}}"),
     "not a time zone": edit("Europe/Berlin", "Berlin"),
@@ -158,3 +160,19 @@ def test_one_finding_at_the_line_with_a_cure(workspace, message):
     assert marked_lines(MISTAKES[message]) == [finding.position.line]
     assert message in finding.message
     assert finding.hint
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "snmp: hunter2",
+        "snmp: {users: {ops: {auth: hunter2, priv: hunter2}}}",
+        "users: {ops: hunter2}",
+        "users: {ops: {pass: hunter2}}",
+    ],
+)
+def test_a_password_in_the_wrong_place_is_not_repeated(workspace, setting):
+    findings = workspace.findings(override(f"{{match: leaf1, {setting}}}"))
+
+    assert findings
+    assert not [f for f in findings if "hunter2" in f.message + f.hint + f.position.text]

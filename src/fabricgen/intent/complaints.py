@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from fabricgen.findings import Fix, Invalid, Report
 from fabricgen.masking import holds_secrets
+from fabricgen.positions import Position
 from fabricgen.wording import closest, listed, quoted, suggest, surely_meant
 from fabricgen.yaml_reader import YamlMap, locate
 
@@ -25,6 +26,10 @@ _MISPLACED = {
 }
 
 
+def _is_masked(position: Position) -> bool:
+    return position.text[position.column - 1 :].startswith("*")
+
+
 def report_unknown_key(
     mapping: YamlMap, key: str, fields: Mapping[str, FieldInfo], report: Report
 ) -> str | None:
@@ -36,8 +41,7 @@ def report_unknown_key(
     else:
         hint = _MISPLACED.get(key) or suggest(key, [meant] if meant else fields)
     position = mapping.key_positions[key]
-    is_masked = position.text[position.column - 1 :].startswith("*")
-    message = "unknown key" if is_masked else f"unknown key {quoted(key)}"
+    message = "unknown key" if _is_masked(position) else f"unknown key {quoted(key)}"
     certain = surely_meant(key, fields)
     fix = Fix.of_word(position, key, certain if certain in absent else None)
     report.error("intent-unknown-key", message, hint, position, fix)
@@ -57,10 +61,12 @@ def complain(
     kind, context, value = error["type"], error.get("ctx", {}), error["input"]
     steps = [step for step in error["loc"] if step != "[key]"]
     subject = f"each item of `{key}`" if steps else f"`{key}`"
+    position = locate(mapping, key, *steps)
     if isinstance(value, dict | list):
         found = "a mapping" if isinstance(value, dict) else "a list"
     else:
-        found = "nothing" if value is None else "this" if holds_secrets(key) else quoted(value)
+        is_secret = holds_secrets(key) or _is_masked(position)
+        found = "nothing" if value is None else "this" if is_secret else quoted(value)
     meant = None
     if isinstance(problem := context.get("error"), Invalid):
         message, hint, meant = problem.message, problem.hint, problem.meant
@@ -75,7 +81,6 @@ def complain(
         expected = _EXPECTED.get(kind.partition("_")[0], "something else")
         message = f"{subject} must be {expected}, not {found}"
         hint = f"write {expected}. {field.description}"
-    position = locate(mapping, key, *steps)
     if "[key]" in error["loc"]:
         position = mapping[key].key_positions[steps[0]]
     fix = Fix.of_word(position, str(value), meant)

@@ -19,9 +19,11 @@ class Layers:
         for layer, rank in self._layers:
             node: Any = layer
             for key in path:
+                # Read first: a key that is missing or misspelt ends the step, with no more said.
+                below = node.get(key) if isinstance(node, dict) else getattr(node, key)
                 if not (key in node if isinstance(node, dict) else node.gives(key)):
                     break
-                node = node[key] if isinstance(node, dict) else getattr(node, key)
+                node = below
             else:
                 found.append((node, Origin(layer.at(*path), rank)))
         return found
