@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(wildcard intent/*.yaml)
 
-.PHONY: demo test test-hooks check generate
+.PHONY: demo test test-hooks playbooks check generate
 
 demo: .venv/installed
 	$(BIN)/fabricgen render intent/hall.yaml
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 
 test-hooks: .venv/installed-hooks
 	$(BIN)/pytest -n auto -m hooks tests/test_hooks.py
+
+playbooks: .venv/installed-playbooks
+	$(BIN)/pytest -n auto --dist worksteal -m playbooks tests/playbooks
 
 check: .venv/installed-dev
 	$(BIN)/ruff check
@@ -40,4 +43,8 @@ $(BIN)/pip:
 
 .venv/installed-hooks: .venv/installed-dev
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[hooks]'
+	touch $@
+
+.venv/installed-playbooks: .venv/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[playbooks]'
 	touch $@

@@ -137,21 +137,25 @@ class Fabric:
         with self.opensm(folder, node or f"{host}-0") as simulation:
             yield simulation
 
-    @contextmanager
-    def opensm(self, folder, node):
-        """Start OpenSM with the opensm.conf of a folder."""
+    def environment(self, folder, node):
+        """What puts a program on one of the simulator's nodes."""
         library = next(Path("/usr/lib").glob("*/umad2sim/libumad2sim.so"), None)
         if library is None:
             pytest.skip("needs libumad2sim.so: install libumad2sim0")
-        with (folder / "opensm.conf").open("a") as options:
-            options.write("force_log_flush TRUE\n")
-        env = {
+        return {
             "IBSIM_SOCKNAME": self._socket,
             "OSM_CACHE_DIR": str(folder),
             "OSM_TMP_DIR": str(folder),
             "LD_PRELOAD": str(library),
             "SIM_HOST": node,
         }
+
+    @contextmanager
+    def opensm(self, folder, node):
+        """Start OpenSM with the opensm.conf of a folder."""
+        env = self.environment(folder, node)
+        with (folder / "opensm.conf").open("a") as options:
+            options.write("force_log_flush TRUE\n")
         simulation = Simulation(folder, env, self._lids)
         opensm = program("opensm", "opensm")
         command = ["stdbuf", "-oL", opensm, "-F", "opensm.conf", "-f", folder / "osm.log"]

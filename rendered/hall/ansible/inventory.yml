@@ -23,8 +23,8 @@ servers:
     group_managers:
 subnet_managers:
   hosts:
-    "sm1": {"fabricgen_subnets": ["ib"]}
-    "sm2": {"fabricgen_subnets": ["ib"]}
+    "sm1": {"fabricgen_subnets": [{"name": "ib", "role": "master", "software": "nvidia"}]}
+    "sm2": {"fabricgen_subnets": [{"name": "ib", "role": "standby", "software": "nvidia"}]}
 fabric_frontend:
   hosts:
     "dgx[01:04]":

@@ -9,8 +9,8 @@ servers:
     group_managers:
 subnet_managers:
   hosts:
-    "sm1": {"fabricgen_subnets": ["compute"]}
-    "sm2": {"fabricgen_subnets": ["compute"]}
+    "sm1": {"fabricgen_subnets": [{"name": "compute", "role": "master", "software": "opensm"}]}
+    "sm2": {"fabricgen_subnets": [{"name": "compute", "role": "standby", "software": "opensm"}]}
 fabric_compute:
   hosts:
     "sm[1:2]":

@@ -94,8 +94,11 @@ def _address(switch: Switch) -> Variables:
 
 
 def _managers(site: Site) -> dict[str, Variables]:
-    subnets: dict[str, list[str]] = defaultdict(list)
+    subnets: dict[str, list[Variables]] = defaultdict(list)
     for name, subnet in site.subnets.items():
-        for manager in subnet.config.managers:
-            subnets[manager.host].append(name)
-    return {host: {"fabricgen_subnets": names} for host, names in subnets.items()}
+        config = subnet.config
+        master = max(config.managers, key=lambda manager: manager.priority, default=None)
+        for manager in config.managers:
+            role = "master" if manager is master else "standby"
+            subnets[manager.host].append({"name": name, "role": role, "software": config.software})
+    return {host: {"fabricgen_subnets": each} for host, each in subnets.items()}

@@ -1,0 +1,184 @@
+# Written by fabricgen. Change the intent, not this file.
+"""Installs a host's files, removes those that are no longer rendered, and puts them in force."""
+
+from __future__ import annotations
+
+import re
+import stat
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from .system import Device, Failure, Record, attempt, read, run, text_diff, write
+
+_BANNER = "# Written by fabricgen."
+_NETPLAN, _KEYFILES = "etc/netplan/", "etc/NetworkManager/system-connections/"
+_NETWORKD, _UNITS = "etc/systemd/network/", "etc/systemd/system/"
+_SYSCTL, _UDEV = "etc/sysctl.d/", "etc/udev/rules.d/"
+_SERVICE, _SCRIPT = "fabricgen-nics.service", "usr/local/sbin/fabricgen-nics"
+# Where to look for files that were copied by hand, before there was a record.
+_FOLDERS = (_NETPLAN, _KEYFILES, _NETWORKD, _UNITS, _SYSCTL, _UDEV, "usr/local/sbin/")
+_RENDERED = ("etc/nccl.conf", "etc/ucx/ucx.conf", *(f"{each}*fabricgen*" for each in _FOLDERS))
+
+
+def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    with device.locked():
+        host = _Host(device, options["files"])
+        result = {"changed": host.has_work(), "diff": {"prepared": host.diff()}}
+        if host.absent:
+            device.warnings.append(
+                f"there is no {', '.join(host.absent)} yet, so the files are not put in force:"
+                " set the firmware, and reboot"
+            )
+        if not check_mode:
+            host.update()
+    return {**result, "needs_reboot": bool(host.absent)}
+
+
+def _mode(path: str, text: str) -> int:
+    """Git does not keep the mode that netplan and NetworkManager insist on."""
+    if path.startswith((_NETPLAN, _KEYFILES)):
+        return 0o600
+    return 0o755 if text.startswith("#!") else 0o644
+
+
+def _is_rendered(text: str | None) -> bool:
+    return _BANNER in (text or "")[:100]
+
+
+class _Host:
+    def __init__(self, device: Device, files: dict[str, str]) -> None:
+        self._device, self._root, self._files = device, device.root, files
+        self._record, self._originals = device.recall("host"), device.records / "originals"
+        self._boot = read(self._root / "proc/sys/kernel/random/boot_id")
+        found = (file for glob in _RENDERED for file in self._root.glob(glob) if file.is_file())
+        self._owned = {str(f.relative_to(self._root)) for f in found if _is_rendered(read(f))}
+        self._owned.update(self._record.get("files", ()))
+        self._old = {path: read(self._root / path) for path in sorted({*self._owned, *files})}
+        self._changed = [path for path in self._old if self._differs(path)]
+        # Files of an earlier run that are not in force yet. A reboot has seen to those that waited.
+        has_rebooted = self._record.get("waits_since", self._boot) != self._boot
+        self._pending = set() if has_rebooted else set(self._record.get("pending", ()))
+        self.absent = self._absent_devices()
+
+    def _differs(self, path: str) -> bool:
+        old, new = self._old[path], self._files.get(path)
+        if new is None or old != new:
+            return old != new
+        return stat.S_IMODE((self._root / path).stat().st_mode) != _mode(path, new)
+
+    def _absent_devices(self) -> list[str]:
+        """udev names a device when it appears, and nothing can be set on it before."""
+        rules = "".join(text for path, text in self._files.items() if path.startswith(_UDEV))
+        names = [f"net/{name}" for name in re.findall(r'\bNAME="([^"]+)"', rules)]
+        names += (f"infiniband/{name}" for name in re.findall(r'NAME_FIXED ([^"]+)"', rules))
+        return [Path(name).name for name in names if not (self._root / "sys/class" / name).exists()]
+
+    def has_work(self) -> bool:
+        return bool(self._changed or (self._pending and not self.absent) or self._is_disabled())
+
+    def _is_disabled(self) -> bool:
+        is_wanted = _UNITS + _SERVICE in self._files
+        return is_wanted and attempt("systemctl", "is-enabled", _SERVICE).returncode != 0
+
+    def diff(self) -> str:
+        return "".join(
+            text_diff(f"/{path}", self._old[path], self._files.get(path))
+            or f"# The mode of /{path}\n"
+            for path in self._changed
+        )
+
+    def update(self) -> None:
+        pending = self._pending.union(self._changed)
+        if self._changed:
+            self._save_originals()
+            self._keep({*self._owned, *self._files}, pending)
+            self._replace_files()
+        if _below(_UNITS, pending):
+            run("systemctl", "daemon-reload")
+        if self._is_disabled():
+            run("systemctl", "enable", _SERVICE)
+            pending.add(_SCRIPT)
+        if _below(_UDEV, pending):
+            run("udevadm", "control", "--reload")
+        if self.absent:
+            self._keep(self._files, pending, waits_since=self._boot)
+        else:
+            self._put_in_force(pending)
+            self._keep(self._files, ())
+
+    def _keep(self, files: Collection[str], pending: Collection[str], **more: object) -> None:
+        self._device.keep("host", {"files": sorted(files), "pending": sorted(pending), **more})
+
+    def _replace_files(self) -> None:
+        if _UNITS + _SERVICE in self._changed and _UNITS + _SERVICE not in self._files:
+            run("systemctl", "disable", "--now", _SERVICE)
+        # These go first, so that nothing else has changed if they are refused.
+        plans = _below(_NETPLAN, self._changed)
+        for path in plans:
+            self._put(path, self._files.get(path))
+        try:
+            if plans:
+                run("netplan", "generate")
+        except Failure as error:
+            for path in plans:
+                self._put(path, self._old[path])
+            self._keep(self._owned, self._pending)
+            raise Failure(f"{error}\nThe host has its old files.") from None
+        for path in (path for path in self._changed if path not in plans):
+            original = self._originals / path
+            self._put(path, self._files.get(path, read(original)))
+            if path not in self._files:
+                original.unlink(missing_ok=True)
+
+    def _save_originals(self) -> None:
+        """A file that was the host's own, such as nccl.conf, comes back when ours goes."""
+        for path in self._changed:
+            if (old := self._old[path]) is not None and path not in self._owned:
+                write(self._originals / path, old)
+
+    def _put(self, path: str, text: str | None) -> None:
+        if text is None:
+            (self._root / path).unlink(missing_ok=True)
+        else:
+            write(self._root / path, text, _mode(path, text))
+
+    def _put_in_force(self, paths: set[str]) -> None:
+        uses_netplan, is_wanted = _below(_NETPLAN, paths), _UNITS + _SERVICE in self._files
+        if uses_netplan:
+            run("netplan", "apply")
+        if networkd := _below(_NETWORKD, paths):
+            run("networkctl", "reload")
+            for path in (p for p in networkd if p.endswith(".netdev") and p not in self._files):
+                attempt("networkctl", "delete", Path(path).stem.partition("fabricgen-")[2])
+        if keyfiles := _below(_KEYFILES, paths):
+            run("nmcli", "connection", "reload")
+            self._bring_up(keyfiles)
+        if is_wanted and (_SCRIPT in paths or _below(_UNITS, paths)):
+            run("systemctl", "restart", _SERVICE)
+        for path in (path for path in _below(_SYSCTL, paths) if path in self._files):
+            run("sysctl", "--ignore", "--load", self._root / path)
+
+    def _bring_up(self, changed: list[str]) -> None:
+        """Bringing a bond or a parent up takes down what hangs on it, so those follow."""
+        keys = {
+            path: dict(re.findall(r"^([\w-]+)=(.*)", self._files[path], re.MULTILINE))
+            for path in _below(_KEYFILES, self._files)
+        }
+        names = {
+            keys[p].get(key) for p in changed if p in keys for key in ("interface-name", "uuid")
+        }
+        names.discard(None)
+        due = [
+            each
+            for path, each in keys.items()
+            if path in changed or names & {each.get("master"), each.get("parent")}
+        ]
+        for each in sorted(due, key=lambda each: (each.get("type") != "bond", "parent" in each)):
+            # A bond gets no address until its ports have followed.
+            wait = ("--wait", "0") if each.get("type") == "bond" else ()
+            run("nmcli", *wait, "connection", "up", "uuid", each["uuid"])
+
+
+def _below(folder: str, paths: Collection[str]) -> list[str]:
+    return sorted(path for path in paths if path.startswith(folder))

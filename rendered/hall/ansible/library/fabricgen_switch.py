@@ -1,0 +1,32 @@
+# Written by fabricgen. Change the intent, not this file.
+"""Stages, starts or confirms a change to a Cumulus Linux switch."""
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.fabricgen_device import rollout
+from ansible.module_utils.fabricgen_device.task import finish
+
+STEPS = {"stage": rollout.stage, "start": rollout.start, "confirm": rollout.confirm}
+OPTIONS = {
+    "step": {"required": True, "choices": list(STEPS)},
+    "name": {"required": True},
+    "root": {"type": "path", "default": "/"},
+    "address": {},
+    "moves": {"type": "bool", "default": False},
+    "rename": {"type": "bool", "default": False},
+    "patch": {},
+    "tree": {"type": "dict"},
+    "places": {"type": "list", "elements": "list"},
+    "fingerprint": {"no_log": True},
+    "secrets": {"type": "dict", "no_log": True},
+    "netq": {},
+    "check_bgp": {"type": "bool", "default": True},
+    "bgp_may_lose": {"type": "int", "default": 0},
+    "bgp_settle": {"type": "float", "default": 15},
+    "bgp_timeout": {"type": "float", "default": 180},
+    "confirm_timeout": {"type": "float", "default": 600},
+    "run": {},
+}
+
+if __name__ == "__main__":
+    module = AnsibleModule(OPTIONS, supports_check_mode=True)
+    finish(module, STEPS[module.params["step"]])

@@ -1,0 +1,37 @@
+# Written by fabricgen. Change the intent, not this file.
+# Installs OpenSM's files on one manager at a time, standbys first. The first failure ends the run.
+---
+- name: Check every subnet manager
+  hosts: subnet_managers
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Check
+      ansible.builtin.import_tasks: tasks/subnet-manager.yml
+      vars:
+        _is_trial: true
+
+- name: Apply wave_1
+  hosts: wave_1
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Apply
+      ansible.builtin.include_tasks: tasks/subnet-manager.yml
+      vars:
+        _is_trial: false
+      when: fabricgen_installed is changed and not ansible_check_mode
+
+- name: Apply wave_2
+  hosts: wave_2
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Apply
+      ansible.builtin.include_tasks: tasks/subnet-manager.yml
+      vars:
+        _is_trial: false
+      when: fabricgen_installed is changed and not ansible_check_mode

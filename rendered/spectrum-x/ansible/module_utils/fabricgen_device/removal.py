@@ -1,0 +1,111 @@
+# Written by fabricgen. Change the intent, not this file.
+"""What a switch has to unset, since a patch only adds; and what has to be applied ahead."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from .trees import Keys, Tree, from_leaves, get, leaves, subtree
+
+USERS = ("system", "aaa", "user")
+_ETH0 = ("interface", "eth0")
+# An entry of these goes whole: what somebody added to it would be invalid alone, or a way in.
+_OBJECT_TABLES = ("interface", "vrf", "neighbor", "peer-group", "rule", "vlan", "user", "username")
+_BUILT_IN = (("interface", "lo"), _ETH0, ("vrf", "default"), ("vrf", "mgmt"))
+_CHOICES = ({"up", "down"}, {"permit", "deny"})
+
+
+class Step(NamedTuple):
+    """One apply."""
+
+    unset: list[Keys]
+    tree: Tree
+
+
+def removable(owned: Iterable[Keys], wanted: Tree, accounts: Collection[str]) -> Tree:
+    """What was applied before, less the ways into the switch, which stay as they are."""
+    ways_in = [_ETH0, *((*USERS, name) for name in accounts)]
+    kept = [path for path in ways_in if get(wanted, *path) is None]
+    kept += [(*USERS, name, "hashed-password") for name in accounts]
+    return from_leaves((p, {}) for p in owned if not any(p[: len(each)] == each for each in kept))
+
+
+def removals(applied: Tree, owned: Tree, wanted: Tree, path: Keys = ()) -> Iterator[Keys]:
+    for key, value in applied.items():
+        here, is_dropped = (*path, key), key in owned and key not in wanted
+        if (key not in wanted and _is_rival(here, wanted)) or (
+            is_dropped and _is_all_ours(here, value, owned[key])
+        ):
+            yield here
+        elif isinstance(value, dict) and (is_dropped or isinstance(wanted.get(key), dict)):
+            yield from removals(value, subtree(owned, key), subtree(wanted, key), here)
+
+
+def _is_all_ours(path: Keys, applied: Any, owned: Tree) -> bool:
+    if path in _BUILT_IN:
+        return False
+    is_object = len(path) > 1 and path[-2] in _OBJECT_TABLES
+    if is_object or not owned or not isinstance(applied, dict):
+        return True
+    return all(k in owned and _is_all_ours((*path, k), v, owned[k]) for k, v in applied.items())
+
+
+def _is_rival(path: Keys, wanted: Tree) -> bool:
+    """Whether the key would stand beside the wanted one of its kind, whoever set it."""
+    table = path[-2] if len(path) > 1 and wanted else None
+    if table in ("address", "gateway") and (path[0] == "interface" or "loopback" in path):
+        return any((":" in key) == (":" in path[-1]) for key in wanted)
+    if table in ("state", "vrr-state", "action"):
+        return any(path[-1] in choice and choice & wanted.keys() for choice in _CHOICES)
+    is_vni = table == "vni" and path[0] != "evpn"
+    return is_vni or table == "breakout" or (table == "member" and "bond" in path)
+
+
+def breakout_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
+    """Split ports have to go before their breakout does, and exist before they get QoS."""
+    old, new = subtree(applied, "interface"), subtree(wanted, "interface")
+    dropped = {path[1] for path in unset if path[0] == "interface" and len(path) > 1}
+    dropped.update(old if ("interface",) in unset else ())
+    cages = {
+        cage
+        for cage in (*old, *new)
+        if _split(old, cage) != _split(new, cage)
+        and (_split(new, cage) or (cage in dropped and _unsets_split(cage, unset)))
+    }
+    if not cages:
+        return []
+    vanishing = {port for port in old if _cage_of(port) in cages and port not in new}
+    tree = {}
+    for port in new:
+        if port in cages and _split(new, port):
+            tree[port] = {"link": {"breakout": _split(new, port)}}
+        elif _cage_of(port) in cages and port in old and "link" in new[port]:
+            tree[port] = {"link": new[port]["link"]}  # Its old speed may need more lanes.
+    leaving = [path for path in unset if _concerns(applied, path, vanishing)]
+    # Somebody else's settings on a port that vanishes cannot stay either.
+    leaving += [("interface", port) for port in sorted(vanishing) if port not in dropped]
+    resplit = [path for path in unset if path not in leaving and _concerns(applied, path, cages)]
+    steps = [Step(leaving, {}), Step(resplit, {"interface": tree} if tree else {})]
+    return [step for step in steps if any(step)]
+
+
+def _split(interfaces: Tree, cage: str) -> Tree:
+    return subtree(interfaces, cage, "link", "breakout")
+
+
+def _unsets_split(cage: str, unset: list[Keys]) -> bool:
+    split = ("interface", cage, "link", "breakout")
+    return any(path[: len(split)] == split[: len(path)] for path in unset)
+
+
+def _cage_of(port: str) -> str | None:
+    found = re.match(r"(swp\d+)s\d", port)
+    return found[1] if found else None
+
+
+def _concerns(applied: Tree, path: Keys, ports: Collection[str]) -> bool:
+    """Whether the node is such a port's, or names one, as a neighbor or a bond does."""
+    below = (key for keys, _ in leaves(subtree(applied, *path)) for key in keys)
+    return any(key.partition(".")[0] in ports for key in (*path, *below))

@@ -1,0 +1,182 @@
+"""Gives a subnet manager its files, and takes them back unless its log is clean.
+
+OpenSM answers a partitions.conf that it cannot parse by making every port a full member of the
+default partition, and goes on to report the subnet up. Only its log tells.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from .system import Device, Failure, Record, attempt, read, run, text_diff, write
+
+Files = Mapping[str, "str | None"]  # None for one that is absent.
+
+_OPTIONS = "opensm.conf"
+_NAMES = ("partitions.conf", "qos-policy.conf", "root-guids.conf", "node-name-map", _OPTIONS)
+_KEY = re.compile(r"^((?:m|sm|sa)_key)\s+(\S+)", re.MULTILINE)
+_FAULTS = {
+    "Partition configuration in error": "OpenSM dropped every partition, so all hosts could talk",
+    "Failed parsing QoS policy file": "OpenSM dropped the QoS policy",
+    "ERR 2F18": "another manager has a different sm_key",
+}
+_POLL = 0.2
+
+
+def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    with device.locked():
+        manager = _Manager(device, options)
+        old, new = manager.installed(), manager.rendered()
+        is_running = attempt("systemctl", "is-active", options["service"]).returncode == 0
+        if is_running and options["standby"] and _sm_key(old) != _sm_key(new):
+            raise Failure(
+                "with a new sm_key, this standby would become a second master: stop"
+                f" {options['service']} on the standbys, run this with --limit on the master,"
+                " and then on the rest"
+            )
+        record = device.recall("manager")
+        diff = _diff(old, new)
+        if not diff and (not is_running or record.get("is_unchecked")):
+            diff = f"# Restarts {options['service']}, and checks its log.\n"
+        if diff and not check_mode:
+            previous = {"files": old, "was_running": is_running}
+            previous = record["previous"] if record.get("is_unchecked") else previous
+            device.keep("manager", {"previous": previous, "is_unchecked": True})
+            try:
+                manager.run_installer(manager.folder)
+                manager.restart_and_check()
+            except Failure as error:
+                raise Failure(f"{error}\n{manager.put_back(previous)}") from None
+            device.keep("manager", {"previous": previous})
+    return {"changed": bool(diff), "diff": {"prepared": diff}}
+
+
+def restore(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    """A standby reads no policy until it takes over, so only the master's log can condemn one."""
+    with device.locked():
+        previous = device.recall("manager").get("previous")
+        if not previous or check_mode:
+            return {"changed": False}
+        return {"changed": True, "msg": _Manager(device, options).put_back(previous)}
+
+
+def _sm_key(files: Files) -> int | None:
+    key = dict(_KEY.findall(files[_OPTIONS] or "")).get("sm_key", "1")
+    return int(key, 16) if re.fullmatch(r"(0x)?[0-9a-fA-F]+", key) else None
+
+
+def _diff(old: Files, new: Files) -> str:
+    def hidden(text: str | None) -> str | None:
+        return text and _KEY.sub(r"\1 ********", text)
+
+    changed = (name for name in _NAMES if old[name] != new[name])
+    return "".join(
+        text_diff(name, hidden(old[name]), hidden(new[name])) or "# A management key changes.\n"
+        for name in changed
+    )
+
+
+class _Manager:
+    def __init__(self, device: Device, options: dict[str, Any]) -> None:
+        self._device, self._options = device, options
+        self.folder = device.root / options["folder"].lstrip("/")
+
+    def installed(self) -> Files:
+        if not self.folder.is_dir():
+            raise Failure(f"there is no {self.folder}: install opensm")
+        return {name: read(self.folder / name) for name in _NAMES}
+
+    def rendered(self) -> Files:
+        """What the installer would make of the files, keys and all."""
+        with TemporaryDirectory(dir=self._device.scratch) as trial:
+            write(Path(trial, _OPTIONS), read(self.folder / _OPTIONS) or "")
+            try:
+                self.run_installer(Path(trial))
+            except Failure as error:
+                raise Failure(str(error).replace(trial, str(self.folder))) from None
+            texts = {name: read(Path(trial, name)) or "" for name in _NAMES}
+        return {name: text.replace(trial, str(self.folder)) for name, text in texts.items()}
+
+    def run_installer(self, target: Path) -> None:
+        with TemporaryDirectory(dir=self._device.scratch) as source:
+            for path, text in self._options["files"].items():
+                write(Path(source, path), text)
+            keys = {name: _as_key(value) for name, value in self._options["keys"].items()}
+            command = "bash", Path(source, "install.sh"), self._options["name"]
+            done = attempt(*command, **keys, OPENSM_DIR=str(target))
+        if done.returncode:
+            raise Failure(done.stderr.strip())
+
+    def put_back(self, previous: Record) -> str:
+        service = self._options["service"]
+        # Stopped first, so that no sweep finds a file gone.
+        run("systemctl", "stop", service)
+        for name, text in previous["files"].items():
+            if text is None:
+                (self.folder / name).unlink(missing_ok=True)
+            else:
+                write(self.folder / name, text, 0o600 if name == _OPTIONS else 0o644)
+        if previous["was_running"]:
+            run("systemctl", "start", service)
+        self._device.forget("manager")
+        state = "runs" if previous["was_running"] else "is stopped"
+        return f"The old files are back, and {service} {state} as before."
+
+    def restart_and_check(self) -> None:
+        options = self._options
+        log = _Log(self._device.root, options["log"])
+        run("systemctl", "restart", options["service"])
+        deadline, master_since = time.monotonic() + options["timeout"], None
+        while True:
+            text = log.since_start()
+            if fault := next((line for line in _FAULTS if line in text), None):
+                errors = re.findall(r"0x01 -> (.*(?:PARSE ERROR|ERR AC|ERR 2F18).*)", text)
+                raise Failure("\n".join([f"{_FAULTS[fault]}:", *errors[:3]]))
+            state = ["", *re.findall(r"Entering (\w+) state", text)][-1]
+            if state == "STANDBY" and options["standby"]:
+                return
+            if state == "MASTER":
+                # Errors reach the log at once, but `SUBNET UP` may sit in a buffer.
+                master_since = master_since or time.monotonic()
+                if "SUBNET UP" in text or time.monotonic() - master_since > options["settle"]:
+                    return
+            elif time.monotonic() > deadline:
+                role = "standby" if options["standby"] else "master"
+                seen = f"its last state is {state}" if state else "see fabricgen_opensm_log"
+                raise Failure(f"{options['log']} does not show OpenSM as {role}: {seen}")
+            time.sleep(_POLL)
+
+
+def _as_key(value: object) -> str:
+    """YAML reads a bare 0x1234 as a number."""
+    return hex(value) if isinstance(value, int) else str(value)
+
+
+class _Log:
+    def __init__(self, root: Path, pattern: str) -> None:
+        self._root, self._pattern = root, pattern.lstrip("/")
+        self._ends = {file: (_head(file), file.stat().st_size) for file in self._files()}
+
+    def _files(self) -> list[Path]:
+        return sorted(self._root.glob(self._pattern))
+
+    def since_start(self) -> str:
+        """What the new process has logged. The old one may still write, or the file be emptied."""
+        texts = []
+        for file in self._files():
+            head, end = self._ends.get(file, (b"", 0))
+            with file.open("rb") as stream:
+                stream.seek(end if _head(file).startswith(head) else 0)
+                text = stream.read().decode(errors="replace")
+            texts.append("".join(text.partition("-> OpenSM ")[1:]))
+        return "".join(texts)
+
+
+def _head(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(200)

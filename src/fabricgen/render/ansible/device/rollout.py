@@ -1,0 +1,107 @@
+"""The steps of the switches playbook.
+
+A change is made by a process that has left Ansible's session, and that rolls the switch back
+unless a new login confirms it. So neither a lost connection nor a lost controller strands it.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+import uuid
+from typing import Any
+
+from .switch import Change
+from .system import Device, Failure, Record
+
+_POLL = 0.2
+
+
+def stage(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    with device.locked():
+        change = Change(device, options)
+        change.check()
+        preview = change.preview()
+        if not preview and not check_mode:
+            change.adopt()
+    return {"changed": bool(preview), "diff": {"prepared": preview}, "run": uuid.uuid4().hex}
+
+
+def start(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    if check_mode:
+        return {"changed": False, "skipped": True}
+    run = options["run"]
+    with device.locked():
+        change = Change(device, options)
+        change.check()
+        device.keep("status", {"run": run, "state": "applying"})
+        if not os.fork():
+            try:
+                _leave_the_session()
+                outcome = _carry_out(change, device, run, options["confirm_timeout"])
+                device.keep("status", {"run": run, "warnings": device.warnings, **outcome})
+            finally:
+                os._exit(0)
+    if not options["moves"]:  # Else this connection is about to end.
+        _await_apply(device)
+    return {"changed": True}
+
+
+def confirm(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    if check_mode:
+        return {"changed": False, "skipped": True}
+    if device.recall("status").get("run") != options["run"]:
+        raise Failure("this is not the switch on which the change was started")
+    _await_apply(device)
+    (device.scratch / options["run"]).touch()
+    with device.locked(wait=True):
+        (device.scratch / options["run"]).unlink()
+        status = device.recall("status")
+    device.warnings += status.get("warnings", ())
+    if status["state"] != "done":
+        cut_short = "the change was cut short on the switch: run again to finish it"
+        raise Failure(status.get("reason", cut_short))
+    return {"changed": False}
+
+
+def _leave_the_session() -> None:
+    os.setsid()
+    os.chdir("/")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+
+
+def _carry_out(change: Change, device: Device, run: str, timeout: float) -> Record:
+    try:
+        change.apply()
+        device.keep("status", {"run": run, "state": "unconfirmed"})
+        deadline = time.monotonic() + timeout
+        while not (device.scratch / run).exists():
+            if time.monotonic() > deadline:
+                raise Failure(f"no new login confirmed the change within {timeout:g} seconds")
+            time.sleep(_POLL)
+        change.accept()
+    except Exception as error:  # Whatever went wrong, the switch has to go back.
+        return {"state": "failed", "reason": f"{error}\n{_roll_back(change)}"}
+    try:
+        change.set_up_netq()
+    except Failure as error:
+        return {"state": "failed", "reason": f"the configuration is in force, but {error}"}
+    return {"state": "done"}
+
+
+def _roll_back(change: Change) -> str:
+    try:
+        return "The switch was rolled back." if change.roll_back() else "Nothing was applied."
+    except Exception as error:
+        return f"THE ROLLBACK FAILED TOO, so see to this switch now: {error}"
+
+
+def _await_apply(device: Device) -> None:
+    while device.recall("status")["state"] == "applying":
+        try:
+            with device.locked():
+                return  # The process that held the lock has died.
+        except Failure:
+            time.sleep(_POLL)

@@ -1,0 +1,24 @@
+"""The playbooks meet ansible-lint's strictest profile."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.programs import program, succeed
+from tests.support.workspace import ROOT
+
+pytestmark = pytest.mark.playbooks
+
+
+def test_the_example_with_every_playbook(tmp_path):
+    beside_python = shutil.which("ansible-lint", path=Path(sys.executable).parent)
+    linter = Path(beside_python or program("ansible-lint", "ansible-lint"))
+    folder = shutil.copytree(ROOT / "rendered/hall/ansible", tmp_path / "ansible")
+    env = {"PATH": f"{linter.parent}:{os.defpath}", "HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
+
+    done = succeed(linter, "--offline", "--strict", "--profile=production", cwd=folder, env=env)
+
+    assert "0 failure(s), 0 warning(s)" in done.stderr

@@ -1,0 +1,94 @@
+"""hosts.yml, run by ansible-playbook on folders that stand for hosts."""
+
+import pytest
+
+from tests.support.machine import Machine
+from tests.support.testbed import Testbed
+from tests.support.workspace import spectrum_x
+
+pytestmark = pytest.mark.playbooks
+
+NETPLAN = "etc/netplan/60-fabricgen.yaml"
+PCI = "0000:1a:00.0"
+
+
+def intent(group="", fabric="", **rails):
+    fabric = f"max_hosts: 4; rails_per_leaf: 1; {fabric}"
+    return spectrum_x(fabric, "gpu-[1-2]", group, **{"count": 1, **rails})
+
+
+@pytest.fixture
+def bed(workspace):
+    return Testbed(workspace)
+
+
+def files(root):
+    found = (file for top in ("etc", "usr") for file in (root / top).rglob("*") if file.is_file())
+    return {str(file.relative_to(root)): (file.read_text(), file.stat().st_mode) for file in found}
+
+
+def test_files_are_installed_put_in_force_and_removed_again(bed, workspace):
+    out = workspace.render(intent())
+    rendered = files(workspace.host_root("gpu", "gpu-1"))
+    (out / "hosts/gpu-1" / NETPLAN).chmod(0o644)  # As after a checkout.
+    (out / "hosts/gpu-1/etc/netplan/stray.yaml").touch()
+    host, _ = bed.host("gpu-1"), bed.host("gpu-2")
+    host.put("etc/sysctl.d/10-fabricgen.conf", "# Written by fabricgen. Copied by hand.")
+
+    checked = bed.play("hosts.yml", "--check", "--diff")
+    assert checked.changed == {"gpu-1", "gpu-2"} and f"+++ /{NETPLAN}" in checked.output
+    assert (len(files(host.root)), host.take_calls()) == (1, [])
+
+    bed.play("hosts.yml")
+    assert files(host.root) == rendered
+    assert host.take_calls() == [
+        "netplan generate",
+        "systemctl daemon-reload",
+        "systemctl enable fabricgen-nics.service",
+        "netplan apply",
+        "systemctl restart fabricgen-nics.service",
+        "sysctl --ignore --load /etc/sysctl.d/90-fabricgen.conf",
+    ]
+    assert (bed.play("hosts.yml").changed, host.take_calls()) == (set(), [])
+
+    host.put("etc/netplan/50-cloud-init.yaml", "theirs")
+    (out / "hosts/gpu-1/etc/netplan/stray.yaml").unlink()
+    workspace.render(intent("network_config: networkd"))
+    bed.play("hosts.yml", "--limit", "gpu-1")
+    assert set(files(host.root)) == {
+        *files(workspace.host_root("gpu", "gpu-1")),
+        "etc/netplan/50-cloud-init.yaml",
+    }
+    assert host.take_calls() == ["netplan generate", "netplan apply", "networkctl reload"]
+
+
+def test_a_failure_ends_the_run_and_the_next_run_finishes_the_job(bed, workspace):
+    workspace.render(intent())
+    first, second = bed.host("gpu-1"), bed.host("gpu-2")
+    first.put("failing", "netplan apply")
+
+    assert "`netplan apply` failed: it is broken" in bed.fail("hosts.yml").output
+    assert files(second.root) == {}
+
+    first.put("failing")
+    first.take_calls()
+    assert bed.play("hosts.yml").changed == {"gpu-1", "gpu-2"}
+    assert "netplan apply" in first.take_calls()
+
+
+def test_firmware_is_set_only_under_its_tag_and_reset_only_on_request(bed, workspace):
+    workspace.render(intent(pci=f"['{PCI}']"))
+    machine = Machine(bed.host("gpu-1").root, [("eth_rail0", "roce_rail0", PCI)])
+    host = "hosts.yml", "--limit", "gpu-1"
+
+    def tools_that_changed_something():
+        return [call.split()[0] for call in machine.state["changes"]]
+
+    bed.play(*host)
+    assert bed.play(*host, "--tags", "firmware", "--check").changed == {"gpu-1"}
+    assert tools_that_changed_something() == []
+    assert "needs a reboot" in bed.play(*host, "--tags", "firmware").output
+    assert tools_that_changed_something() == ["mlxconfig"]
+    bed.play(*host, "--tags", "firmware", fabricgen_firmware_reset=True)
+    assert tools_that_changed_something() == ["mlxconfig", "mlxfwreset"]
+    assert bed.play(*host, "--tags", "firmware").changed == set()

@@ -1,0 +1,240 @@
+"""switches.yml, run by ansible-playbook on stand-ins."""
+
+import copy
+import os
+import signal
+
+import pytest
+
+from fabricgen.change.waves import waves
+from tests.support import nv
+from tests.support.testbed import Testbed, wait_until
+from tests.support.workspace import edited
+
+pytestmark = pytest.mark.playbooks
+
+INTENT = """
+version: 1
+name: test
+hosts: {web: {names: web1}}
+fabrics:
+  front-end:
+    type: evpn-vxlan
+    release: "5.11"
+    roce: {mode: lossless}
+    pools: {loopbacks: 10.10.0.0/24, asns: 65100-65199}
+    spines: {names: spine-1, platform: SN4700, ports: swp1-2}
+    leaves:
+      rack:
+        names: leaf-[1-2]
+        platform: SN4700
+        uplinks: {ports: swp31, speed: 400G}
+        downlinks:
+          - {hosts: web, ports: swp1s0-1, speed: 200G, interfaces: [eth1], access: web}
+tenants:
+  shop: {id: 1, networks: {web: {vlan: 110, subnet: 10.1.10.0/24}}}
+switches:
+  ntp: [192.0.2.1]
+"""
+CHANGED = edited(INTENT, "192.0.2.1", "192.0.2.99")
+SECRETS = """\
+  snmp: {community: {secret: COMMUNITY}}
+  users: {netops: {password_hash: {secret: HASH}}}
+"""
+LEAF = "switches.yml", "--limit", "leaf-1"
+
+
+@pytest.fixture
+def bed(workspace):
+    return Testbed(workspace)
+
+
+def live_switch(bed, name="leaf-1"):
+    """One that was given its rendered files by hand."""
+    switch = bed.switch(name, "5.11")
+    switch.by_hand(bed.workspace.tree(name))
+    return switch
+
+
+@pytest.fixture
+def leaf(bed):
+    bed.workspace.render(INTENT)
+    return live_switch(bed)
+
+
+def expected(bed, name, release="5.11"):
+    tree = nv.factory_settings(release)
+    nv.merge(tree, bed.workspace.tree(name))
+    return tree
+
+
+def with_address(address, release="5.11"):
+    override = f"{{match: leaf-1, management: {{address: {address}/24}}, release: '{release}'}}"
+    return f"{INTENT}overrides: [{override}]"
+
+
+def test_new_switches_are_set_up_wave_by_wave_and_a_second_run_changes_nothing(bed, workspace):
+    intent = f"""{INTENT}  telemetry: {{netq: 192.0.2.5}}
+  banners: {{before_login: "{{{{ no_variable }}}} {{# failed"}}
+overrides: [{{match: leaf-2, release: "5.16"}}]"""
+    workspace.render(intent)
+    releases = {"spine-1": "5.11", "leaf-1": "5.11", "leaf-2": "5.16"}
+    switches = {name: bed.switch(name, release) for name, release in releases.items()}
+
+    first = bed.play("switches.yml")
+
+    assert first.changed == set(switches) and "WARNING" not in first.output
+    # A leaf takes two applies, since its breakouts go first.
+    order = [name for (name,) in waves(workspace.site(intent)) for _ in range(1 + ("leaf" in name))]
+    assert bed.take_applies() == [f"{name} fabricgen" for name in order]
+    for name, switch in switches.items():
+        assert switch.applied == expected(bed, name, releases[name])
+    assert (bed.play("switches.yml").changed, bed.take_applies()) == (set(), [])
+    assert switches["leaf-1"].take_calls() == [
+        "netq config add agent server 192.0.2.5 vrf mgmt",
+        "netq config restart agent",
+    ]
+
+
+def test_a_change_removes_what_the_intent_lost_and_mends_drift_but_spares_the_rest(bed, leaf):
+    assert bed.play(*LEAF).changed == set()
+    theirs = {
+        "system": {"aaa": {"user": {"alice": {"role": "nvue-admin"}}}},
+        "service": {"ntp": {"mgmt": {"server": {"192.0.2.50": {}}}}},
+    }
+    drift = {"lo": {"ip": {"address": {"10.9.9.9/32": {}}}}, "swp31": {"link": {"mtu": 1500}}}
+    leaf.by_hand({**theirs, "interface": drift})
+    before = leaf.applied
+    leaf.set(pending={**before, "acl": {"half-done": {}}})
+    intent = edited(
+        edited(CHANGED, "vlan: 110", "vlan: 111"), "swp1s0-1, speed: 200G", "swp1, speed: 400G"
+    )
+    bed.workspace.lock.unlink()
+    bed.workspace.render(intent)
+
+    checked = bed.play(*LEAF, "--check")
+
+    assert (leaf.applied, checked.changed) == (before, {"leaf-1"})
+    unset, _, added = checked.output.partition("- unset:")[2].partition("- set:")
+    assert all(word in unset for word in ("192.0.2.1:", "vlan110:", "10.9.9.9/32:", "swp1s0:"))
+    assert "192.0.2.99:" in added and "half-done" in checked.output
+    assert "acl" in nv.Switch(leaf.root).state["detached"][1]
+
+    leaf.set(pending={**before, "acl": {"half-done": {}}})
+    bed.play(*LEAF)
+
+    wanted = expected(bed, "leaf-1")
+    nv.merge(wanted, theirs)
+    assert leaf.applied == wanted
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("refuses", "Invalid config"), ("breaks_bgp", "default swp31 is down")]
+)
+def test_a_failure_rolls_that_switch_back_and_ends_the_run(bed, leaf, fault, words):
+    spine, last = live_switch(bed, "spine-1"), live_switch(bed, "leaf-2")
+    before = leaf.applied, last.applied
+    leaf.set(**{fault: "192.0.2.99"})
+    bed.workspace.render(CHANGED)
+
+    run = bed.fail("switches.yml")
+
+    assert words in run.output and "The switch was rolled back" in run.output
+    assert "192.0.2.99" in spine.applied["service"]["ntp"]["mgmt"]["server"]
+    assert (leaf.applied, last.applied) == before
+    assert (leaf.record("switch"), leaf.record("change")) == ({}, {})
+
+
+def test_nothing_is_applied_unless_every_switch_can_be_staged(bed, leaf):
+    live_switch(bed, "spine-1").by_hand({"system": {"hostname": "core-7"}})
+    bed.switch("leaf-2", "5.14")
+    bed.workspace.render(CHANGED)
+
+    run = bed.fail("switches.yml")
+
+    assert "calls itself core-7" in run.output and "runs Cumulus Linux 5.14" in run.output
+    assert bed.take_applies() == []
+
+
+def interrupt(bed, leaf, **variables):
+    """Kill Ansible in the middle of an apply. Returns the switch's process, which goes on."""
+    leaf.set(hangs="192.0.2.99")
+    leaf.put("hold")
+    bed.workspace.render(CHANGED)
+    playbook = bed.start(*LEAF, **variables)
+    try:
+        wait_until(lambda: leaf.read("hanging") or playbook.poll() is not None)
+    finally:
+        os.killpg(playbook.pid, signal.SIGKILL)
+        playbook.wait()
+    return int(leaf.read("hanging"))
+
+
+def test_a_switch_rolls_back_by_itself_when_the_run_is_interrupted(bed, leaf):
+    before = copy.deepcopy(leaf.applied)
+    try:
+        interrupt(bed, leaf, fabricgen_confirm_timeout=1)
+        assert leaf.applied != before
+        assert "another run is changing this device" in bed.fail(*LEAF).output
+    finally:
+        (leaf.root / "hold").unlink()
+    wait_until(lambda: leaf.record("status")["state"] == "failed")
+
+    assert "no new login confirmed" in leaf.record("status")["reason"]
+    assert leaf.applied == before
+
+
+def test_a_change_cut_short_on_the_switch_is_still_checked_and_still_removable(bed, leaf):
+    try:
+        os.kill(interrupt(bed, leaf), signal.SIGKILL)
+    finally:
+        (leaf.root / "hold").unlink()
+    bed.workspace.render(INTENT)
+
+    assert "cut short" in bed.play(*LEAF).output
+    assert (leaf.applied, leaf.record("change")) == (expected(bed, "leaf-1"), {})
+
+
+def test_a_switch_is_followed_to_its_new_address(bed, workspace):
+    workspace.render(with_address("198.51.100.11"))
+    leaf = bed.switch("leaf-1", "5.11", lease="198.51.100.200")
+
+    bed.play(*LEAF, fabricgen_old_address="198.51.100.200")
+
+    assert leaf.applied["interface"]["eth0"]["ip"]["address"] == {"198.51.100.11/24": {}}
+    assert leaf.record("status")["state"] == "done"
+    assert bed.play(*LEAF, fabricgen_old_address="198.51.100.200").changed == set()
+    workspace.render(with_address("198.51.100.12"))
+    refused = bed.fail(*LEAF, "-e", "ansible_host=198.51.100.11")
+    assert "give that as fabricgen_old_address" in refused.output
+
+
+def test_secrets_are_set_and_rotated_and_never_shown_or_kept(bed, leaf):
+    leaf.by_hand({"system": {"snmp-server": {"readonly-community": {"theirs": {}}}}})
+    bed.workspace.render(INTENT + SECRETS)
+
+    def communities():
+        return sorted(
+            map(nv.decrypted, leaf.applied["system"]["snmp-server"]["readonly-community"])
+        )
+
+    assert "HASH" in bed.fail(*LEAF, COMMUNITY="hunter-1").output
+    runs = [bed.play(*LEAF, "-vvv", "--diff", COMMUNITY="hunter-1", HASH="$6$hunter-2")]
+    assert communities() == ["hunter-1", "theirs"]
+    runs.append(bed.play(*LEAF, "-vvv", "--diff", COMMUNITY="hunter-1", HASH="$6$hunter-2"))
+    runs.append(bed.play(*LEAF, "-vvv", "--diff", COMMUNITY="hunter-3", HASH="$6$hunter-4"))
+    leaf.set(rejects="hunter-5")
+    runs.append(bed.fail(*LEAF, "-vvv", "--diff", COMMUNITY="hunter-5", HASH="$6$hunter-6"))
+
+    assert [bool(run.changed) for run in runs[:3]] == [True, False, True]
+    assert "is not valid" in runs[3].output
+    assert communities() == ["hunter-3", "theirs"]
+    assert leaf.applied["system"]["aaa"]["user"]["netops"]["hashed-password"] == "$6$hunter-4"
+    kept = [file.read_text() for file in leaf.root.glob("[rv]*/**/*") if file.is_file()]
+    for text in (*kept, *(run.output for run in runs)):
+        assert "hunter" not in text and "nvsec" not in text
+
+    bed.workspace.render(INTENT)
+    bed.play(*LEAF)
+    assert communities() == ["theirs"]
+    assert list(leaf.applied["system"]["aaa"]["user"]) == ["cumulus"]
