@@ -10,6 +10,7 @@ from fabricgen.build.switch.raw import RawTrees
 from fabricgen.findings import Report
 from fabricgen.intent.root import Intent
 from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.plan.design import describe_fabrics, describe_tenants
 from fabricgen.plan.model import Plan
 from fabricgen.plan.overrides import Overrides
 from fabricgen.progress import tracked
@@ -35,4 +36,5 @@ def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report)
     for name, fabric in intent.fabrics.items():
         if isinstance(fabric, SpectrumX) and fabric.kubernetes:
             site.operators[name] = build_operator(name, fabric, fabric.kubernetes, plan, site)
+    site.designs, site.tenants = describe_fabrics(intent, plan), describe_tenants(intent, plan)
     return site

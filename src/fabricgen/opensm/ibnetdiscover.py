@@ -30,7 +30,7 @@ _SNIFFED = 20_000  # Characters. Warnings and a shell's prompt may come before t
 
 _HEX = "[0-9a-fA-F]{1,16}"
 _NODE_GUID = re.compile(rf"(?:switch|ca|rt)guid=0x({_HEX})\b.*")
-_NODE = re.compile(r'(Switch|Ca|Hca|Rt)\s+[0-9]{1,3}\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)"[^"]*)?)?')
+_NODE = re.compile(r'(Switch|Ca|Hca|Rt)\s+([0-9]{1,3})\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)"[^"]*)?)?')
 _PORT = rf"\[([0-9]{{1,3}})\](?:\[ext [0-9]+\])?\s*(?:\(({_HEX})\))?\s*"
 _LINK = re.compile(rf'{_PORT}"([^"]+)"\s*{_PORT}(#.*)?')
 _LINK_SPEED = re.compile(r"\b([0-9]{1,2})x([A-Z]DR(?:10)?)\b")
@@ -48,6 +48,7 @@ class Node:
     guid: int | None  # The `-p` form has none for adapters, and a simulator's file may have none.
     description: str
     line: int
+    port_count: int = 0  # 0 if the dump does not say.
 
     @property
     def is_aggregation_node(self) -> bool:
@@ -132,10 +133,11 @@ class _Reader:
             self._problems.append(Problem(number, "this line is cut short or garbled"))
 
     def _read_node(self, found: re.Match[str], number: int) -> None:
-        kind, name, description = found.groups()
+        kind, port_count, name, description = found.groups()
         guid_in_name = re.fullmatch(rf"[SHR]-({_HEX})", name)
         guid = self._next_guid or _guid(guid_in_name[1] if guid_in_name else None)
-        node = Node(_KINDS[kind], guid, _tidy(name if description is None else description), number)
+        description = _tidy(name if description is None else description)
+        node = Node(_KINDS[kind], guid, description, number, int(port_count))
         if (first := self._nodes.setdefault(name, node)) is not node:
             self._problems.append(Problem(number, f"this node is already on line {first.line}"))
         self._record, self._next_guid = name, None

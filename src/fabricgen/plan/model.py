@@ -13,6 +13,7 @@ from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.opensm.model import DEFAULT_PREFIX
 from fabricgen.plan.nics import NicNames, NicSet
 from fabricgen.positions import Origin, Position
+from fabricgen.site.design import FabricDesign
 from fabricgen.site.model import Cable, Placement, Role
 
 
@@ -241,3 +242,4 @@ class Plan:
     subnets: list[PlannedSubnet] = field(default_factory=list)
     cables: list[Cable] = field(default_factory=list)
     placements: dict[str, Placement] = field(default_factory=dict)
+    designs: dict[str, FabricDesign] = field(default_factory=dict)  # Of rail fabrics, in part.

@@ -14,6 +14,7 @@ from fabricgen.opensm.deployment import SubnetFiles
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.positions import Origin, Position
 from fabricgen.releases import Release
+from fabricgen.site.design import FabricDesign, TenantDesign
 from fabricgen.site.origins import Origins
 
 Role = Literal["host", "leaf", "spine", "core"]
@@ -147,3 +148,5 @@ class Site:
     group_setups: dict[str, NicSetup] = field(default_factory=dict)
     placements: dict[str, Placement] = field(default_factory=dict)
     operators: dict[str, OperatorSetup] = field(default_factory=dict)
+    designs: dict[str, FabricDesign] = field(default_factory=dict)
+    tenants: dict[str, TenantDesign] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from fabricgen.opensm.ibnetdiscover import Dump, Link, Node, Port
 from fabricgen.opensm.model import DEFAULT_SPEED
 from fabricgen.plan.context import Planning
 from fabricgen.plan.infiniband.descriptions import switch_name
+from fabricgen.plan.infiniband.found_design import found_design
 from fabricgen.plan.infiniband.found_nics import FoundNics
 from fabricgen.plan.infiniband.guids import RULE, GuidRow
 from fabricgen.plan.infiniband.ownership import Ownership
@@ -48,6 +49,7 @@ def found_wiring(
     host_cables = list(_host_cables(name, file.dump, names, tiers, hosts, ports))
     uplinks = list(_uplinks(name, file.dump, names, tiers))
     _place(name, hosts, host_cables, planning)
+    planning.plan.designs[name] = found_design(file.dump, names, host_cables, planning.plan)
     switch_rows: Rows = {
         (switch, None): GuidRow(switch, None, node.guid, file.at(node.line), file.at(node.line))
         for node, switch in names.items()

@@ -14,6 +14,7 @@ from fabricgen.plan.nics import NicNames, NicSet, nics_on
 from fabricgen.plan.overrides import Pins
 from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
+from fabricgen.plan.rails.room import rail_design
 from fabricgen.plan.rails.seating import SLOTS, Seat, seat_hosts, slots_needed
 from fabricgen.plan.rails.shape import Link, Shape, SwitchId
 from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape, platform_of
@@ -78,6 +79,7 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
         leaf, _ = shape.host_port(0, *seats[host][0])
         pod = leaf.pod if shape.pods > 1 else None
         planning.plan.placements[host] = Placement(name, pod, leaf.unit)
+    planning.plan.designs[name] = rail_design(shape, seats, switches)
     return RailPlan(name, shape, hosts, seats, switches)
 
 
