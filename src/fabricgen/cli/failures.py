@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import click
 
+from fabricgen.project import CURE, OutsideProject
+
 
 class Unusable(click.ClickException):
     """A path that cannot be read or written."""
@@ -18,5 +20,7 @@ def paths_usable() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
+    except OutsideProject as error:
+        raise Unusable(f"{error.filename}: {error.strerror}; {CURE}") from None
     except OSError as error:
         raise Unusable(f"{error.filename or 'a file'}: {error.strerror or error}") from None

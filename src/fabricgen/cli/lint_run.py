@@ -17,7 +17,7 @@ from fabricgen.files import FileSource
 from fabricgen.findings import Finding
 from fabricgen.lint.baseline import STALE, Baseline, BaselineError, Sifted
 from fabricgen.lint.mending import Mending, mend
-from fabricgen.render.writer import replace_file, rewrite_file
+from fabricgen.render.disk import replace_file, rewrite_file
 from fabricgen.wording import counted, printable
 
 # Each trial lints everything again, which a run that only counts the fixes cannot do for long.

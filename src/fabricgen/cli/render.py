@@ -55,11 +55,15 @@ def render(
     """
     from fabricgen.api import compile_intent
     from fabricgen.plan.lock import lock_path
+    from fabricgen.project import refuse_links_out
     from fabricgen.render.custom.run import render_with
+    from fabricgen.render.disk import turn_at
+    from fabricgen.render.lock_file import LockFile
     from fabricgen.render.site_files import site_files
-    from fabricgen.render.writer import Folder, OutputError, replace_file
+    from fabricgen.render.writer import Folder, OutputError
 
     with paths_usable():
+        lock = LockFile(lock_path(intent))
         compiled = compile_intent(intent, renumber=renumber)
     for name in (name for name in renumber if compiled.fabrics and name not in compiled.fabrics):
         problem = f"no fabric is named `{name}`; {suggest(name, compiled.fabrics)}"
@@ -78,20 +82,21 @@ def render(
         say("Nothing was written.")
         raise SystemExit(1)
 
-    root, lock = output or Path("rendered", compiled.name), lock_path(intent)
+    root = output or Path("rendered", compiled.name)
+    outputs = custom.outputs if custom else site_files(compiled.site)
     try:
         with paths_usable():
-            folder = Folder(root, custom.outputs if custom else site_files(compiled.site))
-            lock_is_stale = not lock.exists() or FileSource().read_text(lock) != compiled.lock
+            refuse_links_out(root)
             if check:
-                raise SystemExit(
-                    _report_stale(root, folder.check(), lock if lock_is_stale else None)
-                )
-            folder.refuse_foreign_files()
-            # The lock goes first: files that were deployed without it could be renumbered.
-            if lock_is_stale:
-                replace_file(lock, compiled.lock.encode())
-            changes = folder.write()
+                stale_lock = None if lock.holds(compiled.lock) else lock.path
+                raise SystemExit(_report_stale(root, Folder(root, outputs).check(), stale_lock))
+            root.mkdir(parents=True, exist_ok=True)
+            with turn_at(root, lock.path.parent):
+                folder = Folder(root, outputs)
+                folder.refuse_foreign_files()
+                # The lock goes first: files that were deployed without it could be renumbered.
+                lock_is_stale = lock.update(compiled.lock)
+                changes = folder.write()
     except OutputError as error:
         raise Unusable(str(error)) from None
     say(
@@ -99,7 +104,7 @@ def render(
         f" {changes.unchanged} unchanged, {len(changes.removed)} removed."
     )
     if lock_is_stale:
-        say(f"Updated {lock}: commit it with the intent.")
+        say(f"Updated {lock.path}: commit it with the intent.")
 
 
 def _report_stale(root: Path, changes: "Changes", stale_lock: Path | None) -> int:

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 from fabricgen.change.scripts import script
 from fabricgen.change.switches import Transition
-from fabricgen.render.writer import OutputError, replace_file
+from fabricgen.render.disk import leftovers, replace_file
+from fabricgen.render.writer import OutputError
 from fabricgen.wording import printable
 
 _MARK = "# Written by fabricgen diff."
@@ -30,8 +31,8 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
         raise OutputError(f"{foreign} was not written by diff: move it away")
     folder.mkdir(parents=True, exist_ok=True)
     # A script left from another diff could be run by mistake.
-    for path in own - wanted.keys():
+    for path in (*(own - wanted.keys()), *leftovers(folder)):
         path.unlink()
     for path, text in wanted.items():
-        replace_file(path, text.encode(errors="backslashreplace"))
+        replace_file(path, text.encode(errors="backslashreplace"), staging=folder)
     return len(wanted) // 2

@@ -2,17 +2,22 @@
 
 import json
 import os
+import re
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from fabricgen.files import MAX_FILE_BYTES
 from fabricgen.progress import tracked
-from fabricgen.render.output import PLAIN, Output
+from fabricgen.render.disk import leftovers, replace_file
+from fabricgen.render.output import Output
 
 MANIFEST = "manifest.json"
 _FORMAT = 1
+# A part of a path that is empty, `.`, `..` or `.git`, or a character that no name of ours has.
+_UNSOUND_PATH = re.compile(r"/(\.{0,2}|(?i:\.git))/|[\0\\\ud800-\udfff]")
 
 
 class OutputError(Exception):
@@ -28,29 +33,6 @@ class Changes:
     unchanged: int = 0
 
 
-def replace_file(path: Path, data: bytes, mode: int = PLAIN) -> None:
-    """Write by renaming, so that a reader never sees half a file."""
-    temporary = path.with_name(f".fabricgen-{os.getpid()}.tmp")
-    try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(data)
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def rewrite_file(path: Path, data: bytes) -> None:
-    """Replace a user's own file, and keep its mode, its owner and any link that leads to it."""
-    path = path.resolve()
-    status = path.stat()
-    replace_file(path, data, stat.S_IMODE(status.st_mode))
-    with suppress(PermissionError):  # Only root can give a file away.
-        os.chown(path, status.st_uid, status.st_gid)
-    path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
-
-
 class Folder:
     """An output folder, and the files that are to be in it."""
 
@@ -60,27 +42,46 @@ class Folder:
         self._owned = self._read_manifest()
         self._wanted = {output.path for output in outputs}
         self._stale = sorted(self._owned - self._wanted)
+        self._refuse_links()
 
     def _read_manifest(self) -> set[str]:
         path = self._root / MANIFEST
         try:
-            manifest = json.loads(path.read_bytes())
-            paths = [PurePosixPath(name) for name in manifest["files"]]
-            is_sound = manifest["format"] == _FORMAT and isinstance(manifest["files"], list)
+            status = path.lstat()
+            is_file = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+            manifest = json.loads(path.read_bytes()) if is_file else {}
+            paths = manifest["files"]
+            is_sound = manifest["format"] == _FORMAT and isinstance(paths, list)
+            is_sound = is_sound and not any(_UNSOUND_PATH.search("/" + p + "/") for p in paths)
         except FileNotFoundError:
             return set()
         except (ValueError, LookupError, TypeError, RecursionError):
-            is_sound, paths = False, []
-        if not is_sound or any(p.is_absolute() or ".." in p.parts or not p.parts for p in paths):
+            is_sound = False
+        if not is_sound:
             raise OutputError(
                 f"{path} is damaged, so it is not known which files render owns: restore it from"
                 " Git, or render into an empty folder"
             )
-        return set(map(str, paths))
+        return set(paths) - {MANIFEST}
+
+    def _refuse_links(self) -> None:
+        """Through a link, a path that render owns would name a file that it does not."""
+        seen = {""}
+        for path in self._wanted | self._owned if self._root.exists() else ():
+            folder = path
+            while (folder := folder.rpartition("/")[0]) not in seen:
+                seen.add(folder)
+                if (link := self._root / folder).is_symlink():
+                    raise OutputError(f"{link} is a link, and render follows none: remove it")
+
+    def _removable(self) -> list[str]:
+        """The stale files that are there. A folder that has taken one's name is not one."""
+        stale = (path for path in self._stale if _is_no_folder(self._root / path))
+        return [*stale, *(path.name for path in leftovers(self._root))]
 
     def check(self) -> Changes:
         """What writing would change."""
-        changes = Changes(removed=[path for path in self._stale if (self._root / path).exists()])
+        changes = Changes(removed=self._removable())
         for output in tracked([*self._outputs, _manifest(self._wanted)], "Comparing"):
             if self._holds(output, output.text().encode()):
                 changes.unchanged += 1
@@ -90,18 +91,12 @@ class Folder:
 
     def refuse_foreign_files(self) -> None:
         """Raise OutputError if writing would harm a file that render does not own."""
-        root = self._root.resolve()
-        for folder in {path.rpartition("/")[0] for path in self._wanted | self._owned}:
-            if root.exists() and not (root / folder).resolve().is_relative_to(root):
-                raise OutputError(
-                    f"{self._root / folder} links out of the output folder: remove it"
-                )
-        for output in self._outputs if root.exists() else ():
+        for output in self._outputs if self._root.exists() else ():
             path = self._root / output.path
             is_foreign = output.path not in self._owned and os.path.lexists(path)
             if is_foreign and self._goes_with_stale_files(path):
                 continue
-            if is_foreign and (not path.is_file() or path.read_bytes() != output.text().encode()):
+            if is_foreign and not _is_copy(path, output.text().encode()):
                 raise OutputError(f"{path} was not written by render: move it away")
 
     def _goes_with_stale_files(self, folder: Path) -> bool:
@@ -112,22 +107,20 @@ class Folder:
         return emptied >= {folder, *folder.rglob("*")}
 
     def write(self) -> Changes:
-        changes = Changes()
-        # Claim the new files first, so that a run that is cut short leaves none unowned.
-        self._write(_manifest(self._wanted | self._owned))
-        # Stale files go first: a new file or folder may need the name of one.
-        for path in (path for path in self._stale if os.path.lexists(self._root / path)):
+        changes = Changes(removed=self._removable())
+        # Stale files go first: a new file may need the name of one, or its room on the disk.
+        for path in changes.removed:
             (self._root / path).unlink()
-            changes.removed.append(path)
-            for parent in PurePosixPath(path).parents[:-1]:
-                with suppress(OSError):  # It stays if anything else is in it.
-                    (self._root / parent).rmdir()
+        for parent in (parent for path in self._stale for parent in Path(path).parents[:-1]):
+            with suppress(OSError):  # It stays if anything else is in it.
+                (self._root / parent).rmdir()
+        # Claim the new files before any is there, so that a run that is cut short owns them all.
+        self._write(_manifest(self._wanted))
         for output in tracked(self._outputs, "Writing"):
             if self._write(output):
                 changes.written.append(output.path)
             else:
                 changes.unchanged += 1
-        self._write(_manifest(self._wanted))
         return changes
 
     def _holds(self, output: Output, data: bytes) -> bool:
@@ -150,8 +143,17 @@ class Folder:
                 path.chmod(mode & output.mode)
             return False
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, data, output.mode)
+        replace_file(path, data, output.mode, staging=self._root)
         return True
+
+
+def _is_no_folder(path: Path) -> bool:
+    return path.is_symlink() or (path.exists() and not path.is_dir())
+
+
+def _is_copy(path: Path, data: bytes) -> bool:
+    is_file = path.is_file() and not path.is_symlink()
+    return is_file and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _manifest(paths: Iterable[str]) -> Output:

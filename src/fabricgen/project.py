@@ -1,0 +1,59 @@
+"""The folder that a pull request can change, and that its paths and links may not lead out of."""
+
+import errno
+import os
+from pathlib import Path
+
+TRUSTED = "FABRICGEN_TRUSTED_PATHS"
+CURE = f"keep it in the project, or list its folder in {TRUSTED}"
+
+
+class OutsideProject(PermissionError):
+    def __init__(self, path: Path, project: Path) -> None:
+        place = "into .git" if ".git" in _real(path).parts else f"out of the project at {project}"
+        super().__init__(errno.EACCES, f"it leads {place}", str(path))
+
+
+def project_of(folder: Path) -> Path:
+    """The current project if the folder is in it, else the folder's repository, else itself."""
+    return _around(folder := _real(folder)) or folder
+
+
+def refuse_outside(path: Path, project: Path) -> None:
+    """Raise OutsideProject unless the path ends in the project, whether or not a file is there."""
+    real = _real(path)
+    trusted = (_real(Path(name)) for name in os.environ.get(TRUSTED, "").split(os.pathsep) if name)
+    # A CI job's token is in .git/config, and a file in .git/hooks is run.
+    is_inside = real.is_relative_to(project) and not any(
+        part.lower() == ".git" for part in real.parts[len(project.parts) :]
+    )
+    if not is_inside and not any(map(real.is_relative_to, trusted)):
+        raise OutsideProject(path, project)
+
+
+def refuse_links_out(path: Path) -> None:
+    """A path on the command line may be anywhere, but not by way of a link that a project holds."""
+    for step in (*reversed(path.parents), path):
+        if os.path.islink(step) and (project := _around(_real(step.parent))):  # noqa: PTH114
+            refuse_outside(path, project)
+
+
+def _around(folder: Path) -> Path | None:
+    here = _real(Path())
+    current = _repository(here) or here
+    # A container starts in `/`, which is nobody's project.
+    if current.parents and folder.is_relative_to(current):
+        is_repository = os.path.lexists(current / ".git")
+        return current if is_repository else _repository(folder) or current
+    return _repository(folder)
+
+
+def _repository(folder: Path) -> Path | None:
+    return next((top for top in (folder, *folder.parents) if os.path.lexists(top / ".git")), None)
+
+
+def _real(path: Path) -> Path:
+    """Unlike Path.resolve, this does not raise on a loop of links."""
+    real = os.path.realpath(path)
+    # After a loop, realpath leaves the rest as it is written, links included.
+    return Path(os.path.realpath(real))
