@@ -60,6 +60,9 @@ class MlagView:
     def backups(self) -> list[str]:
         return list(subtree(self._tree, *self.BACKUP_SOURCE))
 
+    def backup_vrf(self, address: str) -> str:
+        return str(get(self._tree, *self.BACKUP_SOURCE, address, "vrf", default="default"))
+
     @staticmethod
     def id_source(bond: str) -> Path:
         return ("interface", bond, "bond", "mlag", "id")

@@ -190,9 +190,15 @@ class RoutingView:
 
     @cached_property
     def is_internal(self) -> bool:
-        """Whether the fabric's sessions are iBGP."""
-        groups = subtree(self._tree, *_DEFAULT_BGP, "peer-group").values()
-        return any(group.get("remote-as") == "internal" for group in groups)
+        """Whether the fabric's sessions are iBGP. One over a pair's peer link does not tell."""
+        bgp = subtree(self._tree, *_DEFAULT_BGP)
+        groups = subtree(bgp, "peer-group")
+        internal = {name for name, group in groups.items() if group.get("remote-as") == "internal"}
+        peers = subtree(bgp, "neighbor").items() if internal else ()
+        users = [name for name, peer in peers if peer.get("peer-group") in internal]
+        if len(users) == 1 and MlagView(self._tree).is_on:
+            return len(peers) == 1 and not users[0].startswith("peerlink")
+        return bool(users)
 
     @staticmethod
     def peering_sources(port: str) -> list[Path]:

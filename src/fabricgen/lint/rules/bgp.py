@@ -33,6 +33,12 @@ def _blocks(network: Network) -> dict[Switch, Hashable]:
     return blocks
 
 
+def _may_be_one_block(a: Hashable, b: Hashable) -> bool:
+    """Existing files may not show every cable, so spines are apart only if no leaf has both."""
+    below = [block[1] for block in (a, b) if isinstance(block, tuple)]
+    return not all(below) or not below[0].isdisjoint(below[1])
+
+
 def _are_one_to_bgp(a: Switch, b: Switch, pairs: list[tuple[Switch, ...]]) -> bool:
     """A pair, or two border leaves, have the same routes to offer and need none of each other."""
     are_borders = a.role == b.role == "leaf" and not any(s.view.has_host_ports for s in (a, b))
@@ -56,6 +62,12 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
             are_peers = late.role == first.role != "leaf"
             if are_peers and (
                 blocks[late] == blocks[first] or planes.get(late.name) != planes.get(first.name)
+            ):
+                continue
+            if (
+                are_peers
+                and network.site.is_read
+                and _may_be_one_block(blocks[late], blocks[first])
             ):
                 continue
             if late.role == first.role and all(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Fault, grouped, rule, undo
 from fabricgen.lint.sessions import RoutedLink, Speaker, Unanswered, source_addresses
-from fabricgen.lint.traffic import Network
+from fabricgen.lint.traffic import POINT_TO_POINT, Network
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.session_view import EVPN, Peering
 from fabricgen.positions import Origin, culprit
@@ -57,13 +57,26 @@ def neighbor_unowned(network: Network) -> Iterator[Fault]:
             yield _wrong_address(network, stray, link.far, link.far_interface)
         elif stray in meant:
             caller = meant[stray].speaker
-            interface = next((own.interface for own in source_addresses(caller)), "lo")
+            interface = _calling_interface(caller)
             yield _wrong_address(network, stray, caller.switch, interface)
         elif _is_out_of_reach(stray):
             message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
             hint = "correct the address, or give the session `multihop-ttl`"
             origin = switch.origins.key(peering.source)
             yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
+
+
+def _calling_interface(caller: Speaker) -> str:
+    """Where a session starts. If no subnet holds its neighbor, that is a port with none."""
+    if own := source_addresses(caller):
+        return own[0].interface
+    view = caller.switch.view
+    idle = (
+        each.interface
+        for each in (view.addresses if _is_out_of_reach(caller) else ())
+        if 1 < each.prefix.size <= POINT_TO_POINT and each.interface not in view.routing_links
+    )
+    return next(idle, "lo")
 
 
 def _wrong_address(network: Network, stray: Speaker, far: Switch, interface: str) -> Fault:

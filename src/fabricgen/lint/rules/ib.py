@@ -60,8 +60,10 @@ def managers_share_leaf(network: Network) -> Iterator[Fault]:
     for subnet in network.site.subnets.values():
         ports = {(manager.host, manager.device) for manager in subnet.config.managers}
         cables = [c for c in network.site.cables if c.fabric == subnet.name and c.a_role == "host"]
-        leaves = {cable.b_device for cable in cables if (cable.a_device, cable.a_port) in ports}
-        if len(ports) > 1 and len(leaves) == 1 and any(c.b_device not in leaves for c in cables):
+        own = [cable.b_device for cable in cables if (cable.a_device, cable.a_port) in ports]
+        leaves = set(own)
+        are_together = len(own) == len(ports) > 1 and len(leaves) == 1
+        if are_together and any(cable.b_device not in leaves for cable in cables):
             hosts = tuple(manager.host for manager in subnet.config.managers)
             message = f"The managers {listed(hosts)} are all behind {leaves.pop()}."
             hint = "list them next to each other in the fabric's `hosts`, or give one a `slot`"

@@ -6,6 +6,7 @@ from fabricgen.findings import Severity
 from fabricgen.lint.blame import fault_at
 from fabricgen.lint.rule import Fault, rule
 from fabricgen.lint.traffic import Network
+from fabricgen.positions import Origin
 from fabricgen.wording import quoted
 
 _LONGEST_NAME = 15
@@ -92,8 +93,12 @@ def redistribute_unfiltered(network: Network) -> Iterator[Fault]:
 
     Any subnet that an interface is ever given there is then advertised to the whole fabric.
     """
+    first: Origin | None = None
     for switch, view in network.switches():
         for source in view.vrfs.unfiltered_redistributions():
             message = f"{switch.name} advertises every connected route of its default VRF."
             hint = "add a `route-map` that permits what is meant, such as `match interface lo`"
-            yield fault_at(switch, message, hint, source)
+            fault = fault_at(switch, message, hint, source)
+            first = first or fault.origin
+            # It is a fabric's habit, and a note in each file would bury the other findings.
+            yield fault._replace(origin=first) if network.site.is_read else fault

@@ -76,16 +76,21 @@ def wrong_backup(network: Network) -> Iterator[Fault]:
     """A leaf's backup address is not one of its peer's.
 
     When the peer link fails, both leaves then stay active, and hosts' traffic loops or is lost.
+    A backup in the VRF `mgmt` passes if the peer's eth0 gets its address by DHCP.
     """
     for pair in network.mlag_pairs:
         for leaf, peer in (pair, pair[::-1]):
             mlag, addresses = network.views[leaf.name].mlag, network.views[peer.name].addresses
             own = {format_address(each.prefix.address) for each in addresses if not each.anycast}
-            if mlag.is_on and (not mlag.backups or not own.issuperset(mlag.backups)):
+            is_leased = all(each.interface != "eth0" for each in addresses)
+            for backup in mlag.backups if mlag.is_on else ():
+                if backup in own or (is_leased and mlag.backup_vrf(backup) == "mgmt"):
+                    continue
                 loopback = peer.origins.of(("interface", "lo"))
                 origin = culprit(leaf.origins.of(MlagView.BACKUP_SOURCE), loopback)
-                message = f"The MLAG backup of {leaf.name} is not an address of {peer.name}."
-                yield Fault(origin, (leaf.name, peer.name), message, "use the peer's loopback")
+                message = f"The MLAG backup of {leaf.name}, {backup}, is no address of {peer.name}."
+                hint = "use the peer's loopback, or its management address"
+                yield Fault(origin, (leaf.name, peer.name), message, hint)
 
 
 @rule("mlag-release-mismatch", Severity.WARNING)

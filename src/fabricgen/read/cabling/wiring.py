@@ -116,11 +116,11 @@ def _roles(links: list[Link], views: Mapping[str, SwitchView]) -> dict[str, Role
 
 
 def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
-    """Switches that no cable joins are apart only if the list of cables reaches them all."""
+    """Switches that no cable joins are apart only if the cables reach them all."""
     named = {p.device: link.fabric for link in links if link.fabric for p in (link.a, link.b)}
     groups = {name: {name} for name in site.switches}
     cabled = set()
-    for link in (link for link in links if link.position):
+    for link in links:
         cabled |= {link.a.device, link.b.device}
         if all(p.device in site.switches or parse_port_name(p.port) for p in (link.a, link.b)):
             ends = (groups.setdefault(p.device, {p.device}) for p in (link.a, link.b))
@@ -131,10 +131,21 @@ def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
     # A fabric is named after its first switch. Leaves with no spine at all are one rail fabric.
     distinct = {id(group): group for group in groups.values()}
     firsts = {key: min(group) if len(group) > 1 else _ONE_FABRIC for key, group in distinct.items()}
-    if len(firsts) > 1 and cabled >= site.switches.keys():
+    is_apart = len(firsts) > 1 and cabled >= site.switches.keys()
+    if is_apart and len({id(groups[name]) for name in _with_loose_ends(links, site)}) < 2:
         return {name: named.get(name, firsts[id(groups[name])]) for name in site.switches}
     others = next(iter(named.values())) if len(set(named.values())) == 1 else _ONE_FABRIC
     return {name: named.get(name, others) for name in site.switches}
+
+
+def _with_loose_ends(links: list[Link], site: Site) -> Iterator[str]:
+    """The switches that no list has, and that route over a port whose far end is not known."""
+    listed_in = {plug.device for link in links if link.position for plug in link[:2]}
+    taken = {plug[:2] for link in links for plug in link[:2]}
+    for name in site.switches.keys() - listed_in:
+        ports = (link.partition(".")[0] for link in site.switches[name].view.routing_links)
+        if any((name, port) not in taken for port in ports):
+            yield name
 
 
 def _note_unknowns(reading: Reading) -> None:
