@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(wildcard intent/*.yaml)
 
-.PHONY: demo test test-hooks playbooks check generate
+.PHONY: demo test test-hooks playbooks lab check generate
 
 demo: .venv/installed
 	$(BIN)/fabricgen render intent/hall.yaml
@@ -15,6 +15,10 @@ test-hooks: .venv/installed-hooks
 
 playbooks: .venv/installed-playbooks
 	$(BIN)/pytest -n auto --dist worksteal -m playbooks tests/playbooks
+
+lab: .venv/installed-dev
+	$(BIN)/fabricgen lab --set-up-guest
+	$(BIN)/pytest -n auto --dist load --maxschedchunk 1 -m lab tests/lab
 
 check: .venv/installed-dev
 	$(BIN)/ruff check

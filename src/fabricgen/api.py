@@ -1,15 +1,17 @@
 """The stages in order: load, plan, build, lint. Existing configs are read in place of the
 first three."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fabricgen.build.builder import build_site
 from fabricgen.conversion import Converted, Form, convert_source
 from fabricgen.discovery import discover, discover_one, load, load_cabling
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
+from fabricgen.host.network import Interface
 from fabricgen.intent.root import Intent, load_intent
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.linter import Linter
@@ -23,7 +25,12 @@ from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
 from fabricgen.site.model import Site
-from fabricgen.wording import listed
+from fabricgen.wording import listed, suggest
+
+if TYPE_CHECKING:  # Lint starts sooner without these.
+    from fabricgen.lab.options import Options
+    from fabricgen.lab.runner import Outcomes
+    from fabricgen.lab.shipped import Shipped
 
 
 @dataclass(slots=True)
@@ -151,6 +158,38 @@ def convert_config(
     if not is_nvue(source):
         raise Invalid(f"{path} is no NVUE config", "give a startup.yaml or `nv set` commands")
     return convert_source(source, form, release, written_for)
+
+
+def run_lab(path: Path, options: "Options") -> "Outcomes":
+    """Boot an intent's fabrics and check them. Raises OSError, Invalid or lab.machine.Missing."""
+    from fabricgen.lab.rig.job import Outcome
+    from fabricgen.lab.runner import run_fabrics
+
+    compiled = compile_intent(path)
+    if compiled.has_errors or not compiled.site:
+        errors = (each for each in compiled.findings if each.severity is Severity.ERROR)
+        problems = [f"{e.position.file}:{e.position.line}: {e.rule}: {e.message}" for e in errors]
+        yield path.name, Outcome.of("lint", "the intent can be rendered", problems)
+        return
+    for name in (name for name in options.fabrics if name not in compiled.fabrics):
+        raise Invalid(f"no fabric is named `{name}`", suggest(name, compiled.fabrics))
+    if not compiled.fabrics:
+        raise Invalid(f"{path} has no fabric to boot", "add one under `fabrics`")
+    site = compiled.site
+    yield from run_fabrics(site, options.fabrics or compiled.fabrics, shipped_files(site), options)
+
+
+def shipped_files(site: Site) -> "Shipped":
+    """What render would write, and the means to read a host's part of it back."""
+    from fabricgen.lab.shipped import Shipped
+    from fabricgen.render.site_files import site_files
+
+    def read_interfaces(files: Mapping[str, str]) -> list[Interface]:
+        reading = Reading()
+        read_site([Source(Path(p), text, text.encode()) for p, text in files.items()], reading)
+        return [each for host in reading.site.hosts.values() for each in host.interfaces]
+
+    return Shipped({output.path: output.text for output in site_files(site)}, read_interfaces)
 
 
 def _add_site_policy(policy: Policy, intent: Intent, report: Report) -> None:

@@ -58,7 +58,7 @@ def test_each_class_has_a_lane_with_its_share(subnet):
 
 
 def test_the_ipoib_group_has_the_links_mtu_and_rate(subnet):
-    group = subnet.ask("saquery", "MCMR", "--mgid", "ff12:401b:8009::ffff:ffff", node="stor01-0")
+    group = subnet.ask("saquery", "MCMR", "--mgid", "ff12:401b:8009::ffff:ffff", port=("stor01", 0))
     values = dict(re.findall(r"(\w+)\.\.+(\w+)", group))
 
     assert [int(values[field], 16) & 0x3F for field in ("mtu", "rate", "SL")] == [5, 21, 2]

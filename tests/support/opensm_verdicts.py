@@ -1,16 +1,11 @@
 """Asks real OpenSM, on a tiny simulated fabric, what it makes of a set of files."""
 
 import re
-import subprocess
 import tempfile
-import uuid
 from pathlib import Path
 from typing import NamedTuple
 
-import pytest
-
-from tests.support.ibsim import Simulation, _running, _wait_for
-from tests.support.programs import program
+from tests.support.ibsim import simulator
 
 # Small, because OpenSM walks through every number of a range of GUIDs.
 SWITCH, MANAGER, HOSTS = 0x50, 0x11, (0x21, 0x31)
@@ -40,30 +35,22 @@ class Verdict(NamedTuple):
 
 def verdict(partitions, policy=None, options="", ask=lambda simulation: None):
     """Run one sweep. `ask` can then query the ports, which it names by their GUIDs."""
-    ibsim, opensm = program("ibsim", "ibsim-utils"), program("opensm", "opensm")
-    library = next(Path("/usr/lib").glob("*/umad2sim/libumad2sim.so"), None)
-    if library is None:
-        pytest.skip("needs libumad2sim.so: install libumad2sim0")
-    socket = f"fg{uuid.uuid4().hex[:12]}"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "net").write_text(_FABRIC)
         (folder / "partitions.conf").write_bytes(partitions)
         if policy is not None:
             (folder / "qos-policy.conf").write_bytes(policy)
         qos = "qos TRUE\n" * (policy is not None)
         (folder / "opensm.conf").write_text(f"{_OPTIONS}dump_files_dir .\n{qos}{options}")
-        env = {"IBSIM_SOCKNAME": socket, "OSM_CACHE_DIR": name, "OSM_TMP_DIR": name}
-        client = {**env, "LD_PRELOAD": str(library), "SIM_HOST": str(MANAGER)}
-        small = ["-N", "8", "-S", "2", "-P", "16", "-L", "128"]
-        with _running([ibsim, "-s", "-n", *small, "net"], folder, env, "sim.out"):
-            _wait_for(lambda: f"@{socket}:ctl" in Path("/proc/net/unix").read_text(), "ibsim")
-            command = [opensm, "-o", "-F", "opensm.conf", "-f", folder / "osm.log"]
-            subprocess.run(command, cwd=folder, env=client, capture_output=True, timeout=120)
-            log = (folder / "osm.log").read_text(errors="replace")
+        with (
+            simulator(folder, _FABRIC, {guid: guid for guid in PORTS}) as running,
+            running.opensm(folder, str(MANAGER), "--once") as manager,
+        ):
+            manager.process.wait(timeout=120)
+            log = manager.log
             assert "SUBNET UP" in log, log
             return Verdict(
                 accepts_partitions="Partition configuration in error" not in log,
                 accepts_policy=not re.search("ERR AC0[134]", log),
-                answer=ask(Simulation(folder, client, {guid: guid for guid in PORTS})),
+                answer=ask(manager),
             )

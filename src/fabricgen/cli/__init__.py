@@ -10,6 +10,7 @@ from fabricgen.cli.bars import with_bar
 from fabricgen.cli.convert import convert
 from fabricgen.cli.diff import diff
 from fabricgen.cli.init import init
+from fabricgen.cli.lab import lab
 from fabricgen.cli.lint import lint
 from fabricgen.cli.render import render
 from fabricgen.cli.rules import rules
@@ -19,7 +20,7 @@ from fabricgen.progress import watched_by
 
 
 @click.group(
-    commands=[init, render, lint, diff, trace, convert, rules, schema],
+    commands=[init, render, lint, diff, trace, lab, convert, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

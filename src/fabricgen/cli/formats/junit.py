@@ -8,8 +8,7 @@ from fabricgen.wording import printable
 
 
 def as_junit(results: Results) -> str:
-    root = Element("testsuites", name="fabricgen")
-    suite = SubElement(root, "testsuite", name="fabricgen")
+    suite = Element("testsuite", name="fabricgen")
     # With no case at all, a clean run would look like one that never took place.
     SubElement(_case(suite, "fabricgen", "summary"), "system-out").text = results.summary()
     for finding, fingerprint in fingerprinted(results.findings):
@@ -29,10 +28,15 @@ def as_junit(results: Results) -> str:
         reason = printable(entry.reason)
         case = _case(suite, "skipped", f"{printable(entry.what)}: {reason}")
         SubElement(case, "skipped", message=reason).text = reason
+    return as_document(suite)
+
+
+def as_document(suite: Element) -> str:
+    root = Element("testsuites", name="fabricgen")
+    root.append(suite)
+    tests, failures = (str(len(suite.findall(path))) for path in ("testcase", "*/failure"))
     for element in (root, suite):
-        element.attrib.update(
-            tests=str(len(suite)), failures=str(len(suite.findall("*/failure"))), errors="0"
-        )
+        element.attrib.update(tests=tests, failures=failures, errors="0")
     suite.set("skipped", str(len(suite.findall("*/skipped"))))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}'

@@ -1,0 +1,114 @@
+"""`fabricgen lab`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import say
+from fabricgen.findings import Invalid
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument(
+    "intent", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json", "junit"], case_sensitive=False),
+    default="text",
+    help="How to print the results.",
+)
+@click.option("--fabric", "fabrics", multiple=True, metavar="NAME", help="Run only this fabric.")
+@click.option(
+    "--max-switches", type=click.IntRange(1), metavar="N", help="Slice a fabric that has more."
+)
+@click.option(
+    "--max-cables", type=click.IntRange(1), metavar="N", help="Slice a fabric that has more."
+)
+@click.option(
+    "--patience",
+    type=click.IntRange(0),
+    default=90,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a check waits without progress before it fails.",
+)
+@click.option("--keep", type=_FOLDER, metavar="DIR", help="Leave configurations and logs here.")
+@click.option(
+    "--guest",
+    type=_FOLDER,
+    envvar="FABRICGEN_GUEST",
+    metavar="DIR",
+    help="The guest's folder.  [default: ~/.cache/fabricgen/guest]",
+)
+@click.option("--set-up-guest", is_flag=True, help="Download the guest, unless it is there.")
+@click.option("--mirror", metavar="URL", help="The Debian mirror for that, if not apt's own.")
+def lab(
+    intent: Path | None,
+    output_format: str,
+    fabrics: tuple[str, ...],
+    max_switches: int | None,
+    max_cables: int | None,
+    patience: int,
+    keep: Path | None,
+    guest: Path | None,
+    set_up_guest: bool,
+    mirror: str | None,
+) -> None:
+    """Boot INTENT's fabrics on real FRR and real OpenSM, and test them.
+
+    \b
+    Examples:
+      fabricgen lab intent/spectrum-x.yaml
+      fabricgen lab --set-up-guest
+      fabricgen lab intent/hall.yaml --fabric frontend --format junit
+    """
+    from fabricgen.api import run_lab
+    from fabricgen.cli.formats import outcomes
+    from fabricgen.lab.guest import Guest, default_folder
+    from fabricgen.lab.machine import Missing
+    from fabricgen.lab.options import Options
+
+    if not intent and not set_up_guest:
+        raise click.UsageError("Give an INTENT, or --set-up-guest.")
+    if sys.platform != "linux":
+        raise Unusable("the lab runs on Linux only")
+    options = Options(fabrics, guest or default_folder(), max_switches, max_cables, patience, keep)
+    results = []
+    try:
+        with paths_usable(), _interrupted_by(signal.SIGTERM, signal.SIGHUP):
+            if set_up_guest:
+                Guest(options.guest).set_up(mirror)
+                click.echo(f"The guest is ready in {options.guest}.", err=True)
+            if not intent:
+                return
+            with closing(run_lab(intent, options)) as running:
+                for result in running:
+                    results.append(result)
+                    say(outcomes.as_lines(*result), is_progress=output_format != "text")
+    except Missing as missing:
+        raise Unusable(str(missing)) from None
+    except Invalid as invalid:
+        raise Unusable(f"{invalid.message}; {invalid.hint}") from None
+    say(outcomes.ENDINGS[output_format](results))
+    raise SystemExit(int(any(outcome.status == "failed" for _, outcome in results)))
+
+
+@contextmanager
+def _interrupted_by(*signals: signal.Signals) -> Iterator[None]:
+    """As by Ctrl-C, so that the lab's folder is removed too."""
+    heeded = (number for number in signals if signal.getsignal(number) != signal.SIG_IGN)
+    before = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

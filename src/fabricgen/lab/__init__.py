@@ -1,0 +1,1 @@
+"""Boots a Site on real FRR and real OpenSM, and tests it."""

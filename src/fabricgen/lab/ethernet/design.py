@@ -1,0 +1,115 @@
+"""Puts the rig's job together for one fabric."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.addresses import format_address
+from fabricgen.lab.ethernet import expectations
+from fabricgen.lab.ethernet.fabric import Fabric
+from fabricgen.lab.ethernet.failures import Failures
+from fabricgen.lab.ethernet.hosts import Hosts
+from fabricgen.lab.ethernet.outside import Outside
+from fabricgen.lab.rig.job import Failure, Job, Outcome, Port
+from fabricgen.lab.shipped import Shipped
+from fabricgen.lab.slicing import slice_note
+from fabricgen.lab.translate.switch import Translation, node_name, translate
+from fabricgen.nvue.tree import get
+from fabricgen.wording import counted, listed
+
+_DEFAULT_MLAG_PRIORITY = 32768
+_NO_LAB = "PFC, ECN marking, adaptive routing, RoCE itself and MLAG's daemon"
+
+
+class Design(NamedTuple):
+    fabric: Fabric
+    job: Job
+    before: list[Outcome]  # What is known without booting it.
+    after: list[Outcome]
+
+
+def design(whole: Fabric, fabric: Fabric, shipped: Shipped) -> Design:
+    switches = {
+        name: translate(switch, _absent(whole, fabric, name), _stands_by(fabric, name))
+        for name, switch in fabric.switches.items()
+    }
+    hosts = Hosts(fabric, shipped)
+    outside = Outside(fabric, switches, hosts.stations)
+    traffic = expectations.traffic(fabric, hosts.stations, outside.stations)
+    pairs = [pair for related in traffic.values() for pair in related]
+    failures = list(Failures(fabric, switches, [*hosts.stations, *outside.stations], pairs))
+    routers = [each.node for each in switches.values()]
+    job = Job(
+        nodes=[*routers, *outside.nodes.values(), *hosts.nodes],
+        wires=list(_wires(fabric, switches, outside)),
+        sessions=[session for each in switches.values() for session in each.sessions],
+        next_hops=expectations.planned_paths(fabric, hosts.stations),
+        presences=list(dict.fromkeys(outside.presences)),
+        traffic=traffic,
+        fences=list(expectations.fences(routers, hosts.stations, outside.ways_out)),
+        forbidden=expectations.forbidden(hosts.stations),
+        failures=[each for each in failures if isinstance(each, Failure)],
+    )
+    before = [*slice_note(whole, fabric), _settings(switches)]
+    after = [each for each in failures if isinstance(each, Outcome)]
+    if not traffic:
+        after.insert(0, Outcome("reach", "skipped", "no two hosts are meant to reach each other"))
+    return Design(fabric, job, before, [*after, *_caveats(switches, hosts, outside)])
+
+
+def _absent(whole: Fabric, fabric: Fabric, switch: str) -> set[str]:
+    """The ports and the neighbors of a switch that the slice leaves out."""
+    near = {*whole.above(switch), *(cable.a_device for cable in whole.downlinks(switch))}
+    missing = (name for name in near if name in whole.switches and name not in fabric.switches)
+    has_numbered = whole.switches[switch].view.routing.is_internal
+    loopbacks = filter(None, map(whole.loopback, missing)) if has_numbered else ()
+    return {*(whole.ports[switch] - fabric.ports[switch]), *map(format_address, loopbacks)}
+
+
+def _stands_by(fabric: Fabric, switch: str) -> bool:
+    def rank(name: str) -> tuple[int, str]:
+        tree = fabric.switches[name].tree
+        return get(tree, "mlag", "priority", default=_DEFAULT_MLAG_PRIORITY), name
+
+    return switch in fabric.partners and rank(switch) > rank(fabric.partners[switch])
+
+
+def _wires(
+    fabric: Fabric, switches: dict[str, Translation], outside: Outside
+) -> Iterator[tuple[Port, Port | None]]:
+    for cable in fabric.cables:
+        lower = Port(node_name(cable.a_device), cable.a_port)
+        yield lower, Port(node_name(cable.b_device), cable.b_port)
+    for name, switch in switches.items():
+        for port in switch.ports:
+            if port not in fabric.ports[name]:
+                yield Port(switch.node.name, port), outside.wires.get(Port(switch.node.name, port))
+
+
+def _settings(switches: dict[str, Translation]) -> Outcome:
+    owners: dict[str, list[str]] = defaultdict(list)
+    for name, switch in switches.items():
+        for setting in switch.unmodelled:
+            owners[setting].append(name)
+    problems = [f"not modelled: {setting}, on {listed(names)}" for setting, names in owners.items()]
+    return Outcome.of("settings", "every setting that affects forwarding is translated", problems)
+
+
+def _caveats(switches: dict[str, Translation], hosts: Hosts, outside: Outside) -> Iterator[Outcome]:
+    if topics := sorted(
+        {topic for each in switches.values() for topic in each.harmless}, key=str.lower
+    ):
+        yield Outcome("not-modelled", "note", f"settings left out: {'; '.join(topics)}")
+    if standing_by := [name for name, each in switches.items() if each.take_over]:
+        message = (
+            "one leaf of each MLAG pair has the bonds at a time, and the peer link only routes;"
+            f" standing by: {listed(standing_by)}"
+        )
+        yield Outcome("mlag", "note", message)
+    stand_ins = {
+        "the external routers, which have no BGP password": outside.nodes,
+        f"DHCP, with {counted(hosts.leases, 'lease')}": hosts.leases,
+    }
+    if present := [what for what, any_of in stand_ins.items() if any_of]:
+        yield Outcome("stand-ins", "note", f"the lab stands in for {', and for '.join(present)}")
+    yield Outcome("not-shown", "note", f"no lab can show {_NO_LAB}")

@@ -1,0 +1,124 @@
+"""Who has to reach whom and by which paths, and who must not. None of it asks the routing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+
+from fabricgen.addresses import Prefix
+from fabricgen.lab.ethernet.fabric import Fabric
+from fabricgen.lab.ethernet.hosts import Station
+from fabricgen.lab.rig.job import Fence, NextHops, Node, Pair
+from fabricgen.lab.translate.switch import node_name
+from fabricgen.site.model import Cable
+
+_SAME_RAIL, _ACROSS_RAILS = "on the same rail", "across rails"
+_ACROSS_UNITS, _ACROSS_PODS = "across units", "across pods"
+_SAME_NETWORK, _ACROSS_NETWORKS = "within a network", "between networks"
+_OUTSIDE = "and the routers outside"
+_ORDER = (_SAME_RAIL, _ACROSS_RAILS, _ACROSS_UNITS, _ACROSS_PODS, _SAME_NETWORK, _ACROSS_NETWORKS)
+
+
+def planned_paths(
+    fabric: Fabric, stations: Sequence[Station], lost: Collection[Cable] = ()
+) -> list[NextHops]:
+    """The ways to each leaf's loopback, and to a host on each of its rails in the underlay."""
+    addresses: dict[str, dict[Hashable, int]] = defaultdict(dict)
+    for leaf in fabric.with_role("leaf"):
+        if loopback := fabric.loopback(leaf):
+            addresses[leaf]["lo"] = loopback
+    for station in stations:
+        if station.tenant == "default" and (cable := station.cable):
+            addresses[cable.b_device][cable.rail] = station.endpoint.address
+    return [
+        NextHops(node_name(switch), address, leaf, ports)
+        for leaf, owned in addresses.items()
+        for switch, ports in fabric.ports_toward(leaf, lost).items()
+        # After a loss, an upper switch may find a detour, which no traffic then takes.
+        if switch != fabric.partners.get(leaf)
+        and not (lost and fabric.switches[switch].role != "leaf")
+        for address in owned.values()
+    ]
+
+
+def _relation(fabric: Fabric, one: Station, other: Station) -> str | None:
+    """How two stations that are meant to reach each other are placed."""
+    if not one.cable or not other.cable or one.endpoint.nodes == other.endpoint.nodes:
+        return None
+    if (one.tenant, one.subnet.version) != (other.tenant, other.subnet.version):
+        return None
+    if one.cable.rail is None:
+        if one.subnet == other.subnet:
+            return _SAME_NETWORK
+        return _ACROSS_NETWORKS if one.is_routed and other.is_routed else None
+    if one.cable.plane != other.cable.plane:
+        return None
+    places = [fabric.site.placements.get(each.a_device) for each in (one.cable, other.cable)]
+    if places[0] and places[1] and places[0].fabric == places[1].fabric == fabric.name:
+        if places[0].pod != places[1].pod:
+            return _ACROSS_PODS
+        if places[0].unit != places[1].unit:
+            return _ACROSS_UNITS
+    return _SAME_RAIL if one.cable.rail == other.cable.rail else _ACROSS_RAILS
+
+
+def traffic(
+    fabric: Fabric, stations: Sequence[Station], outside: Mapping[Station, list[Station]]
+) -> dict[str, list[Pair]]:
+    """Each station sends to one other of every kind, and they take turns at being that one."""
+    pairs: dict[str, list[Pair]] = {relation: [] for relation in (*_ORDER, _OUTSIDE)}
+    received = dict.fromkeys(stations, 0)
+    for source in stations:
+        kinds: dict[tuple[str, Hashable], list[Station]] = defaultdict(list)
+        for target in stations:
+            if relation := _relation(fabric, source, target):
+                network = target.subnet if relation == _ACROSS_NETWORKS else None
+                kinds[relation, (source.leaves == target.leaves, network)].append(target)
+        for (relation, _), targets in kinds.items():
+            target = min(targets, key=received.__getitem__)
+            received[target] += 1
+            pairs[relation].append(Pair(source.endpoint, target.endpoint))
+    for far, told in outside.items():
+        for near in told:
+            pairs[_OUTSIDE] += Pair(near.endpoint, far.endpoint), Pair(far.endpoint, near.endpoint)
+    return {relation: found for relation, found in pairs.items() if found}
+
+
+def _is_foreign(station: Station, tenant: str, stations: Sequence[Station]) -> bool:
+    """Tenants may use the same addresses, and one that is also the tenant's own shows nothing."""
+    own = (each.subnet for each in stations if each.tenant == tenant)
+    address = station.endpoint.address
+    return station.tenant not in (None, tenant) and not any(s.holds(address) for s in own)
+
+
+def fences(
+    switches: Sequence[Node], stations: Sequence[Station], ways_out: Mapping[str, set[Prefix]]
+) -> Iterator[Fence]:
+    vrfs = {vrf for node in switches for vrf in ("default", *node.tables)}
+    foreign = {
+        vrf: tuple(
+            (each.endpoint.address, str(each.tenant))
+            for each in stations
+            if _is_foreign(each, vrf, stations)
+        )
+        for vrf in vrfs
+    }
+    for node in switches:
+        for vrf in ("default", *node.tables):
+            if foreign[vrf]:
+                own = tuple(each.endpoint.address for each in stations if each.tenant == vrf)
+                yield Fence(node.name, vrf, foreign[vrf], own, frozenset(ways_out.get(vrf, ())))
+
+
+def forbidden(stations: Sequence[Station]) -> list[Pair]:
+    """From each tenant on each leaf to every other tenant, on that leaf and on another."""
+    pairs: dict[Hashable, Pair] = {}
+    for tenant in dict.fromkeys(each.tenant for each in stations if each.tenant):
+        targets = [each for each in stations if _is_foreign(each, tenant, stations)]
+        for source in (each for each in stations if each.tenant == tenant and each.endpoint.mark):
+            for target in targets:
+                planes = {each.cable.plane for each in (source, target) if each.cable}
+                if source.subnet.version == target.subnet.version and len(planes) == 1:
+                    origin = tenant, source.leaves, source.subnet.version
+                    key = origin, target.tenant, source.leaves == target.leaves
+                    if source.endpoint.nodes != target.endpoint.nodes:
+                        pairs.setdefault(key, Pair(source.endpoint, target.endpoint))
+    return list(pairs.values())

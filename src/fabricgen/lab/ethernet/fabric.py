@@ -1,0 +1,71 @@
+"""An Ethernet fabric, or a slice of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from functools import cached_property
+from itertools import chain
+
+from fabricgen.host.network import Interface
+from fabricgen.lab.graph import Graph
+from fabricgen.site.model import Cable, Host, Switch
+
+
+class Fabric(Graph):
+    @cached_property
+    def switches(self) -> dict[str, Switch]:
+        return {name: self.site.switches[name] for name in self.roles}
+
+    def tenants_of(self, host: str) -> frozenset[str]:
+        interfaces = self.hosts[host].interfaces
+        return frozenset(each.vrf for each in interfaces if each.vrf and each.fabric == self.name)
+
+    def singular_devices(self) -> list[str]:
+        """Border leaves, and then other leaves that have no hosts."""
+        if any(cable.rail is not None for cable in self.cables):
+            return []
+
+        def is_border(leaf: str) -> bool:
+            return any(each.vrf != "default" for each in self.switches[leaf].view.sessions.peerings)
+
+        leaves = self.with_role("leaf")
+        return [*filter(is_border, leaves), *(leaf for leaf in leaves if not self.downlinks(leaf))]
+
+    @cached_property
+    def ports(self) -> dict[str, set[str]]:
+        """Each device's ports that have a cable."""
+        ports: dict[str, set[str]] = defaultdict(set)
+        for cable in self.cables:
+            ports[cable.a_device].add(cable.a_port)
+            ports[cable.b_device].add(cable.b_port)
+        return ports
+
+    def cables_of(self, host: Host, interface: Interface) -> list[Cable]:
+        """The cables below a port, a bond or a VLAN interface."""
+        base = interface.parent or interface.name
+        ports = {base, *(each.name for each in host.interfaces if each.bond == base)}
+        return [cable for cable in self.uplinks(host.name) if cable.a_port in ports]
+
+    def interfaces(self, host: Host) -> list[Interface]:
+        return [each for each in host.interfaces if self.cables_of(host, each)]
+
+    def loopback(self, switch: str) -> int | None:
+        prefixes = self.switches[switch].view.prefixes.get("lo")
+        return prefixes[0].address if prefixes else None
+
+    def ports_toward(self, leaf: str, lost: Collection[Cable] = ()) -> dict[str, frozenset[str]]:
+        """Each switch's ports on the shortest paths that go up and then down to this leaf."""
+        found: dict[str, frozenset[str]] = {leaf: frozenset()}
+
+        def spread(ends_next_to: Callable[[str], list[tuple[Cable, str, str]]]) -> None:
+            tier = list(found)
+            while tier:
+                reached: dict[str, set[str]] = defaultdict(set)
+                for cable, switch, port in chain.from_iterable(map(ends_next_to, tier)):
+                    if switch in self.switches and switch not in found and cable not in lost:
+                        reached[switch].add(port)
+                found.update((switch, frozenset(ports)) for switch, ports in reached.items())
+                tier = list(reached)
+
+        spread(lambda switch: [(c, c.b_device, c.b_port) for c in self.uplinks(switch)])
+        spread(lambda switch: [(c, c.a_device, c.a_port) for c in self.downlinks(switch)])
+        return {switch: ports for switch, ports in found.items() if ports}

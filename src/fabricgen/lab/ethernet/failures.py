@@ -1,0 +1,89 @@
+"""The losses that a fabric is built to survive."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fabricgen.lab.ethernet.expectations import planned_paths
+from fabricgen.lab.ethernet.fabric import Fabric
+from fabricgen.lab.ethernet.hosts import Station
+from fabricgen.lab.rig.job import Failure, Outcome, Pair
+from fabricgen.lab.translate.switch import Translation, node_name
+from fabricgen.site.model import Cable
+
+
+@dataclass(frozen=True, slots=True)
+class Failures:
+    fabric: Fabric
+    switches: dict[str, Translation]
+    stations: Sequence[Station]
+    pairs: list[Pair]
+
+    def __iter__(self) -> Iterator[Failure | Outcome]:
+        """An outcome stands for a loss that this fabric has no spare for."""
+        fabric = self.fabric
+        leaves = sorted(fabric.with_role("leaf"), key=lambda leaf: not fabric.downlinks(leaf))
+        if not leaves:
+            return
+        yield self._upper("spine", leaves[0])
+        if fabric.with_role("core"):
+            yield self._upper("core", fabric.above(leaves[0])[0])
+        yield self._uplinks(leaves[0])
+        yield from self._pair()
+
+    def _upper(self, role: str, lower: str) -> Failure | Outcome:
+        check, (lost, *others) = f"{role}-loss", self.fabric.above(lower)
+        if not others and (role == "spine" or len(self.fabric.with_role(role)) == 1):
+            return Outcome(check, "skipped", f"{lost} is the only {role} above {lower}")
+        return self._switch(check, lost)
+
+    def _uplinks(self, leaf: str) -> Failure | Outcome:
+        """The last ones, which lead to another spine than the one that was lost before."""
+        uplinks = self.fabric.uplinks(leaf)
+        if len(uplinks) < 2:
+            return Outcome("uplink-loss", "skipped", f"{leaf} has only one uplink")
+        # More than half, so that one spine is cut off and another keeps only some of its links.
+        lost = uplinks[max(len(uplinks) // 2 - 1, 1) :]
+        what = f"{len(lost)} of the {len(uplinks)} uplinks of {leaf}"
+        return self._failure("uplink-loss", what, leaf, [c.a_port for c in lost], lost, self.pairs)
+
+    def _pair(self) -> Iterator[Failure]:
+        pairs = (sorted(each.leaves) for each in self.stations if each.cable and each.leaves)
+        pair = next((leaves for leaves in pairs if len(leaves) == 2), [])
+        for lost, other in zip(pair, reversed(pair), strict=True):
+            if self.switches[lost].take_over:
+                continue  # It stands by, so nothing depends on it.
+            failure, heir = self._switch("leaf-loss", lost), self.switches[other]
+            if heir.take_over:
+                failure.lose[heir.node.name] = heir.take_over
+                restore = {heir.node.name: heir.stand_by, **failure.restore}
+                what = f"{lost}, with its MLAG bonds handed to {other}"
+                failure = failure._replace(what=what, restore=restore)
+            yield failure
+
+    def _switch(self, check: str, lost: str) -> Failure:
+        cables = [c for c in self.fabric.cables if lost in (c.a_device, c.b_device)]
+        stranded = {
+            each.endpoint
+            for each in self.stations
+            if lost in each.leaves and (len(each.leaves) == 1 or not each.cable)
+        }
+        pairs = [pair for pair in self.pairs if not stranded.intersection(pair)]
+        translation, view = self.switches[lost], self.fabric.switches[lost].view
+        ports = [port for port in translation.ports if view.port(port).up]
+        return self._failure(check, lost, lost, ports, cables, pairs)
+
+    def _failure(
+        self,
+        check: str,
+        what: str,
+        switch: str,
+        ports: list[str],
+        cables: list[Cable],
+        pairs: list[Pair],
+    ) -> Failure:
+        lose, restore = (
+            {node_name(switch): [f"link set dev {port} {state}" for port in ports]}
+            for state in ("down", "up")
+        )
+        paths = planned_paths(self.fabric, self.stations, set(cables))
+        return Failure(check, what, lose, restore, paths, pairs)

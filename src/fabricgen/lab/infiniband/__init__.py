@@ -1,0 +1,1 @@
+"""Real OpenSM on a simulated subnet."""

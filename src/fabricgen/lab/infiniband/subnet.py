@@ -1,0 +1,51 @@
+"""An InfiniBand fabric, or a slice of it, and who is meant to be in which partition."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cached_property
+
+from fabricgen.lab.graph import Graph
+from fabricgen.opensm.model import Partition, SubnetConfig
+
+Port = tuple[str, int | None]  # A host and a rail.
+Memberships = frozenset[tuple[str, bool]]  # Each partition's name, and whether the member is full.
+
+
+class Subnet(Graph):
+    @property
+    def config(self) -> SubnetConfig:
+        return self.site.subnets[self.name].config
+
+    @cached_property
+    def ports(self) -> dict[tuple[str, str], Port]:
+        """By host and RDMA device."""
+        cables = (cable for cable in self.cables if cable.a_role == "host")
+        return {(cable.a_device, cable.a_port): (cable.a_device, cable.rail) for cable in cables}
+
+    @cached_property
+    def partitions(self) -> dict[str, Partition]:
+        """One with no full member is of no use, and is not rendered."""
+        return {each.name: each for each in self.config.partitions if each.full}
+
+    @cached_property
+    def memberships(self) -> dict[Port, Memberships]:
+        found: dict[Port | None, dict[str, bool]] = defaultdict(dict)
+        for name, partition in self.partitions.items():
+            for members, is_full in ((partition.limited, False), (partition.full, True)):
+                for member in members:
+                    found[self.ports.get((member.host, member.device))][name] = is_full
+        return {port: frozenset(found[port].items()) for port in self.ports.values()}
+
+    @property
+    def guids(self) -> dict[Hashable, int | None]:
+        members = (m for each in self.config.partitions for m in (*each.full, *each.limited))
+        known: dict[Hashable, int | None] = dict(self.config.switches.items())
+        known |= {self.ports.get((m.host, m.device)): m.guid for m in members}
+        return known | {self.ports.get((m.host, m.device)): m.guid for m in self.config.managers}
+
+    def tenants_of(self, host: str) -> frozenset[str]:
+        ports = ((host, cable.rail) for cable in self.uplinks(host))
+        return frozenset(name for port in ports for name, full in self.memberships[port] if full)
+
+    def singular_devices(self) -> list[str]:
+        return [manager.host for manager in self.config.managers]

@@ -1,0 +1,1 @@
+"""What runs inside the lab's namespaces or its guest, where only the standard library is."""

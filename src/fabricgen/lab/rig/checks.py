@@ -1,0 +1,139 @@
+"""The checks on a running fabric, in order."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from fabricgen.lab.rig import frr
+from fabricgen.lab.rig.job import Job, NextHops, Outcome, Pair
+from fabricgen.lab.rig.network import batch
+from fabricgen.lab.rig.tables import Tables
+from fabricgen.lab.rig.traffic import FLOWS, Traffic
+from fabricgen.wording import counted, listed
+
+_PAUSE = 0.5
+_FEWEST_TRIES = 4  # On a slow machine, one look can outlast the patience.
+_TRESPASS_TRIES = 3  # The first packets only make the switches look for their next hops.
+
+
+def settle(observe: Callable[[], list[str]], patience: float) -> list[str]:
+    """Wait for the problems to go away, for as long as they keep getting fewer."""
+    fewest, tries, deadline = None, 0, 0.0
+    while problems := observe():
+        if fewest is None or len(problems) < fewest:
+            fewest, tries, deadline = len(problems), 0, time.monotonic() + patience
+        tries += 1
+        if tries >= _FEWEST_TRIES and time.monotonic() > deadline:
+            break
+        time.sleep(_PAUSE)
+    return problems
+
+
+class Checks:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._nodes = {node.name: node for node in job.nodes}
+        self._traffic = Traffic()
+        self._pairs = [pair for pairs in job.traffic.values() for pair in pairs]
+        self._patience = job.patience
+
+    def run(self) -> Iterator[Outcome]:
+        is_sound = True
+        for outcome in self._at_rest():
+            yield outcome
+            if outcome.problems:
+                # The fabric has had all the time it needs, so the rest need not wait long.
+                is_sound, self._patience = False, self._job.patience / 10
+        for failure in self._job.failures:
+            claim = f"traffic survives the loss of {failure.what}, and its return"
+            if not is_sound:
+                yield Outcome(failure.check, "skipped", f"{claim}: the fabric is broken already")
+                continue
+            _apply(failure.lose)
+            # The kernel drops a dead link at once. Far switches show that routing has caught up.
+            problems = self._wrong_paths(failure.next_hops) or self._losses(failure.pairs)
+            if problems:
+                yield Outcome.of(failure.check, claim, problems)
+            _apply(failure.restore)
+            lasting = self._unhealed()
+            is_sound = not lasting
+            if not problems:
+                yield Outcome.of(failure.check, claim, lasting)
+
+    def _at_rest(self) -> Iterator[Outcome]:
+        job = self._job
+        yield self._sessions()
+        if job.next_hops:
+            widths = sorted({len(each.ports) for each in job.next_hops})
+            claim = (
+                f"{counted(len(job.next_hops), 'route')} take every planned path,"
+                f" {listed(widths, 'or')} wide"
+            )
+            yield Outcome.of("ecmp", claim, self._wrong_paths(job.next_hops))
+        if job.presences:
+            claim = "external and static routes reach their tenant's leaves, as the filters allow"
+            problems = self._settle(lambda: Tables(self._nodes).wrong_presences(job.presences))
+            yield Outcome.of("border", claim, problems)
+        for relation, pairs in job.traffic.items():
+            sizes = sorted({min(source.mtu, target.mtu) for source, target in pairs})
+            claim = (
+                f"hosts reach each other {relation}: {counted(len(pairs), 'pair')},"
+                f" {FLOWS} flows each, at MTU {listed(sizes)} with DF"
+            )
+            yield Outcome.of("reach", claim, self._losses(pairs))
+        if job.fences:
+            claim = f"none of {counted(len(job.fences), 'routing table')} leads to another tenant"
+            yield Outcome.of("isolation-routes", claim, Tables(self._nodes).leaks(job.fences))
+        if job.forbidden:
+            claim = f"nothing passes between {counted(len(job.forbidden), 'pair')} across tenants"
+            yield Outcome.of("isolation-packets", claim, self._trespasses())
+
+    def _settle(self, observe: Callable[[], list[str]]) -> list[str]:
+        return settle(observe, self._patience)
+
+    def _sessions(self) -> Outcome:
+        sessions = self._job.sessions
+        counts = Counter(session.protocol for session in sessions)
+        claim = (
+            f"{listed(f'{n} {protocol}' for protocol, n in counts.items()) or 0} neighbors are up"
+        )
+        return Outcome.of("sessions", claim, self._settle(lambda: frr.sessions_down(sessions)))
+
+    def _wrong_paths(self, expected: Sequence[NextHops]) -> list[str]:
+        return self._settle(lambda: Tables(self._nodes).wrong_next_hops(expected))
+
+    def _losses(self, pairs: Sequence[Pair], by_gateway: bool = False) -> list[str]:
+        """Each pair has to get all its flows through at once, and is then left alone."""
+        pending = list(pairs)
+
+        def observe() -> list[str]:
+            losses = self._traffic.losses(pending, by_gateway)
+            pending[:] = losses
+            return list(losses.values())
+
+        return self._settle(observe)
+
+    def _trespasses(self) -> list[str]:
+        """Silence proves something only if the same ends can be heard within their tenant."""
+        forbidden = self._job.forbidden
+        ends = {end for pair in forbidden for end in pair}
+        controls = [pair for pair in self._pairs if ends.intersection(pair) and pair.source.mark]
+        unheard = self._losses(controls, by_gateway=True)
+        tries = (self._traffic.trespasses(forbidden) for _ in range(_TRESPASS_TRIES))
+        return [
+            *dict.fromkeys(each for found in tries for each in found),
+            *(f"silence proves nothing, as a control fails too: {each}" for each in unheard),
+        ]
+
+    def _unhealed(self) -> list[str]:
+        problems = (
+            list(self._sessions().problems)
+            or self._wrong_paths(self._job.next_hops)
+            or self._losses(self._pairs)
+        )
+        return [f"after its return, {problem}" for problem in problems]
+
+
+def _apply(changes: dict[str, list[str]]) -> None:
+    for node, lines in changes.items():
+        batch(node, lines)

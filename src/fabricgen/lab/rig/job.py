@@ -1,0 +1,122 @@
+"""What the rig is given, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+
+JOB_FILE, OUTCOMES_FILE = "job.pickle", "outcomes.jsonl"
+
+Status = Literal["passed", "failed", "skipped", "note"]
+
+
+class Outcome(NamedTuple):
+    """The result of a check, or a note on what the checks do not cover."""
+
+    check: str
+    status: Status
+    message: str
+    problems: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, check: str, claim: str, problems: list[str]) -> "Outcome":
+        return cls(check, "failed" if problems else "passed", claim, tuple(problems))
+
+
+@dataclass(slots=True)
+class Node:
+    """A network namespace: a switch, a host, or a stand-in for an external router."""
+
+    name: str
+    sysctls: dict[str, int] = field(default_factory=dict)  # By path below /proc/sys/net.
+    ip: list[str] = field(default_factory=list)  # Lines for `ip -batch`.
+    bridge: list[str] = field(default_factory=list)  # Lines for `bridge -batch`.
+    daemons: list[str] = field(default_factory=list)
+    frr: list[str] = field(default_factory=list)
+    tables: dict[str, str] = field(default_factory=dict)  # Each VRF's routing table.
+
+
+class Port(NamedTuple):
+    node: str
+    name: str
+
+
+class Session(NamedTuple):
+    node: str
+    protocol: Literal["BGP", "OSPF", "BFD"]
+    vrf: str
+    peer: str  # An address, or the interface of an unnumbered link.
+
+
+class NextHops(NamedTuple):
+    """The ports that a switch has to spread its traffic for an address over."""
+
+    node: str
+    address: int
+    owner: str
+    ports: frozenset[str]
+
+
+class Presence(NamedTuple):
+    """A route that a VRF has to have, or must not have."""
+
+    node: str
+    vrf: str
+    prefix: Prefix
+    is_wanted: bool
+
+
+class Fence(NamedTuple):
+    """Addresses of other tenants, which no route of a VRF may lead to.
+
+    A way out of the fabric may cover them. So may a leaf's summary of the VRF's own addresses,
+    which leads to that leaf's table for the same VRF.
+    """
+
+    node: str
+    vrf: str
+    foreign: tuple[tuple[int, str], ...]  # Each with its tenant.
+    own: tuple[int, ...]
+    ways_out: frozenset[Prefix]
+
+
+class Endpoint(NamedTuple):
+    nodes: tuple[str, ...]  # Several external routers can lead to one address.
+    interface: str
+    address: int
+    mtu: int
+    mark: int = 0  # Packets with this mark go to the gateway, whatever the host's routes say.
+
+    def __str__(self) -> str:
+        return f"{self.nodes[0]} {self.interface} ({format_address(self.address)})"
+
+
+class Pair(NamedTuple):
+    source: Endpoint
+    target: Endpoint
+
+
+class Failure(NamedTuple):
+    """Something that is lost and comes back, and what has to hold in between."""
+
+    check: str
+    what: str
+    lose: dict[str, list[str]]  # Lines for `ip -batch`, by node.
+    restore: dict[str, list[str]]
+    next_hops: list[NextHops]
+    pairs: list[Pair]
+
+
+@dataclass(slots=True)
+class Job:
+    nodes: list[Node]  # In the order in which they boot.
+    wires: list[tuple[Port, Port | None]]  # None: nothing is plugged in.
+    sessions: list[Session]
+    next_hops: list[NextHops]
+    presences: list[Presence]
+    traffic: dict[str, list[Pair]]  # By how the two ends are related.
+    fences: list[Fence]
+    forbidden: list[Pair]
+    failures: list[Failure]
+    patience: float = 0
+    keeps_state: bool = False

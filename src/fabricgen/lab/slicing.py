@@ -1,0 +1,133 @@
+"""Cuts a fabric down to what the machine can run, and keeps every kind of path in it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from fabricgen.lab.graph import Graph
+from fabricgen.lab.rig.job import Outcome
+from fabricgen.site.model import Cable
+from fabricgen.wording import counted, listed
+
+Item = TypeVar("Item")
+Kind = TypeVar("Kind", bound=Graph)
+
+_WIDTHS = (8, 4, 3, 2)
+
+
+class Room(NamedTuple):
+    switches: int
+    cables: int
+
+    def holds(self, fabric: Graph) -> bool:
+        return len(fabric.roles) <= self.switches and len(fabric.cables) <= self.cables
+
+
+def slice_of(whole: Kind, room: Room) -> Kind:
+    """The largest slice that fits, or else the smallest that keeps the structure."""
+    fabric = whole
+    for fabric in _ever_smaller(whole, keeps_switches=len(whole.roles) <= room.switches):
+        if room.holds(fabric):
+            break
+    return fabric
+
+
+def _ever_smaller(whole: Kind, keeps_switches: bool) -> Iterator[Kind]:
+    if keeps_switches:
+        yield whole
+        for width in _WIDTHS:
+            yield whole.part(whole.roles, _thinned(whole.cables, width))
+    for width in _WIDTHS:
+        yield _narrowed(whole, width)
+
+
+def _thinned(cables: Iterable[Cable], width: int) -> list[Cable]:
+    """At most `width` parallel cables between two switches."""
+    seen: Counter[tuple[str, str]] = Counter()
+    kept = []
+    for cable in cables:
+        seen[cable.a_device, cable.b_device] += 1
+        if cable.a_role == "host" or seen[cable.a_device, cable.b_device] <= width:
+            kept.append(cable)
+    return kept
+
+
+def _narrowed(whole: Kind, width: int) -> Kind:
+    """At most `width` of everything that repeats."""
+    singular = list(dict.fromkeys(whole.singular_devices()))[: 2 * width]
+    hosts = dict.fromkeys(
+        [*_sample_hosts(whole, width), *(s for s in singular if s in whole.hosts)]
+    )
+    cables = [cable for host in hosts for cable in _sample_rails(whole, host, width)]
+    leaves = {*(cable.b_device for cable in cables), *(s for s in singular if s in whole.roles)}
+    leaves.update([whole.partners[leaf] for leaf in leaves if leaf in whole.partners])
+    kept, tier = set(leaves), leaves
+    while tier := {upper for switch in tier for upper in whole.above(switch)[:width]}:
+        kept |= tier
+    between = (cable for cable in whole.cables if cable.a_device in kept and cable.b_device in kept)
+    return whole.part((s for s in whole.roles if s in kept), [*cables, *_thinned(between, 2)])
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups: dict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def _sample_hosts(whole: Graph, width: int) -> list[str]:
+    """Of each kind of host, some that share leaves, some that share a pod, and some that do not."""
+
+    def kind(host: str) -> Hashable:
+        return len(whole.uplinks(host)), whole.tenants_of(host)
+
+    def unit(host: str) -> str:
+        return whole.uplinks(host)[0].b_device
+
+    def pod(host: str) -> Hashable:
+        return tuple(cable.b_device for cable in whole.uplinks(unit(host))[:1])
+
+    def sample(hosts: list[str], *levels: Callable[[str], Hashable], count: int) -> list[str]:
+        if not levels:
+            return hosts[:count]
+        first, *others = _grouped(hosts, levels[0])[:count]
+        return sample(first, *levels[1:], count=count) + [
+            host for group in others for host in sample(group, *levels[1:], count=width - 1)
+        ]
+
+    kinds = _grouped(whole.hosts, kind)
+    # Isolation takes two tenants, so each has its turn before any has a second kind of host.
+    firsts = [group[0] for group in _grouped(kinds, lambda hosts: whole.tenants_of(hosts[0]))]
+    chosen = [*firsts, *(hosts for hosts in kinds if hosts not in firsts)][:width]
+    return [host for hosts in chosen for host in sample(hosts, pod, unit, count=width)]
+
+
+def _sample_rails(whole: Graph, host: str, width: int) -> list[Cable]:
+    planes = _grouped(whole.uplinks(host), lambda cable: cable.plane)[:width]
+    if planes[0][0].rail is None:
+        return whole.uplinks(host)
+    by_leaf = (_grouped(plane, lambda cable: cable.b_device)[:width] for plane in planes)
+    return [cable for leaves in by_leaf for cables in leaves for cable in cables[:width]]
+
+
+def slice_note(whole: Graph, part: Graph) -> list[Outcome]:
+    """What the slice lacks, if anything."""
+    if not (cables := len(whole.cables) - len(part.cables)):
+        return []
+    groups = {
+        role: [name for name in whole.with_role(role) if name not in part.roles]
+        for role in ("leaf", "spine", "core")
+    }
+    groups["host"] = [name for name in whole.hosts if name not in part.hosts]
+    groups["tenant"] = sorted(_tenants(whole) - _tenants(part))
+    things = [
+        f"{counted(len(names), noun)} ({listed(names, limit=2)})"
+        for noun, names in groups.items()
+        if names
+    ]
+    missing = listed([*things, counted(cables, "cable")], limit=6)
+    return [Outcome("slice", "note", f"of {whole}, this leaves out {missing}")]
+
+
+def _tenants(fabric: Graph) -> set[str]:
+    return {tenant for host in fabric.hosts for tenant in fabric.tenants_of(host)}

@@ -1,0 +1,53 @@
+"""A switch on its way from NVUE to Linux."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from fabricgen.lab.rig.job import Node, Session
+from fabricgen.lab.translate.settings import Settings
+
+
+def mac_of(*names: str) -> str:
+    """A local address that is the same in every run."""
+    return "02:" + sha256(" ".join(names).encode()).digest()[:5].hex(":")
+
+
+def block(head: str, lines: list[str], end: str = "exit") -> list[str]:
+    """A section of FRR's configuration."""
+    return [head, *(f" {line}" for line in lines), end] if lines else []
+
+
+@dataclass(slots=True)
+class Draft:
+    root: Settings
+    node: Node
+    interfaces: dict[str, Settings]  # Those that exist in the lab.
+    is_standby: bool  # The leaf of an MLAG pair that the lab keeps the bonds away from.
+    ports: list[str] = field(default_factory=list)
+    sessions: list[Session] = field(default_factory=list)
+    # Lines for `ip -batch` that make a standby leaf the active one, and that undo it.
+    take_over: list[str] = field(default_factory=list)
+    stand_by: list[str] = field(default_factory=list)
+
+    def ip(self, *lines: str) -> None:
+        self.node.ip += lines
+
+    def bridge(self, *lines: str) -> None:
+        self.node.bridge += lines
+
+    def frr(self, head: str, lines: list[str], end: str = "exit") -> None:
+        self.node.frr += block(head, lines, end)
+
+    def needs(self, daemon: str) -> None:
+        if daemon not in self.node.daemons:
+            self.node.daemons.append(daemon)
+
+    def of_type(self, *types: str) -> dict[str, Settings]:
+        items = self.interfaces.items()
+        return {name: each for name, each in items if each.value("type", among=types)}
+
+    @property
+    def vrfs(self) -> dict[str, Settings]:
+        """The default VRF comes first, as FRR wants its BGP instance to."""
+        found = {name: vrf for name, vrf in self.root.entries("vrf") if name != "mgmt"}
+        return dict(sorted(found.items(), key=lambda item: item[0] != "default"))

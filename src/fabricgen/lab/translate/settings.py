@@ -1,0 +1,67 @@
+"""A tree that remembers what was read from it, so that nothing is dropped unnoticed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fabricgen.nvue.tree import Path, Tree, get, leaves, subtree
+
+# Anything else could change the meaning of the line that it is put in.
+_WORD = re.compile(r"[\w.:/*+-]+", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    tree: Tree
+    path: Path = ()
+    _read: set[Path] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.tree)
+
+    def at(self, *keys: str) -> "Settings":
+        return Settings(subtree(self.tree, *keys), (*self.path, *keys), self._read)
+
+    def value(self, *keys: str, default: Any = None, among: tuple[object, ...] = ()) -> Any:
+        """A scalar. One that is not `among` those that the caller can model stays unread."""
+        value = get(self.tree, *keys)
+        if value is None or not _WORD.fullmatch(str(value)) or (among and value not in among):
+            return default
+        self._read.add((*self.path, *keys))
+        return value
+
+    def named(self, *keys: str) -> Any:
+        """A scalar, unless it is one of NVUE's words for having no value of its own."""
+        value = self.value(*keys)
+        return None if value in ("none", "auto") else value
+
+    def flag(self, *keys: str) -> bool:
+        return bool(self.value(*keys, among=("enabled", "disabled")) == "enabled")
+
+    def entries(self, *keys: str) -> Iterator[tuple[str, "Settings"]]:
+        table = self.at(*keys)
+        for key in filter(_WORD.fullmatch, table.tree):
+            self._read.add((*table.path, key))
+            yield key, table.at(key)
+
+    def members(self, *keys: str) -> list[str]:
+        return [key for key, _ in self.entries(*keys)]
+
+    def feature(self, *keys: str) -> "Settings":
+        """A subtree with a `state`. What is disabled has no effect, and so reads as empty."""
+        found = self.at(*keys)
+        if found.value("state", among=("enabled", "disabled")) == "disabled":
+            found.dismiss()
+            return Settings({}, found.path, self._read)
+        return found
+
+    def is_disabled(self, *keys: str) -> bool:
+        return bool(self.at(*keys)) and not self.feature(*keys)
+
+    def dismiss(self) -> None:
+        """Count all of this as read, because it has no effect on the switch either."""
+        self._read.update(path for path, _ in leaves(self.tree, self.path))
+
+    def unread(self) -> Iterator[tuple[Path, Any]]:
+        return (leaf for leaf in leaves(self.tree, self.path) if leaf[0] not in self._read)
