@@ -4,7 +4,7 @@ VRFS, VLANS_PER_VRF, HOST_PORTS, FIRST_VLAN = 4, 5, 16, 100
 
 
 def evpn(spines: int, leaves: int) -> str:
-    """The peers' workload: every leaf has 4 VRFs of 5 VLANs, 16 access ports and one link to each spine."""
+    """As the peers': each leaf has 4 VRFs of 5 VLANs, 16 access ports and a link to each spine."""
     ports = "".join(
         f"          - {{ports: swp{port + 1}, speed: 100G, access: v{FIRST_VLAN + port}}}\n"
         for port in range(HOST_PORTS)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fabricgen.build.builder import build_site
-from fabricgen.conversion import Converted, Form, convert_source
-from fabricgen.discovery import discover, discover_one, load, load_cabling
+from fabricgen.discovery import discover, discover_one, load_cabling
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.host.network import Interface
@@ -20,7 +19,6 @@ from fabricgen.lint.schemas.policies import Policies
 from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
-from fabricgen.read.nvue.file import is_nvue
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
@@ -148,16 +146,6 @@ def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path
     reading = Reading(release)
     read_site([*found, *(load_cabling(file, files) for file in cabling)], reading)
     return Compiled(reading.report.findings, reading.skipped, reading.site)
-
-
-def convert_config(
-    path: Path, form: Form, release: Release | None = None, written_for: Release | None = None
-) -> Converted:
-    """One NVUE file in a form and for a release. Raises OSError, or Invalid if it is none."""
-    source = load(path, FileSource())
-    if not is_nvue(source):
-        raise Invalid(f"{path} is no NVUE config", "give a startup.yaml or `nv set` commands")
-    return convert_source(source, form, release, written_for)
 
 
 def run_lab(path: Path, options: "Options") -> "Outcomes":

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
-from fabricgen.findings import Finding, Report, Severity
+from fabricgen.findings import Finding, Invalid, Report, Severity
 from fabricgen.masking import mask_words
 from fabricgen.nvue.check import Refusal, refusals
 from fabricgen.nvue.commands import to_commands
@@ -24,7 +24,7 @@ from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.positions import Position
 from fabricgen.read.nvue.command_form import is_commands
-from fabricgen.read.nvue.file import NvueFile, read_nvue
+from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.preamble import HEADER_COMMENT, RELEASE_COMMENT, preamble_of
 from fabricgen.read.nvue.settings import Setting, tree_of
 from fabricgen.read.source import Source
@@ -42,6 +42,16 @@ _NAMED_RELEASE = re.compile(r"(?<=, Cumulus Linux )5[.\d]+$")
 class Converted:
     text: str
     findings: list[Finding]
+
+
+def convert_config(
+    source: Source, form: Form, release: Release | None = None, written_for: Release | None = None
+) -> Converted:
+    """One NVUE file in a form and for a release. Raises Invalid if it is none."""
+    if not is_nvue(source):
+        hint = "give a startup.yaml or `nv set` commands"
+        raise Invalid(f"{source.path} is no NVUE config", hint)
+    return convert_source(source, form, release, written_for)
 
 
 def convert_source(

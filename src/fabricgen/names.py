@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import product, zip_longest
 from math import prod
+from typing import Any
 
 from fabricgen.findings import Invalid
 from fabricgen.wording import quoted
@@ -70,10 +72,11 @@ def matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+@lru_cache(maxsize=65536)
 def natural_order(name: str) -> tuple[str | int, ...]:
     """A sort key that puts swp2 before swp10."""
-    parts: list[str | int] = list(_NUMBER.split(name))
-    parts[1::2] = (int(str(digits)[:30]) for digits in parts[1::2])
+    parts: list[Any] = _NUMBER.split(name)
+    parts[1::2] = [int(digits[:30]) for digits in parts[1::2]]
     return tuple(parts)
 
 
@@ -92,6 +95,7 @@ def compress_names(*columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
         start = end
 
 
+@lru_cache(maxsize=4096)
 def _counting_field(name: str, following: str) -> int | None:
     """Which part of the name goes up by one to give the next, if any does."""
     parts, next_parts = _NUMBER.split(name), _NUMBER.split(following)

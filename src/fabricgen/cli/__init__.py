@@ -36,4 +36,7 @@ def main() -> None:
     # A run builds millions of objects and frees none, so looking for cycles only costs time.
     gc.disable()
     with watched_by(with_bar) if sys.stderr.isatty() else nullcontext():
-        cli(prog_name="fabricgen")
+        try:
+            cli(prog_name="fabricgen")
+        finally:
+            gc.freeze()  # Or Python would go through them all once more as it exits.

@@ -37,11 +37,13 @@ def convert(file: Path, form: "Form", release: Release | None, written_for: Rele
       fabricgen convert startup.yaml --to commands
       fabricgen convert leaf01.sh --to yaml --release 5.16 > leaf01.yaml
     """
-    from fabricgen.api import convert_config
+    from fabricgen.conversion import convert_config
+    from fabricgen.discovery import load
+    from fabricgen.files import FileSource
 
     try:
         with paths_usable():
-            converted = convert_config(file, form, release, written_for)
+            converted = convert_config(load(file, FileSource()), form, release, written_for)
     except Invalid as invalid:
         raise Unusable(f"{invalid.message}; {invalid.hint}") from None
     # As bytes, so that neither the locale nor click's stripping of colours changes a value.

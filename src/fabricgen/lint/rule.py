@@ -4,7 +4,8 @@ import inspect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from functools import wraps
+from typing import NamedTuple, TypeVar, cast
 
 from fabricgen.findings import Fix, Severity
 from fabricgen.lint.survey import End
@@ -50,6 +51,18 @@ def rule(rule_id: str, severity: Severity, waivable: bool = True) -> Callable[[C
         return Rule(rule_id, severity, summary, " ".join(reason.split()), check, waivable)
 
     return define
+
+
+def shared_by_rules(work: Callable[[Network], Item]) -> Callable[[Network], Item]:
+    """Work something out once for each site, however many rules ask."""
+
+    @wraps(work)
+    def remembered(network: Network) -> Item:
+        if work not in network.worked_out:
+            network.worked_out[work] = work(network)
+        return cast(Item, network.worked_out[work])
+
+    return remembered
 
 
 def link_fault(

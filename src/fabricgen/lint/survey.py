@@ -66,6 +66,8 @@ def carrier_of(host: Host, netdev: str) -> Interface:
 class Survey:
     def __init__(self, site: Site) -> None:
         self.site = site
+        self.worked_out: dict[object, object] = {}  # By the function that rules share.
+        self._distinct: dict[tuple[object, ...], Traits] = {}
         self.views = {name: switch.view for name, switch in site.switches.items()}
         self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
         self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)
@@ -86,7 +88,12 @@ class Survey:
     def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits | None:
         if switch := self.site.switches.get(device):
             settings = self.views[device].port(port)
-            return Traits(cable.fabric, switch.role, peer, cable.length, switch.platform, *settings)
+            key = cable.fabric, switch.role, peer, cable.length, switch.platform, settings
+            if (traits := self._distinct.get(key)) is None:
+                traits = self._distinct[key] = Traits(
+                    cable.fabric, switch.role, peer, cable.length, switch.platform, *settings
+                )
+            return traits
         if device not in self._host_ports:
             # Cables come host by host, so one host's ports are all that is worth keeping.
             host = self.site.hosts.get(device)

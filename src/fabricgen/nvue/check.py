@@ -4,12 +4,13 @@ import ipaddress
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from fabricgen.masking import has_secret_keys, quotes_a_secret
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import Node, schema_of
-from fabricgen.nvue.tree import Path, Tree, derive, leaves, nested
+from fabricgen.nvue.tree import Path, Shared, Tree, derive, leaves, nested
 from fabricgen.releases import MINORS, Release
 from fabricgen.wording import closest, is_slip_for, listed, quoted
 
@@ -17,6 +18,8 @@ Kind = Literal["unknown", "invalid", "secret"]
 
 _SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
 _MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
+_OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_IPV4_WITH_LENGTH = re.compile(rf"({_OCTET}\.){{3}}{_OCTET}/(3[0-2]|[12]?[0-9])")
 _NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
@@ -29,6 +32,8 @@ def _between(lowest: int, highest: int, word: str = "") -> tuple[Callable[[str],
 
 
 def _is_interface_address(key: str) -> bool:
+    if _IPV4_WITH_LENGTH.fullmatch(key):
+        return True
     try:
         ipaddress.ip_interface(key)
     except ValueError:
@@ -70,12 +75,59 @@ def refusals(tree: Tree, release: Release) -> list[Refusal]:
     return _refusals(tree, schema_of(release.minor), ())
 
 
+class _Slot(NamedTuple):
+    """What the schema says of a key, whatever it holds."""
+
+    key: str
+    node: Node
+    tail: Path  # Empty unless it holds keys.
+    words: frozenset[str]  # Values that need no closer look.
+
+
+@lru_cache(maxsize=16384)
+def _slots(keys: tuple[str, ...], node: Node, tail: Path) -> list[_Slot] | None:
+    """None if a key is doubtful in itself. Most ports, and most switches, have the same keys."""
+    key_rule, slots = _key_rule(node, tail), []
+    for key in keys:
+        child = node.child(key)
+        if not child or (key_rule and not key_rule[0](key)):
+            return None
+        if node.fields and _is_secret(tail, key, None, child):
+            return None
+        below = (*tail[-1:], key) if child.holds_keys or child.open else ()
+        slots.append(_Slot(key, child, below, frozenset(child.words if node.fields else ())))
+    return slots
+
+
+def _key_rule(node: Node, tail: Path) -> tuple[Callable[[str], bool], str] | None:
+    return (_TABLE_KEYS.get(tail) or _TABLE_KEYS.get(tail[-1:])) if node.entries else None
+
+
+def _is_sound(tree: Tree, node: Node, tail: Path) -> bool:
+    """A quick way to tell that `_refusals` would find nothing. False may be a doubt."""
+    if (slots := _slots(tuple(tree), node, tail)) is None:
+        return False
+    for key, child, below, words in slots:
+        value = tree[key]
+        if not below:
+            if not (
+                (type(value) is str and value in words) or (node.fields and child.accepts(value))
+            ):
+                return False
+        elif type(value) is Shared:
+            if not derive(value, _is_sound, child, below):
+                return False
+        elif not isinstance(value, dict) or (value and not _is_sound(value, child, below)):
+            return False
+    return True
+
+
 def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:
     """`tail` is the last two keys of the path to here; the refusals' paths start from here."""
+    if _is_sound(tree, node, tail):
+        return []
     found: list[Refusal] = []
-    key_rule = None
-    if node.entries:
-        key_rule = _TABLE_KEYS.get(tail) or _TABLE_KEYS.get(tail[-1:])
+    key_rule = _key_rule(node, tail)
     for key, value in tree.items():
         child = node.child(key)
         if child is None:

@@ -1,5 +1,6 @@
 """A tree as `nv set` commands, and back."""
 
+import re
 import shlex
 from functools import lru_cache
 from typing import Any
@@ -12,36 +13,46 @@ from fabricgen.nvue.tree import Path, Shared, Tree, derive
 from fabricgen.releases import Release
 from fabricgen.wording import quoted
 
-key_order = lru_cache(maxsize=65536)(natural_order)
-_word = lru_cache(maxsize=65536)(shlex.quote)
+_PLAIN_WORDS = re.compile(r"[\w@%+=:,./ -]+", re.ASCII)
+
+
+@lru_cache(maxsize=65536)
+def _word(text: str) -> str:
+    """As `shlex.quote` writes it, which is slower on the commonest kinds of text."""
+    if _PLAIN_WORDS.fullmatch(text):
+        return f"'{text}'" if " " in text else text
+    return shlex.quote(text)
 
 
 def to_commands(tree: Tree) -> str:
-    lines: list[str] = []
-    _add_lines(tree, "nv set ", lines)
-    return "".join(lines)
+    return _lines(tree, "nv set")
 
 
-def _add_lines(tree: Tree, prefix: str, lines: list[str]) -> None:
-    for key in sorted(tree, key=key_order):
+@lru_cache(maxsize=4096)
+def _in_order(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each key with its word. Most ports, and most switches, have the same keys."""
+    return [(key, f" {_word(key)}") for key in sorted(keys, key=natural_order)]
+
+
+def _lines(tree: Tree, prefix: str) -> str:
+    parts = []
+    for key, word in _in_order(tuple(tree)):
         value = tree[key]
-        head = prefix + _word(key)
-        if value == {}:
-            lines.append(head + "\n")
-        elif isinstance(value, Shared):
-            lines += [head + tail for tail in derive(value, _tails)]
+        if type(value) is str:
+            parts.append(f"{prefix}{word} {_word(value)}\n")
+        elif type(value) is Shared and value:
+            parts.append((prefix + word).join(derive(value, _tails)))
         elif isinstance(value, dict):
-            _add_lines(value, head + " ", lines)
-        elif isinstance(value, list):
-            lines.append(f"{head} {shlex.join(map(str, value))}\n")
+            parts.append(_lines(value, prefix + word) if value else f"{prefix}{word}\n")
         else:
-            lines.append(f"{head} {_word(str(value))}\n")
+            values = value if isinstance(value, list) else [value]
+            parts.append(f"{prefix}{word} {shlex.join(map(str, values))}\n")
+    return "".join(parts)
 
 
 def _tails(tree: Tree) -> list[str]:
-    lines: list[str] = []
-    _add_lines(tree, " ", lines)
-    return lines
+    """What is left of its lines when their common prefix is cut out. No word holds a NUL."""
+    return _lines(tree, "\0").split("\0")
 
 
 def from_commands(text: str, release: Release) -> Tree:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fabricgen.nvue.commands import key_order
+from fabricgen.names import natural_order
 from fabricgen.nvue.patch import rivals_of
 from fabricgen.nvue.schema import Node
 from fabricgen.nvue.tree import Path, Tree
@@ -38,7 +38,7 @@ def _differences(
 ) -> Iterator[Difference]:
     own = (*entries, len(above)) if node.entries else entries
     for key in sorted(
-        (k for k in old.keys() | new.keys() if old.get(k) != new.get(k)), key=key_order
+        (k for k in old.keys() | new.keys() if old.get(k) != new.get(k)), key=natural_order
     ):
         before, after, path = old.get(key), new.get(key), (*above, key)
         are_trees = all(side is None or isinstance(side, dict) for side in (before, after))

@@ -115,7 +115,14 @@ class RoutingView:
         """How the VXLAN header gets its DSCP: `copy`, `derive` or `set`."""
         return str(get(self._tree, *self.OUTER_DSCP_SOURCE, default="derive"))
 
-    def vnis(self) -> Iterator[Vni]:
+    def vnis(self) -> list[Vni]:
+        return self._vnis
+
+    @cached_property
+    def _vnis(self) -> list[Vni]:
+        return list(self._find_vnis())
+
+    def _find_vnis(self) -> Iterator[Vni]:
         for name, domain in subtree(self._tree, "bridge", "domain").items():
             for vlan, entry in subtree(domain, "vlan").items():
                 for vni in subtree(entry, "vni"):
@@ -130,6 +137,7 @@ class RoutingView:
     @cached_property
     def route_targets(self) -> list[RouteTarget]:
         """Those that are written, and the automatic ones where none is."""
+        asn = (self.asn or 0) & 0xFFFF  # An automatic target keeps only the low half.
         found: list[RouteTarget] = []
         for number, vlan, vrf, source in self.vnis():
             if vlan:
@@ -139,8 +147,7 @@ class RoutingView:
                 bgp = ("vrf", vrf or "", "router", "bgp")
                 keys = ("route-export", "to-evpn"), ("route-import", "from-evpn")
                 ways = [[(*bgp, *key, "route-target")] for key in keys]
-            # An automatic target keeps only the low half of a 4-byte ASN.
-            automatic = f"{(self.asn or 0) & 0xFFFF}:{number}", f"ANY:{number}"
+            automatic = f"{asn}:{number}", f"ANY:{number}"
             for exported, tables, value in zip((True, False), ways, automatic, strict=True):
                 written = {v: (*path, v) for path in tables for v in subtree(self._tree, *path)}
                 owner = vrf, number if vlan else None, exported

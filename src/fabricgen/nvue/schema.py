@@ -39,7 +39,9 @@ class Form:
                 _ADDRESS_TYPES[self.type][0](value)
             except ValueError:
                 return False
-        return self._holds(len(value)) and all(re.search(p, value) for p in self.patterns)
+        if not self._holds(len(value)):
+            return False
+        return not self.patterns or all(re.search(pattern, value) for pattern in self.patterns)
 
     def _holds(self, number: float) -> bool:
         return (self.min is None or number >= self.min) and (self.max is None or number <= self.max)
@@ -88,7 +90,10 @@ class Node:
             return True
         if self.items:
             return isinstance(value, list) and bool(value) and all(map(self.items.accepts, value))
-        return value in self.words or any(form.accepts(value) for form in self.forms)
+        for form in self.forms:
+            if form.accepts(value):
+                return True
+        return value in self.words
 
     def typed(self, value: Any) -> Any:
         """The value as the type that this node stores: `'9000'` or `9000`, `2` or `'2'`."""

@@ -20,14 +20,15 @@ class Shared(dict[str, Any]):
 
 def derive(tree: Tree, work: Callable[..., Result], *arguments: Hashable) -> Result:
     """`work(tree, *arguments)`, done only once for a shared subtree."""
-    if not isinstance(tree, Shared):
+    if type(tree) is not Shared:
         return work(tree, *arguments)
-    key = (work, *arguments)
-    if key not in tree.derived:
-        result: Any = work(tree, *arguments)
-        tree.derived[key] = Shared(result) if type(result) is dict else result
-    kept: Result = tree.derived[key]
-    return kept
+    try:
+        result: Result = tree.derived[work, arguments]
+    except KeyError:
+        made: Any = work(tree, *arguments)
+        made = Shared(made) if type(made) is dict else made
+        result = tree.derived[work, arguments] = made
+    return result
 
 
 def get(tree: Tree, *path: str, default: Any = None) -> Any:
@@ -40,8 +41,11 @@ def get(tree: Tree, *path: str, default: Any = None) -> Any:
 
 
 def subtree(tree: Tree, *path: str) -> Tree:
-    node = get(tree, *path)
-    return node if isinstance(node, dict) else {}
+    for key in path:
+        if not isinstance(below := tree.get(key), dict):
+            return {}
+        tree = below
+    return tree
 
 
 def nested(path: Path, value: Any) -> Any:

@@ -169,6 +169,9 @@ class SwitchView:
     def configured_mtu(self, interface: str) -> int | None:
         return self._get(interface, "link").get("mtu")
 
+    def mtu(self, interface: str) -> int:
+        return self.configured_mtu(self.logical(interface)) or DEFAULT_MTU
+
     @property
     def vxlan_mtu(self) -> int:
         return int(get(self._tree, *self.VXLAN_MTU_SOURCE, default=DEFAULT_MTU))
@@ -179,9 +182,9 @@ class SwitchView:
             return self._port(name)
         # Most ports share these subtrees, and so their answer.
         key = id(own.get("link")), id(own.get("qos")), id(own.get("router"))
-        if key not in self._ports:
-            self._ports[key] = self._port(name)
-        return self._ports[key]
+        if (settings := self._ports.get(key)) is None:
+            settings = self._ports[key] = self._port(name)
+        return settings
 
     def _port(self, name: str) -> PortSettings:
         logical = self.logical(name)
@@ -190,7 +193,7 @@ class SwitchView:
         adaptive = self._get(name, "router", "adaptive-routing").get("state") == "enabled"
         switched_off = get(self._tree, "router", "adaptive-routing", "state") == "disabled"
         return PortSettings(
-            mtu=self.configured_mtu(logical) or DEFAULT_MTU,
+            mtu=self.mtu(name),
             speed=None if speed == "auto" else parse_speed(speed),
             # A port that the configuration never names is down.
             up=name in self._interfaces and not any("down" in state for state in states),

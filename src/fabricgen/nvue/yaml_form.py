@@ -4,7 +4,7 @@ import json
 import re
 from functools import lru_cache
 
-from fabricgen.nvue.commands import key_order
+from fabricgen.names import natural_order
 from fabricgen.nvue.tree import Shared, Tree, derive
 
 # Text that every version of YAML reads as a string when it is left bare.
@@ -22,25 +22,34 @@ def to_yaml(tree: Tree, item: str = "set") -> str:
     return f"- {item}:\n" + _block(tree, "    ")
 
 
+@lru_cache(maxsize=4096)
+def _in_order(keys: tuple[str, ...], indent: str) -> list[tuple[str, str]]:
+    """Each key with the start of its line. Most ports, and most switches, have the same keys."""
+    return [
+        (key, f"{indent}{_text(key)}:")
+        if len(key) <= _LONGEST_SIMPLE_KEY
+        else (key, f"{indent}? {_text(key)}\n{indent}:")
+        for key in sorted(keys, key=natural_order)
+    ]
+
+
 def _block(tree: Tree, indent: str) -> str:
-    lines = []
-    for key in sorted(tree, key=key_order):
+    lines, deeper = [], indent + "  "
+    for key, head in _in_order(tuple(tree), indent):
         value = tree[key]
-        head = f"{indent}{_text(key)}:"
-        if len(key) > _LONGEST_SIMPLE_KEY:
-            head = f"{indent}? {_text(key)}\n{indent}:"
-        if value is None:
+        if type(value) is str:
+            lines.append(f"{head} {_text(value)}\n")
+        elif value and isinstance(value, dict):
+            below = (
+                derive(value, _block, deeper) if type(value) is Shared else _block(value, deeper)
+            )
+            lines.append(f"{head}\n{below}")
+        elif value is None:
             lines.append(f"{head}\n")
-        elif value in ({}, []):
-            lines.append(f"{head} {value}\n")
-        elif isinstance(value, Shared):
-            lines.append(f"{head}\n{derive(value, _block, indent + '  ')}")
-        elif isinstance(value, dict):
-            lines.append(f"{head}\n{_block(value, indent + '  ')}")
-        elif isinstance(value, list):
+        elif value and isinstance(value, list):
             lines += [f"{head}\n", *(f"{indent}- {_scalar(item)}\n" for item in value)]
         else:
-            lines.append(f"{head} {_scalar(value)}\n")
+            lines.append(f"{head} {'{}' if value == {} else _scalar(value)}\n")
     return "".join(lines)
 
 

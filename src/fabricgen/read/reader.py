@@ -1,9 +1,9 @@
 """Tells files apart by their content, and has each kind read into one site."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Protocol
 
-from fabricgen.read import hosts, subnets, switches
 from fabricgen.read.cabling import listing
 from fabricgen.read.cabling.wiring import wire_hosts, wire_switches
 from fabricgen.read.source import Reading, Source
@@ -17,22 +17,24 @@ class Reader(Protocol):
     def read(self, sources: Sequence[Source], reading: Reading) -> None: ...
 
 
-# The first that recognises a file gets it. Each can use what those before it put in the site.
-_READERS: tuple[Reader, ...] = (
-    switches,
-    listing,
-    hosts,
-    subnets,
-)
+@cache
+def _readers() -> tuple[Reader, ...]:
+    """The first that recognises a file gets it. Each can use what those before it put in the site.
+
+    They are imported late, since an intent needs none of them.
+    """
+    from fabricgen.read import hosts, subnets, switches
+
+    return switches, listing, hosts, subnets
 
 
 def reader_of(source: Source) -> Reader | None:
-    return next((reader for reader in _READERS if reader.recognises(source)), None)
+    return next((reader for reader in _readers() if reader.recognises(source)), None)
 
 
 def read_site(sources: Sequence[Source], reading: Reading) -> None:
     readers = [reader_of(source) for source in sources]
-    for reader in _READERS:
+    for reader in _readers():
         if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
             reader.read(own, reading)
         if reader is listing:

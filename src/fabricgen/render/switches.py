@@ -5,7 +5,7 @@ from functools import partial
 
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.secrets import as_template
-from fabricgen.nvue.tree import Tree, get, subtree
+from fabricgen.nvue.tree import Tree, derive, subtree
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.render.output import BANNER, EXECUTABLE, Output
 from fabricgen.render.templates import fill
@@ -57,11 +57,12 @@ def _breakout(interface: Tree) -> Tree:
     return subtree(interface, "link", "breakout")
 
 
+def _cage(interface: Tree) -> Tree:
+    return {"type": interface.get("type", "swp"), "link": {"breakout": _breakout(interface)}}
+
+
 def _breakouts(switch: Switch) -> str:
-    cages = {
-        name: {"type": get(interface, "type", default="swp"), "link": {"breakout": breakout}}
-        for name, interface in switch.tree["interface"].items()
-        if (breakout := _breakout(interface))
-    }
+    interfaces = switch.tree["interface"]
+    cages = {name: derive(own, _cage) for name, own in interfaces.items() if _breakout(own)}
     note = "# On a new switch, patch and apply this first: QoS needs the split ports to exist.\n"
     return _heading(switch) + note + to_yaml({"interface": cages})

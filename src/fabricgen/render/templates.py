@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
-from jinja2 import BaseLoader, FileSystemLoader, StrictUndefined
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined
 
 from fabricgen.addresses import format_address
 from fabricgen.opensm.model import FULL_MEMBER_BIT
@@ -23,12 +23,13 @@ FOLDER = (
 )
 SUFFIX = ".j2"
 
+Kind = TypeVar("Kind", bound=Environment)
 Filler = Callable[[str, Mapping[str, object]], str]  # Takes a template's name and its values.
 
 _filler: ContextVar[Filler | None] = ContextVar("filler", default=None)
 
 
-def new_environment(kind: type[SandboxedEnvironment], loader: BaseLoader) -> SandboxedEnvironment:
+def new_environment(kind: type[Kind], loader: BaseLoader) -> Kind:
     environment = kind(
         loader=loader,
         undefined=StrictUndefined,
@@ -49,8 +50,9 @@ def new_environment(kind: type[SandboxedEnvironment], loader: BaseLoader) -> San
 
 
 @cache
-def built_in() -> SandboxedEnvironment:
-    return new_environment(SandboxedEnvironment, FileSystemLoader(FOLDER))
+def built_in() -> Environment:
+    """Only a site's own templates need the sandbox, which takes three times as long."""
+    return new_environment(Environment, FileSystemLoader(FOLDER))
 
 
 @contextmanager

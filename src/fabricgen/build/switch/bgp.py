@@ -1,5 +1,7 @@
 """The loopback, the unnumbered eBGP underlay, and a rail leaf's host summaries."""
 
+from functools import lru_cache
+
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.build.switch.draft import ENABLED, Draft
 from fabricgen.build.switch.policy import matching, route_map
@@ -43,11 +45,16 @@ def add_underlay(draft: Draft) -> None:
         "path-selection": {"multipath": {"aspath-ignore": "enabled"}},
         "address-family": {"ipv4-unicast": ipv4, **evpn},
         "peer-group": {PEERS: peers},
-        "neighbor": dict.fromkeys(draft.routed_links, _NEIGHBOR),
+        "neighbor": _neighbors(tuple(draft.routed_links)),
     }
     if not bgp["neighbor"]:  # A spine that waits for its pod's first host.
         del bgp["neighbor"]
     draft.add(in_vrf("default", bgp))
+
+
+@lru_cache(maxsize=1024)
+def _neighbors(links: tuple[str, ...]) -> Shared:
+    return Shared(dict.fromkeys(links, _NEIGHBOR))
 
 
 def watched_by_bfd(draft: Draft, profile: str) -> Tree:

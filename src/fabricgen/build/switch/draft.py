@@ -1,12 +1,14 @@
 """A switch while its features are being added."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fabricgen.addresses import Prefix
 from fabricgen.build.context import DeviceOverrides
 from fabricgen.nvue.tree import Tree, merged
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
+from fabricgen.positions import Origin
 from fabricgen.releases import Release
 from fabricgen.site.origins import Origins
 
@@ -16,7 +18,7 @@ PEERLINK_SUBINTERFACE = "peerlink.4094"
 ENABLED = {"state": "enabled"}
 
 
-@dataclass(slots=True)
+@dataclass
 class Draft:
     plan: PlannedSwitch
     overrides: DeviceOverrides
@@ -37,6 +39,10 @@ class Draft:
 
     def add_secret(self, tree: Tree) -> None:
         self.secrets = merged(self.secrets, tree)
+
+    @cached_property
+    def host_mtu_origin(self) -> Origin:
+        return self.plan.fabric.mtu.origin("host")
 
     @property
     def routed_links(self) -> list[str]:

@@ -1,17 +1,21 @@
 """The VTEP: tenant VRFs, the VLAN-aware bridge, and anycast gateways."""
 
+from functools import cache, lru_cache
+
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.build.switch.bgp import HOST_SUMMARIES, in_vrf
 from fabricgen.build.switch.draft import BRIDGE, ENABLED, Draft
 from fabricgen.build.switch.ports import host_mtu
-from fabricgen.nvue.tree import Tree, members, nested
+from fabricgen.nvue.tree import Shared, Tree, members, nested
 from fabricgen.plan.model import Network, Vrf
 
-_EXPORT_CONNECTED = {
-    **ENABLED,
-    "redistribute": {"connected": ENABLED},
-    "route-export": {"to-evpn": ENABLED},
-}
+_EXPORT_CONNECTED = Shared(
+    {
+        **ENABLED,
+        "redistribute": {"connected": ENABLED},
+        "route-export": {"to-evpn": ENABLED},
+    }
+)
 
 
 def add_vtep(draft: Draft) -> None:
@@ -33,15 +37,13 @@ def add_vtep(draft: Draft) -> None:
 
 
 def _add_vrf(draft: Draft, vrf: Vrf, families: Tree) -> None:
-    # Automatic route targets keep only the low half of a 4-byte ASN, so these are explicit.
-    targets = {"route-target": members(vrf.route_target)}
     bgp = {
         **ENABLED,
         "autonomous-system": draft.asn,
         "router-id": format_address(draft.loopback),
         "address-family": {**families, "l2vpn-evpn": ENABLED},
-        "route-import": {"from-evpn": targets},
-        "route-export": {"to-evpn": targets},
+        "route-import": _targets("from-evpn", vrf.route_target),
+        "route-export": _targets("to-evpn", vrf.route_target),
     }
     draft.add({"vrf": {vrf.name: {"evpn": {**ENABLED, "vni": members(vrf.vni)}}}})
     draft.add(in_vrf(vrf.name, bgp))
@@ -50,10 +52,33 @@ def _add_vrf(draft: Draft, vrf: Vrf, families: Tree) -> None:
     draft.origins.claim(vrf.route_target_origin, "vrf", vrf.name, "router", "bgp", ways)
 
 
+@lru_cache(maxsize=1024)
+def _segments(networks: tuple[tuple[int, int, str], ...]) -> tuple[Shared, Shared]:
+    """The VNI of each VLAN, and the route target of each VNI."""
+    vlans = {str(vlan): {"vni": members(vni)} for vlan, vni, _ in networks}
+    targets = {str(vni): {"route-target": {"both": members(target)}} for _, vni, target in networks}
+    return Shared(vlans), Shared(targets)
+
+
+@lru_cache(maxsize=8192)
+def _anycast(gateway: Prefix) -> Shared:
+    return Shared({**ENABLED, "vrr-state": members("up"), "address": members(gateway)})
+
+
+@cache
+def _with_mtu(mtu: int | None) -> Shared:
+    return Shared({"mtu": mtu})
+
+
+@lru_cache(maxsize=4096)
+def _targets(way: str, route_target: str) -> Shared:
+    """Automatic route targets keep only the low half of a 4-byte ASN, so these are explicit."""
+    return Shared({way: {"route-target": members(route_target)}})
+
+
 def _add_bridge(draft: Draft) -> None:
     networks = draft.plan.networks
-    vlans = {str(network.vlan): {"vni": members(network.vni)} for network in networks}
-    targets = {str(n.vni): {"route-target": {"both": members(n.route_target)}} for n in networks}
+    vlans, targets = _segments(tuple((n.vlan, n.vni, n.route_target) for n in networks))
     draft.add(nested(("bridge", "domain", BRIDGE, "type"), "vlan-aware"))
     if not networks:  # A border pair, whose bridge holds the peer link alone.
         return
@@ -77,14 +102,13 @@ def _add_gateway(draft: Draft, network: Network, vrf: Vrf) -> None:
         "vlan": network.vlan,
         "vrf": vrf.name,
         "description": network.name,
-        "link": {"mtu": host_mtu(draft, name)},
+        "link": _with_mtu(host_mtu(draft, name)),
     }
     for family in network.families:
         key, length = f"ipv{family.subnet.version}", family.subnet.length
-        anycast = members(Prefix(family.gateway, length))
         svi[key] = {
             "address": members(Prefix(draft.plan.addresses[family], length)),
-            "vrr": {**ENABLED, "vrr-state": members("up"), "address": anycast},
+            "vrr": _anycast(Prefix(family.gateway, length)),
         }
         if family.is_ipv6 and not family.static:
             svi[key]["neighbor-discovery"] = _slaac(family.subnet)

@@ -1,6 +1,6 @@
 """Breakouts, ports and bonds."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from fabricgen.build.switch.draft import BRIDGE, Draft
 from fabricgen.intent.spectrum_x import SpectrumX
@@ -16,10 +16,7 @@ def add_ports(draft: Draft) -> None:
     plan, mtus = draft.plan, draft.plan.fabric.mtu
     for reserved in plan.reserved:
         if reserved.split > 1:
-            draft.interfaces[f"swp{reserved.cage}"] = _split_cage(reserved.split)
-            # Unused parts of a cage exist as ports too, so say that they stay down.
-            for part in range(reserved.split):
-                draft.interfaces[f"swp{reserved.cage}s{part}"] = _SPARE
+            draft.interfaces.update(_spare_cage(reserved.cage, reserved.split))
     # All of a rail fabric's ports are routed, so one claim covers them.
     routed = (
         frozenset(p.name for p in plan.ports if p.peer_role != "host")
@@ -31,6 +28,13 @@ def add_ports(draft: Draft) -> None:
         draft.interfaces[port.name] = _port(draft, port)
     for bond in plan.bonds:
         draft.interfaces[bond.name] = _bond(draft, bond)
+
+
+@cache
+def _spare_cage(cage: int, split: int) -> Tree:
+    """Unused parts of a cage exist as ports too, so say that they stay down."""
+    parts = dict.fromkeys((f"swp{cage}s{part}" for part in range(split)), _SPARE)
+    return {f"swp{cage}": _split_cage(split), **parts}
 
 
 @cache
@@ -51,9 +55,8 @@ def _link(mtu: int | None, speed: int, forced: bool) -> Shared:
 
 def host_mtu(draft: Draft, interface: str) -> int | None:
     """The MTU of a bridged interface: the hosts', so that what enters still fits in VXLAN."""
-    mtus = draft.plan.fabric.mtu
-    draft.origins.claim(mtus.origin("host"), "interface", interface, "link", "mtu")
-    return draft.mtu(interface, mtus.host)
+    draft.origins.claim(draft.host_mtu_origin, "interface", interface, "link", "mtu")
+    return draft.mtu(interface, draft.plan.fabric.mtu.host)
 
 
 def _port(draft: Draft, port: PlannedPort) -> Tree:
@@ -96,16 +99,19 @@ def _bond(draft: Draft, bond: PlannedBond) -> Tree:
 
 
 def _bridge_port(bridging: Bridging, faces_host: bool) -> Tree:
-    access = bridging.access
-    domain: Tree
-    if access and not bridging.trunk:
-        domain = {"access": access.vlan}
-    else:
-        vlans = members(*(network.vlan for network in bridging.networks))
-        domain = {"vlan": vlans, "untagged": access.vlan if access else "none"}
+    access = bridging.access.vlan if bridging.access else None
+    trunk = tuple(network.vlan for network in bridging.networks if bridging.trunk or not access)
+    return _bridged(access, trunk, faces_host)
+
+
+@lru_cache(maxsize=8192)
+def _bridged(access: int | None, trunk: tuple[int, ...], faces_host: bool) -> Shared:
+    domain: Tree = {"access": access}
+    if trunk or not access:
+        domain = {"vlan": members(*trunk), "untagged": access or "none"}
     if faces_host:
         domain["stp"] = {"admin-edge": "enabled", "bpdu-guard": "enabled"}
-    return {"domain": {BRIDGE: domain}}
+    return Shared({"domain": {BRIDGE: domain}})
 
 
 def add_adaptive_routing(draft: Draft) -> None:

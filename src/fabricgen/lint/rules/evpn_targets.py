@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, grouped, rule, undo
+from fabricgen.lint.rule import Fault, grouped, rule, shared_by_rules, undo
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.routing_view import RouteTarget
 from fabricgen.positions import Origin, culprit
@@ -40,8 +40,9 @@ class _Fabric:
         self.joined = {(use.switch, use.target.owner) for use in shared}
 
 
-def _fabrics(network: Network) -> Iterator[_Fabric]:
-    return map(_Fabric, grouped(network.site.switches.values(), lambda switch: switch.fabric))
+@shared_by_rules
+def _fabrics(network: Network) -> list[_Fabric]:
+    return [_Fabric(each) for each in grouped(network.site.switches.values(), lambda s: s.fabric)]
 
 
 @rule("evpn-tenants-joined", Severity.ERROR)
@@ -135,9 +136,9 @@ def target_unimported(network: Network) -> Iterator[Fault]:
             values = (value for use in own for value in (use.target.value, use.target.number))
             heard_by = (each for value in values for each in takers.get((target.owner, value), ()))
             is_shared = len(fabric.holders[target.owner]) > 1 and target.owner not in astray
-            if not network.site.is_read and _is_unrouted(switch, target):
-                continue  # In an intent these are two networks, and `evpn-duplicate-vni` says so.
             if is_shared and not target.is_automatic and all(each is switch for each in heard_by):
+                if not network.site.is_read and _is_unrouted(switch, target):
+                    continue  # In an intent these are two networks: `evpn-duplicate-vni`.
                 message = f"On {switch.name}, {target.owner} exports {target.value}, which no"
                 message += " other VTEP imports."
                 yield Fault(own[0].origin(), (switch.name,), message, "export what they import")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
+from fabricgen.lint.rule import Fault, grouped, latecomers, rule, shared_by_rules, undo
 from fabricgen.lint.traffic import POINT_TO_POINT, Landing, Network
 from fabricgen.positions import Origin
 from fabricgen.site.model import Host, Switch
@@ -30,14 +30,17 @@ class _Holder(NamedTuple):
         return f"{self.device.name} {self.interface}"
 
 
-def _on_switches(network: Network) -> Iterator[_Holder]:
+@shared_by_rules
+def _on_switches(network: Network) -> list[_Holder]:
+    holders = []
     for switch, view in network.switches():
         vlans = {svi: vlan for vlan, svi in view.svis.items()}
         for name, prefix, vrf, anycast, source in view.addresses:
             segment = network.segment(switch.name, vlans[name]) if name in vlans else None
             # All fabrics share the out-of-band network.
             fabric = "" if vrf == "mgmt" else switch.fabric
-            yield _Holder(switch, name, prefix, fabric, vrf, segment, anycast, source)
+            holders.append(_Holder(switch, name, prefix, fabric, vrf, segment, anycast, source))
+    return holders
 
 
 def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
@@ -46,14 +49,15 @@ def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
     return _Holder(host, name, prefix, fabric, landing.vrf, landing.segment, False, source)
 
 
-def _sharing_an_address(network: Network) -> Iterator[list[_Holder]]:
+@shared_by_rules
+def _sharing_an_address(network: Network) -> list[list[_Holder]]:
     """Groups of interfaces with one address in VRFs of one name, on whichever fabric."""
     on_hosts = (
         _on_host(each, own) for each in network.landings for own in each.interface.addresses
     )
     holders = chain(_on_switches(network), on_hosts)
     groups = grouped(holders, lambda holder: (holder.vrf, holder.prefix.address))
-    return (group for group in groups if len(group) > 1)
+    return [group for group in groups if len(group) > 1]
 
 
 def _is_shared(*pair: _Holder) -> bool:

@@ -1,12 +1,12 @@
 """MTUs, from each cable up to the RDMA path MTU."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from fabricgen.findings import Fix, Severity
 from fabricgen.host.effective import FULL_PATH_MTU_NEEDS, IPOIB_HEADER, rdma_path_mtu
-from fabricgen.lint.rule import Fault, grouped, link_fault, outliers, rule, undo
+from fabricgen.lint.rule import Fault, grouped, link_fault, outliers, rule, shared_by_rules, undo
 from fabricgen.lint.survey import End, Traits, carrier_of
 from fabricgen.lint.traffic import Landing, Network
 from fabricgen.nvue.view import SwitchView
@@ -53,6 +53,7 @@ def _squeeze(large: _Mtu, small: _Mtu, message: str, overhead: int = 0) -> Fault
     return Fault(origin, devices, message, hint)
 
 
+@shared_by_rules
 def _host_mtus(network: Network) -> dict[str, list[_Mtu]]:
     """For each fabric, one Ethernet host interface of each MTU."""
     samples: dict[str, dict[int, Landing]] = {}
@@ -128,12 +129,13 @@ def path_too_small(network: Network) -> Iterator[Fault]:
                 yield fault(host, _Mtu(view.vxlan_mtu, switch.name, "VXLAN", origin))
 
 
-def _tenant_mtus(end: End, *defaults: int) -> Iterator[_Mtu]:
-    """The MTUs that were set on a port or its subinterfaces, where they carry tenants."""
+def _tenant_mtus(end: End, known: Container[int | None]) -> Iterator[_Mtu]:
+    """The other MTUs that were set on a port or its subinterfaces, where they carry tenants."""
     if (view := end.view) and isinstance(end.device, Switch):
         for name in (view.logical(end.port), *view.subinterfaces(end.port)):
-            is_tenants = view.vlans(name) or view.vrf(name) not in ("default", "mgmt")
-            if is_tenants and view.configured_mtu(name) not in (None, *defaults):
+            if view.configured_mtu(name) in known:
+                continue
+            if view.vlans(name) or view.vrf(name) not in ("default", "mgmt"):
                 yield _Mtu.of_switch(end.device, view, name)
 
 
@@ -144,13 +146,12 @@ def vxlan_overhead(network: Network) -> Iterator[Fault]:
     A VTEP does not fragment, so a host's largest packets vanish between the leaves.
     """
     vteps = {switch.fabric for switch, view in network.switches() if view.routing.is_vtep}
-    entering = _host_mtus(network)
+    entering = {fabric: list(mtus) for fabric, mtus in _host_mtus(network).items()}
     # Where no host is known, a port's MTU counts if someone chose it.
     hosted, is_read = {mtu.size for mtus in entering.values() for mtu in mtus}, network.site.is_read
     for end in network.ports_where(lambda port: not (port.is_peer_known or port.between_switches)):
         sources = entering.setdefault(end.traits.fabric, [])
-        for each in _tenant_mtus(end, *[_LARGEST_MTU] * is_read):
-            sources += [each] if all(source.size != each.size for source in sources) else []
+        sources += _tenant_mtus(end, {None, *[_LARGEST_MTU] * is_read, *(s.size for s in sources)})
     for fabric, sources in entering.items():
         for source in sources if fabric in vteps else ():
             needed = source.size + VXLAN_OVERHEAD
@@ -219,9 +220,9 @@ def bridge_port(network: Network) -> Iterator[Fault]:
     """
     for switch, view in network.switches():
         svis = [svi for svi in view.svis.values() if view.configured_mtu(svi)]
-        widest = max(svis, key=lambda svi: view.port(svi).mtu, default=None)
+        widest = max(svis, key=view.mtu, default=None)
         for port in view.bridge_ports if widest else ():
-            if widest and view.port(port).mtu < view.port(widest).mtu:
+            if widest and view.mtu(port) < view.mtu(widest):
                 large, small = (
                     _Mtu.of_switch(switch, view, widest),
                     _Mtu.of_switch(switch, view, port),

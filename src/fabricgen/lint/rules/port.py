@@ -52,7 +52,14 @@ def unknown(network: Network) -> Iterator[Fault]:
 
     NVUE accepts such a port without complaint, and the setting then does nothing.
     """
+    sound = set()
     for switch, view in network.switches():
+        # Many switches have the same ports, of the same kinds.
+        others = [(name, view.kind(name)) for name in view.interfaces if not parse_port_name(name)]
+        layout = switch.platform, *view.interfaces, *view.breakouts.items(), *others
+        if layout in sound:
+            continue
+        sound.add(layout)
         for name in view.interfaces:
             sources = [view.interface_source(name)]
             if parsed := parse_port_name(name):
@@ -69,6 +76,7 @@ def unknown(network: Network) -> Iterator[Fault]:
             else:
                 continue
             if problem:
+                sound.discard(layout)
                 origins = switch.origins
                 is_new = network.site.is_read or (
                     view.kind(name) is None and sources[0] in origins.keys
