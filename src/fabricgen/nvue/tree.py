@@ -41,11 +41,14 @@ def get(tree: Tree, *path: str, default: Any = None) -> Any:
 
 
 def subtree(tree: Tree, *path: str) -> Tree:
-    for key in path:
-        if not isinstance(below := tree.get(key), dict):
-            return {}
-        tree = below
-    return tree
+    node: Any = tree
+    try:
+        for key in path:
+            if (node := node.get(key)) is None:
+                return {}
+    except AttributeError:  # A value stands where keys belong.
+        return {}
+    return node if isinstance(node, dict) else {}
 
 
 def nested(path: Path, value: Any) -> Any:
