@@ -13,6 +13,7 @@ from fabricgen.cli.init import init
 from fabricgen.cli.lab import lab
 from fabricgen.cli.lint import lint
 from fabricgen.cli.render import render
+from fabricgen.cli.report import report
 from fabricgen.cli.rules import rules
 from fabricgen.cli.schema import schema
 from fabricgen.cli.trace import trace
@@ -20,7 +21,7 @@ from fabricgen.progress import watched_by
 
 
 @click.group(
-    commands=[init, render, lint, diff, trace, lab, convert, rules, schema],
+    commands=[init, render, lint, diff, trace, report, lab, convert, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

@@ -1,0 +1,68 @@
+"""`fabricgen report`."""
+
+from pathlib import Path
+
+import click
+
+from fabricgen.cli.failures import Unusable, paths_usable
+from fabricgen.cli.formats import Results, as_text, say
+
+
+@click.command()
+@click.argument("intent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The page to write. Default: <name>.html.",
+)
+def report(intent: Path, output: Path | None) -> None:
+    """Write one HTML page of INTENT's design: drawings, figures, materials and cables.
+
+    The page needs no network. Lint's findings are marked on it; it is written even if some are
+    errors, and the exit status is then 1.
+
+    \b
+    Example:
+      fabricgen report intent/hall.yaml -o hall.html
+    """
+    from fabricgen.api import compile_intent
+    from fabricgen.report.page import report_page
+
+    with paths_usable():
+        compiled = compile_intent(intent)
+    results = Results()
+    results.add(compiled)
+    say(as_text(results))
+    if not compiled.site:
+        say("Nothing was written: these errors leave no fabric to draw.")
+        raise SystemExit(1)
+
+    page = report_page(
+        compiled.name, compiled.site, compiled.findings, compiled.skipped, intent.parent
+    )
+    output = output or Path(f"{compiled.name}.html")
+    with paths_usable():
+        _write(output, page)
+    say(f"Wrote {output}.")
+    raise SystemExit(int(results.fails()))
+
+
+def _write(path: Path, page: str) -> None:
+    from fabricgen.render.writer import replace_file
+
+    if path.exists() and not _may_replace(path):
+        raise Unusable(f"{path} exists, and is not an HTML page; name another file with -o")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(path.resolve(), page.encode())
+
+
+def _may_replace(path: Path) -> bool:
+    """A slip in `-o` must not cost an intent or its lock."""
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in (".html", ".htm"):
+        return True
+    with path.open("rb") as stream:
+        return b"<!doctype html>".startswith(stream.read(15).lower())

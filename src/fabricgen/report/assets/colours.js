@@ -1,0 +1,55 @@
+// The ways to colour a fabric. Each names the keys of a device, and the key of a cable.
+
+const PALETTE_SIZE = 8;
+const tenantColours = new Map(data.tenants);
+const NO_COLOURING = { legend: new Map(), ofDevice: () => [], ofCable: () => undefined };
+
+function railsName(rails) {
+  if (rails.length < 2) return rails.length ? `Rail ${rails[0]}` : undefined;
+  const isRun = rails.length > 2 && rails.at(-1) - rails[0] === rails.length - 1;
+  return `Rails ${isRun ? `${rails[0]}–${rails.at(-1)}` : rails.join(", ")}`;
+}
+
+/** A cable takes the colour of its lower switch, or else of the host's leaf. */
+function bySwitch(name, fabric, keyOf) {
+  const keys = new Map(fabric.switches.map((each) => [each, keyOf(each)]));
+  const sorted = distinct(keys.values()).filter(Boolean).sort(natural);
+  return {
+    name,
+    legend: new Map(sorted.map((key, index) => [key, index % PALETTE_SIZE])),
+    ofDevice: (device) => [keys.get(device)].filter(Boolean),
+    ofCable: (lower, upper) => keys.get(isSwitch(lower) ? lower : upper),
+  };
+}
+
+function byTenant(fabric) {
+  // An InfiniBand switch has no tenants of its own, so it shows those of its hosts.
+  const carried = new Map(fabric.switches.map((each) => [each, new Set(each.tenants)]));
+  for (const id of fabric.cableIds) {
+    const [lower, upper] = [devices[cables.lower[id]], devices[cables.upper[id]]];
+    if (isSwitch(lower) || upper.release) continue;
+    for (const tenant of lower.tenants) carried.get(upper).add(tenant);
+  }
+  const present = new Set([...carried.values()].flatMap((tenants) => [...tenants]));
+  const ofDevice = (device) =>
+    [...(carried.get(device) ?? device.tenants)].filter((tenant) => present.has(tenant));
+  return {
+    name: "Tenant",
+    legend: new Map(data.tenants.filter(([tenant]) => present.has(tenant))),
+    ofDevice,
+    ofCable: (lower) => {
+      const own = isSwitch(lower) ? [] : ofDevice(lower);
+      return own.length === 1 ? own[0] : undefined;
+    },
+  };
+}
+
+/** Those that mean something in this fabric. */
+function colouringsOf(fabric) {
+  const hasPlanes = fabric.switches.some((each) => each.plane);
+  return [
+    bySwitch("Rail", fabric, (each) => railsName(each.rails)),
+    hasPlanes && bySwitch("Plane", fabric, (each) => `Plane ${each.plane}`),
+    tenantColours.size && byTenant(fabric),
+  ].filter((colouring) => colouring && colouring.legend.size);
+}

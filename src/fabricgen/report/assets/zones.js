@@ -1,0 +1,67 @@
+// The tree that a drawing unfolds along: the fabric, its pods, runs of units, and units.
+
+const MOST_COLUMNS = 8;
+
+function zonesOf(fabric) {
+  const zone = (name, switches, children = []) => {
+    const made = { name, switches, children: inRuns(children), slots: fabric.slots.get(name) };
+    for (const child of made.children) child.parent = made;
+    return made;
+  };
+
+  // Too many zones to draw side by side are gathered into runs of a power of two.
+  const inRuns = (zones) => {
+    if (zones.length <= MOST_COLUMNS + 1) return zones;
+    const size = 2 ** Math.ceil(Math.log2(zones.length / MOST_COLUMNS));
+    const runs = groupBy(zones.keys(), (index) => Math.floor(index / size));
+    return [...runs.values()].map((indexes) => {
+      const run = indexes.map((index) => zones[index]);
+      if (run.length === 1) return run[0];
+      const switches = run.flatMap((each) => each.switches);
+      return Object.assign(zone(runName(run), switches, run), { slots: totalSlots(run) });
+    });
+  };
+
+  const units = (switches) => {
+    const leaves = switches.filter((each) => each.unit || each.role === "leaf");
+    const groups = [...groupBy(leaves, (leaf) => leaf.unit)];
+    groups.sort(([a], [b]) => !a - !b || natural(a, b));
+    return groups.map(([name, own]) => zone(name ?? "Other leaves", own));
+  };
+
+  const inPods = fabric.switches.filter((each) => each.pod);
+  const pods = [...groupBy(inPods, (each) => each.pod)];
+  if (fabric.slots.size) pods.sort(([a], [b]) => natural(a, b));
+  const children = pods.map(([name, own]) => zone(name, own, units(own)));
+  return zone(fabric.name, fabric.switches, pods.length ? children : units(fabric.switches));
+}
+
+function runName(run) {
+  const [first, last] = [run[0].name, run.at(-1).name];
+  const [from, to] = [first, last].map((name) => /^(Unit|Pod) (\d+)$/.exec(name));
+  return from && to ? `${from[1]}s ${from[2]}–${to[2]}` : `${first} … ${last}`;
+}
+
+function totalSlots(zones) {
+  if (!zones.every((zone) => zone.slots)) return undefined;
+  const total = (key) => sum(zones.map((zone) => zone.slots[key]));
+  return { used: total("used"), size: total("size") };
+}
+
+/** The zones that stand side by side in the drawing of this one. */
+function columnsOf(zone) {
+  if (zone.children.length === 1 && zone.children[0].children.length > 1) {
+    return zone.children[0].children;
+  }
+  return zone.children.length > 1 || !zone.parent ? zone.children : [zone];
+}
+
+/** The smallest zone that holds all of these switches. */
+function zoneAround(zone, switches) {
+  const holdsAll = (child) => {
+    const own = new Set(child.switches);
+    return switches.every((each) => own.has(each));
+  };
+  const child = zone.children.find(holdsAll);
+  return child ? zoneAround(child, switches) : zone;
+}

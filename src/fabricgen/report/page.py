@@ -1,0 +1,111 @@
+"""Puts the page together, with its styles, scripts and data inside it."""
+
+import json
+import os
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.quantities import format_speed
+from fabricgen.report import units
+from fabricgen.report.fabric import fabrics_of
+from fabricgen.report.figures import figures_of
+from fabricgen.report.materials import materials_of
+from fabricgen.report.palette import tenant_colours
+from fabricgen.report.payload import payload
+from fabricgen.report.tenants import tenants_of
+from fabricgen.report.traffic import traffic_classes
+from fabricgen.site.model import Site
+from fabricgen.wording import printable
+
+_ASSETS = Path(__file__).with_name("assets")
+_STYLES = ("theme", "page", "drawing", "print")
+# They share one scope, and each uses only those before it.
+_SCRIPTS = (
+    *("dom", "site", "choice", "zones", "colours", "scene", "layout", "labels", "drawing"),
+    *("topology", "inspector", "cables", "main"),
+)
+
+
+def report_page(
+    name: str, site: Site, findings: Sequence[Finding], skipped: Sequence[Skipped], folder: Path
+) -> str:
+    """`folder` is the intent's. Files are named from there, so that no path of a machine shows."""
+    ranked = sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
+    findings = [_as_shown(finding, folder) for finding in ranked]
+    fabrics = fabrics_of(site)
+    style, script = _joined(_STYLES, ".css"), _joined(_SCRIPTS, ".js")
+    template = _environment().get_template("page.html.j2")
+    return template.render(
+        name=name,
+        site=site,
+        findings=findings,
+        severities=Counter(finding.severity for finding in findings),
+        skipped=[_shown(f"{entry.what}: {entry.reason}", folder) for entry in skipped],
+        fabrics=[(fabric, figures_of(fabric)) for fabric in fabrics],
+        materials=materials_of(fabrics),
+        tenants=tenants_of(site, fabrics),
+        tenant_colours=tenant_colours(site.tenants),
+        traffic=list(traffic_classes(fabrics)),
+        data=_as_json(payload(site, fabrics, findings)),
+        style=style,
+        script=script,
+        # Nothing runs or loads but these two, whatever an intent's text may hold.
+        policy=f"default-src 'none'; img-src data:; base-uri 'none'; form-action 'none';"
+        f" style-src {_digest(style)}; script-src {_digest(script)}",
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        counted=units.count,
+        names=units.names,
+        number=units.number,
+        percent=units.percent,
+        rate=units.rate,
+        ratio=units.ratio,
+        speed=format_speed,
+    )
+    return environment
+
+
+def _joined(names: Iterable[str], suffix: str) -> str:
+    return "\n".join((_ASSETS / (name + suffix)).read_text(encoding="utf-8") for name in names)
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
+def _as_json(data: object) -> str:
+    """With no `<` in it, so that nothing can end the element that holds it."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _as_shown(finding: Finding, folder: Path) -> Finding:
+    position = finding.position
+    file = Path(os.path.relpath(position.file, folder)).as_posix()
+    return replace(
+        finding,
+        message=_shown(finding.message, folder),
+        hint=_shown(finding.hint, folder),
+        position=replace(position, file=printable(file), text=printable(position.text.strip())),
+    )
+
+
+def _shown(text: str, folder: Path) -> str:
+    return printable(text.replace(f" {folder}{os.sep}", " ").replace(f"`{folder}{os.sep}", "`"))

@@ -1,0 +1,190 @@
+"""The devices and cables, packed for the page's scripts. `assets/site.js` unpacks them.
+
+A large fabric repeats itself: one leaf is cabled like the next, but for where it starts. So a
+device's cables, and its addresses, are a shared pattern of offsets and a start to add them to.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.findings import Finding
+from fabricgen.names import natural_order
+from fabricgen.quantities import format_speed
+from fabricgen.report.fabric import Fabric
+from fabricgen.report.palette import tenant_colours
+from fabricgen.site.design import Place
+from fabricgen.site.model import Cable, Site
+
+
+class _Traits(NamedTuple):
+    """What many devices have in common."""
+
+    role: str
+    fabric: str | None = None
+    group: str | None = None
+    tenants: tuple[str, ...] = ()
+    model: str | None = None
+    release: str | None = None
+    plane: int = 0
+    pod: str | None = None
+    unit: str | None = None
+    rails: tuple[int, ...] = ()
+
+
+class _Address(NamedTuple):
+    interface: str
+    value: Prefix | str
+    note: str = ""
+
+
+class _Device(NamedTuple):
+    name: str
+    traits: _Traits
+    asn: int | None
+    addresses: Iterable[_Address]
+
+
+class _Table(dict[Hashable, int]):
+    """Numbers each distinct value as it is first looked up."""
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        return self[value]
+
+
+def payload(site: Site, fabrics: list[Fabric], findings: Sequence[Finding]) -> dict[str, object]:
+    devices = [*_hosts(site, fabrics), *(d for f in fabrics for d in _switches(f))]
+    numbers = {device.name: number for number, device in enumerate(devices)}
+    # An outside router is drawn like a host, but is not in the cable list.
+    cables = list(site.cables)
+    for key, (router, links) in _routers(fabrics).items():
+        numbers[key] = len(devices)
+        devices.append(router)
+        cables += links
+    traits, address_patterns = _Table(), _Table()
+    return {
+        "fabrics": [_fabric(fabric) for fabric in fabrics],
+        "tenants": list(tenant_colours(site.tenants).items()),
+        "names": [device.name for device in devices],
+        "traitsOf": [traits[device.traits] for device in devices],
+        "traitKeys": _Traits._fields,
+        "traits": list(traits),
+        "asns": [device.asn or 0 for device in devices],
+        "addressesOf": [_pack_addresses(d.addresses, address_patterns) for d in devices],
+        "addressPatterns": list(address_patterns),
+        "listedCables": len(site.cables),
+        "cables": _pack_cables(cables, numbers),
+        "findings": [
+            {
+                "rule": finding.rule,
+                "severity": finding.severity,
+                "message": finding.message,
+                "devices": [numbers[name] for name in finding.devices if name in numbers],
+            }
+            for finding in findings
+        ],
+    }
+
+
+def _fabric(fabric: Fabric) -> dict[str, object]:
+    slots = fabric.design.zone_slots.items()
+    return {"name": fabric.name, "slots": [(name, pool.used, pool.size) for name, pool in slots]}
+
+
+def _hosts(site: Site, fabrics: list[Fabric]) -> Iterator[_Device]:
+    guids: dict[str, list[_Address]] = defaultdict(list)
+    for fabric in fabrics:
+        for cable in fabric.cables if fabric.design.guids else ():
+            if cable.a_role == "host" and (
+                guid := fabric.design.guids.get((cable.a_device, cable.rail))
+            ):
+                guids[cable.a_device].append(_Address(cable.a_port, f"{guid:#018x}", "GUID"))
+    for name in sorted(site.hosts, key=natural_order):
+        host, addresses = site.hosts[name], guids[name]
+        for interface in host.interfaces:
+            values: list[Prefix | str] = [*interface.addresses, *["DHCP"] * interface.dhcp]
+            addresses += (_Address(interface.name, each, interface.vrf or "") for each in values)
+            if interface.bond:
+                addresses.append(_Address(interface.name, f"in {interface.bond}"))
+        traits = _Traits("host", group=host.group, tenants=host.tenants)
+        yield _Device(name, traits, None, addresses)
+
+
+def _switches(fabric: Fabric) -> Iterator[_Device]:
+    for name, role in fabric.roles.items():
+        place = fabric.design.places.get(name, Place())
+        traits = _Traits(role, fabric.name, model=fabric.model(name), **place._asdict())
+        if switch := fabric.site.switches.get(name):
+            addresses = [
+                _Address(own.interface, own.prefix, "" if own.vrf == "default" else own.vrf)
+                for own in switch.view.addresses
+            ]
+            addresses += (_Address(port, f"in {bond}") for port, bond in switch.view.bonds.items())
+            traits = traits._replace(tenants=switch.tenants, release=str(switch.release))
+            yield _Device(name, traits, switch.view.routing.asn, addresses)
+        else:
+            guid = fabric.design.guids.get((name, None))
+            addresses = [_Address("node", f"{guid:#018x}", "GUID")] if guid else []
+            yield _Device(name, traits, None, addresses)
+
+
+def _routers(fabrics: list[Fabric]) -> dict[str, tuple[_Device, list[Cable]]]:
+    """One for each port with outside peers, under a key that no device has as its name."""
+    by_port = defaultdict(list)
+    for fabric in fabrics:
+        for peer in fabric.design.peers:
+            by_port[fabric.name, peer.leaf, peer.port].append(peer)
+    routers = {}
+    for (fabric_name, leaf, port), peers in by_port.items():
+        key, first = f"{leaf} {port}", peers[0]
+        tenants = tuple(dict.fromkeys(peer.tenant for peer in peers))
+        addresses = [_Address("peer", format_address(p.address), p.tenant) for p in peers]
+        router = _Device(first.name, _Traits("router", tenants=tenants), first.asn, addresses)
+        link = Cable(fabric_name, key, "host", "", leaf, "leaf", port, first.speed)
+        routers[key] = router, [link]
+    return routers
+
+
+def _pack_addresses(addresses: Iterable[_Address], patterns: _Table) -> list[int]:
+    """Pairs of a pattern and its start: one for each IPv4 prefix length, one for all the rest."""
+    rows: dict[int | None, list[tuple[str, int | str, str]]] = defaultdict(list)
+    starts: dict[int | None, int] = {}
+    for interface, value, note in addresses:
+        if isinstance(value, Prefix) and value.version == 4:
+            start = starts.setdefault(value.length, value.address)
+            rows[value.length].append((interface, value.address - start, note))
+        else:
+            rows[None].append((interface, str(value), note))
+    pairs = ((patterns[length, tuple(own)], starts.get(length, 0)) for length, own in rows.items())
+    return [number for pair in pairs for number in pair]
+
+
+def _pack_cables(cables: list[Cable], devices: dict[str, int]) -> dict[str, object]:
+    """A run is the cables up from one device: that device, a pattern, and the first far end."""
+    names = {cable.a_port for cable in cables} | {cable.b_port for cable in cables}
+    ports = {name: n for n, name in enumerate(sorted(sorted(names), key=natural_order))}
+    kinds, patterns = _Table(), _Table()
+    runs: list[int] = []
+    for device, group in groupby(cables, key=lambda cable: cable.a_device):
+        run = list(group)
+        far, far_port = devices[run[0].b_device], ports[run[0].b_port]
+        pattern = tuple(
+            (
+                ports[cable.a_port],
+                devices[cable.b_device] - far,
+                ports[cable.b_port] - far_port,
+                kinds[cable.fabric, format_speed(cable.speed), cable.rail, cable.plane],
+            )
+            for cable in run
+        )
+        runs += devices[device], patterns[pattern], far, far_port
+    return {
+        "count": len(cables),
+        "ports": list(ports),
+        "kinds": list(kinds),
+        "patterns": list(patterns),
+        "runs": runs,
+    }

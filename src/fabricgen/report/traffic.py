@@ -1,0 +1,200 @@
+"""Follows each traffic class from NCCL through the NIC to the switches' queues.
+
+It reads what the devices are really given, so an override shows as a variant beside the rule.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from fabricgen.host.effective import asked_tos, env_number, nccl_sets_tos, nic_qos
+from fabricgen.host.nics import Nic, NicRoce, NicSetup
+from fabricgen.opensm.model import Lanes, SubnetConfig
+from fabricgen.qos import Ecn, PortQos
+from fabricgen.report.fabric import Fabric
+from fabricgen.report.units import size
+from fabricgen.wording import counted, listed
+
+_SERVICE_LEVELS = 16
+_CONTROLS = {"spectrum-x": "Spectrum-X congestion control", "dcqcn": "DCQCN"}
+
+Words = tuple[str, ...]  # A headline, then its details.
+
+
+class Variant(NamedTuple):
+    words: Words
+    devices: list[str]  # Those that do this.
+
+
+Stage = list[Variant]  # The most common first.
+
+
+class TrafficClass(NamedTuple):
+    fabric: str
+    name: str
+    source: Stage
+    nic: Stage
+    ingress: Stage
+    queue: Stage
+    only_from: tuple[str, ...] = ()  # Its hosts, if most others send with another DSCP.
+
+
+class _Sender(NamedTuple):
+    """One NIC of all the hosts that share a setup."""
+
+    hosts: list[str]
+    setup: NicSetup
+    nic: Nic
+
+
+def traffic_classes(fabrics: list[Fabric]) -> Iterator[TrafficClass]:
+    for fabric in fabrics:
+        if subnet := fabric.site.subnets.get(fabric.name):
+            yield from _infiniband(fabric, subnet.config)
+        else:
+            yield from _ethernet(fabric)
+
+
+def _stage(variants: Iterable[tuple[Words, Iterable[str]]]) -> Stage:
+    devices: dict[Words, dict[str, None]] = defaultdict(dict)
+    for words, names in variants:
+        devices[words].update(dict.fromkeys(names))
+    stage = [Variant(words, list(names)) for words, names in devices.items()]
+    return sorted(stage, key=lambda variant: -len(variant.devices))
+
+
+def _everywhere(*words: str) -> Stage:
+    return [Variant(words, [])]
+
+
+def _senders(fabric: Fabric) -> Iterator[_Sender]:
+    alike: dict[int, list[str]] = defaultdict(list)
+    for host in fabric.host_rails:
+        alike[id(fabric.site.hosts[host].setup)].append(host)
+    for hosts in alike.values():
+        setup = fabric.site.hosts[hosts[0]].setup
+        yield from (_Sender(hosts, setup, nic) for nic in setup.nics if nic.fabric == fabric.name)
+
+
+def _ethernet(fabric: Fabric) -> Iterator[TrafficClass]:
+    senders = [(sender, sender.nic.roce) for sender in _senders(fabric) if sender.nic.roce]
+    switches = _switches_by_qos(fabric)
+
+    def row(name: str, dscp: int, source: Stage, nic: Stage) -> TrafficClass:
+        def at_switches(describe: Callable[[PortQos, int], Words]) -> Stage:
+            return _stage((describe(qos, dscp), names) for qos, names in switches.items())
+
+        return TrafficClass(
+            fabric.name, name, source, nic, at_switches(_classified), at_switches(_queued)
+        )
+
+    hosts: dict[int, set[str]] = defaultdict(set)
+    for sender, roce in senders:
+        hosts[_tos(sender, roce) >> 2].update(sender.hosts)
+    for rank, dscp in enumerate(sorted(hosts, key=lambda dscp: -len(hosts[dscp]))):
+        own = [(sender, roce) for sender, roce in senders if _tos(sender, roce) >> 2 == dscp]
+        source = _stage((_asked(sender, roce), sender.hosts) for sender, roce in own)
+        rdma = row("RDMA", dscp, source, _stage((_sent(r, dscp), s.hosts) for s, r in own))
+        yield rdma._replace(only_from=tuple(sorted(hosts[dscp]))) if rank else rdma
+    for dscp in dict.fromkeys(roce.cnp_dscp for _, roce in senders):
+        nic = _stage(
+            ((f"DSCP {dscp}", f"priority {roce.cnp_priority}"), sender.hosts)
+            for sender, roce in senders
+            if roce.cnp_dscp == dscp
+        )
+        yield row("CNP", dscp, _everywhere("The receiving NIC", "in answer to ECN marks"), nic)
+    name = "Other traffic" if senders else "All traffic"
+    yield row(name, 0, _everywhere("Unmarked"), _everywhere("DSCP 0"))
+
+
+def _switches_by_qos(fabric: Fabric) -> dict[PortQos, dict[str, None]]:
+    views = {name: fabric.site.switches[name].view for name in fabric.roles}
+    found: dict[PortQos, dict[str, None]] = defaultdict(dict)
+    for cable in fabric.cables:
+        found[views[cable.b_device].port(cable.b_port).qos][cable.b_device] = None
+        if cable.a_role != "host":
+            found[views[cable.a_device].port(cable.a_port).qos][cable.a_device] = None
+    return found
+
+
+def _tos(sender: _Sender, roce: NicRoce) -> int:
+    return asked_tos(sender.setup) if nccl_sets_tos(sender.setup, sender.nic) else roce.tos
+
+
+def _asked(sender: _Sender, roce: NicRoce) -> Words:
+    asked = dict(sender.setup.env).get("NCCL_IB_TC")
+    if not sender.nic.carries_nccl or asked is None:
+        return ("RDMA programs", f"get ToS {_tos(sender, roce)}")
+    if asked_tos(sender.setup) != _tos(sender, roce):
+        return (f"NCCL_IB_TC={asked}", f"the driver replaces it with {roce.tos}")
+    return (f"NCCL_IB_TC={asked}",)
+
+
+def _sent(roce: NicRoce, dscp: int) -> Words:
+    priority = nic_qos(roce).priority_of(dscp)
+    control = _CONTROLS[roce.congestion_control] if priority in roce.reacting_priorities else None
+    return (
+        f"DSCP {dscp}",
+        f"priority {priority}, {'PFC' if priority in roce.pfc else 'no PFC'}",
+        control or "no congestion control",
+    )
+
+
+def _classified(qos: PortQos, dscp: int) -> Words:
+    return (
+        f"Priority {qos.priority_of(dscp)}",
+        "lossless, by PFC" if qos.pauses(dscp) else "lossy",
+        *["DSCP is not trusted"] * (not qos.trusts_dscp),
+    )
+
+
+def _queued(qos: PortQos, dscp: int) -> Words:
+    queue, leaving = qos.queue_of(dscp), qos.dscp_after(dscp)
+    return (
+        f"Queue {queue.traffic_class}",
+        "strict priority" if queue.strict else f"weight {queue.weight}%",
+        _marking(queue.ecn),
+        *[f"leaves as DSCP {leaving}"] * (leaving != dscp),
+    )
+
+
+def _marking(ecn: Ecn | None) -> str:
+    if ecn is None:
+        return "no ECN"
+    low, high = (f"{each}%" if ecn.relative else size(each) for each in (ecn.minimum, ecn.maximum))
+    return f"ECN from {low} to {high}, up to {ecn.probability}%"
+
+
+def _infiniband(fabric: Fabric, config: SubnetConfig) -> Iterator[TrafficClass]:
+    nccl: dict[int, list[tuple[Words, list[str]]]] = defaultdict(list)
+    for sender in (sender for sender in _senders(fabric) if sender.nic.carries_nccl):
+        asked = env_number(sender.setup, "NCCL_IB_SL")
+        words = ("NCCL_IB_SL is not set",) if asked is None else (f"NCCL_IB_SL={asked}",)
+        hosts = [host for host in sender.hosts if host in fabric.gpus]
+        if hosts:
+            nccl[(asked or 0) % _SERVICE_LEVELS].append((words, hosts))
+    for sl in sorted({*config.class_names, *nccl, 0}, key=lambda sl: (not sl, sl)):
+        partitions = [f"{p.name} ({p.pkey:#06x})" for p in config.partitions if p.sl == sl]
+        services = sum(len(service.ids) for service in config.services if service.sl == sl)
+        by_path = (
+            *[f"in {listed(partitions)}"] * bool(partitions),
+            *[f"to {counted(services, 'service id')}"] * bool(services),
+            *["and all others" if partitions or services else "that no class claims"] * (not sl),
+        )
+        source = _stage(nccl[sl]) + _everywhere("Paths from the manager", *by_path) * bool(by_path)
+        lane = config.lanes.sl_to_vl[sl]
+        yield TrafficClass(
+            fabric.name,
+            config.class_names.get(sl, f"SL {sl}" if sl else "Default"),
+            source or _everywhere("Programs that ask for it"),
+            _everywhere(f"SL {sl}"),
+            _everywhere(f"VL {lane}", "lossless, by credits"),
+            _everywhere(*_arbitrated(config.lanes, lane)),
+        )
+
+
+def _arbitrated(lanes: Lanes, lane: int) -> Words:
+    if lane in dict(lanes.high):
+        return ("Served first", "in the high-priority table")
+    weight, total = dict(lanes.low).get(lane, 0), sum(weight for _, weight in lanes.low)
+    return (f"{weight / (total or 1):.0%} of a busy link", f"weight {weight} of {total}")
