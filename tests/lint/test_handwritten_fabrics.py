@@ -1,5 +1,7 @@
 """Designs that existing fabrics have and no intent renders: sound, and with one slip."""
 
+import pytest
+
 from tests.lint.test_switch_mistakes import BGP, expect, lint
 
 
@@ -77,3 +79,41 @@ def test_a_habit_of_every_switch_is_one_note():
     habit = f"{BGP} address-family ipv4-unicast redistribute connected"
 
     expect("info bgp-redistribute-unfiltered", a=habit, b=habit, c=habit)
+
+
+OSPF = "router ospf area 0"
+TWO_ENDS = f"interface swp1-2 {OSPF}; interface swp1 ipv4 address 10.0.0.{{}}/30"
+
+
+@pytest.mark.parametrize(
+    "slip", ["timers hello-interval 5", "timers dead-interval 20", "network-type point-to-point"]
+)
+def test_the_odd_end_of_an_ospf_link_is_blamed(slip):
+    odd = f"{TWO_ENDS.format(2)}; !interface swp1 router ospf {slip}"
+
+    expect("error ip-ospf-mismatch", a=TWO_ENDS.format(1), b=odd)
+
+
+def test_the_ends_of_an_ospf_link_share_a_subnet():
+    cables = ["a swp1 b swp1"]
+
+    expect("error ip-ospf-mismatch", cables, a=TWO_ENDS.format(1), b=TWO_ENDS.format(6))
+
+
+def test_one_vtep_lacks_a_vni():
+    def vtep(name, vlan):
+        return f"system hostname {name}; nve vxlan state enabled; {vlan}"
+
+    mapped = {name: vtep(name, "bridge domain br_default vlan 10 vni 10") for name in "ab"}
+
+    expect("warning evpn-vni-idle", **mapped, c=vtep("c", "!bridge domain br_default vlan 10"))
+    expect(None, **mapped, c=vtep("c", "bridge domain br_default vlan 20"))
+
+
+def test_a_feature_that_is_switched_off_is_found_without_cabling():
+    neighbor = f"{BGP} neighbor swp1 remote-as external"
+    leaves = pair("leaf", 1)
+
+    expect("warning bgp-no-session", leaf1=f"{neighbor}; !router bgp state disabled")
+    leaves["leaf2"] += "; !mlag state disabled"
+    expect("error mlag-pair-mismatch", **leaves)

@@ -40,6 +40,8 @@ _MODULES = (
     "bgp",
     "bgp_sessions",
     "bgp_policy",
+    "ip_neighbors",
+    "omissions",
     "host",
     "host_reading",
     "host_qos",

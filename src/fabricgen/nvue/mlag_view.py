@@ -20,6 +20,7 @@ class MlagView:
     """Reads a canonical tree."""
 
     SOURCE = ("mlag",)
+    STATE_SOURCE = ("mlag", "state")
     BACKUP_SOURCE = ("mlag", "backup")
     PEER_SOURCE = ("mlag", "peer-ip")
     SHARED_ADDRESS_SOURCE = ("nve", "vxlan", "mlag", "shared-address")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from fabricgen.addresses import Prefix
 from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
@@ -32,6 +33,18 @@ class OspfLink(NamedTuple):
     is_point_to_point: bool
     source: Path
     type_source: Path
+    terms: dict[Path, str]  # What a neighbor has to have too, by its path below `source`.
+
+
+def _ospf_terms(entry: Tree) -> dict[Path, str]:
+    timers = subtree(entry, "timers")
+    terms: dict[Path, str] = {("network-type",): entry.get("network-type", "broadcast")}
+    if (area := str(entry.get("area", "none"))) != "none":
+        terms["area",] = area if area.isdecimal() else str(Prefix.parse(area).address)
+    terms["timers", "dead-interval"] = str(timers.get("dead-interval", 40))
+    if timers.get("dead-interval") != "minimal":
+        terms["timers", "hello-interval"] = str(timers.get("hello-interval", 10))
+    return terms
 
 
 class PolicyView:
@@ -123,6 +136,7 @@ class PolicyView:
                 entry.get("network-type") == "point-to-point",
                 path,
                 (*path, "network-type"),
+                _ospf_terms(entry),
             )
             for name, (entry, path) in self._ospf.items()
             if entry.get("passive") != "enabled"

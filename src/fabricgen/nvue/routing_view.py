@@ -79,6 +79,18 @@ class RoutingView:
         return next((value for value in values if isinstance(value, int)), None)
 
     @property
+    def has_asn(self) -> bool:
+        """A number, or `leaf` or `spine`, from which the switch picks one."""
+        values = (get(self._tree, *source, default="none") for source in self.ASN_SOURCES)
+        return any(value not in ("auto", "none") for value in values)
+
+    def switched_off(self) -> Iterator[tuple[str, Path]]:
+        """The features that VNIs depend on, and that are set to be off."""
+        for name, feature in (("VXLAN", ("nve", "vxlan")), ("EVPN", ("evpn",))):
+            if get(self._tree, *feature, "state") == "disabled":
+                yield name, (*feature, "state")
+
+    @property
     def router_id(self) -> str | None:
         values = (get(self._tree, *source, default="auto") for source in self.ROUTER_ID_SOURCES)
         return next((value for value in values if value not in ("auto", "none")), None)

@@ -46,6 +46,15 @@ class VlanView:
             for vlan in subtree(self._tree, *bridge, "vlan")
         }
 
+    def unlisted_access_vlans(self) -> Iterator[tuple[str, int, Path]]:
+        """Each port whose access VLAN its bridge does not list. VLAN 1 is there by default."""
+        for port, interface in subtree(self._tree, "interface").items():
+            domains = subtree(interface, "bridge", "domain") if "bridge" in interface else {}
+            for name, entry in domains.items():
+                vlan = entry.get("access")
+                if isinstance(vlan, int) and vlan != 1 and vlan not in self.vlans:
+                    yield port, vlan, ("interface", port, "bridge", "domain", name, "access")
+
     def port_sources(self, port: str) -> list[Path]:
         """The paths that decide which VLANs a bridge port carries."""
         domains = ("interface", port, "bridge", "domain")

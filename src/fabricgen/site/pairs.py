@@ -21,7 +21,7 @@ def mlag_pairs(site: Site) -> list[Pair]:
         a, b = site.switches.get(cable.a_device), site.switches.get(cable.b_device)
         if a and b and (_is_peerlink(a, cable.a_port) or _is_peerlink(b, cable.b_port)):
             add(a, b)
-    single = [s for s in site.switches.values() if s not in pairs and s.view.mlag.is_on]
+    single = [s for s in site.switches.values() if s not in pairs and _has_mlag(s)]
     owners = {format_address(own.prefix.address): s for s in single for own in s.view.addresses}
     backups = {s: [owners[b] for b in s.view.mlag.backups if b in owners] for s in single}
     for switch in single:
@@ -34,6 +34,11 @@ def mlag_pairs(site: Site) -> list[Pair]:
     for alike in (alike for alike in sharing.values() if len(alike) == 2):
         add(*alike)
     return list(dict.fromkeys(pairs.values()))
+
+
+def _has_mlag(switch: Switch) -> bool:
+    """A leaf on which it is switched off is still half of a pair."""
+    return switch.view.mlag.is_on or bool(switch.view.mlag.backups)
 
 
 def _is_peerlink(switch: Switch, port: str) -> bool:

@@ -19,10 +19,12 @@ mlag-no-backup:
   fails: |
     # leaf1: SN5600, Cumulus Linux 5.16
     nv set system hostname leaf1
+    nv set interface peerlink bond member swp49-50
     nv set mlag peer-ip linklocal  # <-
   passes: |
     # leaf1: SN5600, Cumulus Linux 5.16
     nv set system hostname leaf1
+    nv set interface peerlink bond member swp49-50
     nv set mlag peer-ip linklocal
     nv set mlag backup 10.0.0.2
 

@@ -126,9 +126,12 @@ def no_session(network: Network) -> Iterator[Fault]:
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
             hint = undo(origin) if origin.rank > 1 else "configure both ends, or neither"
             yield Fault(origin, (far.name,), message, hint)
-    for speaker in (
-        end for pair in sessions.matched for end in pair if not end.peering.terms.is_on
-    ):
+    speakers = [end for pair in sessions.matched for end in pair]
+    # With every session off, a switch is cut off wherever its cables lead.
+    for switch, view in network.switches() if network.site.is_read else ():
+        if not any(peering.terms.is_on for peering in view.sessions.peerings):
+            speakers += (Speaker(switch, peering) for peering in view.sessions.peerings)
+    for speaker in (end for end in speakers if not end.peering.terms.is_on):
         origin, name = _switch_origin(*speaker), speaker.switch.name
         message = f"The BGP session of {speaker} is switched off."
         yield Fault(origin, (name,), message, undo(origin), is_doubtful=network.site.is_read)

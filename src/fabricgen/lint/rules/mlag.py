@@ -23,7 +23,7 @@ def _blamed(pair: Pair, *sources: Path) -> tuple[Origin, Switch, Switch]:
 def _facts(network: Network, switch: Switch) -> dict[str, tuple[object, tuple[Path, ...]]]:
     view = network.views[switch.name]
     facts: dict[str, tuple[object, tuple[Path, ...]]] = {
-        "MLAG": ("on" if view.mlag.is_on else "off", (MlagView.SOURCE,))
+        "MLAG": ("on" if view.mlag.is_on else "off", (MlagView.STATE_SOURCE,))
     }
     facts.update((what, (value, sources)) for what, value, sources in view.mlag.identities)
     for number, vlan, vrf, source in view.routing.vnis():
@@ -40,7 +40,8 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
     for pair in network.mlag_pairs:
         facts = {switch: _facts(network, switch) for switch in pair}
         for what, (_, sources) in (facts[pair[0]] | facts[pair[1]]).items():
-            origin, odd, other = _blamed(pair, *sources)
+            suspects = pair[::-1] if facts[pair[1]]["MLAG"][0] == "off" else pair
+            origin, odd, other = _blamed(suspects, *sources)
             ours, theirs = (facts[each].get(what, (None,))[0] or "unset" for each in (odd, other))
             if ours != theirs:
                 message = f"On {odd.name}, {what} is {ours}, and on its peer {other.name} {theirs}."
