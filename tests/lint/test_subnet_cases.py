@@ -74,10 +74,12 @@ MISTAKES = [
     ("ftree-unfit", files(options=FTREE + "lmc 1")),
     ("ftree-unfit", files(options=FTREE, dump=LEAF)),
     ("ftree-unfit", files(options=FTREE, dump=HOST_ON_SPINE)),
+    ("manager-in-tenant", files(RED + BLUE, "guid 0x21\nm_key 7\nsm_key 8\nsa_key 9")),
     ("keys-default", files(RED + BLUE, "m_key 0x1111\nsm_key 1\nsa_key 0x3333")),
     ("managers-differ", {"sm1/qos": policy(), "sm2/qos": policy(ulps="rds : 2")}),
 ]
 SOUND = [
+    files(OPEN + "a=1 : ALL=full ; b=2 : ALL=full ;", "guid 0x21", dump=LEAF),
     files("Default : ALL=limi, SELF=full ;"),
     files("management=0xffff, ipoib : ALL=full ; a=1, ipoib, defmember=full : ALL ;"),
     files("Default=0x7fff : ALL=limited, 0x11=full ;"),

@@ -73,6 +73,7 @@ def test_rendered_files_give_the_subnet_of_their_intent(name):
     ours, theirs = (each.site.subnets["compute"].config for each in (read, built))
     assert (ours.keys, ours.lanes, ours.switches) == (theirs.keys, theirs.lanes, theirs.switches)
     assert (ours.managers, set(ours.roots)) == (theirs.managers, set(theirs.roots))
+    assert set(ours.partitions) == set(theirs.partitions)
 
 
 def test_the_largest_rendered_subnet_is_clean():

@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
 
 from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
 from fabricgen.opensm.guid_list import parse_guid_list
 from fabricgen.opensm.ibnetdiscover import parse_dump
-from fabricgen.opensm.model import DEFAULT_PKEY, SubnetConfig
-from fabricgen.opensm.options import MANAGEMENT_KEYS
 from fabricgen.opensm.topology import Topology
 from fabricgen.positions import Origin, Position
 from fabricgen.read.opensm.cables import cables_of, topology_of
@@ -87,7 +84,7 @@ def _add_subnet(
     )
     origins = _origins(str(file_of(master)))
     config = describe(managers, topology, installer.keys if installer else {}, origins)
-    site.subnets[name] = Subnet(name, _as_far_as_known(config, files, reading), origins, files)
+    site.subnets[name] = Subnet(name, config, origins, files)
     for what, reason in gaps_in(files, bool(site.hosts)):
         reading.skip(f"{what} of `{name}`", reason)
 
@@ -106,28 +103,6 @@ def _topology(
     switches = {entry.name: entry.guid for entry in named}
     ports = {port: guid for guid, port in names_of_ports(managers).items()} if cables else {}
     return topology_of(cables, switches, ports) if cables else None
-
-
-def _as_far_as_known(config: SubnetConfig, files: SubnetFiles, reading: Reading) -> SubnetConfig:
-    """Rules take a full member for a host of the site, and an unlisted key for unset."""
-    partitions = tuple(
-        replace(
-            each,
-            full=tuple(
-                member
-                for member in each.full
-                if each.pkey != DEFAULT_PKEY and member.host in reading.site.hosts
-            ),
-        )
-        for each in config.partitions
-    )
-    has_tenants = len(files.managers[0].table.tenants) > 1
-    keys = (
-        config.keys
-        if files.shows_keys and has_tenants
-        else {key: key.upper() for key in MANAGEMENT_KEYS}
-    )
-    return replace(config, partitions=partitions, keys=keys)
 
 
 def _origins(file: str) -> Origins:

@@ -1,5 +1,6 @@
 # `# <-` marks the line that the finding points at.
 ib-duplicate-pkey:
+  source: OpenSM's osm_prtn.c, and trials of 3.3.23 on ibsim.
   intent: infiniband
   replaces: |2
         infiniband: {class: training, pkey: 0x0b1e}
@@ -9,6 +10,7 @@ ib-duplicate-pkey:
         infiniband: {class: training, pkey: 0x0b1e}
 
 ib-manager-in-tenant:
+  source: OpenSM's osm_prtn.c, which makes the manager's port a full member of 0x7fff.
   intent: infiniband
   replaces: |2
           hosts: sm[1-2]  # the first is master
@@ -18,6 +20,7 @@ ib-manager-in-tenant:
           hosts: sm[1-2]
 
 ib-managers-share-leaf:
+  source: OpenSM's osm_sm_state_mgr.c, in which only a standby can take over.
   intent: infiniband
   fails: |
     overrides:
@@ -28,6 +31,7 @@ ib-managers-share-leaf:
       - {match: sm1, slot: 30}
 
 ib-keys-default:
+  source: OpenSM's osm_base.h and osm_subnet.c, which publish the defaults.
   intent: infiniband
   replaces: |2
           keys:
@@ -39,6 +43,7 @@ ib-keys-default:
             m_key: {secret: IB_M_KEY}
 
 ib-sl-mismatch:
+  source: NCCL's net_ib transport, which takes the SL from NCCL_IB_SL alone.
   intent: infiniband
   fails: |
     overrides:

@@ -5,17 +5,21 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.host.effective import env_number
 from fabricgen.lint.rule import Fault, grouped, latecomers, rule, undo
+from fabricgen.lint.subnets import master_of, nccl_members, tenants
 from fabricgen.lint.traffic import Network
-from fabricgen.opensm.model import Partition
+from fabricgen.opensm.model import Manager, Partition
+from fabricgen.opensm.options import MANAGEMENT_KEYS
 from fabricgen.positions import Origin
 from fabricgen.site.origins import Origins
 from fabricgen.wording import listed
 
-_MANAGEMENT_KEYS = ("m_key", "sm_key", "sa_key")
-
 
 def _hosts(partition: Partition) -> tuple[str, ...]:
     return tuple(dict.fromkeys(member.host for member in partition.full))
+
+
+def _runs_on(manager: Manager, partition: Partition) -> bool:
+    return any(port.host == manager.host or port.guid == manager.guid for port in partition.full)
 
 
 @rule("ib-duplicate-pkey", Severity.ERROR)
@@ -43,10 +47,12 @@ def manager_in_tenant(network: Network) -> Iterator[Fault]:
     every other tenant, and the host holds the management keys.
     """
     for subnet in network.site.subnets.values():
-        partitions = subnet.config.partitions
-        for partition in partitions if len(partitions) > 1 else ():
-            for manager in (m for m in subnet.config.managers if m.host in _hosts(partition)):
-                message = f"{manager.host} manages the subnet, and belongs to `{partition.name}`."
+        partitions = tenants(subnet)
+        for manager in subnet.config.managers if len(partitions) > 1 else ():
+            own = [partition for partition in partitions if _runs_on(manager, partition)]
+            # One that is in several serves them, and is no tenant's.
+            if len(own) == 1:
+                message = f"{manager.host} manages the subnet, and belongs to `{own[0].name}`."
                 hint = "run the managers on hosts that are in no tenant"
                 yield Fault(subnet.origins.of(("managers",)), (manager.host,), message, hint)
 
@@ -67,6 +73,7 @@ def managers_share_leaf(network: Network) -> Iterator[Fault]:
             hosts = tuple(manager.host for manager in subnet.config.managers)
             message = f"The managers {listed(hosts)} are all behind {leaves.pop()}."
             hint = "list them next to each other in the fabric's `hosts`, or give one a `slot`"
+            hint = "cable one of them to another leaf" if subnet.files else hint
             yield Fault(subnet.origins.of(("managers",)), hosts, message, hint)
 
 
@@ -77,12 +84,14 @@ def keys_default(network: Network) -> Iterator[Fault]:
     Root on any host can then rewrite the partition tables, or take over as manager.
     """
     for subnet in network.site.subnets.values():
-        config = subnet.config
-        unset = [key for key in _MANAGEMENT_KEYS if key not in config.keys]
-        if unset and len(config.partitions) > 1:
+        config, files = subnet.config, subnet.files
+        unset = [key for key in MANAGEMENT_KEYS if key not in config.keys]
+        if unset and len(tenants(subnet)) > 1 and (not files or files.shows_keys):
             hosts = tuple(manager.host for manager in config.managers)
             message = f"`{subnet.name}` has several tenants, and no {listed(unset, 'or')}."
             hint = f"add `{unset[0]}: {{secret: IB_{unset[0].upper()}}}` under `keys`"
+            if files:
+                hint = f"set `{unset[0]}` to one secret 64-bit number on every manager"
             yield Fault(subnet.origins.of(("keys",)), hosts, message, hint)
 
 
@@ -93,11 +102,13 @@ def sl_mismatch(network: Network) -> Iterator[Fault]:
     NCCL asks the manager for no path, so only NCCL_IB_SL decides its lane.
     """
     for subnet in network.site.subnets.values():
-        for partition in subnet.config.partitions:
-            for host in map(network.site.hosts.__getitem__, _hosts(partition)):
-                uses_it = any(n.carries_nccl and n.fabric == subnet.name for n in host.setup.nics)
-                if uses_it and (sl := env_number(host.setup, "NCCL_IB_SL") or 0) != partition.sl:
-                    origin = host.origins.of(("env", "NCCL_IB_SL"))
-                    message = f"{host.name} sends on SL {sl}, and its tenant has SL {partition.sl}."
-                    hint = f"{undo(origin)}, or give the tenant another class"
-                    yield Fault(origin, (host.name,), message, hint)
+        master = master_of(subnet)
+        for host, partition, member in nccl_members(network, subnet):
+            # In existing files, a host can be a full member of more partitions than NCCL's.
+            is_nccls = not master or master.table.first_keys.get(member.guid) == partition.pkey
+            sl = env_number(host.setup, "NCCL_IB_SL") or 0
+            if sl != partition.sl and is_nccls:
+                origin = host.origins.of(("env", "NCCL_IB_SL"))
+                message = f"{host.name} sends on SL {sl}, and its tenant has SL {partition.sl}."
+                hint = f"{undo(origin)}, or give the tenant another class"
+                yield Fault(origin, (host.name,), message, hint)

@@ -123,7 +123,7 @@ def _default(master: ManagerFiles, names: PortNames) -> Iterator[Partition]:
 
 
 def _member(port: int, names: PortNames) -> Member:
-    return Member(port, *names.get(port, (f"{port:#018x}", "1")))
+    return Member(port, *names.get(port, (f"{port:#018x}", "")))
 
 
 def _ipoib(statement: Statement | None) -> Ipoib | None:
