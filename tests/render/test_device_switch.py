@@ -94,6 +94,20 @@ def test_what_is_unset(last, by_hand, wanted, expected):
     assert "; ".join(map(" ".join, unset)) == expected
 
 
+def test_only_what_names_a_vanishing_port_goes_ahead_of_its_breakout():
+    old = tree(
+        "interface swp1 link breakout 2x; interface swp1s0 type=swp; interface vlan1 vrf=red;"
+        " interface bond1 bond member swp1s0; vrf red neighbor swp1s0.10; vrf red table=1"
+    )
+    wanted = tree("interface lo")
+    steps = breakout_steps(old, wanted, to_unset(old, old, wanted))
+
+    assert [list(map(" ".join, step.unset)) for step in steps] == [
+        ["interface bond1", "interface swp1s0", "vrf red neighbor swp1s0.10"],
+        ["interface swp1"],
+    ]
+
+
 def test_a_breakout_that_somebody_else_made_stays():
     applied = tree("interface swp9 link breakout 2x; interface swp9s0 type=swp")
 

@@ -1,6 +1,7 @@
 # Written by fabricgen. Change the intent, not this file.
 """The playbooks' filters. Ansible loads a copy of this file, which needs nothing of fabricgen."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -26,12 +27,13 @@ def rendered_files(folder: str, *layers: str) -> dict[str, str]:
 
 
 def tree_of(patch: str) -> dict[str, Any]:
-    try:
-        items = yaml.load(str(patch), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError:
-        items = None  # Its message would quote the text, which may hold secrets.
     if not patch:
         return {}
+    try:
+        # As a stream, since libyaml refuses Ansible's own kinds of string.
+        items = yaml.load(io.StringIO(patch), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError:
+        items = None  # Its message would quote the text, which may hold secrets.
     if not isinstance(items, list) or [list(item) for item in items] != [["set"]]:
         raise ValueError("a switch's patch has to be YAML with a single `set` item")
     tree: dict[str, Any] = items[0]["set"]

@@ -28,7 +28,8 @@ class Change:
     def __init__(self, device: Device, options: dict[str, Any]) -> None:
         self._device, self._options = device, options
         self._nv = Nv(device, texts_in(options.get("secrets") or {}))
-        self._leftovers = self._nv.set_aside()
+        if pending := self._nv.set_aside():
+            device.warnings.append(f"a pending revision is detached, and not applied:\n{pending}")
         self._applied, self._release = self._nv.applied()
         self._name = get(self._applied, "system", "hostname") or _FACTORY_NAME
         self._wanted = expanded(options["tree"])
@@ -107,8 +108,6 @@ class Change:
 
     def _warn(self) -> None:
         warn = self._device.warnings.append
-        if self._leftovers:
-            warn(f"a pending revision was detached, and is not applied:\n{self._leftovers}")
         if not self._record and self._name != _FACTORY_NAME:
             warn("there is no record of a run, so what an older intent set may stay")
         elif self._record.get("release", self._release) != self._release:

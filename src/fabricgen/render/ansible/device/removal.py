@@ -65,13 +65,11 @@ def _is_rival(path: Keys, wanted: Tree) -> bool:
 def breakout_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
     """Split ports have to go before their breakout does, and exist before they get QoS."""
     old, new = subtree(applied, "interface"), subtree(wanted, "interface")
-    dropped = {path[1] for path in unset if path[0] == "interface" and len(path) > 1}
-    dropped.update(old if ("interface",) in unset else ())
     cages = {
         cage
         for cage in (*old, *new)
         if _split(old, cage) != _split(new, cage)
-        and (_split(new, cage) or (cage in dropped and _unsets_split(cage, unset)))
+        and (_split(new, cage) or _unsets_split(cage, unset))
     }
     if not cages:
         return []
@@ -82,10 +80,9 @@ def breakout_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]
             tree[port] = {"link": {"breakout": _split(new, port)}}
         elif _cage_of(port) in cages and port in old and "link" in new[port]:
             tree[port] = {"link": new[port]["link"]}  # Its old speed may need more lanes.
-    leaving = [path for path in unset if _concerns(applied, path, vanishing)]
     # Somebody else's settings on a port that vanishes cannot stay either.
-    leaving += [("interface", port) for port in sorted(vanishing) if port not in dropped]
-    resplit = [path for path in unset if path not in leaving and _concerns(applied, path, cages)]
+    leaving = _parts_naming(vanishing, applied, [*unset, *(("interface", p) for p in vanishing)])
+    resplit = _parts_naming(cages, applied, unset)
     steps = [Step(leaving, {}), Step(resplit, {"interface": tree} if tree else {})]
     return [step for step in steps if any(step)]
 
@@ -104,7 +101,12 @@ def _cage_of(port: str) -> str | None:
     return found[1] if found else None
 
 
-def _concerns(applied: Tree, path: Keys, ports: Collection[str]) -> bool:
-    """Whether the node is such a port's, or names one, as a neighbor or a bond does."""
-    below = (key for keys, _ in leaves(subtree(applied, *path)) for key in keys)
-    return any(key.partition(".")[0] in ports for key in (*path, *below))
+def _parts_naming(ports: Collection[str], applied: Tree, unset: list[Keys]) -> list[Keys]:
+    """No more of what is to be unset than these ports' own settings, neighbors and bonds."""
+    parts = set()
+    for path in unset:
+        for keys in (path, *(keys for keys, _ in leaves(subtree(applied, *path), path))):
+            depths = (n for n, key in enumerate(keys, 1) if key.partition(".")[0] in ports)
+            if depth := next(depths, 0):
+                parts.add(keys[: max(len(path), 2 if keys[0] == "interface" else depth)])
+    return sorted(parts)
