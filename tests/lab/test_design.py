@@ -45,6 +45,13 @@ def test_a_slice_loses_parallel_cables_before_it_loses_switches(workspace):
     assert str(fabric) == "6 switches, 2 hosts and 80 cables"
 
 
+def test_a_slice_keeps_a_multihomed_pair_and_a_second_network(workspace):
+    job = designed(workspace, example("evpn-vxlan")).job
+
+    assert list(job.traffic) == ["within a network", "between networks"]
+    assert "leaf-loss" in {each.check for each in job.failures}
+
+
 def test_planes_are_not_expected_to_meet(workspace):
     text = spectrum_x("planes: 2", "gpu[001-002]", nic="connectx-8", speed="800G")
     pairs = [pair for pairs in designed(workspace, text).job.traffic.values() for pair in pairs]

@@ -1,7 +1,7 @@
 """A fabric's devices and cables, or a slice of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Self
 
 from fabricgen.site.model import Cable, Host, Role, Site
@@ -57,6 +57,10 @@ class Graph:
 
     def tenants_of(self, host: str) -> frozenset[str]:
         raise NotImplementedError
+
+    def kind_of(self, host: str) -> Hashable:
+        """Hosts of one kind can stand for each other in a slice."""
+        return len(self.uplinks(host)), self.tenants_of(host)
 
     def singular_devices(self) -> list[str]:
         """The leaves or hosts with a job of their own, some of which every slice needs."""

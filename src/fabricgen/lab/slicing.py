@@ -78,9 +78,6 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
 def _sample_hosts(whole: Graph, width: int) -> list[str]:
     """Of each kind of host, some that share leaves, some that share a pod, and some that do not."""
 
-    def kind(host: str) -> Hashable:
-        return len(whole.uplinks(host)), whole.tenants_of(host)
-
     def unit(host: str) -> str:
         return whole.uplinks(host)[0].b_device
 
@@ -95,10 +92,10 @@ def _sample_hosts(whole: Graph, width: int) -> list[str]:
             host for group in others for host in sample(group, *levels[1:], count=width - 1)
         ]
 
-    kinds = _grouped(whole.hosts, kind)
-    # Isolation takes two tenants, so each has its turn before any has a second kind of host.
-    firsts = [group[0] for group in _grouped(kinds, lambda hosts: whole.tenants_of(hosts[0]))]
-    chosen = [*firsts, *(hosts for hosts in kinds if hosts not in firsts)][:width]
+    kinds = _grouped(whole.hosts, whole.kind_of)
+    tenants = _grouped(kinds, lambda hosts: whole.tenants_of(hosts[0]))[:width]
+    further = [hosts for _, *others in tenants for hosts in others]
+    chosen = [first for first, *_ in tenants] + further[:width]
     return [host for hosts in chosen for host in sample(hosts, pod, unit, count=width)]
 
 

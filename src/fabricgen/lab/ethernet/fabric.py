@@ -1,7 +1,7 @@
 """An Ethernet fabric, or a slice of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
 from itertools import chain
 
@@ -19,16 +19,33 @@ class Fabric(Graph):
         interfaces = self.hosts[host].interfaces
         return frozenset(each.vrf for each in interfaces if each.vrf and each.fabric == self.name)
 
+    @cached_property
+    def _has_rails(self) -> bool:
+        return any(cable.rail is not None for cable in self.cables)
+
+    def kind_of(self, host: str) -> Hashable:
+        own = () if self._has_rails else self.interfaces(self.hosts[host])
+        return super().kind_of(host), frozenset((each.kind, *each.gateways) for each in own)
+
     def singular_devices(self) -> list[str]:
-        """Border leaves, and then other leaves that have no hosts."""
-        if any(cable.rail is not None for cable in self.cables):
+        """A multihomed host, the border leaves, and then other leaves that have no hosts."""
+        if self._has_rails:
             return []
+
+        def is_multihomed(host: Host) -> bool:
+            return any(each.bond for each in self.interfaces(host)) and bool(
+                self.above(host.name)[1:]
+            )
 
         def is_border(leaf: str) -> bool:
             return any(each.vrf != "default" for each in self.switches[leaf].view.sessions.peerings)
 
         leaves = self.with_role("leaf")
-        return [*filter(is_border, leaves), *(leaf for leaf in leaves if not self.downlinks(leaf))]
+        return [
+            *[host.name for host in self.hosts.values() if is_multihomed(host)][:1],
+            *filter(is_border, leaves),
+            *(leaf for leaf in leaves if not self.downlinks(leaf)),
+        ]
 
     @cached_property
     def ports(self) -> dict[str, set[str]]:
