@@ -45,7 +45,8 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
     sites: dict[Path | None, list[Source]] = {}
     keys: dict[Path, set[str]] = {}
     playbooks = {folder / "ansible" for folder in rendered}
-    for file in (file for file in every if file in paths or playbooks.isdisjoint(file.parents)):
+    wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
+    for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
         source = load(file, files) if file in paths or files.is_regular(file) else None
         own_keys = _keys(file, source)
         if source and "fabrics" not in own_keys and reader_of(source):

@@ -6,9 +6,12 @@ import shutil
 import pytest
 
 from fabricgen.api import compile_intent, examine
+from fabricgen.conversion import convert_config
+from fabricgen.discovery import load
 from fabricgen.files import FileSource
 from fabricgen.lint.baseline import STALE, Baseline
 from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.releases import Release
 from tests.support.workspace import ROOT, edited, marked_lines
 
 FAMILIES = (
@@ -28,16 +31,29 @@ def findings_after(rule, edit, folder):
     if rule.id == STALE:
         baseline = Baseline.read(folder / example.file, FileSource())
         return baseline.sift([], lambda *_: True).stale, baseline.path
+    if example.converts_to:
+        source, target = (
+            load(folder / example.file, FileSource()),
+            Release.parse(example.converts_to),
+        )
+        return convert_config(source, "yaml", target, None).findings, source.path
     if not example.intent:
         (compiled,) = examine([folder])
         return compiled.findings, folder / example.file
+    intent, file = edited_intent(rule, edit, folder)
+    return compile_intent(intent).findings, file
+
+
+def edited_intent(rule, edit, folder):
+    """The example's intent, and the file that has the edit."""
+    example = example_of(rule)
     skipped = shutil.ignore_patterns(*() if rule.id in NEED_THE_LOCK else ("*.lock",))
     shutil.copytree(ROOT / "intent", folder, ignore=skipped, dirs_exist_ok=True)
     intent = folder / f"{example.intent}.yaml"
     file = folder / example.file if example.file else intent
     text = file.read_text()
     file.write_text(edited(text, example.replaces, edit) if example.replaces else text + edit)
-    return compile_intent(intent).findings, file
+    return intent, file
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)

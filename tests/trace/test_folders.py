@@ -142,3 +142,23 @@ def test_nvidias_reference_fabrics(design, verdicts):
     assert [trace.verdict for trace in traces] == verdicts
     by_border = any(hop.device.startswith("border") for hop in traces[0].legs[0].hops)
     assert by_border == (design == "evpn-centralized")
+
+
+def test_what_a_hosts_files_do_not_show_is_not_given_as_a_fact():
+    texts = {p: text for p, text in files("rails").items() if not p.endswith("fabricgen-nics")}
+
+    trace = trace_site(site_of(texts), "gpu1:0", "gpu3:1")
+
+    sender, leaf, *_ = as_data(trace)["legs"][0]["hops"]
+    assert [(hop["priority"], hop["pfc"]) for hop in (sender, leaf)] == [(None, None), (3, True)]
+    assert trace.verdict == "ok"
+
+
+@pytest.mark.parametrize("action", ["copy", "derive"])
+def test_a_chosen_derive_is_noted(action):
+    added = f"nv set qos roce mode lossless\nnv set nve vxlan encapsulation dscp action {action}\n"
+    texts = {path: text + added * path.endswith(".nv") for path, text in files("evpn").items()}
+
+    notes = trace_site(site_of(texts), "web01", "db01").notes
+
+    assert any("qos-vxlan-dscp" in note for note in notes) == (action == "derive")

@@ -87,11 +87,12 @@ class Example:
     replaces: str = ""  # Empty: the text is added at the end.
     file: str = ""  # With `intent`: the file beside it that is edited instead.
     beside: dict[str, str] = field(default_factory=dict)  # Other files in the same folder.
+    converts_to: str = ""  # The release that `file` is converted to, in place of being linted.
 
     @property
     def place(self) -> str:
         if not self.intent:
-            return f"In {self.file}"
+            return f"In {self.file}" + f", converted to {self.converts_to}" * bool(self.converts_to)
         file = self.file or f"{self.intent}.yaml"
         return f"{'In' if self.replaces else 'At the end of'} intent/{file}"
 

@@ -23,9 +23,9 @@ def _readers() -> tuple[Reader, ...]:
 
     They are imported late, since an intent needs none of them.
     """
-    from fabricgen.read import hosts, subnets, switches
+    from fabricgen.read import hosts, inventory, subnets, switches
 
-    return switches, listing, hosts, subnets
+    return switches, listing, inventory, hosts, subnets
 
 
 def reader_of(source: Source) -> Reader | None:

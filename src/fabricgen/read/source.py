@@ -32,6 +32,7 @@ class Reading:
     release: Release | None = None  # For the switches whose files name none.
     site: Site = field(default_factory=lambda: Site(is_read=True))
     links: list[Link] = field(default_factory=list)  # As listed, before they become cables.
+    host_groups: dict[str, str] = field(default_factory=dict)  # By host, where a file lists them.
     report: Report = field(default_factory=Report)
     skipped: list[Skipped] = field(default_factory=list)
 

@@ -189,6 +189,11 @@ class Walk:
             self._trace.assume(
                 "Where VXLAN derives a DSCP from the priority, it is taken to be the priority x 8."
             )
+            if stage == "encapsulation" and self._switches[name].overlay.chooses_outer_dscp:
+                self._trace.note(
+                    "A VTEP is set to `derive` the outer DSCP. Only `copy` is certain to keep"
+                    " RoCE's class, so lint may report this as `qos-vxlan-dscp`."
+                )
         return Mark((packet.priority or 0) * _DSCPS_PER_PRIORITY, origins)
 
     def _narrow_inside(self, name: str, packet: Packet, interfaces: list[str]) -> list[Problem]:

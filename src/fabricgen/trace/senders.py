@@ -15,7 +15,7 @@ from fabricgen.qos import PortQos, Setting
 from fabricgen.trace.model import Kind, Problem, Trace, blame
 from fabricgen.trace.stations import Pair, Station
 from fabricgen.trace.switches import Port
-from fabricgen.trace.treatment import Flow
+from fabricgen.trace.treatment import Flow, knows_priorities
 
 _USUAL_DSCP, _USUAL_CNP_DSCP = 26, 48
 _HEADERS = FULL_PATH_MTU_NEEDS - rdma_path_mtu(FULL_PATH_MTU_NEEDS)
@@ -68,7 +68,8 @@ class Senders:
         # Any end's word counts: one that is lossy among lossless ones is the one at fault.
         self._is_lossless = any(qos.pfc for qos in known)
         for station, nic in self._nics.items():
-            if self._has_roce and (not nic.qos or nic.qos.unknown & {Setting.PFC, Setting.TRUST}):
+            is_shown = nic.qos and knows_priorities(nic.qos) and Setting.PFC not in nic.qos.unknown
+            if self._has_roce and not is_shown:
                 trace.assume(f"{station} is taken to match its switch port in PFC and trust.")
         if not self._has_roce:
             trace.note("RoCE is off at both ends, so PFC, ECN and queues are shown but not judged.")
@@ -128,8 +129,8 @@ class Senders:
         return dscp << 2 | ECN_CAPABLE, ()
 
     def _deafness(self, station: Station, flow: Flow) -> tuple[Problem, ...]:
-        roce = station.nic and station.nic.roce
-        if not roce or (priority := roce.dscp_map[flow.dscp]) in roce.reacting_priorities:
+        roce, qos = station.nic and station.nic.roce, self._nics[station].qos
+        if not roce or (priority := (qos or roce).dscp_map[flow.dscp]) in roce.reacting_priorities:
             return ()
         is_off = roce.reacting is not None or not roce.reacting_priorities
         own = self._nics[station].origins_of(Setting.CONGESTION_CONTROL, priority)

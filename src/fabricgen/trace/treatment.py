@@ -60,7 +60,9 @@ class Packet(NamedTuple):
 
 
 def facts(flow: Flow, packet: Packet, port: Port, is_leaving: bool) -> EthernetFacts:
-    qos, priority = port.qos, packet.priority if port.qos else None
+    qos = port.qos
+    priority = packet.priority if qos and knows_priorities(qos) else None
+    knows_pauses = priority is not None and qos and Setting.PFC not in qos.unknown
     queue = (
         qos.queues[priority] if qos and qos.queues and is_leaving and priority is not None else None
     )
@@ -73,9 +75,15 @@ def facts(flow: Flow, packet: Packet, port: Port, is_leaving: bool) -> EthernetF
         priority=priority,
         queue=queue.traffic_class if queue else None,
         strict=queue.strict if queue else None,
-        pfc=_pauses(qos, priority, is_leaving) if qos else None,
+        pfc=_pauses(qos, priority, is_leaving) if qos and knows_pauses else None,
         ecn=bool(queue.ecn) if queue else None,
     )
+
+
+def knows_priorities(qos: PortQos) -> bool:
+    """False for a NIC whose files do not show how it classifies."""
+    lacks_map = qos.trusts_dscp and Setting.DSCP_MAP in qos.unknown
+    return not (lacks_map or Setting.TRUST in qos.unknown)
 
 
 def _pauses(qos: PortQos, priority: int | None, is_leaving: bool) -> bool:

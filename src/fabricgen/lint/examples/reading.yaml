@@ -48,3 +48,29 @@ cabling-port-reused:
       "leaf1":"swp1" -- "spine1":"swp1"
       "leaf2":"swp1" -- "spine1":"swp2"
     }
+
+nvue-no-equivalent:
+  source: The NVUE schemas of 5.9 and 5.16.
+  converts_to: "5.9"
+  file: leaf1.nv
+  fails: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set system hostname leaf1
+    nv set system forwarding packet-trim state enabled  # <-
+  passes: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set system hostname leaf1
+
+nvue-converted:
+  source: The output is written from the settings, of which comments are no part.
+  converts_to: "5.16"
+  file: leaf1.nv
+  fails: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set system hostname leaf1
+    # To spine1.  # <-
+    nv set interface swp1 link mtu 9216
+  passes: |
+    # leaf1: SN5600, Cumulus Linux 5.16
+    nv set system hostname leaf1
+    nv set interface swp1 description 'To spine1.'

@@ -1,4 +1,4 @@
-"""What is found while switch configs and cabling are read; this only describes it."""
+"""What is found while switch configs and cabling are read or converted; this only describes it."""
 
 from fabricgen.findings import Severity
 from fabricgen.lint.rule import Rule
@@ -9,6 +9,18 @@ RULES = (
         Severity.WARNING,
         "A line of a config is not understood.",
         "The rest is checked without it. If nothing of a file can be read, that is an error.",
+    ),
+    Rule(
+        "nvue-no-equivalent",
+        Severity.ERROR,
+        "`convert` meets a setting that the target release cannot express.",
+        "It ends the output as a comment, and has to be replaced by hand or done without.",
+    ),
+    Rule(
+        "nvue-converted",
+        Severity.INFO,
+        "`convert` has assumed a release, added a setting, or left out comments.",
+        "The output means what the input does, if the assumption holds.",
     ),
     Rule(
         "system-duplicate-hostname",

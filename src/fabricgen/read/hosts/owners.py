@@ -149,15 +149,16 @@ def _share_groups(
     ports: dict[str, set[str]],
     reading: Reading,
 ) -> None:
-    """No file lists a group's hosts. They are those that have all the NICs that it sets up."""
-    devices = {name: set(ports.get(name, ())) for name in (*owners, *ports)}
+    """A group's hosts are those that the inventory lists, or else those with the NICs it names."""
+    listed = reading.host_groups
+    devices = {name: set(ports.get(name, ())) for name in (*owners, *ports, *listed)}
     for name, owner in owners.items():
         devices[name] |= {fact.device.name for notes in owner.files for fact in notes.facts}
     anywhere = set[str]().union(*devices.values())
     needs = {group: _devices_in(files) & anywhere for group, files in groups.items()}
     unused = dict(groups)
     for name, has in devices.items():
-        if group := _group_of(name, has, needs):
+        if (group := listed.get(name) or _group_of(name, has, needs)) in groups:
             owner = owners.setdefault(name, Owner(name))
             owner.group = group
             _share(groups[group], owner)
