@@ -52,7 +52,7 @@ class Memory(FileSource):
         super().__init__()
         self._files = files
 
-    def read_bytes(self, path: Path) -> bytes:
+    def fetch(self, path: Path) -> bytes:
         if str(path) not in self._files:
             raise FileNotFoundError(errno.ENOENT, "No such file", str(path))
         return self._files[str(path)]

@@ -19,6 +19,7 @@ from fabricgen.lint.schemas.policies import Policies
 from fabricgen.names import matching
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
+from fabricgen.project import CURE
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
@@ -56,7 +57,7 @@ def compile_intent(
     policies: Sequence[Path] = (),
 ) -> Compiled:
     """Compile and lint an intent, writing nothing. Raises OSError if a file cannot be read."""
-    files, report, result = files or FileSource(), Report(), Compiled()
+    files, report, result = (files or FileSource()).around(path), Report(), Compiled()
     policy = Policy([Waiver(rule, None) for rule in ignore])
     schemas = Policies(files, policies)
     with report.step():
@@ -132,6 +133,9 @@ def examine(
     if others := [path for path in found.others if files.identity(path) not in own]:
         unknown = Skipped(listed(others), "not an intent, or a config that lint reads")
         results.append(Compiled(skipped=[unknown]))
+    if found.outside:
+        links = Skipped(listed(found.outside), f"a link out of the project; {CURE}")
+        results.append(Compiled(skipped=[links]))
     return results
 
 

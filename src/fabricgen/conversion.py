@@ -59,7 +59,7 @@ def convert_source(
 ) -> Converted:
     """`written_for` is the release of a file that names none."""
     preamble, unread = preamble_of(source), Report()
-    file = read_nvue(source, preamble.release or written_for, unread)
+    file = read_nvue(source, written_for, unread)
     conversion = _Conversion(file, target or file.release)
     for finding in unread.findings:
         message = finding.message.replace("was not checked", "is not in the output")
@@ -71,7 +71,7 @@ def convert_source(
             "nvue-syntax", message, "save the file as UTF-8", Position(str(source.path), line)
         )
     items = conversion.items(form)
-    header, comments = file.header or preamble.header, preamble.comments
+    header, comments = file.header, preamble.comments
     conversion.count_lost_comments(len(comments))
     named = target or preamble.release
     if target and header:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricgen.files import FileSource, decode
+from fabricgen.files import FileSource, TooLarge, decode
 from fabricgen.findings import Invalid, Report
 from fabricgen.intent.includes import Includes
 from fabricgen.opensm.ibnetdiscover import is_dump
+from fabricgen.project import OutsideProject
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
@@ -30,6 +31,7 @@ class Found:
     # A rendered folder is a site of its own. All other configs together are one.
     sites: list[list[Source]] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
+    outside: list[Path] = field(default_factory=list)  # Links out of the project, not followed.
 
 
 class _Reach(NamedTuple):
@@ -39,15 +41,14 @@ class _Reach(NamedTuple):
 
 def discover(paths: Sequence[Path], files: FileSource) -> Found:
     """A file that is named, and is no config, is taken for an intent. Raises OSError."""
-    inside = (files.glob(path, "**/*") if files.is_folder(path) else [path] for path in paths)
-    every = {files.identity(file): file for group in inside for file in group}.values()
+    every, outside = _files_under(paths, files)
     rendered = {file.parent for file in every if file.name == MANIFEST}
     sites: dict[Path | None, list[Source]] = {}
     keys: dict[Path, set[str]] = {}
     playbooks = {folder / "ansible" for folder in rendered}
     wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
     for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
-        source = load(file, files) if file in paths or files.is_regular(file) else None
+        source = _sample(file, files) if file in paths or files.is_regular(file) else None
         own_keys = _keys(file, source)
         if source and "fabrics" not in own_keys and reader_of(source):
             folder = next((parent for parent in file.parents if parent in rendered), None)
@@ -57,12 +58,41 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
     intents, others = _sort_intents(keys, paths, files)
     # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
     read = [s for s in sites.values() if not (intents and all(is_dump(f.text) for f in s))]
-    return Found(intents, read, others)
+    return Found(intents, read, others, outside)
+
+
+def _files_under(paths: Sequence[Path], files: FileSource) -> tuple[list[Path], list[Path]]:
+    """Each file once, and the links that lead out of the project."""
+    inside, outside = {}, []
+    for path in paths:
+        project = files.around(path)
+        project.admit(path)
+        for file in project.glob(path, "**/*") if files.is_folder(path) else [path]:
+            try:
+                if file.is_symlink():
+                    project.admit(file)
+            except OutsideProject:
+                outside.append(file)
+            else:
+                inside[files.identity(file)] = file
+    return list(inside.values()), outside
+
+
+def _sample(path: Path, files: FileSource) -> Source:
+    """A file past the limit may be an archive, and of no concern. A config stops the run."""
+    try:
+        return _source(path, files.fetch(path))
+    except TooLarge as error:
+        if reader_of(opening := _source(path, error.opening)):
+            raise
+        return opening
 
 
 def discover_one(path: Path, files: FileSource) -> Path | list[Source]:
     """The one intent, or the one set of configs, at a path. Raises OSError or Invalid."""
     found = discover([path], files)
+    if found.outside and not found.intents and not found.sites:
+        files.around(path).admit(found.outside[0])
     if (count := len(found.intents) + len(found.sites)) != 1:
         held = f"{count} intents or sets of configs" if count else "no intent or config"
         raise Invalid(f"{path} holds {held}", "name one intent, or one fabric's folder")
@@ -70,8 +100,11 @@ def discover_one(path: Path, files: FileSource) -> Path | list[Source]:
 
 
 def load(path: Path, files: FileSource) -> Source:
+    return _source(path, files.read_bytes(path))
+
+
+def _source(path: Path, data: bytes) -> Source:
     """One stray byte, in a description or a comment, should not keep a config from being read."""
-    data = files.read_bytes(path)
     return Source(path, decode(data, errors="replace"), data)
 
 
@@ -120,7 +153,7 @@ def _sort_intents(
 
 def _reach(path: Path, files: FileSource) -> _Reach:
     """An intent and the files that it includes. Compiling it reports their mistakes."""
-    report = Report()
+    report, files = Report(), files.around(path)
     includes = Includes(files, report)
     with report.step():
         if isinstance(data := read_yaml(files.read_text(path), str(path), report), YamlMap):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricgen.files import MAX_FILE_BYTES, FileSource
+from fabricgen.files import FileSource
 from fabricgen.findings import Fix
 from fabricgen.positions import Position
 
@@ -53,16 +53,15 @@ class Draft(FileSource):
         self.originals: dict[str, bytes] = {}  # Of each file that was read, by its identity.
         self.changed: dict[str, bytes] = {}
 
-    def read_bytes(self, path: Path) -> bytes:
+    def fetch(self, path: Path) -> bytes:
         file = self.identity(path)
         if file not in self.originals:
-            self.originals[file] = self._source.read_bytes(path)
+            self.originals[file] = self._source.fetch(path)
         return self.changed.get(file, self.originals[file])
 
     def can_edit(self, path: Path) -> bool:
-        """Not a pipe, nor a file so large that only its start was read."""
-        data = self.originals.get(self.identity(path))
-        return data is not None and len(data) <= MAX_FILE_BYTES and self.is_regular(path)
+        """Not a pipe."""
+        return self.identity(path) in self.originals and self.is_regular(path)
 
     def propose(self, edits: Iterable[Edit]) -> None:
         """Hold these edits, in place of any earlier ones."""

@@ -10,8 +10,12 @@ CURE = f"keep it in the project, or list its folder in {TRUSTED}"
 
 class OutsideProject(PermissionError):
     def __init__(self, path: Path, project: Path) -> None:
-        place = "into .git" if ".git" in _real(path).parts else f"out of the project at {project}"
+        place = "into .git" if _real(path).is_relative_to(project) else "out of the project"
         super().__init__(errno.EACCES, f"it leads {place}", str(path))
+
+
+def cure_for(error: BaseException, otherwise: str) -> str:
+    return CURE if isinstance(error, OutsideProject) else otherwise
 
 
 def project_of(folder: Path) -> Path:
@@ -40,12 +44,11 @@ def refuse_links_out(path: Path) -> None:
 
 def _around(folder: Path) -> Path | None:
     here = _real(Path())
-    current = _repository(here) or here
-    # A container starts in `/`, which is nobody's project.
-    if current.parents and folder.is_relative_to(current):
-        is_repository = os.path.lexists(current / ".git")
-        return current if is_repository else _repository(folder) or current
-    return _repository(folder)
+    if (repository := _repository(here)) and folder.is_relative_to(repository):
+        return repository  # With its submodules.
+    # Containers start in `/` and shells at home, and neither is anybody's project.
+    is_project = here.parents and str(here) != os.environ.get("HOME")
+    return _repository(folder) or (here if is_project and folder.is_relative_to(here) else None)
 
 
 def _repository(folder: Path) -> Path | None:
@@ -54,6 +57,4 @@ def _repository(folder: Path) -> Path | None:
 
 def _real(path: Path) -> Path:
     """Unlike Path.resolve, this does not raise on a loop of links."""
-    real = os.path.realpath(path)
-    # After a loop, realpath leaves the rest as it is written, links included.
-    return Path(os.path.realpath(real))
+    return Path(os.path.realpath(path))

@@ -3,12 +3,10 @@
 import errno
 import os
 import posixpath
-import re
 import subprocess
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from fabricgen.files import MAX_FILE_BYTES, FileSource
+from fabricgen.files import MAX_FILE_BYTES, FileSource, TooLarge, fits, split_glob
 
 _SYMLINK = "120000"
 _MOST_LINKS = 40
@@ -82,38 +80,25 @@ class Revision(FileSource):
         return self.identity(path) in self._blobs
 
     def glob(self, folder: Path, pattern: str, hidden: bool = False) -> list[Path]:
-        parts = Path(pattern).parts
-        fixed = next((n for n, part in enumerate(parts) if re.search(r"[*?[]", part)), len(parts))
-        base = folder.joinpath(*parts[:fixed])
-        if fixed == len(parts):
+        base, parts = split_glob(folder, pattern)
+        if not parts:
             return [base] * self.is_regular(base)
         start = f"{self.identity(base)}/".removeprefix("./")
         below = (path.removeprefix(start) for path in self._blobs if path.startswith(start))
-        found = (path for path in below if _matches(path.split("/"), parts[fixed:], hidden))
+        found = (path for path in below if fits(tuple(path.split("/")), parts, hidden))
         return sorted((base / path for path in found), key=lambda path: path.parts)
 
-    def read_bytes(self, path: Path) -> bytes:
+    def admit(self, path: Path) -> None:
+        """A revision holds the project's files, and no others."""
+
+    def fetch(self, path: Path) -> bytes:
         if not (entry := self._blobs.get(self.identity(path))):
             raise FileNotFoundError(
                 errno.ENOENT, "No such file in that revision", f"{self._name}:{path}"
             )
-        return self._contents(entry[1])[: MAX_FILE_BYTES + 1]
+        if len(data := self._contents(entry[1])) > MAX_FILE_BYTES:
+            raise TooLarge(path, data)
+        return data
 
     def _contents(self, blob: str) -> bytes:
         return _git("cat-file", "blob", blob, about=self._name)
-
-
-def _matches(names: list[str], pattern: tuple[str, ...], hidden: bool) -> bool:
-    if not names or not pattern:
-        return not names and not pattern
-    is_visible = hidden or not names[0].startswith(".") or pattern[0].startswith(".")
-    if pattern[0] == "**":
-        rest = pattern[1:] or ("*",)
-        return _matches(names, rest, hidden) or (
-            is_visible and _matches(names[1:], pattern, hidden)
-        )
-    return (
-        is_visible
-        and fnmatchcase(names[0], pattern[0])
-        and _matches(names[1:], pattern[1:], hidden)
-    )

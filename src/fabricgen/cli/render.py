@@ -74,7 +74,7 @@ def render(
     if templates:
         with paths_usable():
             site = None if compiled.has_errors else compiled.site
-            custom = render_with(templates, site, compiled.name, FileSource())
+            custom = render_with(templates, site, compiled.name, FileSource().around(templates))
         results.findings += custom.findings
         results.skipped += custom.skipped
     say(as_text(results))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from fabricgen.files import FileSource
 from fabricgen.findings import Mistake, Report, reported_at
 from fabricgen.intent.values import text_of
 from fabricgen.positions import Position
+from fabricgen.project import CURE, OutsideProject, cure_for
 from fabricgen.wording import closest, is_slip_for, quoted
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
 
@@ -62,8 +64,9 @@ class Includes:
             return [includer.parent / name]
         try:
             matches = self._files.glob(includer.parent, name)
-        except (OSError, RecursionError):
-            matches = []
+        except OutsideProject as error:
+            message = f"{quoted(name, 200)} cannot be read: {error.strerror}"
+            raise Mistake("intent-unknown-reference", message, CURE, position) from None
         # `*.yaml` means the files beside this one.
         itself = self._files.identity(includer)
         if others := [path for path in matches if self._files.identity(path) != itself]:
@@ -111,9 +114,11 @@ class Includes:
         if isinstance(error, IsADirectoryError):
             return "name the files in it, by adding `/*.yaml`"
         if not isinstance(error, FileNotFoundError):
-            return "check the path and the file's permissions"
+            return cure_for(error, "check the path and the file's permissions")
         # Stems, because a shared `.yaml` makes any two short names look alike.
-        beside = {p.stem: p.name for p in self._files.glob(path.parent, "*.y*ml") if p != path}
+        beside = {}
+        with suppress(OSError):
+            beside = {p.stem: p.name for p in self._files.glob(path.parent, "*.y*ml") if p != path}
         meant = closest(path.stem, beside)
         return f"did you mean `{beside[meant]}`?" if meant else _PATH_HINT
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from fabricgen.change.scripts import script
 from fabricgen.change.switches import Transition
+from fabricgen.project import refuse_links_out
 from fabricgen.render.disk import leftovers, replace_file
 from fabricgen.render.writer import OutputError
 from fabricgen.wording import printable
@@ -16,6 +17,7 @@ _HOW = "# Run `nv config detach`, this with `bash -e`, `nv config diff` and `nv 
 
 def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
     """Returns how many switches got scripts. Raises OutputError or OSError."""
+    refuse_links_out(folder)
     wanted = {}
     for switch, old, new, release, _ in transitions:
         for kind, trees in (("change", (old, new)), ("rollback", (new, old))):
@@ -24,9 +26,7 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
                 *trees, release
             )
     present = [*folder.glob("*.change.nv"), *folder.glob("*.rollback.nv")]
-    own = {
-        path for path in present if path.is_file() and path.read_bytes().startswith(_MARK.encode())
-    }
+    own = set(filter(_is_ours, present))
     if foreign := next((path for path in present if path in wanted and path not in own), None):
         raise OutputError(f"{foreign} was not written by diff: move it away")
     folder.mkdir(parents=True, exist_ok=True)
@@ -36,3 +36,10 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
     for path, text in wanted.items():
         replace_file(path, text.encode(errors="backslashreplace"), staging=folder)
     return len(wanted) // 2
+
+
+def _is_ours(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(_MARK)) == _MARK.encode()

@@ -1,8 +1,6 @@
 """Reads a policy and the files that it refers to. Nothing is ever fetched."""
 
-import errno
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +22,7 @@ from fabricgen.files import FileSource
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.lint.schemas.paths import report_unknown_paths
 from fabricgen.positions import Position
+from fabricgen.project import cure_for
 from fabricgen.wording import closest, quoted
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
 
@@ -61,9 +60,8 @@ class Loader:
             root = self._read(path)
         except OSError as error:
             message = f"{quoted(path, 200)} cannot be read: {error.strerror}"
-            raise Mistake(
-                INVALID, message, "give a path from this file's folder", named_at
-            ) from None
+            hint = cure_for(error, "give a path from this file's folder")
+            raise Mistake(INVALID, message, hint, named_at) from None
         uri = Path(abspath(path)).as_uri()  # noqa: PTH100
         self._resources[uri] = root
         self._draft = validator_for(root.contents, self._draft)
@@ -81,8 +79,6 @@ class Loader:
         return SchemaPolicy(path, validator)
 
     def _read(self, path: Path) -> Resource[Any]:
-        if "\0" in str(path):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
         self.paths.append(path)
         own, schema = Report(), None
         with own.step():
@@ -205,4 +201,4 @@ def _unresolved(error: BaseException, position: Position) -> Exception:
         hint = "save it beside the policy and refer to that file; an `$id` is the base of a `$ref`"
         return Mistake(INVALID, message, hint, position)
     reason = f": {error.strerror}" if isinstance(error, OSError) else ""
-    return Mistake(INVALID, f"this refers to nothing{reason}", _REF_HINT, position)
+    return Mistake(INVALID, f"this refers to nothing{reason}", cure_for(error, _REF_HINT), position)

@@ -22,18 +22,21 @@ class Policies:
         self._loaded: dict[str, tuple[Path, SchemaPolicy | None]] = {}  # None: it is broken.
         self.files_read: set[str] = set()  # As `FileSource.identity` names them.
         for path in given:
-            self.add(path, Position(str(path)))
+            self._add(path, Position(str(path)), files.around(path))
 
     @property
     def are_whole(self) -> bool:
         return not self._report.errors
 
     def add(self, path: Path, named_at: Position) -> None:
+        self._add(path, named_at, self._files)
+
+    def _add(self, path: Path, named_at: Position, files: FileSource) -> None:
         from fabricgen.lint.schemas.loading import Loader
 
         if (file := self._files.identity(path)) not in self._loaded:
             self._loaded[file] = path, None
-            loader = Loader(self._files, self._report)
+            loader = Loader(files, self._report)
             with self._report.step():
                 self._loaded[file] = path, loader.load(path, named_at)
             self.files_read.update(map(self._files.identity, loader.paths))

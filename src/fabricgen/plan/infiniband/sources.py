@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fabricgen.files import MAX_FILE_BYTES
 from fabricgen.findings import Mistake, Report
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.opensm.ibnetdiscover import Dump, is_dump, parse_dump
@@ -10,6 +11,7 @@ from fabricgen.plan.context import Planning
 from fabricgen.plan.infiniband.guids import RULE, GuidRow, read_guids
 from fabricgen.plan.infiniband.hostnames import HostNames
 from fabricgen.positions import Position
+from fabricgen.project import cure_for
 from fabricgen.wording import quoted
 
 Identity = tuple[str, int | None]  # A host and its rail, or a switch and None.
@@ -54,10 +56,10 @@ def read_sources(fabric: Infiniband, planning: Planning) -> Sources:
         path = Path(position.file).parent / name
         try:
             # Excel's plain CSV is in a code page, and all that counts in these files is ASCII.
-            text = planning.files.read_text(path, errors="replace")
-        except (OSError, ValueError) as error:
-            message = f"{quoted(name)} cannot be read: {getattr(error, 'strerror', error)}"
-            hint = "give a path from this file's folder"
+            text = planning.files.read_text(path, errors="replace", most=MAX_FILE_BYTES)
+        except OSError as error:
+            message = f"{quoted(name)} cannot be read: {error.strerror}"
+            hint = cure_for(error, "give a path from this file's folder")
             raise Mistake(RULE, message, hint, position) from None
         if is_dump(text):
             sources.dumps.append(_read_dump(text, str(path)))

@@ -10,6 +10,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.positions import Position
 from fabricgen.read.nvue.command_form import command_settings, is_commands
+from fabricgen.read.nvue.preamble import preamble_of, release_in
 from fabricgen.read.nvue.settings import Setting, tree_of
 from fabricgen.read.nvue.shell import PROMPT, commands_in
 from fabricgen.read.nvue.yaml_form import is_yaml, typed, yaml_settings
@@ -18,7 +19,6 @@ from fabricgen.releases import MINORS, Release
 
 # The comment that rendered files start with, which any file may have.
 _HEADING = re.compile(r"^# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)$", re.MULTILINE)
-_VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
 _JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
@@ -58,7 +58,7 @@ def is_nvue(source: Source) -> bool:
 
 
 def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFile:
-    """The release is the header's, else `release`, else the newest that the syntax fits best."""
+    """The release is the file's own, else `release`, else the newest that the syntax fits best."""
     header: Tree = {}
     read: Callable[[Release], list[Setting]]
     if is_yaml(source) and not is_commands(source):
@@ -71,10 +71,10 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
         kinds = {re.sub(r"\d+", "", " ".join(each.words)): each for each in commands}
         sample = partial(command_settings, list(kinds.values()), report=Report())
 
-    heading = _HEADING.search(source.text, 0, 1000)
-    version = _VERSION.search(str(header.get("version") or (heading[3] if heading else "")))
-    if version:
-        release = Release(int(version[1]), int(version[2]) if version[2] else None)
+    preamble, heading = preamble_of(source), _HEADING.search(source.text, 0, 1000)
+    header = header or preamble.header
+    named = release_in(header.get("version")) or preamble.release
+    release = named or release_in(heading[3] if heading else "") or release
     known = _nearest(release) if release else _best_fit(sample)
     model = header.get("model") or (heading and heading[2])
     prompts = (prompt["host"] for prompt in _PROMPT_LINE.finditer(source.text))

@@ -12,7 +12,8 @@ from fabricgen.releases import Release
 # Commands have no place for a header but a comment.
 HEADER_COMMENT = "# header: "
 RELEASE_COMMENT = "# Converted for "
-VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
+
+_VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
 
 
 class Preamble(NamedTuple):
@@ -23,16 +24,21 @@ class Preamble(NamedTuple):
 
 def preamble_of(source: Source) -> Preamble:
     opening = takewhile(lambda line: not line.strip() or line.startswith("#"), source.lines)
-    comments, header, version = [], {}, None
+    comments, header, release = [], {}, None
     for line in filter(str.strip, opening):
         if found := _header_in(line):
-            header, version = found, VERSION.search(str(found.get("version")))
+            header, release = found, release_in(found.get("version"))
         elif line.startswith(RELEASE_COMMENT):
-            version = VERSION.search(line)
+            release = release_in(line)
         else:
             comments.append(line)
-    release = version and Release(int(version[1]), int(version[2]) if version[2] else None)
     return Preamble(comments, header, release)
+
+
+def release_in(text: object) -> Release | None:
+    """Any release that a text names, with a schema or not."""
+    found = _VERSION.search(str(text))
+    return found and Release(int(found[1]), int(found[2]) if found[2] else None)
 
 
 def _header_in(line: str) -> Tree | None:

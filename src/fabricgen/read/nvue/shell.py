@@ -1,7 +1,6 @@
 """Cuts a script or a pasted terminal session into commands, as bash would."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ _GAP = re.compile(r"(?:[^\S\n]|\\\n)*+(?:#.*)?")
 _WORD = re.compile(r"""(?:[^\s'"\\;&|]++|\\.|'[^']*+'|"(?:\\.|[^"\\]++)*+")++""", re.DOTALL)
 _SEPARATOR = re.compile(r"\n|;|&&|\Z")
 _SWALLOWED_COMMAND = re.compile(r"\n[ \t]*nv (?:un)?set ")
-_NOT_EXPANDED = re.compile(r"'[^']*'|\\.")
+_QUOTING = re.compile(r"""'[^']*+'|\\.|"((?:\\.|[^"\\]++)*+)\"""", re.DOTALL)
 _EXPANSION = re.compile(r"\$[A-Za-z_({]|`")
 
 
@@ -94,13 +93,19 @@ def _scan(text: str, offset: int) -> tuple[list[re.Match[str]], int, bool]:
 
 
 def _unquoted(source: Source, start: int, written: list[str]) -> Command:
-    words = ["".join(shlex.split(_joined(word))) for word in written]
+    words = [_QUOTING.sub(_literal, word) for word in written]
     for before, word in zip(["", *words], written, strict=False):
-        if _EXPANSION.search(_NOT_EXPANDED.sub("", word)) and not leads_to_secret(before):
+        if _EXPANSION.search(_expandable(word)) and not leads_to_secret(before):
             return Command(source, start, words, "This line uses a shell variable")
     return Command(source, start, words)
 
 
-def _joined(word: str) -> str:
-    """Without the backslashes that continue a line, which single quotes would keep."""
-    return re.sub(r"('[^']*'|\\[^\n])|\\\n", lambda found: found[1] or "", word)
+def _literal(quoting: re.Match[str]) -> str:
+    if quoting[1] is not None:
+        return re.sub(r"""\\(?:\n|([$`"\\]))""", r"\1", quoting[1])
+    return quoting[0][1:-1] if quoting[0].startswith("'") else quoting[0][1:].strip("\n")
+
+
+def _expandable(word: str) -> str:
+    """The word with a blank for each piece that single quotes or a backslash keep as it is."""
+    return _QUOTING.sub(lambda found: " " + re.sub(r"(?s)\\.", " ", found[1] or "") + " ", word)
