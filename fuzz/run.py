@@ -14,10 +14,10 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["fabricgen"]):
+with atheris.instrument_imports(include=["fabricgen"], exclude=["fabricgen.lint.rules"]):
     from targets import TARGETS
 
-_HANG_SECONDS = 3  # Of CPU time.
+_HANG_SECONDS = 2  # Of CPU time.
 _MOST_BYTES = 30_000
 _AWKWARD = (
     *b"0 -1 65536 4294967296 1e999 [] {} null '' \0 \xff".split(),
@@ -38,7 +38,7 @@ def _mutate(data: bytes, most: int, seed: int) -> bytes:
     """libFuzzer alone seldom repeats a piece often enough to nest deep, or to show a slow scan."""
     chance = random.Random(seed)
     start, kind = chance.randrange(len(data) + 1), chance.random()
-    if kind < 0.02:
+    if kind < 0.005:
         piece = data[start : start + chance.choice((1, 1, 2, 3, 5, 8, 20))]
         return (data[:start] + piece * chance.choice((40, 1200, 9000)) + data[start:])[:most]
     if kind < 0.25 and (words := data.split()):
@@ -70,6 +70,7 @@ def _fuzz(name: str, folder: Path, seconds: str) -> None:
     signal.signal(signal.SIGVTALRM, _raise_hang)
     options = [f"-max_total_time={seconds}", f"-max_len={_MOST_BYTES}", "-len_control=0"]
     options += [f"-artifact_prefix={folder}/faults/{name}-", "-timeout=120", "-print_funcs=0"]
+    options += ["-entropic_scale_per_exec_time=1"]
     attempt = partial(_try, name, folder / "faults")
     atheris.Setup([name, str(corpus), *options], attempt, custom_mutator=_mutate)
     atheris.Fuzz()

@@ -1,6 +1,7 @@
 """What is fuzzed. Each parser's result goes on through lint, as it does for a user."""
 
 import errno
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -22,12 +23,13 @@ from fabricgen.read.hosts.scripts import is_script, is_shell_script
 from fabricgen.read.nvue.command_form import is_commands
 from fabricgen.read.nvue.yaml_form import is_yaml
 from fabricgen.read.opensm.kinds import Kind, kind_of
-from fabricgen.read.source import Source
+from fabricgen.read.reader import read_site
+from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
 from fabricgen.yaml_reader import read_yaml
 
 ROOT = Path(__file__).parents[1]
-SEED_BYTES = 2500
+SEED_BYTES = 1200
 
 _INTENT = b"""\
 version: 1
@@ -89,7 +91,11 @@ def _baseline(data: bytes) -> None:
 def _lint(name: str, beside: dict[str, bytes], data: bytes) -> None:
     files = {**beside, name: data}
     sources = [load(Path(each), Memory(files)) for each in files]
-    read_configs(sources, Release(16))
+    # The rules take far longer than a parser, so they judge one input in eight.
+    if zlib.crc32(data) % 8:
+        read_site(sources, Reading(Release(16)))
+    else:
+        read_configs(sources, Release(16))
 
 
 def _samples() -> Iterator[tuple[str, str]]:

@@ -12,6 +12,8 @@ from fabricgen.findings import Invalid
 from fabricgen.wording import quoted
 
 MAX_NAMES = 100_000
+MAX_NAMES_IN_ALL = 5_000_000  # Of all the ranges of an intent, or of a lock.
+_LONGEST_NAME = 255
 
 _TERM = re.compile(r"(?:[^,\s\[\]]|\[[^\[\]]*\])+")
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]")
@@ -27,16 +29,14 @@ def split_terms(text: str) -> list[str]:
     return _TERM.findall(text)
 
 
+def count_names(text: str) -> int:
+    return sum(size for _, _, size in _terms(text))
+
+
 def expand_names(text: str) -> list[str]:
     """Every name that the text stands for, in order."""
     names: list[str] = []
-    for term in split_terms(text):
-        pieces = _BRACKETS.split(term)
-        spans = [[_span(part, term) for part in piece.split(",")] for piece in pieces[1::2]]
-        size = prod(sum(len(numbers) for numbers, _ in bracket) for bracket in spans)
-        if len(names) + size > MAX_NAMES:
-            message = f"{quoted(text)} stands for more than {MAX_NAMES:,} names"
-            raise Invalid(message, "check the ends of the range")
+    for pieces, spans, _ in _terms(text):
         choices = [[piece] for piece in pieces]
         choices[1::2] = [
             [f"{number:0{width}}" for numbers, width in bracket for number in numbers]
@@ -44,6 +44,23 @@ def expand_names(text: str) -> list[str]:
         ]
         names += map("".join, product(*choices))
     return names
+
+
+def _terms(text: str) -> Iterator[tuple[list[str], list[list[tuple[range, int]]], int]]:
+    """Each term's pieces, the spans in each of its brackets, and how many names it gives."""
+    total = 0
+    for term in split_terms(text):
+        pieces = _BRACKETS.split(term)
+        # A digit stands for each bracket.
+        if len(pieces) > 1 and len("0".join(pieces[::2])) > _LONGEST_NAME:
+            message = f"the names of {quoted(term)} are longer than {_LONGEST_NAME} characters"
+            raise Invalid(message, "put commas between names")
+        spans = [[_span(part, term) for part in piece.split(",")] for piece in pieces[1::2]]
+        size = prod(sum(len(numbers) for numbers, _ in bracket) for bracket in spans)
+        if (total := total + size) > MAX_NAMES:
+            message = f"{quoted(text)} stands for more than {MAX_NAMES:,} names"
+            raise Invalid(message, "check the ends of the range")
+        yield pieces, spans, size
 
 
 def _span(text: str, term: str) -> tuple[range, int]:

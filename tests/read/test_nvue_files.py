@@ -240,3 +240,28 @@ def test_no_mangled_config_crashes_lint(random, as_yaml):
 
 def test_a_read_tree_gives_its_commands_back():
     assert to_commands(only_switch(lint_one(SAMPLE)).tree) == SAMPLE[SAMPLE.index("nv set") :]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("""'It'"'"'s "$HOME"'""", """It's "$HOME\""""),
+        (r'"a \$b \`c\` \d"', r"a $b `c` \d"),
+        ('''"It's $HOME, isn't it"''', None),
+    ],
+)
+def test_quotes_keep_a_dollar_just_where_bash_does(written, meant):
+    text = f"nv set system hostname leaf1\nnv set system message pre-login {written}\n"
+    system = only_switch(lint_texts({"leaf1.nv": text})).tree["system"]
+
+    assert system.get("message", {}).get("pre-login") == meant
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["# Converted for Cumulus Linux 5.11", '# header: {"version": "Cumulus Linux 5.11"}'],
+)
+def test_a_converted_file_names_its_release(opening):
+    switch = only_switch(lint_texts({"leaf1.nv": f"{opening}\n{COMMANDS}"}))
+
+    assert (switch.release, switch.is_release_stated) == (Release(11), True)

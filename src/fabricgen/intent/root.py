@@ -10,6 +10,7 @@ from fabricgen.files import FileSource
 from fabricgen.findings import Fix, Mistake, Report
 from fabricgen.intent.base import Model, Reading
 from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.extent import refuse_excess
 from fabricgen.intent.hosts import HostGroup
 from fabricgen.intent.includes import Includes
 from fabricgen.intent.infiniband import Infiniband
@@ -86,6 +87,7 @@ def load_intent(path: Path, files: FileSource, report: Report) -> Intent:
     with report.all_steps():
         fragments = Includes(files, report).read(path, data)
         data = merge_files(data, fragments, Intent, report)
+    refuse_excess(data)
     return Intent.model_validate(data, context=Reading(report))
 
 

@@ -1,6 +1,7 @@
 """NVUE range keys, such as `swp1-4s0-1,7` and `10,20-22`."""
 
 import re
+from collections.abc import Iterator
 
 from fabricgen.findings import Invalid
 from fabricgen.wording import quoted
@@ -8,29 +9,37 @@ from fabricgen.wording import quoted
 MAX_KEYS = 8192
 
 _NUMBERS = r"([0-9]{1,8})(?:-([0-9]{1,8}))?"
-_TERM = re.compile(rf"([A-Za-z_]*){_NUMBERS}(?:s{_NUMBERS})?")
+_TERM = re.compile(rf"([A-Za-z_]{{0,255}}){_NUMBERS}(?:s{_NUMBERS})?")
 
 
 def expand_range(text: str) -> list[str]:
     """The keys that a range stands for. A term that is no range, such as `lo`, is kept whole."""
     keys: list[str] = []
-    prefix = ""
+    for prefix, numbers, parts in _terms(text):
+        suffixes = [f"s{part}" for part in parts] or [""]
+        keys += [f"{prefix}{n}{suffix}" for n in numbers for suffix in suffixes] or [prefix]
+    return keys
+
+
+def count_range(text: str) -> int:
+    return sum((len(numbers) or 1) * (len(parts) or 1) for _, numbers, parts in _terms(text))
+
+
+def _terms(text: str) -> Iterator[tuple[str, range, range]]:
+    """Each term's prefix, numbers and parts. One that is kept whole is all prefix."""
+    prefix, total, none = "", 0, range(0)
     for term in (part.strip() for part in text.split(",")):
         found = _TERM.fullmatch(term)
-        if found and found[1] and "-" not in term:
-            prefix = found[1]
-            keys.append(term)
-        elif found:
-            prefix = found[1] or prefix
-            numbers = _span(found[2], found[3], term)
-            parts = _span(found[4], found[5], term) if found[4] else None
-            if len(keys) + len(numbers) * len(parts or "1") > MAX_KEYS:
-                raise Invalid(f"{quoted(text)} stands for over {MAX_KEYS} keys", "check its ends")
-            suffixes = [f"s{part}" for part in parts] if parts else [""]
-            keys += (f"{prefix}{number}{suffix}" for number in numbers for suffix in suffixes)
-        else:
-            keys.append(term)
-    return keys
+        prefix = (found and found[1]) or prefix
+        if not found or (found[1] and "-" not in term):
+            total += 1
+            yield term, none, none
+            continue
+        numbers = _span(found[2], found[3], term)
+        parts = _span(found[4], found[5], term) if found[4] else none
+        if (total := total + len(numbers) * (len(parts) or 1)) > MAX_KEYS:
+            raise Invalid(f"{quoted(text)} stands for over {MAX_KEYS} keys", "check its ends")
+        yield prefix, numbers, parts
 
 
 def _span(first: str, last: str | None, term: str) -> range:

@@ -2,13 +2,20 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from fabricgen.files import FileSource
 from fabricgen.findings import Invalid, Mistake, Report, reported_at
-from fabricgen.names import compress_names, expand_names, natural_order
+from fabricgen.names import (
+    MAX_NAMES_IN_ALL,
+    compress_names,
+    count_names,
+    expand_names,
+    natural_order,
+)
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
 from fabricgen.yaml_reader import YamlMap, locate, read_yaml
@@ -110,6 +117,7 @@ def read_lock(path: Path, files: FileSource) -> Lock:
     if list(data) != ["format", "fabrics", "end"] or data["end"] != "true":
         raise damaged("it is cut short, or has keys of its own", Position(str(path)))
     fabrics = _mapping(data, "fabrics")
+    _refuse_excess(fabrics)
     return {name: _read_fabric(_mapping(fabrics, name)) for name in fabrics}
 
 
@@ -121,6 +129,18 @@ def _mapping(parent: YamlMap, key: str) -> YamlMap:
     if not isinstance(child := parent.get(key), YamlMap):
         raise damaged(f"{quoted(key)} must be a mapping", locate(parent, key))
     return child
+
+
+def _refuse_excess(fabrics: YamlMap) -> None:
+    total = 0
+    for fabric in (_mapping(fabrics, name) for name in fabrics):
+        for title, rows in fabric.items():
+            for names in rows if isinstance(rows, YamlMap) else ():
+                with suppress(Invalid):  # Reading the table says what is wrong with it.
+                    total += count_names(names) * (count_names(title.partition(" ")[2]) or 1)
+                if total > MAX_NAMES_IN_ALL:
+                    problem = f"it has more than {MAX_NAMES_IN_ALL:,} entries"
+                    raise damaged(problem, rows.key_positions[names])
 
 
 def _read_fabric(data: YamlMap) -> FabricLock:

@@ -8,6 +8,7 @@ from typing import Any
 
 from referencing.exceptions import Unresolvable
 
+from fabricgen.budget import OutOfTime, cpu_limit
 from fabricgen.findings import Mistake
 from fabricgen.lint.rule import Fault
 from fabricgen.lint.schemas.loading import INVALID, SchemaPolicy
@@ -18,6 +19,8 @@ from fabricgen.positions import Origin, Position
 from fabricgen.site.model import Site, Switch
 from fabricgen.wording import counted, listed, printable, quoted
 from fabricgen.yaml_reader import YamlMap
+
+SECONDS_A_SWITCH = 10.0
 
 _DEMANDS = {
     "const": "{}",
@@ -49,7 +52,11 @@ def violations(policy: SchemaPolicy, site: Site) -> list[list[Fault]]:
 
 def _errors(policy: SchemaPolicy, tree: object) -> list[Any]:
     try:
-        return list(policy.validator.iter_errors(tree))
+        with cpu_limit(SECONDS_A_SWITCH):
+            return list(policy.validator.iter_errors(tree))
+    except OutOfTime:
+        problem = f"one switch takes more than {SECONDS_A_SWITCH:g} seconds"
+        hint = "look for a pattern such as `(a+)+`, or `$ref`s that multiply"
     except RecursionError:
         problem, hint = "a `$ref` leads back to itself", "break the circle"
     except (re.error, OverflowError):

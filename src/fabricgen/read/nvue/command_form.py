@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any
 
 from fabricgen.findings import Invalid, Report
-from fabricgen.nvue.ranges import MAX_KEYS, expand_range, takes_ranges
+from fabricgen.nvue.ranges import takes_ranges
 from fabricgen.nvue.schema import Node, schema_of
-from fabricgen.nvue.tree import Path
 from fabricgen.positions import Position
-from fabricgen.read.nvue.settings import Setting, not_understood
+from fabricgen.read.nvue.settings import Keys, Setting, Written, expanded, not_understood
 from fabricgen.read.nvue.shell import PROMPT, Command
 from fabricgen.read.source import Source
 from fabricgen.releases import Release
@@ -31,7 +30,16 @@ def is_commands(source: Source) -> bool:
 
 
 def command_settings(commands: list[Command], release: Release, report: Report) -> list[Setting]:
-    settings: list[Setting] = []
+    return expanded(_written(commands, release, report), report)
+
+
+def sample_settings(commands: list[Command], release: Release) -> list[Setting]:
+    """One setting of each command, however many its ranges stand for."""
+    written = _written(commands, release, Report())
+    return [Setting(next(iter(keys.paths())), value, locate) for keys, value, locate in written]
+
+
+def _written(commands: list[Command], release: Release, report: Report) -> Iterator[Written]:
     for command in commands:
         start = int(command.words[0] == "sudo")
         verb, words = command.words[start : start + 2], command.words[start + 2 :]
@@ -44,13 +52,11 @@ def command_settings(commands: list[Command], release: Release, report: Report) 
             if command.problem or len(words) > _DEEPEST:
                 problem = command.problem or "This command has too many words"
                 raise Invalid(problem, "write its values out, with any quotes closed")
-            found = list(_walk(schema_of(release.minor), words, (), verb[1] == "unset", 1))
+            keys, value = _walk(schema_of(release.minor), words, Keys(), verb[1] == "unset")
         except Invalid as invalid:
             not_understood(report, invalid.message, invalid.hint, command.locate(0))
         else:
-            locate = partial(_locate, command, start + 2)
-            settings += (Setting(path, value, locate) for path, value in found)
-    return settings
+            yield keys, value, partial(_locate, command, start + 2)
 
 
 def _program_alone(command: Command) -> Position:
@@ -63,23 +69,14 @@ def _locate(command: Command, first: int, index: int) -> Position:
     return command.locate(first + index)
 
 
-def _walk(
-    node: Node, words: list[str], above: Path, unsets: bool, copies: int
-) -> Iterator[tuple[Path, Any]]:
+def _walk(node: Node, words: list[str], above: Keys, unsets: bool) -> tuple[Keys, Any]:
     """The schema tells a key from a value. Where it is silent, a last word is a value."""
     word, rest = words[0], words[1:]
     child = node.child(word) or Node(open=True)
     if (child.open and len(rest) == 1 and not unsets) or not (child.open or child.holds_keys):
-        yield (*above, word), None if unsets else _value(child, word, rest)
-        return
-    keys = expand_range(word) if node.entries and takes_ranges(above) else [word]
-    if (copies := copies * len(keys)) > 32 * MAX_KEYS:
-        raise Invalid("its ranges stand for too many settings", "check their ends")
-    for key in keys:
-        if rest:
-            yield from _walk(child, rest, (*above, key), unsets, copies)
-        else:
-            yield (*above, key), None if unsets else {}
+        return above.then(word), None if unsets else _value(child, word, rest)
+    keys = above.then(word, bool(node.entries) and takes_ranges(above.path))
+    return _walk(child, rest, keys, unsets) if rest else (keys, None if unsets else {})
 
 
 def _value(node: Node, key: str, words: list[str]) -> Any:

@@ -9,7 +9,7 @@ from fabricgen.findings import Report
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.positions import Position
-from fabricgen.read.nvue.command_form import command_settings, is_commands
+from fabricgen.read.nvue.command_form import command_settings, is_commands, sample_settings
 from fabricgen.read.nvue.preamble import preamble_of, release_in
 from fabricgen.read.nvue.settings import Setting, tree_of
 from fabricgen.read.nvue.shell import PROMPT, commands_in
@@ -69,7 +69,7 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
         read = partial(command_settings, commands, report=report)
         # Lines that differ only in their numbers say the same about the release.
         kinds = {re.sub(r"\d+", "", " ".join(each.words)): each for each in commands}
-        sample = partial(command_settings, list(kinds.values()), report=Report())
+        sample = partial(sample_settings, list(kinds.values()))
 
     preamble, heading = preamble_of(source), _HEADING.search(source.text, 0, 1000)
     header = header or preamble.header

@@ -1,12 +1,17 @@
 """What both forms of an NVUE file come down to: settings, each with its place in the file."""
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from typing import Any, NamedTuple
 
-from fabricgen.findings import Report
+from fabricgen.findings import Invalid, Report
 from fabricgen.nvue.patch import rivals_of
+from fabricgen.nvue.ranges import MAX_KEYS, count_range, expand_range
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.positions import Position
+
+MOST_IN_A_LINE = 32 * MAX_KEYS
+MOST_IN_A_FILE = 2_000_000
 
 
 class Setting(NamedTuple):
@@ -19,6 +24,44 @@ class Setting(NamedTuple):
     def position(self) -> Position:
         is_key = self.value is None or self.value == {}
         return self.locate(len(self.path) - is_key)
+
+
+class Keys(NamedTuple):
+    """A path as it is written, before its ranges are expanded."""
+
+    path: Path = ()
+    ranges: tuple[int, ...] = ()  # The indexes of the keys that stand for others.
+    copies: int = 1
+
+    def then(self, key: str, may_be_range: bool = False) -> "Keys":
+        """Raises Invalid."""
+        if not may_be_range:
+            return Keys((*self.path, key), self.ranges, self.copies)
+        if (copies := self.copies * count_range(key)) > MOST_IN_A_LINE:
+            raise Invalid("these ranges stand for too many settings", "check their ends")
+        return Keys((*self.path, key), (*self.ranges, len(self.path)), copies)
+
+    def paths(self) -> Iterable[Path]:
+        if not self.ranges:
+            return [self.path]
+        return product(
+            *(expand_range(key) if n in self.ranges else [key] for n, key in enumerate(self.path))
+        )
+
+
+Written = tuple[Keys, Any, Callable[[int], Position]]  # A setting, with its ranges as they are.
+
+
+def expanded(written: Iterable[Written], report: Report) -> list[Setting]:
+    """All are counted first, so that a file which stands for too many costs nothing."""
+    counted, total = [], 0
+    for keys, value, locate in written:
+        if (total := total + keys.copies) > MOST_IN_A_FILE:
+            message = f"This file has over {MOST_IN_A_FILE:,} settings, so none was checked."
+            report.error("nvue-syntax", message, "check the ends of its ranges", locate(0))
+            return []
+        counted.append((keys, value, locate))
+    return [Setting(path, value, at) for keys, value, at in counted for path in keys.paths()]
 
 
 def tree_of(settings: Iterable[Setting]) -> Tree:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from fabricgen.findings import Invalid, Mistake, Report
-from fabricgen.nvue.ranges import MAX_KEYS, expand_range, takes_ranges
+from fabricgen.nvue.ranges import takes_ranges
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.tree import Path, Tree
+from fabricgen.nvue.tree import Tree
 from fabricgen.positions import Position
-from fabricgen.read.nvue.settings import Setting, not_understood
+from fabricgen.read.nvue.settings import Keys, Setting, Written, expanded, not_understood
 from fabricgen.read.nvue.shell import PROMPT
 from fabricgen.read.source import Source
 from fabricgen.releases import Release
@@ -29,7 +30,7 @@ def is_yaml(source: Source) -> bool:
 def yaml_settings(source: Source, report: Report) -> tuple[Tree, list[Setting]]:
     """The header and the settings, with their values as YAML typed them."""
     header: Tree = {}
-    settings: list[Setting] = []
+    written: list[Iterator[Written]] = []
     for item, position in _items(_parse(source, report), source):
         if not isinstance(item, YamlMap):
             not_understood(report, "This is no NVUE item", "start it with `- set:`", position)
@@ -38,11 +39,11 @@ def yaml_settings(source: Source, report: Report) -> tuple[Tree, list[Setting]]:
             if verb == "header" and isinstance(tree, dict):
                 header.update(tree)
             elif verb in ("set", "unset") and isinstance(tree, YamlMap):
-                settings += _walk(tree, (), (), verb == "unset", 1, report)
+                written.append(_walk(tree, Keys(), (), verb == "unset", report))
             elif tree is not None:
                 problem, hint = "This is no `header`, `set` or `unset` tree", "check its indent"
                 not_understood(report, problem, hint, item.key_positions[verb])
-    return header, settings
+    return header, expanded(chain(*written), report)
 
 
 def typed(settings: list[Setting], release: Release) -> list[Setting]:
@@ -99,25 +100,17 @@ def _blank_out(lines: list[str], first: int) -> bool:
 
 
 def _walk(
-    node: YamlMap,
-    above: Path,
-    places: tuple[Position, ...],
-    unsets: bool,
-    copies: int,
-    report: Report,
-) -> Iterator[Setting]:
+    node: YamlMap, above: Keys, places: tuple[Position, ...], unsets: bool, report: Report
+) -> Iterator[Written]:
     for text, value in node.items():
         here = (*places, node.key_positions[text])
         try:
-            keys = expand_range(text) if takes_ranges(above) else [text]
-            if copies * len(keys) > 32 * MAX_KEYS:
-                raise Invalid("these ranges stand for too many settings", "check their ends")
+            keys = above.then(text, takes_ranges(above.path))
         except Invalid as invalid:
             not_understood(report, invalid.message, invalid.hint, here[-1])
             continue
-        for path in ((*above, key) for key in keys):
-            if value and isinstance(value, YamlMap):
-                yield from _walk(value, path, here, unsets, copies * len(keys), report)
-            else:
-                plain = None if unsets else {} if value in (None, {}) else value
-                yield Setting(path, plain, (*here, node.value_positions[text]).__getitem__)
+        if value and isinstance(value, YamlMap):
+            yield from _walk(value, keys, here, unsets, report)
+        else:
+            plain = None if unsets else {} if value in (None, {}) else value
+            yield keys, plain, (*here, node.value_positions[text]).__getitem__

@@ -5,12 +5,13 @@ import re
 from jinja2 import TemplateNotFound, TemplateSyntaxError, UndefinedError
 from jinja2.exceptions import SecurityError
 
+from fabricgen.budget import OutOfTime
 from fabricgen.wording import closest, quoted, suggest
 
 _LONGEST = 200
 
 
-def complaint(error: Exception, names: list[str], templates: list[str]) -> tuple[str, str, str]:
+def complaint(error: BaseException, names: list[str], templates: list[str]) -> tuple[str, str, str]:
     """A rule, a message and a hint. `names` are the values that the template was given."""
     said = re.sub(r"'(?:\w+\.)+(\w+) object'", r"\1", str(getattr(error, "message", None) or error))
     said = " ".join(said.split())[:_LONGEST]
@@ -28,6 +29,10 @@ def complaint(error: Exception, names: list[str], templates: list[str]) -> tuple
     if isinstance(error, SecurityError):
         hint = "only read what a template is given; collect values with `+` in a `namespace()`"
         return "intent-invalid-value", f"a template may not do this: {said}", hint
+    if isinstance(error, OutOfTime | MemoryError):
+        spent = "time" if isinstance(error, OutOfTime) else "memory"
+        hint = "look for a loop inside a loop, or a value that keeps growing"
+        return "intent-invalid-value", f"the templates take more {spent} than they may", hint
     if isinstance(error, RecursionError):
         hint = "to use the template that this one replaces, put `builtin/` before its name"
         return "intent-syntax", "this template uses itself without end, or nests too deep", hint

@@ -6,6 +6,7 @@ from traceback import walk_tb
 
 from jinja2 import FunctionLoader, TemplateSyntaxError, nodes
 
+from fabricgen.budget import OutOfTime
 from fabricgen.files import FileSource
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.masking import mask_line
@@ -18,6 +19,10 @@ from fabricgen.wording import suggest
 
 # With this in front, a name means the built-in template even where it is replaced.
 BUILT_IN = "builtin/"
+
+
+class Exhausted(BaseException):
+    """A template has used up the time or memory of them all, and is in the report."""
 
 
 class TemplateFolder:
@@ -53,6 +58,9 @@ class TemplateFolder:
             text.encode()  # An escape in a string can make text that no file can hold.
         except AlreadyReported:
             self._failed.add(name)
+        except (OutOfTime, MemoryError) as error:
+            self._blame(error, self._place_of(error, name), values)
+            raise Exhausted from None
         except Exception as error:  # A template's expressions can raise anything.
             self._failed.add(name)
             self._blame(error, self._place_of(error, name), values)
@@ -94,6 +102,9 @@ class TemplateFolder:
             self._environment.compile(tree, name)
         except Mistake as mistake:
             self._report.add(mistake.finding)
+        except (OutOfTime, MemoryError) as error:  # Jinja works out constants as it compiles.
+            self._blame(error, self.at(name), {})
+            raise Exhausted from None
         except Exception as error:  # Python has limits of its own, such as on nesting.
             line = error.lineno if isinstance(error, TemplateSyntaxError) else 1
             self._blame(error, self.at(name, line), {})
@@ -117,7 +128,7 @@ class TemplateFolder:
                         "intent-unknown-reference", message, hint, self.at(name, block.lineno)
                     )
 
-    def _place_of(self, error: Exception, name: str) -> Position:
+    def _place_of(self, error: BaseException, name: str) -> Position:
         """The innermost of the folder's lines in an error's stack, where Jinja puts them."""
         names = {str(path): name for name, path in self.paths.items()}
         stack = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
@@ -130,7 +141,9 @@ class TemplateFolder:
         lines = [line for file, line in stack if file == str(FOLDER / name)]
         return Position(str(FOLDER / name), lines[-1] if lines else 1)
 
-    def _blame(self, error: Exception, position: Position, values: Mapping[str, object]) -> None:
+    def _blame(
+        self, error: BaseException, position: Position, values: Mapping[str, object]
+    ) -> None:
         if position not in self._blamed:
             self._blamed.add(position)
             templates = [*self.paths, *self.built_in, *(BUILT_IN + n for n in self.built_in)]

@@ -4,16 +4,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from fabricgen.budget import OutOfTime, cpu_limit, memory_limit
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Report, Skipped
+from fabricgen.positions import Position
 from fabricgen.render.custom.additions import added_files
-from fabricgen.render.custom.folder import TemplateFolder
+from fabricgen.render.custom.complaints import complaint
+from fabricgen.render.custom.folder import Exhausted, TemplateFolder
 from fabricgen.render.custom.strays import report_strays
 from fabricgen.render.output import Output
 from fabricgen.render.site_files import site_files
 from fabricgen.render.templates import filled_by
 from fabricgen.site.model import Site
 from fabricgen.wording import listed
+
+# What all of a folder's templates may take: so much, and so much more for each device.
+SECONDS, SECONDS_A_DEVICE = 10.0, 0.05
+BYTES, BYTES_A_DEVICE = 2**29, 2**18
 
 
 @dataclass(slots=True)
@@ -26,7 +33,23 @@ class Rendered:
 def render_with(root: Path, site: Site | None, site_name: str, files: FileSource) -> Rendered:
     """With no site, this only checks the templates. Raises OSError if one cannot be read."""
     report, result = Report(), Rendered()
-    folder = TemplateFolder(root, files, report)
+    devices = len(site.switches) + len(site.hosts) if site else 0
+    try:
+        with (
+            memory_limit(BYTES + devices * BYTES_A_DEVICE),
+            cpu_limit(SECONDS + devices * SECONDS_A_DEVICE),
+        ):
+            result = _filled(TemplateFolder(root, files, report), site, site_name, report)
+    except (OutOfTime, MemoryError) as error:  # Between two templates.
+        report.error(*complaint(error, [], []), Position(str(root)))
+    except Exhausted:
+        pass
+    result.findings = sorted(report.findings, key=lambda finding: finding.position)
+    return result
+
+
+def _filled(folder: TemplateFolder, site: Site | None, site_name: str, report: Report) -> Rendered:
+    result = Rendered()
     if site:
         # All the text is made now, so that no template can fail once writing has begun.
         with filled_by(folder.fill):
@@ -42,5 +65,4 @@ def render_with(root: Path, site: Site | None, site_name: str, files: FileSource
                 paths = listed((folder.paths[name] for name in names), limit=len(names))
                 result.skipped.append(Skipped(f"the output of {paths}", reason))
     report_strays(folder, site is not None and not report.errors, report)
-    result.findings = sorted(report.findings, key=lambda finding: finding.position)
     return result

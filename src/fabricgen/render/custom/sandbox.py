@@ -1,5 +1,6 @@
 """What a site's own templates may do: read the site, and nothing else."""
 
+from os import PathLike
 from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -23,7 +24,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         # Our own bookkeeping has ways to change it that Jinja does not know of.
         is_ours = isinstance(value, Origins) or (isinstance(obj, Shared) and attr == "derived")
-        return not is_ours and super().is_safe_attribute(obj, attr, value)
+        is_disk = isinstance(value, PathLike)  # Its methods read and write any file.
+        return not is_ours and not is_disk and super().is_safe_attribute(obj, attr, value)
 
 
 def refuse_block_assignments(tree: nodes.Template) -> None:

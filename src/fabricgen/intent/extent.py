@@ -1,0 +1,47 @@
+"""Counts what an intent's ranges stand for, so that too much is refused before any is expanded."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from fabricgen.findings import Invalid, Mistake
+from fabricgen.names import MAX_NAMES, MAX_NAMES_IN_ALL, count_names
+from fabricgen.nvue.ranges import count_range
+from fabricgen.positions import Position
+from fabricgen.yaml_reader import YamlList, YamlMap
+
+_HINT = "check the ends of the ranges"
+
+
+def refuse_excess(intent: YamlMap) -> None:
+    groups = intent.get("hosts")
+    hosts = 0
+    for group in groups.values() if isinstance(groups, YamlMap) else ():
+        if isinstance(group, YamlMap) and "names" in group:
+            for text, position in _texts(group["names"], group.value_positions["names"]):
+                if (hosts := hosts + _count(text)) > MAX_NAMES:
+                    message = f"with these, there are more than {MAX_NAMES:,} hosts"
+                    raise Mistake("intent-invalid-value", message, _HINT, position)
+    total = 0
+    for text, position in _texts(intent, intent.position):
+        if ("[" in text or "-" in text) and (total := total + _count(text)) > MAX_NAMES_IN_ALL:
+            message = f"the ranges up to here stand for more than {MAX_NAMES_IN_ALL:,} names"
+            raise Mistake("intent-invalid-value", message, _HINT, position)
+
+
+def _count(text: str) -> int:
+    """A text that is no range, or is too much alone, is reported by the key that it is for."""
+    with suppress(Invalid):
+        return count_names(text) if "[" in text else count_range(text)
+    return 0
+
+
+def _texts(value: object, position: Position) -> Iterator[tuple[str, Position]]:
+    if isinstance(value, str):
+        yield value, position
+    elif isinstance(value, YamlList):
+        for item, at in zip(value, value.value_positions, strict=True):
+            yield from _texts(item, at)
+    elif isinstance(value, YamlMap):
+        for key, item in value.items():
+            yield key, value.key_positions[key]
+            yield from _texts(item, value.value_positions[key])

@@ -1,0 +1,181 @@
+"""A pull request's files cannot show what is outside the project, or take long to refuse."""
+
+import pytest
+
+from fabricgen import files
+from fabricgen.lint.schemas import check
+from fabricgen.project import TRUSTED
+from fabricgen.render.custom import run as templates
+from tests.support.workspace import run, spectrum_x
+
+SECRET = "hunter2"
+INTENT = spectrum_x(hosts="gpu1", count=1)
+INFINIBAND = """\
+version: 1
+name: lab
+hosts: {gpu: {names: gpu1, rails: {count: 1, nic: connectx-7, speed: 400G}}}
+fabrics:
+  ib: {type: infiniband, platform: QM9700, hosts: gpu, subnet_manager: {hosts: gpu1}, guids: %s}
+"""
+CONFIG = "nv set system hostname leaf1\n"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A repository, with files beside it and in its .git that every reader would quote."""
+    project = tmp_path / "project"
+    for folder in (project / ".git", tmp_path / "private"):
+        folder.mkdir(parents=True)
+        (folder / "a.yaml").write_text(f"{SECRET}: [}}\n")
+        (folder / f"{SECRET}.nv").write_text(f"nv set {SECRET} on\n")
+    (project / "own/per-site").mkdir(parents=True)
+    (project / "site.yaml").write_text(INTENT)
+    monkeypatch.chdir(project)
+    return project
+
+
+def assert_refused(*arguments):
+    result = run(*arguments)
+    assert (SECRET in result.output, TRUSTED in result.output) == (False, True), result.output
+    return result.exit_code
+
+
+@pytest.mark.parametrize(
+    "path", ["../private/a.yaml", "{}/private/a.yaml", "up/a.yaml", ".git/a.yaml"]
+)
+@pytest.mark.parametrize(
+    "text", [INTENT + "include: %s", INTENT + "lint: {policies: [%s]}", INFINIBAND]
+)
+def test_no_key_names_a_file_outside(project, text, path):
+    (project / "up").symlink_to("../private")
+    (project / "site.yaml").write_text(text % path.format(project.parent))
+
+    assert assert_refused("lint", "site.yaml") == 1
+
+
+@pytest.mark.parametrize(
+    "pattern", ["../private/*", "/**/*.yaml", "u*/*", "**/*.nv", "*/../../*/*"]
+)
+def test_no_glob_lists_what_is_outside(project, pattern):
+    (project / "up").symlink_to("../private")
+    (project / "site.yaml").write_text(f"{INTENT}include: '{pattern}'")
+    result = run("lint", "site.yaml")
+
+    assert (result.exit_code, SECRET in result.output) == (1, False)
+
+
+def test_no_policy_refers_to_a_file_outside(project):
+    (project / "policy.yaml").write_text("$ref: ../private/a.yaml")
+
+    assert assert_refused("lint", "site.yaml", "--policy", "policy.yaml") == 1
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "command"),
+    [
+        ("site.lock", "a.yaml", "lint site.yaml"),
+        ("site.lock", "a.yaml", "render site.yaml"),
+        ("new.yaml", "a.yaml", "lint new.yaml"),
+        ("new.yaml", "a.yaml", "diff site.yaml new.yaml"),
+        ("known.yaml", "a.yaml", "lint site.yaml --baseline known.yaml"),
+        ("policy.yaml", "a.yaml", "lint site.yaml --policy policy.yaml"),
+        ("configs", "", "lint configs"),
+        ("configs", "", "lint ."),
+        ("leaf.nv", f"{SECRET}.nv", "lint ."),
+        ("leaf.nv", f"{SECRET}.nv", "convert leaf.nv --to yaml"),
+        ("own/per-site/a.j2", "a.yaml", "render site.yaml --templates own"),
+        ("other", "", "render site.yaml --templates other"),
+        ("scripts", "", "diff site.yaml site.yaml -o scripts"),
+    ],
+)
+def test_no_link_is_followed_outside(project, link, target, command):
+    (project / link).symlink_to(project.parent / "private" / target)
+
+    assert_refused(*command.split())
+    assert not (project / "rendered").exists()
+
+
+def test_the_repository_and_trusted_folders_may_be_read(project, monkeypatch):
+    (project / "common.yaml").write_text("name: test")
+    (project.parent / "private/a.yaml").write_text("version: 1")
+    rest = INTENT.removeprefix("version: 1\nname: test\n")
+    (project / "own/site.yaml").write_text(f"{rest}include: [../common.yaml, ../../private/a.yaml]")
+    monkeypatch.chdir(project / "own")
+    monkeypatch.setenv(TRUSTED, str(project.parent / "private"))
+
+    assert run("lint", "site.yaml").exit_code == 0
+
+
+def test_links_cannot_make_a_walk_endless(project):
+    for depth in range(30):
+        (folder := project / f"d{depth}").mkdir()
+        for name, target in (("a", f"../d{depth + 1}"), ("b", f"../d{depth + 1}"), ("c", "..")):
+            (folder / name).symlink_to(target)
+    (project / "d29/leaf1.nv").write_text(CONFIG)
+
+    assert "1 switch" in run("lint", "d0").stdout
+
+
+def test_a_config_past_the_size_limit_is_not_read_in_part(project):
+    for name, text in (("leaf1.nv", CONFIG * 100), ("backup.tar", "")):
+        with (project / name).open("w") as stream:
+            stream.write(text)
+            stream.truncate(files.MAX_FILE_BYTES + 1)
+    result = run("lint", ".")
+    assert (result.exit_code, "leaf1.nv: the file is larger" in result.stderr) == (2, True)
+
+    (project / "leaf1.nv").unlink()
+    assert run("lint", ".").exit_code == 0
+
+
+def groups(count):
+    return "".join(f"  g{n}: {{names: 'g{n}-[1-90000]'}}\n" for n in range(count))
+
+
+LOCK = "format: 1\nfabrics:\n  a:\n    type: infiniband\n    ipoib p[1-9999]:\n      %s\nend: true"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "said"),
+    [
+        ("site.yaml", spectrum_x(hosts="gpu[1-999999999]"), "more than 100,000 names"),
+        ("site.yaml", spectrum_x(hosts="g" * 9999 + "[1-99999]"), "longer than 255"),
+        ("site.yaml", INTENT.replace("hosts:\n", "hosts:\n" + groups(50), 1), "100,000 hosts"),
+        ("site.yaml", INTENT + "overrides:\n" + "- match: a[1-99999]\n" * 99, "5,000,000 names"),
+        ("site.lock", LOCK % "a[1-9999]: 10.0.0.[1-9999]", "5,000,000 entries"),
+        ("a.nv", "nv set interface swp1-64 bridge domain b vlan 1-4094\n" * 99, "2,000,000 set"),
+        ("a.yaml", "- set: {interface: {swp1-8000: {type: swp}}}\n" * 999, "2,000,000 set"),
+    ],
+    ids=range(7),
+)
+def test_ranges_are_counted_before_they_are_expanded(project, file, text, said):
+    (project / file).write_text(text)
+    result = run("lint", ".")
+
+    assert (result.exit_code, said in result.stdout) == (1, True), result.output
+
+
+@pytest.mark.parametrize(
+    ("text", "spent"),
+    [
+        ("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", "time"),
+        ("{{ 9 ** (9 ** 9) }}", "time"),
+        ("{{ site_name * 10 ** 9 }}", "memory"),
+        ("{{ site_name.center(10 ** 10) }}", "memory"),
+    ],
+)
+def test_a_template_has_only_so_much_time_and_memory(project, monkeypatch, text, spent):
+    monkeypatch.setattr(templates, "SECONDS", 0.2 if spent == "time" else 60)
+    (project / "own/per-site/a.j2").write_text(text)
+    result = run("render", "site.yaml", "--templates", "own")
+
+    assert (result.exit_code, f"take more {spent}" in result.stdout) == (1, True), result.output
+
+
+def test_a_policy_has_only_so_much_time(project, monkeypatch):
+    monkeypatch.setattr(check, "SECONDS_A_SWITCH", 0.1)
+    (project / "leaf1.nv").write_text(f"nv set system hostname {'a' * 60}")
+    hostname = "{properties: {hostname: {pattern: '^(a+)+b'}}}"
+    (project / "policy.yaml").write_text(f"properties: {{system: {hostname}}}")
+
+    assert "takes more than" in run("lint", "leaf1.nv", "--policy", "policy.yaml").stdout
