@@ -19,6 +19,8 @@ _SECRET_IN_TEXT = re.compile(r"\b(password|secret|md5|(authentication-)?key(-str
 _NUMBERED_KEY = re.compile(r"\s\d+\s+value\b")  # As NTP has them.
 _SECRET_PAIR = re.compile(rf"(?<![\w-])({_SECRET_WORD}[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE)
 
+_URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)([^\s/]+)(?=@)")
+
 
 @lru_cache(maxsize=4096)
 def holds_secrets(key: str) -> bool:
@@ -74,12 +76,16 @@ def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
 
 def mask_line(line: str) -> str:
     """Mask what follows a secret's key, in a line whose structure is not known."""
-    return _SECRET_PAIR.sub(lambda found: found[1] + "*" * len(found[2]), line[:1000])
+    return _SECRET_PAIR.sub(_starred, _URL_PASSWORD.sub(_starred, line[:1000]))
+
+
+def _starred(found: re.Match[str]) -> str:
+    return found[1] + "*" * len(found[2])
 
 
 def mask_document(events: list[Any], lines: list[str]) -> list[str]:
     """The lines with every value below a secret's key starred out, but for secrets' names."""
-    masked = list(lines)
+    masked = [_URL_PASSWORD.sub(_starred, line) if "://" in line else line for line in lines]
     # One entry per open collection: whether it is a mapping, its current key, values seen.
     open_collections: list[tuple[bool, str, int]] = []
     for event in events:

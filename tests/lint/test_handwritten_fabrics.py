@@ -3,6 +3,7 @@
 import pytest
 
 from tests.lint.test_switch_mistakes import BGP, expect, lint
+from tests.support.configs import lint_one, places
 
 
 def numbered(site, number):
@@ -117,3 +118,31 @@ def test_a_feature_that_is_switched_off_is_found_without_cabling():
     expect("warning bgp-no-session", leaf1=f"{neighbor}; !router bgp state disabled")
     leaves["leaf2"] += "; !mlag state disabled"
     expect("error mlag-pair-mismatch", **leaves)
+
+
+def test_an_ospf_link_with_no_other_end_is_listed_as_skipped():
+    def skipped(address):
+        compiled, _ = lint(a=TWO_ENDS.format(1), b=TWO_ENDS.format(address))
+        return [each.what for each in compiled.skipped if "OSPF" in each.what]
+
+    assert (skipped(2), skipped(6)) == ([], ["the OSPF neighbors of a swp1 and b swp1"])
+
+
+def test_the_line_in_the_other_dialect_is_the_one_blamed():
+    compiled = lint_one("""
+        # leaf1: SN5600, Cumulus Linux 5.9
+        nv set service snmp-server listening-address localhost
+        nv set system snmp-server listening-address localhost
+    """)
+
+    assert places(compiled) == [("nvue-unknown-key", "leaf1.nv", 3)]
+
+
+@pytest.mark.parametrize(
+    "text", ["nv set system backup {}\n", "- set:\n    system:\n      backup: {}\n"]
+)
+def test_a_password_in_a_url_is_masked(text):
+    (finding,) = lint_one(text.format("scp://ops:hunter2@192.0.2.1/a")).findings
+
+    assert "ops:*******@" in finding.position.text
+    assert "hunter2" not in finding.message + finding.hint

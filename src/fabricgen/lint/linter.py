@@ -8,7 +8,7 @@ from fabricgen.findings import Finding, Part, Severity, Skipped
 from fabricgen.lint.catalog import RULES
 from fabricgen.lint.policy import Policy, Waiver
 from fabricgen.lint.rule import Fault, Rule
-from fabricgen.lint.traffic import Network
+from fabricgen.lint.traffic import POINT_TO_POINT, Network
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
 from fabricgen.progress import tracked
@@ -119,6 +119,8 @@ def _skipped(network: Network) -> Iterator[Skipped]:
     outside = [stray for stray in network.sessions.strays if network.site.is_read]
     if addresses := list(dict.fromkeys(stray.peering.name for stray in outside)):
         yield Skipped(f"the BGP sessions to {listed(addresses)}", "no config here has the address")
+    if lone := list(_lone_ospf_links(network)) if network.site.is_read else []:
+        yield Skipped(f"the OSPF neighbors of {listed(lone)}", "no config here has the other end")
     if marking := [switch.name for switch, view in network.switches() if view.has_marking_acls]:
         yield Skipped(
             f"the ACLs of {listed(as_ranges(marking))}",
@@ -129,5 +131,15 @@ def _skipped(network: Network) -> Iterator[Skipped]:
     for fabric in (fabric for fabric in with_roce if fabric not in sending):
         yield Skipped(
             f"the pfc- and ecn- rules that follow RoCE traffic through `{fabric}`",
-            "none of its hosts has RoCE settings, so their DSCPs are not known",
+            "none of its hosts has RoCE settings, so at most the usual DSCPs were tried",
         )
+
+
+def _lone_ospf_links(network: Network) -> Iterator[str]:
+    """Numbered links count as checked, so one whose address is mistyped has to be named."""
+    paired = {link[:2] for link in network.sessions.other_links}
+    for switch, view in network.switches():
+        for name in sorted(view.routing.ospf_links, key=natural_order):
+            is_link = any(1 < own.size <= POINT_TO_POINT for own in view.prefixes.get(name, ()))
+            if is_link and (switch, name) not in paired:
+                yield f"{switch.name} {name}"

@@ -72,11 +72,12 @@ def link_fault(
     origins = a.origin(setting, number), b.origin(setting, number)
     origin = culprit(*origins)
     odd, peer = (a, b) if origin is origins[0] else (b, a)
+    cure = f"give both ends {describe(peer)}"
     return Fault(
         origin,
         (odd.device.name, peer.device.name),
         f"{odd} has {describe(odd)}, but its peer {peer} has {describe(peer)}. {effect}",
-        f"{undo(origin)}, or give both ends {describe(peer)}",
+        f"{undo(origin)}, or {cure}" if origin.rank > 1 else cure,
     )
 
 
@@ -98,8 +99,9 @@ def queueing(hop: End, qos: PortQos, dscp: int) -> list[Origin]:
     return [*classification(hop, dscp), hop.origin(Setting.QUEUE, qos.priority_of(dscp))]
 
 
-def undo(origin: Origin) -> str:
-    return "remove this override" if origin.rank > 1 else "change this"
+def undo(origin: Origin, cure: str = "change this") -> str:
+    """The hint for a setting. `cure` is for one that no override has made."""
+    return "remove this override" if origin.rank > 1 else cure
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> Iterable[list[Item]]:

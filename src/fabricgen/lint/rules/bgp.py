@@ -110,7 +110,8 @@ def duplicate_router_id(network: Network) -> Iterator[Fault]:
     for sharing in grouped(filter(ids.get, ids), lambda switch: (switch.fabric, ids[switch])):
         for late, first in latecomers(sharing, origin_of):
             message = f"{late.name} has the router id {ids[late]}, and so has {first.name}."
-            yield Fault(origin_of(late), (late.name, first.name), message, undo(origin_of(late)))
+            hint = undo(origin_of(late), "use the switch's own loopback address")
+            yield Fault(origin_of(late), (late.name, first.name), message, hint)
 
 
 @rule("bgp-spine-asn-differs", Severity.WARNING)

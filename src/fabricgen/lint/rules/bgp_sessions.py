@@ -124,7 +124,7 @@ def no_session(network: Network) -> Iterator[Fault]:
         if peering.terms.is_on and is_up:
             origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
-            hint = undo(origin) if origin.rank > 1 else "configure both ends, or neither"
+            hint = undo(origin, "configure both ends, or neither")
             yield Fault(origin, (far.name,), message, hint)
     speakers = [end for pair in sessions.matched for end in pair]
     # With every session off, a switch is cut off wherever its cables lead.
@@ -134,7 +134,8 @@ def no_session(network: Network) -> Iterator[Fault]:
     for speaker in (end for end in speakers if not end.peering.terms.is_on):
         origin, name = _switch_origin(*speaker), speaker.switch.name
         message = f"The BGP session of {speaker} is switched off."
-        yield Fault(origin, (name,), message, undo(origin), is_doubtful=network.site.is_read)
+        hint = undo(origin, "switch it on, or remove it at both ends")
+        yield Fault(origin, (name,), message, hint, is_doubtful=network.site.is_read)
     yield from filter(None, (_idle_link(network, link) for link in sessions.other_links))
 
 
@@ -148,7 +149,8 @@ def _idle_link(network: Network, link: RoutedLink) -> Fault | None:
     view, far_view = switch.view, far.view
     if far_name in far_view.routing.ospf_links and name not in view.routing.ospf_links:
         origin = switch.origins.of(*RoutingView.ospf_sources(name))
-        return Fault(origin, (switch.name,), f"{switch.name} {name} runs no OSPF.", undo(origin))
+        message = f"{switch.name} {name} runs no OSPF, and its peer {far.name} {far_name} does."
+        return Fault(origin, (switch.name,), message, undo(origin, "put it in its peer's area"))
     # An existing fabric may keep a link spare, or route over it in ways that are not modelled.
     if network.site.is_read or name in view.routing_links or name in view.bridge_ports:
         return None
@@ -183,7 +185,7 @@ def asn_mismatch(network: Network) -> Iterator[Fault]:
         origin = _blame(*origins, asn_origin(far), asn_origin(near))
         asked = f"`remote-as {terms.remote_as}`" if terms.remote_as else "no `remote-as`"
         message = f"{near} in AS {terms.own_asn} has {asked}, and {far.switch.name} is in AS {asn}."
-        hint = undo(origin) if origin.rank > 1 else "correct the `remote-as` or the ASN"
+        hint = undo(origin, "correct the `remote-as` or the ASN")
         yield Fault(origin, (near.switch.name, far.switch.name), message, hint)
 
 

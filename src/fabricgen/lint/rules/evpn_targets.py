@@ -66,7 +66,8 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
         for vrf, other, *_, source in view.vrfs.leaks():
             origin = switch.origins.of(source)
             message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
-            yield Fault(origin, (switch.name,), message, undo(origin), is_note=network.site.is_read)
+            hint = undo(origin, "remove the import, unless the two are meant to meet")
+            yield Fault(origin, (switch.name,), message, hint, is_note=network.site.is_read)
 
 
 def _joins(imports: list[_Use], exports: list[_Use], is_meant: bool) -> Iterator[Fault]:

@@ -52,7 +52,8 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
         odd = next(end for end in origins if origins[end] is origin)
         problem = "is not in one segment with the others" if bonds[odd] else "is in no bond"
         message = f"{landing} is an LACP bond, and its link to {odd.switch} {odd.port} {problem}."
-        yield Fault(origin, (landing.host.name, odd.switch), message, undo(origin))
+        hint = undo(origin, "put the host's ports in one bond, MLAG id or Ethernet segment")
+        yield Fault(origin, (landing.host.name, odd.switch), message, hint)
 
 
 @rule("host-wrong-vrf", Severity.ERROR)
@@ -103,7 +104,8 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
             if network.site.is_read and end.routed_by and (has_another or not origin.rank):
                 origin = landing.host.origins.of(("route", interface.name, str(missing)))
             names, is_doubtful = (landing.host.name, end.switch), is_bridged and bool(end.routed_by)
-            yield Fault(origin, names, message, undo(origin), is_doubtful=is_doubtful)
+            hint = undo(origin, "correct the host's gateway, or the port's address or VLAN")
+            yield Fault(origin, names, message, hint, is_doubtful=is_doubtful)
 
 
 @rule("host-roce-not-routable", Severity.ERROR)

@@ -95,5 +95,7 @@ class FileOrigins(Origins):
     def key(self, path: Path) -> Origin:
         if path not in self._index:
             return self.of(path)
-        setting, word = self._index[path][0]
+        # In a file that mixes the dialects, a key can also be another line's canonical one.
+        written = (each for each in self._index[path] if each[0].path[: len(path)] == path)
+        setting, word = next(written, self._index[path][0])
         return Origin(setting.locate(word))
