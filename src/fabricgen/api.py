@@ -42,6 +42,7 @@ class Compiled:
     lock: str = ""  # The text that the lock file should have.
     is_whole: bool = True  # False if a mistake kept some rules from running.
     policy_files: Collection[str] = ()  # As `FileSource.identity` names them.
+    policy: Policy = field(default_factory=Policy)
 
     @property
     def has_errors(self) -> bool:
@@ -58,7 +59,7 @@ def compile_intent(
 ) -> Compiled:
     """Compile and lint an intent, writing nothing. Raises OSError if a file cannot be read."""
     files, report, result = (files or FileSource()).around(path), Report(), Compiled()
-    policy = Policy([Waiver(rule, None) for rule in ignore])
+    policy = result.policy = Policy([Waiver(rule, None) for rule in ignore])
     schemas = Policies(files, policies)
     with report.step():
         intent = load_intent(path, files, report)

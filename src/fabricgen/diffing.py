@@ -9,6 +9,7 @@ from fabricgen.api import compile_intent
 from fabricgen.change.comparison import Comparison, compare
 from fabricgen.discovery import discover_one
 from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.names import as_ranges
 from fabricgen.read import switches
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import read_site, reader_of
@@ -19,6 +20,7 @@ from fabricgen.render.hosts import host_files
 from fabricgen.render.subnets import subnet_files
 from fabricgen.revisions import split_revision
 from fabricgen.site.model import Site
+from fabricgen.verify.likeness import as_collected, configs_among, is_collected
 from fabricgen.wording import listed
 
 Device = TypeVar("Device")
@@ -31,6 +33,7 @@ class Side:
     findings: list[Finding]
     is_file: bool = False  # One config, which says nothing about other devices.
     texts: dict[Path, str] = field(default_factory=dict)  # Of its host and OpenSM files.
+    collected: Path | None = None  # Its folder, if that is as collect.yml fills it.
 
 
 def load_side(name: str, release: Release | None = None, renumber: Collection[str] = ()) -> Side:
@@ -40,11 +43,12 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     if isinstance(found, Path):
         compiled = compile_intent(found, renumber, files=files, lints=False)
         return Side(name, compiled.site, compiled.findings)
-    reading = Reading(release)
+    reading, collected = Reading(release), path if is_collected(path, files) else None
+    found = configs_among(found, path) if collected else found
     read_site(found, reading)
     is_sound = not any(finding.severity is Severity.ERROR for finding in reading.report.findings)
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
-    return Side(name, site, reading.report.findings, is_file, _texts(found, path))
+    return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
 
 
 def _texts(sources: Sequence[Source], root: Path) -> dict[Path, str]:
@@ -61,8 +65,10 @@ def compare_sides(old: Side, new: Side) -> Comparison:
     ]
     a, b = replace(old.site), replace(new.site)
     if a.is_read or b.is_read:
-        for side, site, other in ((old, a, b), (new, b, a)):
-            if not site.is_read and (other.hosts or other.subnets):
+        for side, site, other, facing in ((old, a, b, new), (new, b, a, old)):
+            if not site.is_read and facing.collected:
+                skipped += _read_as_collected(side, site, facing)
+            elif not site.is_read and (other.hosts or other.subnets):
                 _read_back(side, site)
         a.switches, b.switches = _common(a.switches, b.switches, old, new, "switches", skipped)
         a.hosts, b.hosts = _common(a.hosts, b.hosts, old, new, "hosts", skipped)
@@ -82,6 +88,21 @@ def _read_back(side: Side, site: Site) -> None:
     read_site(sources, reading := Reading())
     site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
     side.texts = _texts([source for source in sources if reader_of(source)], Path())
+
+
+def _read_as_collected(side: Side, site: Site, facing: Side) -> Iterator[Skipped]:
+    """A device that gave no output has not been removed, so it is left out."""
+    assert facing.collected and facing.site
+    heard = {*facing.site.switches, *(path.parts[0] for path in facing.texts)}
+    if silent := [name for name in (*site.switches, *site.hosts) if name not in heard]:
+        yield Skipped(listed(as_ranges(silent)), f"{facing.name} has no config or file of theirs")
+    sources = list(as_collected(site, facing.collected, heard))
+    read_site(sources, reading := Reading())
+    site.switches = {name: each for name, each in site.switches.items() if name in heard}
+    site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
+    site.cables = []
+    side.texts = _texts([source for source in sources if reader_of(source)], facing.collected)
+    yield Skipped("the cables, and what is in force on the hosts", "`fabricgen verify` checks them")
 
 
 def _common(

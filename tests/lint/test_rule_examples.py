@@ -12,12 +12,25 @@ from fabricgen.files import FileSource
 from fabricgen.lint.baseline import STALE, Baseline
 from fabricgen.lint.catalog import RULES, example_of
 from fabricgen.releases import Release
+from fabricgen.render.site_files import site_files
+from fabricgen.verify.verifier import verify_site
 from tests.support.workspace import ROOT, edited, marked_lines
 
 FAMILIES = (
     "intent|nvue|mtu|pfc|ecn|qos|ar|port|ip|bgp|evpn|mlag|host|ib|system|cabling|drift|policy"
 )
 NEED_THE_LOCK = ("intent-lock", "intent-renumbering", "intent-guid-moved", "intent-guid-new")
+
+
+def findings_of_verify(example, edit, folder):
+    """Without those of the devices that the example leaves out, which point at the intent."""
+    compiled = compile_intent(folder / example.verifies, lints=False)
+    outputs = site_files(compiled.site)
+    if example.copies:
+        (text,) = (output.text() for output in outputs if output.path == example.copies)
+        (folder / example.file).write_text(edited(text, example.replaces, edit))
+    found = verify_site(compiled.site, outputs, folder / "collected", compiled.policy).findings
+    return [each for each in found if each.position.file != str(folder / example.verifies)]
 
 
 def findings_after(rule, edit, folder):
@@ -37,6 +50,8 @@ def findings_after(rule, edit, folder):
             Release.parse(example.converts_to),
         )
         return convert_config(source, "yaml", target, None).findings, source.path
+    if example.verifies:
+        return findings_of_verify(example, edit, folder), folder / example.file
     if not example.intent:
         (compiled,) = examine([folder])
         return compiled.findings, folder / example.file

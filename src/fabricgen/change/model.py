@@ -38,3 +38,4 @@ class Change(NamedTuple):
     new: str | None  # None: it is removed.
     effect: Effect
     port: str | None = None
+    path: tuple[str, ...] = ()  # In a switch's tree.

@@ -101,6 +101,7 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
             after,
             effect,
             port,
+            path,
         )
 
 

@@ -17,11 +17,12 @@ from fabricgen.cli.report import report
 from fabricgen.cli.rules import rules
 from fabricgen.cli.schema import schema
 from fabricgen.cli.trace import trace
+from fabricgen.cli.verify import verify
 from fabricgen.progress import watched_by
 
 
 @click.group(
-    commands=[init, render, lint, diff, trace, report, lab, convert, rules, schema],
+    commands=[init, render, lint, diff, verify, trace, report, lab, convert, rules, schema],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fabricgen")

@@ -61,6 +61,7 @@ _MODULES = (
     "ib_hosts",
     "ib_failover",
     "cabling",
+    "drift",
 )
 
 
@@ -88,9 +89,13 @@ class Example:
     file: str = ""  # With `intent`: the file beside it that is edited instead.
     beside: dict[str, str] = field(default_factory=dict)  # Other files in the same folder.
     converts_to: str = ""  # The release that `file` is converted to, in place of being linted.
+    verifies: str = ""  # The intent among them that the folder `collected` is verified against.
+    copies: str = ""  # With `verifies`: `file` is this rendered one, and the texts are edits to it.
 
     @property
     def place(self) -> str:
+        if self.copies:
+            return f"In {self.file}, which is otherwise the rendered {self.copies}"
         if not self.intent:
             return f"In {self.file}" + f", converted to {self.converts_to}" * bool(self.converts_to)
         file = self.file or f"{self.intent}.yaml"

@@ -25,8 +25,12 @@ class Linter:
         self._groups: dict[str, str] = {}
         self.skipped: list[Skipped] = []
 
-    def lint(self, site: Site) -> list[Finding]:
+    def meet(self, site: Site) -> None:
+        """Learn the hosts' groups, which waivers can name."""
         self._groups = {name: host.group for name, host in site.hosts.items()}
+
+    def lint(self, site: Site) -> list[Finding]:
+        self.meet(site)
         network = Network(site)
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
         rules = sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity))
@@ -73,6 +77,9 @@ class Linter:
             return max(rule.severity, severities[cause.id], key=_BY_SEVERITY.index)
         return severities.get(rule.id, rule.severity)
 
+    def waives(self, rule: Rule, devices: tuple[str, ...]) -> bool:
+        return self._waives(rule, rule, devices)
+
     def _waives(self, rule: Rule, cause: Rule, devices: tuple[str, ...]) -> bool:
         if not rule.waivable or not self._policy.waivers:
             return False
@@ -93,7 +100,8 @@ class Linter:
                 )
                 yield finding if is_own else replace(finding, severity=self._grade(rule, rule))
 
-    def unused_waivers(self) -> list[Finding]:
+    def unused_waivers(self, of_verify: bool = False) -> list[Finding]:
+        """Lint cannot tell whether a waiver of verify's rules is used, nor verify of lint's."""
         findings = [
             Finding(
                 "intent-unused-waiver",
@@ -103,7 +111,7 @@ class Linter:
                 waiver.position,
             )
             for waiver in self._policy.waivers
-            if waiver.position and waiver not in self._used
+            if waiver.position and waiver not in self._used and waiver.is_of_verify == of_verify
         ]
         # A waiver cannot excuse itself.
         self._policy = replace(

@@ -17,6 +17,10 @@ class Waiver:
     devices: tuple[str, ...] | None  # Names and globs. None covers everything.
     position: Position | None = None  # None: given on the command line.
 
+    @property
+    def is_of_verify(self) -> bool:
+        return all(RULES[rule_id].is_of_verify for rule_id in matching([self.rule], RULES))
+
     def covers(self, rule_ids: Iterable[str], names: Mapping[str, object]) -> bool:
         if not any(fnmatchcase(rule_id, self.rule) for rule_id in rule_ids):
             return False

@@ -41,6 +41,7 @@ class Rule:
     reason: str
     check: Check | None = None  # None: it is reported while files are read or compiled.
     waivable: bool = True
+    is_of_verify: bool = False  # It needs the output of live devices.
 
 
 def rule(rule_id: str, severity: Severity, waivable: bool = True) -> Callable[[Check], Rule]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fabricgen.read.cabling import air, dot, table
+from fabricgen.read.cabling import air, dot, lldp, table
 from fabricgen.read.source import Reading, Source
 
 # Where two files list one cable, the first kind says more about it.
-_KINDS = (table, air, dot)
+_KINDS = (table, air, dot, lldp)
 
 
 def recognises(source: Source) -> bool:

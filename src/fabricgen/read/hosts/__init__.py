@@ -7,6 +7,7 @@ from fabricgen.read.hosts.assemble import add_hosts
 from fabricgen.read.hosts.notes import Notes
 from fabricgen.read.hosts.owners import sort_by_host
 from fabricgen.read.source import Reading, Source
+from fabricgen.wording import listed
 
 Read = Callable[[Source, Reading], Iterator[Notes]]
 
@@ -36,11 +37,15 @@ def recognises(source: Source) -> bool:
 
 def read(sources: Sequence[Source], reading: Reading) -> None:
     every = [n for each in sources if (read := _format_of(each)) for n in read(each, reading)]
-    owners = []
+    owners, of_switches = [], []
     for owner in sort_by_host(every, reading):
-        if owner.name in reading.site.switches or not any(notes.facts for notes in owner.files):
+        if owner.name in reading.site.switches:
+            of_switches += [notes.source.path for notes in owner.files]
+        elif not any(notes.facts for notes in owner.files):
             for notes in owner.files:
                 reading.skip(notes.source.path, "it holds no setting of a host that lint checks")
         else:
             owners.append(owner)
+    if of_switches:
+        reading.skip(listed(of_switches), "of a switch, lint checks only the NVUE configuration")
     add_hosts(owners, reading)

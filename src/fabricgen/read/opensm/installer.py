@@ -27,4 +27,8 @@ def read_installer(sources: Iterable[Source]) -> Installer | None:
 
 def needs_installer(options: OptionFile) -> bool:
     """Whether the file says that it is not complete without one."""
-    return bool(re.search(rb"(?m)^#.*install\.sh (adds them|puts these)", options.page.data))
+    return bool(
+        re.search(
+            rb"(?m)^#.*(install\.sh (adds them|puts these)|is set, and withheld)", options.page.data
+        )
+    )

@@ -13,6 +13,7 @@ from fabricgen.site.model import Site
 # What each playbook's module needs of the package `device`.
 _SHARED_CODE = ("__init__", "system", "task")
 _SWITCH_CODE = ("bgp", "nv", "removal", "rollout", "secrecy", "switch", "trees")
+_COLLECT = ("collect.yml", "library/fabricgen_collect.py", "action_plugins/fabricgen_collect.py")
 
 
 def ansible_files(site: Site) -> Iterator[Output]:
@@ -25,6 +26,8 @@ def ansible_files(site: Site) -> Iterator[Output]:
     yield _filled("inventory.yml", groups=inventory_groups(site, rollout))
     yield _copied("filters.py", "filter_plugins/fabricgen_filters.py")
     yield from _device_code(*_SHARED_CODE)
+    yield from map(_filled, _COLLECT)
+    yield from _device_code("collect", "redaction")
     if site.switches:
         yield _filled("switches.yml", waves=waves_among(site.switches))
         yield from map(_filled, ("tasks/stage-switch.yml", "tasks/apply-switch.yml"))

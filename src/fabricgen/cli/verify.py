@@ -1,0 +1,68 @@
+"""`fabricgen verify`."""
+
+from pathlib import Path
+
+import click
+
+from fabricgen.cli.failures import paths_usable
+from fabricgen.cli.formats import FORMATS, Results, format_option, say
+from fabricgen.files import FileSource
+from fabricgen.wording import printable
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_STAMP = ".collected"  # The playbook writes the time here.
+
+
+@click.command()
+@click.argument("intent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=_FOLDER)
+@format_option
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--ignore", multiple=True, metavar="RULE", help="Leave out a rule; takes globs.")
+@click.option("--all", "in_full", is_flag=True, help="Do not fold like faults into one finding.")
+@click.option("--templates", type=_FOLDER, metavar="DIR", help="The folder that render was given.")
+def verify(
+    intent: Path,
+    folder: Path,
+    output_format: str,
+    strict: bool,
+    ignore: tuple[str, ...],
+    in_full: bool,
+    templates: Path | None,
+) -> None:
+    """Compare the output of live devices, collected in DIR, with INTENT.
+
+    DIR has a folder for each device. The rendered playbook collect.yml fills it.
+
+    \b
+    Example:
+      fabricgen verify intent/hall.yaml rendered/hall/ansible/collected
+    """
+    from fabricgen.api import compile_intent
+    from fabricgen.lint.policy import problem_with
+    from fabricgen.render.custom.run import Rendered, render_with
+    from fabricgen.render.hosts import host_files
+    from fabricgen.render.subnets import subnet_files
+    from fabricgen.verify.verifier import verify_site
+
+    for problem in filter(None, map(problem_with, ignore)):
+        raise click.BadParameter("; ".join(problem), param_hint="--ignore")
+    with paths_usable():
+        compiled = compile_intent(intent, ignore=ignore, lints=False)
+        if not (site := compiled.site):
+            rendered = Rendered(findings=compiled.findings)
+        elif templates:
+            rendered = render_with(templates, site, compiled.name, FileSource())
+        else:
+            rendered = Rendered([*host_files(site), *subnet_files(site)])
+        if not site or rendered.findings:
+            results = Results(strict, rendered.findings, remarks=["Nothing was verified."])
+            say(FORMATS[output_format](results))
+            raise SystemExit(1)
+        found = verify_site(site, rendered.outputs, folder, compiled.policy, in_full)
+        results = Results(strict, found.findings, found.skipped, found.checked)
+        if (stamp := folder / _STAMP).is_file():
+            time = FileSource().read_bytes(stamp)[:40].decode(errors="replace").strip()
+            results.remarks.append(f"Collected at {printable(time)}.")
+    say(FORMATS[output_format](results))
+    raise SystemExit(int(results.fails()))

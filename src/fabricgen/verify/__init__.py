@@ -1,0 +1,1 @@
+"""Compares what was collected from live devices with what the intent builds."""

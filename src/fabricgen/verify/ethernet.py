@@ -1,0 +1,135 @@
+"""Fills in the Ethernet wiring, from LLDP and the state of each port."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from fabricgen.findings import Invalid
+from fabricgen.nvue.tree import subtree
+from fabricgen.quantities import parse_speed
+from fabricgen.read.cabling.lldp import Neighbor, neighbors
+from fabricgen.site.model import Site
+from fabricgen.verify.folder import DeviceFolder, spot
+from fabricgen.verify.kernel import Kernel
+from fabricgen.verify.record import known
+from fabricgen.verify.wiring import Outage, Plug, Sighting, Speed, Stranger, Wiring, ends_of
+
+_NEIGHBORS = "the LLDP neighbors"
+
+
+def _planned_wiring(site: Site) -> Wiring:
+    """As overrides leave it, which can slow a port down or shut it."""
+    cables, shut = [], set()
+    for cable in (cable for cable in site.cables if cable.fabric not in site.subnets):
+        links = [
+            subtree(site.switches[device].tree, "interface", port, "link")
+            for device, port in ends_of(cable)
+            if device in site.switches
+        ]
+        texts = (str(link.get("speed", "auto")) for link in links)
+        speed = min((parse_speed(text) for text in texts if text[0].isdigit()), default=cable.speed)
+        cables.append(cable._replace(speed=speed))
+        if any("down" in link.get("state", ()) for link in links):
+            shut.add(cables[-1])
+    wiring = Wiring(cables)
+    wiring.shut = shut
+    return wiring
+
+
+class EthernetSurvey:
+    def __init__(self, site: Site) -> None:
+        self.wiring = _planned_wiring(site)
+        self._switches = site.switches
+        self._devices = {_short(name): name for name in (*site.hosts, *site.switches)}
+        self._ports: dict[str, list[str]] = defaultdict(list)
+        for device, port in self.wiring.planned:
+            self._ports[device].append(port)
+        self._netdevs: dict[str, Mapping[str, object]] = {}
+        self._macs: dict[str, list[Plug]] = defaultdict(list)
+        self._heard: dict[Plug, list[Neighbor]] = defaultdict(list)
+
+    def add(self, folder: DeviceFolder, kernel: Kernel) -> None:
+        if folder.device not in self._ports:
+            return
+        if kernel.netdevs:
+            self._netdevs[folder.device] = kernel.netdevs.by_name
+            for name, netdev in kernel.netdevs.by_name.items():
+                self._macs[netdev.mac].append(Plug(folder.device, name))
+        for port in self._ports[folder.device]:
+            self._add_state(Plug(folder.device, port), kernel)
+        if source := folder.output("lldpctl", _NEIGHBORS):
+            try:
+                for neighbor in neighbors(source):
+                    self._heard[Plug(folder.device, neighbor.heard_on)].append(neighbor)
+            except Invalid:
+                folder.report_garbled(source.at(), "lldpctl -f json0", _NEIGHBORS)
+
+    def _add_state(self, plug: Plug, kernel: Kernel) -> None:
+        netdevs, sysfs = kernel
+        if sysfs and (speed := sysfs.speed(plug.port)):
+            self.wiring.speeds[plug] = Speed(speed, sysfs.place(f"net/{plug.port}/speed"))
+        if not netdevs:
+            return
+        if not (netdev := netdevs.by_name.get(plug.port)):
+            cause = "breakout" if plug.device in self._switches else "driver and name"
+            outage = Outage("does not exist", spot(netdevs.file), f"check its {cause}")
+        elif not netdev.is_enabled:
+            place = netdevs.place(plug.port, "operstate")
+            outage = Outage("is shut down", place, "bring the port up")
+        elif not netdev.has_link:
+            outage = Outage("has no link", netdevs.place(plug.port, "operstate"))
+        else:
+            return
+        self.wiring.outages[plug] = outage
+
+    def finish(self) -> Wiring:
+        """LLDP remembers a neighbor for minutes, so what the two ends dispute is not believed."""
+        wiring, claims = self.wiring, dict[Plug, Sighting]()
+        for plug, heard in self._heard.items():
+            peers = {peer: each for each in heard if (peer := self._peer(plug, each))}
+            if len(peers) == 1 and wiring.outages.keys().isdisjoint((plug, *peers)):
+                peer, neighbor = peers.popitem()
+                claims[plug] = Sighting(peer, known(neighbor.position))
+        claimants: dict[Plug, set[Plug]] = defaultdict(set)
+        for plug, (peer, _) in claims.items():
+            claimants[plug].add(peer)
+            claimants[peer].add(plug)
+        for plug, (peer, place) in claims.items():
+            is_mutual = peer in claims and claims[peer].peer == plug
+            if is_mutual or len(claimants[plug]) == len(claimants[peer]) == 1:
+                wiring.seen[plug] = Sighting(peer, place)
+                wiring.join(plug, peer, place)
+        for plug, heard in self._heard.items():
+            if plug in wiring.planned and plug not in claimants and plug not in wiring.outages:
+                self._add_stranger(plug, heard)
+        return wiring
+
+    def _add_stranger(self, plug: Plug, heard: list[Neighbor]) -> None:
+        named = [each for each in heard if each.system]
+        devices = {self._device(each) for each in heard}
+        if named and self.wiring.planned[plug].device not in devices:
+            name = " ".join(filter(None, (named[0].system[:64], named[0].port)))
+            self.wiring.strangers[plug] = Stranger(f"`{name}`", known(named[0].position))
+
+    def _device(self, neighbor: Neighbor) -> str | None:
+        for mac in neighbor.macs:
+            if len(owners := {plug.device for plug in self._macs.get(mac, ())}) == 1:
+                return owners.pop()
+        return self._devices.get(_short(neighbor.system))
+
+    def _peer(self, plug: Plug, neighbor: Neighbor) -> Plug | None:
+        if not (device := self._device(neighbor)):
+            return None
+        peer = Plug(device, neighbor.port)
+        is_spare = device in self._switches and neighbor.port.startswith("swp")
+        if peer in self.wiring.planned or is_spare or peer.port in self._netdevs.get(device, ()):
+            return peer if peer != plug else None
+        if neighbor.has_port_mac:
+            # A bond and its VLANs share the MAC of a port.
+            ports = [each for each in self._macs.get(neighbor.macs[0], ()) if each.device == device]
+            cabled = [each for each in ports if each in self.wiring.planned] or ports
+            return cabled[0] if len(cabled) == 1 else None
+        return None
+
+
+def _short(name: str) -> str:
+    return name.lower().partition(".")[0]

@@ -1,0 +1,62 @@
+"""A NIC's firmware keys against the intent, and against the values that are in force."""
+
+import re
+
+from fabricgen.host.nics import Nic
+from fabricgen.lint.rule import Rule
+from fabricgen.lint.rules.drift import FIRMWARE, FIRMWARE_PENDING
+from fabricgen.read.hosts.notes import Fact
+from fabricgen.read.hosts.outputs import read_output
+from fabricgen.read.source import Reading
+from fabricgen.verify.folder import DeviceFolder
+from fabricgen.verify.record import Observation, known
+from fabricgen.wording import listed
+
+_WHAT = "the NICs' firmware"
+_HAS_CURRENT = re.compile(r"Current\s+Next Boot")
+
+
+def check_firmware(nic: Nic, folder: DeviceFolder) -> None:
+    if not nic.firmware or not (source := folder.output(f"mlxconfig-{nic.netdev}", _WHAT)):
+        return
+    facts = [fact for notes in read_output(source, Reading()) for fact in notes.facts]
+    stored, running = (_keys(facts, family) for family in ("firmware ", "running "))
+    if not stored:
+        folder.report_garbled(source.at(), "mlxconfig -e query", _WHAT)
+        return
+    if not _HAS_CURRENT.search(source.text):
+        folder.skip("the firmware keys in force", "mlxconfig was run without -e")
+    # A card's second port is its function 1, and has keys of its own.
+    function = re.search(r"\.([0-7])$", nic.pci or next(iter(stored.values())).device.name)
+    suffix = f"_P{int(function[1]) + 1 if function else 1}"
+    wrong: dict[str, int] = {}
+    for key in (*nic.split, *nic.firmware):
+        name = re.sub("_P1$", suffix, key.name)
+        if name in stored and stored[name].value != key.value:
+            wrong[name] = key.value
+        elif name not in stored and not key.optional:
+            folder.skip("some firmware keys", "mlxconfig's output does not have them")
+    if wrong:
+        has = listed(f"{name}={stored[name].value}" for name in wrong)
+        problem = f"has {has} in its firmware, but the intent has {listed(wrong.values())}"
+        hint = "run hosts.yml with `--tags firmware`, then reboot"
+        _report(FIRMWARE, problem, hint, stored[next(iter(wrong))], nic, folder)
+    if waiting := [name for name in running if name not in wrong]:
+        keys = listed(f"{name}={running[name].value}" for name in waiting)
+        values = listed(stored[name].value for name in waiting)
+        problem = f"still runs with {keys}, and gets {values} at its next reset"
+        hint = "reboot the host, or run `fabricgen-nic-firmware --reset`"
+        _report(FIRMWARE_PENDING, problem, hint, running[waiting[0]], nic, folder)
+
+
+def _keys(facts: list[Fact], family: str) -> dict[str, Fact]:
+    return {fact.key.removeprefix(family): fact for fact in facts if fact.key.startswith(family)}
+
+
+def _report(
+    rule: Rule, problem: str, hint: str, fact: Fact, nic: Nic, folder: DeviceFolder
+) -> None:
+    message, place = f"{folder.device} {nic.netdev} {problem}.", known(fact.position)
+    folder.record.add(
+        Observation(rule, (folder.device,), message, hint, place, None, problem, nic.netdev)
+    )

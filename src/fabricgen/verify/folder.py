@@ -1,0 +1,94 @@
+"""One device's folder of collected output."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from fabricgen.discovery import load
+from fabricgen.files import FileSource
+from fabricgen.lint.rules.drift import GARBLED, NO_OUTPUT
+from fabricgen.positions import Position
+from fabricgen.read.source import Source
+from fabricgen.verify.record import Observation, Place, Record, known
+
+ERRORS = "errors.txt"  # `name: why it is missing`, a line each.
+
+_AGAIN = "mend that, and collect again"
+
+
+class DeviceFolder:
+    def __init__(self, device: str, path: Path, record: Record) -> None:
+        self.device, self.path, self.record = device, path, record
+        self._files = FileSource()
+        found = filter(self._files.is_regular, self._files.glob(path, "**/*"))
+        self.names = [file.relative_to(path).as_posix() for file in found]
+
+    @property
+    def is_silent(self) -> bool:
+        return set(self.names) <= {ERRORS}
+
+    def report_silence(self, defined_at: Position) -> None:
+        reason = self.load(ERRORS).text.strip().partition("\n")[0][:300] if self.names else ""
+        if reason:
+            message = f"{self.device} gave no output: {reason.rstrip('.')}."
+            place, hint = spot(self.path / ERRORS, r"\S.*"), _AGAIN
+        else:
+            message = f"{self.device} gave no output: there is nothing in {self.path}."
+            place, hint = known(defined_at), "collect it, or waive this until it is installed"
+        kind = reason.partition(":")[0]
+        self.record.add(Observation(NO_OUTPUT, (self.device,), message, hint, place, kind))
+        self.skip("everything", "there is no output")
+
+    def load(self, name: str) -> Source:
+        return load(self.path / name, self._files)
+
+    def output(self, stem: str, what: str) -> Source | None:
+        """A command's output, whatever its suffix. If there is none, `what` is skipped."""
+        if name := next((name for name in self.names if name.rpartition(".")[0] == stem), None):
+            return self.load(name)
+        command = re.sub(r"^(mlnx_qos|dcb|mlxconfig)-.*", r"\1", stem)
+        self.skip(what, f"there is no output of {command}")
+        self.report_failure(stem, command)
+        return None
+
+    def report_failure(self, stem: str, kind: str) -> bool:
+        """Whether collect has noted why an output is missing."""
+        pattern = rf"^{re.escape(stem)}(?:\.\w+)?: (.*)"
+        noted = ERRORS in self.names and re.search(pattern, self.load(ERRORS).text, re.MULTILINE)
+        if noted:
+            message = f"{self.device} gave no {stem}: {noted[1][:300].rstrip('.')}."
+            place = spot(self.path / ERRORS, pattern)
+            self.record.add(Observation(NO_OUTPUT, (self.device,), message, _AGAIN, place, kind))
+        return bool(noted)
+
+    def report_garbled(self, position: Position, command: str, what: str) -> None:
+        message = f"This output of {self.device} is cut short, or is not what `{command}` prints."
+        place, hint = known(position), "collect it again"
+        self.record.add(Observation(GARBLED, (self.device,), message, hint, place, command))
+        self.skip(what, "the output is garbled")
+
+    def skip(self, what: str, reason: str) -> None:
+        self.record.skip(what, self.device, reason)
+
+
+def spot(path: Path, *patterns: str) -> Place:
+    """The last of these patterns that the file has, each looked for after the one before."""
+    return partial(_find, path, patterns)
+
+
+def line_of(path: Path, number: int) -> Place:
+    return lambda: whole_line(load(path, FileSource()), number)
+
+
+def whole_line(source: Source, number: int) -> Position:
+    line = source.at(number).text
+    return source.at(number, len(line) - len(line.lstrip()) + 1, len(line.strip()))
+
+
+def _find(path: Path, patterns: tuple[str, ...]) -> Position:
+    source, start, end = load(path, FileSource()), 0, 0
+    for pattern in patterns:
+        if found := re.compile(pattern, re.MULTILINE).search(source.text, end):
+            start, end = found.span()
+    column = start - source.text.rfind("\n", 0, start)
+    return source.at(source.text.count("\n", 0, start) + 1, column, end - start)

@@ -1,0 +1,154 @@
+"""What is in force on a host's interfaces and NICs, against the intent."""
+
+import re
+from collections.abc import Iterator
+from ipaddress import ip_interface
+from typing import NamedTuple
+
+from fabricgen.host.network import Interface
+from fabricgen.host.nics import Nic, NicRoce
+from fabricgen.lint.rule import Rule
+from fabricgen.lint.rules.drift import HOST_INTERFACE, NIC_QOS
+from fabricgen.read.hosts.outputs import read_output
+from fabricgen.read.source import Reading, Source
+from fabricgen.site.model import Host
+from fabricgen.verify.folder import DeviceFolder, spot
+from fabricgen.verify.kernel import Kernel, Netdevs, Sysfs
+from fabricgen.verify.record import Observation, Place, known
+from fabricgen.wording import number_ranges
+
+_QOS = "the NICs' QoS"
+_HINTS = {
+    HOST_INTERFACE: "run hosts.yml, and look for another network file that sets it",
+    NIC_QOS: "run `systemctl restart fabricgen-nics`, and look for whatever changed it",
+}
+
+
+class _Value(NamedTuple):
+    setting: str
+    found: object
+    wanted: object
+    place: Place
+
+
+def check_interfaces(host: Host, netdevs: Netdevs, folder: DeviceFolder) -> None:
+    for interface in host.interfaces:
+        name = interface.name
+        if name in netdevs.by_name:
+            values = _interface_values(interface, netdevs, folder)
+            _report(values, HOST_INTERFACE, name, folder)
+        elif interface.kind != "ethernet" or not interface.fabric:
+            # A cabled port that is missing is reported with its cable.
+            message, hint = f"{host.name} has no interface {name}.", _HINTS[HOST_INTERFACE]
+            place = spot(netdevs.file)
+            folder.record.add(
+                Observation(HOST_INTERFACE, (host.name,), message, hint, place, None, port=name)
+            )
+    if any(interface.routes for interface in host.interfaces):
+        folder.skip("the routes in force", "only the files that set them are collected")
+
+
+def _interface_values(
+    wanted: Interface, netdevs: Netdevs, folder: DeviceFolder
+) -> Iterator[_Value]:
+    name, netdev = wanted.name, netdevs.by_name[wanted.name]
+    if wanted.mtu:
+        yield _Value("MTU", netdev.mtu, wanted.mtu, netdevs.place(name, "mtu"))
+    if wanted.bond:
+        yield _Value("bond", netdev.master or "none", wanted.bond, netdevs.place(name, "mtu"))
+    # A network program may hold an address back until there is a link.
+    for address in (str(ip_interface(str(each))) for each in wanted.addresses):
+        if netdev.addresses is None or not netdev.has_link:
+            folder.skip("some addresses", "their links are down, or the output is of `ip link`")
+        elif address not in netdev.addresses:
+            own = (
+                a for a in netdev.addresses if (":" in a) == (":" in address) and a[:4] != "fe80"
+            )
+            found = ", ".join(sorted(own)) or "none"
+            yield _Value("address", found, address, netdevs.place(name, "addr_info"))
+
+
+def check_qos(host: Host, nic: Nic, kernel: Kernel, folder: DeviceFolder) -> None:
+    if not (roce := nic.roce):
+        return
+    is_doca = host.setup.driver == "doca"
+    tool, read = ("mlnx_qos", _mlnx_qos_values) if is_doca else ("dcb", _dcb_values)
+    if source := folder.output(f"{tool}-{nic.netdev}", _QOS):
+        if values := list(read(source, roce)):
+            _report(iter(values), NIC_QOS, nic.netdev, folder)
+        else:
+            folder.report_garbled(source.at(), tool, _QOS)
+    if kernel.sysfs and is_doca:
+        _report(_sysfs_values(nic, roce, kernel.sysfs, folder), NIC_QOS, nic.netdev, folder)
+    unseen = "link pause, RDMA-CM settings and registers" if is_doca else "other RoCE settings"
+    folder.skip(f"the NICs' {unseen}", "they are not collected")
+
+
+def _mlnx_qos_values(source: Source, roce: NicRoce) -> Iterator[_Value]:
+    """Nothing if the output is not whole."""
+    facts = {fact.key: fact for notes in read_output(source, Reading()) for fact in notes.facts}
+    wanted: dict[str, tuple[str, object]] = {
+        "dcbx": ("DCBX mode", "os"),
+        "trust": ("trust", "dscp"),
+        "cable": ("cable length", roce.cable_length),
+        "pfc": ("PFC on priority", roce.pfc),
+    }
+    if "trust" in facts and facts["trust"].value == "dscp":
+        for dscp, priority in roce.dscp_priorities.items():
+            wanted[f"dscp {dscp}"] = f"DSCP {dscp} in priority", priority
+    # Older versions of the tool print neither of these two.
+    if wanted.keys() - {"dcbx", "cable"} <= facts.keys():
+        for key, (setting, value) in wanted.items():
+            if fact := facts.get(key):
+                yield _Value(setting, fact.value, value, known(fact.position))
+
+
+def _dcb_values(source: Source, roce: NicRoce) -> Iterator[_Value]:
+    pfc = re.search(r"^prio-pfc((?: [0-7]:o(?:n|ff)){8})", source.text, re.MULTILINE)
+    if not pfc:
+        return
+    paused = frozenset(map(int, re.findall(r"(\d):on", pfc[1])))
+    yield _Value("PFC on priority", paused, roce.pfc, spot(source.path, "^prio-pfc.*"))
+    table = "".join(re.findall(r"^dscp-prio.*", source.text, re.MULTILINE))
+    priorities, place = dict(re.findall(r"(\d+):(\d)", table)), spot(source.path, "^dscp-prio.*")
+    for dscp, priority in roce.dscp_priorities.items():
+        found = priorities.get(str(dscp), "none")
+        yield _Value(f"DSCP {dscp} in priority", found, str(priority), place)
+
+
+def _sysfs_values(nic: Nic, roce: NicRoce, sysfs: Sysfs, folder: DeviceFolder) -> Iterator[_Value]:
+    ecn = f"net/{nic.netdev}/ecn"
+    wanted = {
+        f"{ecn}/roce_np/cnp_dscp": ("CNP DSCP", roce.cnp_dscp),
+        f"{ecn}/roce_np/cnp_802p_prio": ("CNP priority", roce.cnp_priority),
+    }
+    reacts = int(roce.priority in roce.reacting_priorities)
+    for side in ("roce_np", "roce_rp"):
+        path = f"{side}/enable/{roce.priority}"
+        wanted[f"{ecn}/{path}"] = f"ecn/{path}", reacts
+    if nic.rdma:
+        wanted[f"infiniband/{nic.rdma}/tc/1/traffic_class"] = "traffic class", roce.tos
+    else:
+        folder.skip("the traffic class of some NICs", "the intent does not name their RDMA devices")
+    for path, (setting, value) in wanted.items():
+        if path in sysfs.values:
+            found = sysfs.values[path].removeprefix("Global tclass=") or "none"
+            yield _Value(setting, found, str(value), sysfs.place(path))
+        else:
+            folder.skip("the NICs' ECN and traffic class", "sysfs.txt does not have them all")
+
+
+def _report(values: Iterator[_Value], rule: Rule, port: str, folder: DeviceFolder) -> None:
+    for setting, *pair, place in (value for value in values if value.found != value.wanted):
+        found, wanted = map(_text, pair)
+        message = f"{folder.device} {port} has {setting} {found}, but the intent has {wanted}."
+        variant = found, wanted
+        folder.record.add(
+            Observation(
+                rule, (folder.device,), message, _HINTS[rule], place, setting, variant, port
+            )
+        )
+
+
+def _text(value: object) -> str:
+    return (number_ranges(value) or "none") if isinstance(value, frozenset) else str(value)[:100]

@@ -1,0 +1,94 @@
+"""Judges each planned cable: in place or not, up or down, and how fast."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.lint.rules.drift import LINK_DOWN, LINK_SLOW, UNKNOWN_PEER
+from fabricgen.quantities import format_speed
+from fabricgen.site.model import Cable
+from fabricgen.verify.miscabling import miscabling
+from fabricgen.verify.record import MOST_APART, Observation, Record
+from fabricgen.verify.wiring import Plug, Wiring, ends_of
+
+
+def check_cables(wiring: Wiring, record: Record) -> int:
+    """Returns how many cables were found in place, out of place, or down."""
+    faults, filled = miscabling(wiring)
+    for observation in faults:
+        record.add(observation)
+    down, unseen = [], 0
+    for cable in wiring.cables:
+        ends = a, b = ends_of(cable)
+        if wiring.peer_of(a) == b:
+            _check_speed(cable, wiring, record)
+        elif strange := [plug for plug in ends if plug in wiring.strangers]:
+            for plug in strange:
+                record.add(_stranger(plug, wiring))
+        elif any(plug in wiring.seen for plug in ends):
+            # The port that a stray cable has left empty is part of that cable's finding.
+            if any(plug in wiring.outages and plug not in filled for plug in ends):
+                down.append(cable)
+        elif any(plug in wiring.outages for plug in ends):
+            down += [cable] if cable not in wiring.shut else []
+        else:
+            unseen += 1
+            _check_speed(cable, wiring, record)
+            record.skip("some cables", a.device, "neither end shows what the other is")
+    for observation in _outages(down, wiring):
+        record.add(observation)
+    return len(wiring.cables) - unseen
+
+
+def _stranger(plug: Plug, wiring: Wiring) -> Observation:
+    name, place = wiring.strangers[plug]
+    expected = wiring.planned[plug]
+    message = f"{wiring.name(plug)} is cabled to {name}, but belongs on {wiring.name(expected)}."
+    hint = f"move the cable there; if that is {expected.device}, correct its name or GUID"
+    devices = plug.device, expected.device
+    return Observation(UNKNOWN_PEER, devices, message, hint, place, None, plug, plug.port)
+
+
+def _check_speed(cable: Cable, wiring: Wiring, record: Record) -> None:
+    ends = ends_of(cable)
+    if not (measured := [plug for plug in ends if plug in wiring.speeds]):
+        record.skip("the speed of some links", cable.a_device, "neither end shows it")
+        return
+    plug = min(measured, key=lambda plug: wiring.speeds[plug].megabits)
+    speed, place = wiring.speeds[plug]
+    if speed < cable.speed:
+        found, wanted = format_speed(speed), format_speed(cable.speed)
+        near, far = map(wiring.name, ends)
+        message = f"The link from {near} to {far} runs at {found}, but should at {wanted}."
+        hint = "reseat or replace the cable, and check that both transceivers are for that speed"
+        devices, kind = (cable.a_device, cable.b_device), (cable.fabric, found, wanted)
+        record.add(Observation(LINK_SLOW, devices, message, hint, place, kind, cable, cable.a_port))
+
+
+def _outages(down: list[Cable], wiring: Wiring) -> Iterator[Observation]:
+    """Links that are down on one device are put down to that device."""
+    counts = Counter((plug.device, cable.fabric) for cable in down for plug in ends_of(cable))
+    dark = {key for key, count in counts.items() if 1 < count == len(wiring.plugs[key])}
+    reported = set()
+    for cable in down:
+        keys = {plug: (plug.device, cable.fabric) for plug in ends_of(cable)}
+        near = max(keys, key=lambda plug: (keys[plug] in dark, counts[keys[plug]]))
+        # A port that is shut down or missing is why the other end has no link.
+        shown = min(
+            (plug for plug in keys if plug in wiring.outages),
+            key=lambda plug: (wiring.outages[plug].state == "has no link", plug != near),
+        )
+        state, place, hint = wiring.outages[shown]
+        key, far = keys[near], wiring.planned[near]
+        if key not in dark:
+            message = f"The link from {wiring.name(near)} to {wiring.name(far)} is down"
+            message += "." if state == "has no link" else f": {wiring.name(shown)} {state}."
+            kind = state, near.device if counts[key] > MOST_APART else near.port
+            devices = near.device, far.device
+            yield Observation(LINK_DOWN, devices, message, hint, place, kind, near, near.port)
+        elif key not in reported:
+            reported.add(key)
+            message = f"All {counts[key]} links of {near.device} on `{cable.fabric}` are down."
+            hint = "check that it is powered on, cabled and configured"
+            yield Observation(
+                LINK_DOWN, (near.device,), message, hint, place, ("all", cable.fabric)
+            )

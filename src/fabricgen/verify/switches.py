@@ -1,0 +1,119 @@
+"""A switch's running configuration against the one that the intent builds."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fabricgen.change.meaning import SECRET, meaning, secret_slots
+from fabricgen.change.model import PRESENT, Change, Effect
+from fabricgen.change.switches import switch_changes, transition
+from fabricgen.lint.rules.drift import SWITCH_CONFIG
+from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.positions import Position
+from fabricgen.read import switches
+from fabricgen.read.source import Reading
+from fabricgen.releases import Release
+from fabricgen.render.ansible.device.redaction import MASK
+from fabricgen.site.model import RELEASE, Switch
+from fabricgen.verify.folder import DeviceFolder
+from fabricgen.verify.record import Observation
+from fabricgen.wording import quoted
+
+_WHAT = "the configuration"
+_MOST_TOPICS = 10  # A switch that differs in more has missed a rollout, or is another switch.
+_HINTS = {
+    "release": "install that release, or give this switch its own with an override",
+    "platform": "correct the intent's `platform`, or replace the switch",
+}
+
+
+def check_switch(intended: Switch, folder: DeviceFolder) -> bool:
+    """Whether its configuration could be compared."""
+    running = _running(intended, folder)
+    if not running:
+        return False
+    step = transition(running, intended, old_is_read=True, new_is_read=False)
+    changes = [*switch_changes(running, step, False), *_missing_secrets(running, intended)]
+    if hidden := [change for change in changes if change.old == MASK and change.new]:
+        folder.skip("some values", "they are masked")
+        changes = [change for change in changes if change not in hidden]
+    found = [_observation(change, running, step.release) for change in changes]
+    if len({change.topic for change in changes}) > _MOST_TOPICS:
+        message = f"{intended.name} differs from the intent in {len(changes)} settings."
+        hint = f"`fabricgen diff {folder.path} INTENT` lists them, and switches.yml applies them"
+        found = [found[0]._replace(message=message, hint=hint, kind="many", variant=None, port="")]
+    for observation in found:
+        folder.record.add(observation)
+    if intended.secrets:
+        folder.skip("the secrets' values", "a switch does not show them")
+    if intended.netq:
+        folder.skip("the NetQ agent", "it is no part of the configuration")
+    return True
+
+
+def _running(intended: Switch, folder: DeviceFolder) -> Switch | None:
+    if not (source := folder.output("nv-config-show", _WHAT)):
+        return None
+    reading = Reading(intended.release)
+    if switches.recognises(source):
+        switches.read([source], reading)
+    # A line that was left out would pass for a setting that is missing.
+    if reading.report.findings or not reading.site.switches:
+        position = next((each.position for each in reading.report.findings), None)
+        folder.report_garbled(position or Position(str(source.path)), "nv config show", _WHAT)
+        return None
+    (running,) = reading.site.switches.values()
+    if "Cumulus Linux" not in source.text[:1000]:
+        folder.skip("the release", "the configuration has no header")
+    if not running.platform:
+        folder.skip("the platform", "the configuration's header names no known model")
+    return running
+
+
+def _missing_secrets(running: Switch, intended: Switch) -> Iterator[Change]:
+    shown = meaning(running, intended.release, is_read=True) if intended.secrets else {}
+    for path, value in leaves(secret_slots(intended, intended.release)):
+        if value == SECRET and get(shown, *path) is None:
+            setting, topic = " ".join(path), f"secret {path[0]} {path[-1]}"
+            change = Change(
+                intended.role, intended.name, topic, setting, None, PRESENT, Effect.HITLESS
+            )
+            yield change._replace(path=path)
+
+
+def _observation(change: Change, running: Switch, release: Release) -> Observation:
+    setting, old, new = change.setting, change.old, change.new
+    who = " ".join(filter(None, (change.device, change.port)))
+    if setting == "interface":
+        who, setting = change.device, f"interface {change.port}"
+    if old is None:
+        message = f"{who} lacks {_words(setting, new)}, which the intent has."
+    elif new is None:
+        message = f"{who} has {_words(setting, old)}, which the intent does not."
+    else:
+        message = f"{who} has {_words(setting, old)}, but the intent has {quoted(new)}."
+    if new is None:
+        hint = "unset it on the switch, or put it in the intent"
+    else:
+        hint = _HINTS.get(change.topic, "run switches.yml, or change the intent to match")
+    return Observation(
+        SWITCH_CONFIG,
+        (change.device,),
+        message,
+        hint,
+        partial(_place, running, change.path, release),
+        kind=(change.topic, old is None, new is None),
+        variant=(change.setting, old, new),
+        port=change.port or "",
+    )
+
+
+def _words(setting: str, value: str | None) -> str:
+    return quoted(f"{setting} {value}".strip(), limit=160)
+
+
+def _place(running: Switch, path: Path, release: Release) -> Position:
+    """The file's origins know a setting by its own dialect's path, and by the canonical one."""
+    if path and release.minor != running.release.minor:
+        path = next((lifted for lifted, _ in leaves(lift(nested(path, {}), release))), path)
+    return running.origins.of(path or RELEASE).position

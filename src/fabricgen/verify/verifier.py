@@ -1,0 +1,111 @@
+"""Goes through the intent's devices and subnets, and holds each against its folder."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.lint.linter import Linter
+from fabricgen.lint.policy import Policy
+from fabricgen.lint.rules.drift import GARBLED, NO_OUTPUT
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.render.output import Output
+from fabricgen.site.model import Cable, Host, Site
+from fabricgen.verify.ethernet import EthernetSurvey
+from fabricgen.verify.firmware import check_firmware
+from fabricgen.verify.folder import DeviceFolder
+from fabricgen.verify.hosts import check_interfaces, check_qos
+from fabricgen.verify.infiniband import survey_subnet
+from fabricgen.verify.installed import by_folder, check_host_files
+from fabricgen.verify.kernel import Kernel, read_kernel
+from fabricgen.verify.links import check_cables
+from fabricgen.verify.managers import check_manager
+from fabricgen.verify.record import Record
+from fabricgen.verify.switches import check_switch
+from fabricgen.verify.wiring import Plug, Wiring
+from fabricgen.wording import listed
+
+
+@dataclass(slots=True)
+class Verified:
+    findings: list[Finding]
+    skipped: list[Skipped]
+    checked: dict[str, int]
+
+
+def verify_site(
+    site: Site, outputs: Iterable[Output], root: Path, policy: Policy, in_full: bool = False
+) -> Verified:
+    """`outputs` are the site's rendered files. Raises OSError."""
+    run = _Run(site, outputs, root)
+    run.check_devices()
+    run.check_subnets()
+    linter = Linter(policy)
+    linter.meet(site)
+    findings = list(run.record.findings(linter, in_full))
+    findings.sort(key=lambda f: (list(Severity).index(f.severity), f.rule, f.position))
+    # A device that was not heard may be the one that a waiver is for.
+    if not run.record.has(NO_OUTPUT, GARBLED):
+        findings += linter.unused_waivers(of_verify=True)
+    skipped = list(run.record.skipped())
+    if strays := sorted((path.name for path in run.unclaimed.values()), key=natural_order):
+        what = f"{listed(as_ranges(strays))} in {root}"
+        skipped.append(Skipped(what, "the intent has no such device"))
+    return Verified(findings, skipped, run.checked)
+
+
+class _Run:
+    def __init__(self, site: Site, outputs: Iterable[Output], root: Path) -> None:
+        self._site, self._root, self._rendered = site, root, by_folder(outputs)
+        self.record = Record()
+        self.checked = dict.fromkeys(("switches", "hosts", "cables", "subnets"), 0)
+        paths = (path for path in root.iterdir() if not path.name.startswith("."))
+        self.unclaimed = {path.name: path for path in sorted(paths)}
+        self._heard: dict[str, DeviceFolder] = {}
+        self._host_guids: dict[int, Plug] = {}
+
+    def check_devices(self) -> None:
+        site, ethernet = self._site, EthernetSurvey(self._site)
+        # A folder that was filled by hand may have the domain in its name.
+        spellings = {name.lower().partition(".")[0]: name for name in self.unclaimed}
+        for name, device in (site.switches | site.hosts).items():
+            spelt = name if name in self.unclaimed else spellings.get(name.lower(), name)
+            folder = DeviceFolder(name, self.unclaimed.pop(spelt, self._root / name), self.record)
+            if folder.is_silent:
+                folder.report_silence(device.origins.device.position)
+                continue
+            self._heard[name], kernel = folder, read_kernel(folder)
+            ethernet.add(folder, kernel)
+            if isinstance(device, Host):
+                self._check_host(device, folder, kernel)
+            else:
+                self.checked["switches"] += check_switch(device, folder)
+        self.checked["cables"] += check_cables(ethernet.finish(), self.record)
+
+    def _check_host(self, host: Host, folder: DeviceFolder, kernel: Kernel) -> None:
+        self.checked["hosts"] += 1
+        check_host_files(host, self._rendered, folder)
+        if kernel.netdevs:
+            check_interfaces(host, kernel.netdevs, folder)
+        for nic in host.setup.nics:
+            check_qos(host, nic, kernel, folder)
+            check_firmware(nic, folder)
+        for guid, device in kernel.sysfs.port_guids().items() if kernel.sysfs else ():
+            self._host_guids[guid] = Plug(host.name, device)
+
+    def check_subnets(self) -> None:
+        cables: dict[str, list[Cable]] = defaultdict(list)
+        for cable in self._site.cables:
+            cables[cable.fabric].append(cable)
+        for name, subnet in self._site.subnets.items():
+            config, wiring = subnet.config, Wiring(cables[name])
+            managers = [self._heard[m.host] for m in config.managers if m.host in self._heard]
+            for folder in managers:
+                check_manager(config, self._rendered[f"opensm/{name}"], folder)
+            is_seen = survey_subnet(config, wiring, self._heard, self._host_guids, self.record)
+            if is_seen:
+                self.checked["cables"] += check_cables(wiring, self.record)
+            else:
+                self.record.skip("the cables", f"`{name}`", "no ibnetdiscover output shows them")
+            self.checked["subnets"] += is_seen or bool(managers)

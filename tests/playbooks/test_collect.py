@@ -1,0 +1,121 @@
+"""collect.yml, run by ansible-playbook on folders that stand for devices, and then verified."""
+
+import json
+import os
+import shutil
+
+import pytest
+import yaml
+
+from tests.support.hall import Hall
+from tests.support.machine import Machine
+from tests.support.programs import succeed
+from tests.support.testbed import Testbed, script
+from tests.support.workspace import example, run, spectrum_x
+
+pytestmark = pytest.mark.playbooks
+
+FABRIC = 'max_hosts: 2; rails_per_leaf: 1; names: {leaf: "leaf{rail}", spine: "spine{index}"}'
+KEYS = {"IB_M_KEY": "0x5ec1e7a1", "IB_SM_KEY": "0x5ec1e7b2", "IB_SA_KEY": "0x5ec1e7c3"}
+
+
+@pytest.fixture
+def bed(workspace):
+    return Testbed(workspace)
+
+
+def prints(device, tool, text):
+    device.put(f"{tool}.out", text)
+    (device.root / "bin" / tool).unlink(missing_ok=True)
+    script(device.root / "bin" / tool, f'#!/bin/sh\ncat "$DEVICE_ROOT/{tool}.out"\n')
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file: file.read_bytes() for file in files}
+
+
+@pytest.mark.parametrize("driver", ["doca", "inbox"])
+def test_a_fabric_is_read_and_left_as_it_was(bed, workspace, driver):
+    fabric = f"{FABRIC}; roce: {{congestion_control: dcqcn}}"
+    out = workspace.render(spectrum_x(fabric, "gpu[1-2]", f"driver: {driver}", count=1))
+    hall = Hall(workspace.intent, out, workspace.folder / "collected")
+    host, leaf = bed.host("gpu1"), bed.switch("leaf0", "5.16")
+    leaf.by_hand(yaml.load((out / "switches/leaf0.yaml").read_text(), yaml.CSafeLoader)[0]["set"])
+    leaf.by_hand({"system": {"snmp-server": {"readonly-community": {"hunter2": {}}}}})
+    leaf.put("sys/class/net/swp1s0/speed", "400000\n")
+    shutil.copytree(workspace.host_root("gpu", "gpu1"), host.root, dirs_exist_ok=True)
+    host.put("etc/netplan/10-wifi.yaml", "password: hunter2")
+    machine = Machine(host.root, [("eth_rail0", "roce_rail0", "0000:1a:00.0")])
+    for name in ("fabricgen-nics", "fabricgen-nic-firmware"):
+        assert machine.run(name).returncode == 0
+    for device, name in ((host, "gpu1"), (leaf, "leaf0")):
+        ports = [port for owner, port in hall.peers if owner == name]
+        prints(device, "ip", json.dumps(hall.netdevs(name, ports), indent=4))
+        prints(device, "lldpctl", json.dumps(hall.lldp(name, ports)))
+    hall.put(".collected", "")
+    hall.put("gpu2/sysfs.txt", "/sys/class/net/eth_rail0/speed:400000")
+    hall.put("spine0/sysfs.txt", "/sys/class/net/swp1s0/speed:400000")
+    before = contents(bed.devices)
+
+    played = bed.play(
+        "collect.yml", "-vvv", "--limit", "gpu*,leaf0", fabricgen_collected=str(hall.folder)
+    )
+
+    assert played.changed == set() and contents(bed.devices) == before
+    everything = played.output + "".join(map(bytes.decode, contents(hall.folder).values()))
+    assert not any(secret in everything for secret in ("hunter2", "$nvsec$", "$6$factory"))
+    assert not (hall.folder / "spine0").exists()
+    assert [file.name for file in (hall.folder / "gpu2").iterdir()] == ["errors.txt"]
+    assert [finding["message"][:34] for finding in hall.verify()] == [
+        "gpu2 gave no output: unreachable: ",
+        "spine0 gave no output: there is no",
+        "gpu1 eth_rail0 still runs with LIN",
+    ]
+    assert "QoS" not in hall.skipped and "the configuration of" not in hall.skipped
+    assert run("diff", hall.folder, workspace.intent).stdout.endswith("No changes.\n")
+    linted = json.loads(run("lint", hall.folder, "--format", "json").stdout)
+    assert [finding["rule"] for finding in linted["findings"]] == ["host-firmware-pending"]
+
+
+def test_a_managers_keys_reach_ibnetdiscover_and_nothing_else(bed, workspace):
+    out = workspace.render(example("infiniband"))
+    hall = Hall(workspace.intent, out, out / "ansible/collected")
+    hall.guids = Hall(workspace.folder / "infiniband.yaml", out, None).guids
+    manager = bed.host("sm1")
+    shutil.copytree(workspace.host_root("managers", "sm1"), manager.root, dirs_exist_ok=True)
+    (folder := manager.root / "etc/opensm").mkdir()
+    succeed(
+        out / "opensm/compute/install.sh",
+        "sm1",
+        env={**os.environ, **KEYS, "OPENSM_DIR": str(folder)},
+    )
+    manager.put(
+        "sys/class/infiniband/mlx5_0/ports/1/gids/0", "fe80:0000:0000:0000:0200:0000:0000:0711\n"
+    )
+    manager.put("dump", hall.dump())
+    script(
+        manager.root / "bin/ibnetdiscover",
+        f'#!/bin/sh\n[ "$1 $2 $3 $4 $5" = "-C mlx5_0 -P 1 -z" ] &&'
+        f' grep -qx m_key={KEYS["IB_M_KEY"]} "$6" && cat "$DEVICE_ROOT/dump"\n',
+    )
+
+    played = bed.play("collect.yml", "-vvv", "--check", "--limit", "sm1")
+
+    assert "5ec1e7" not in played.output + "".join(
+        map(bytes.decode, contents(hall.folder).values())
+    )
+    findings = hall.verify()
+    assert [finding["rule"] for finding in findings] == ["drift-no-output"] * 2
+    assert findings[0]["message"].startswith("sm1 gave no ip-addr: cannot run ip")
+    assert hall.result["checked"]["cables"] == len(workspace.cables())
+    assert "ib-" not in run("lint", hall.folder).stdout.replace("ib- rules", "")
+
+
+def test_a_folder_of_somebody_elses_files_is_not_emptied(bed, workspace):
+    workspace.render(spectrum_x(FABRIC, "gpu1", count=1))
+
+    failed = bed.fail("collect.yml", fabricgen_collected=str(workspace.folder))
+
+    assert "has files that collect did not write" in failed.output
+    assert workspace.intent.exists() and not (workspace.folder / "gpu1").exists()

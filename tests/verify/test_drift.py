@@ -1,0 +1,172 @@
+"""Switches, hosts and their output against the intent."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from fabricgen.cli.formats import FORMATS
+from fabricgen.render.ansible.device.redaction import without_secrets
+from tests.support import nv
+from tests.support.hall import Hall
+from tests.support.secrets import filled, names_in
+from tests.support.workspace import ROOT, run
+
+QOS = """DCBX mode: OS controlled
+Priority trust state: {}
+\tprio:3 dscp:31,30,29,28,27,26,25,24,
+\tprio:6 dscp:55,54,53,52,51,50,49,48,
+PFC configuration:
+\tenabled     0   0   0   1   0   0   0   0
+"""
+FIRMWARE = """Device:         0000:18:00.{}
+Configurations:          Default   Current   Next Boot
+        CNP_DSCP_P1      48        48        48
+*       CNP_DSCP_P2      48        10        10
+*       SRIOV_EN         False(0)  False(0)  True({})
+"""
+
+
+def without_switches(hall):
+    """Their configurations take most of the time."""
+    for file in hall.collect(configs=True).folder.glob("*/nv-config-show.txt"):
+        file.unlink()
+    return hall
+
+
+def test_one_change_on_every_switch_is_one_finding_at_its_line(hall):
+    for file in hall.collect(configs=True).folder.glob("*/nv-config-show.txt"):
+        hall.edit(file, "min-threshold 150000", "min-threshold 300000")
+        hall.edit(
+            file, "nv set system", "nv set system aaa user bob role nvue-admin\nnv set system"
+        )
+
+    finding = hall.only_finding("drift-switch-config")
+
+    assert finding["message"].startswith(
+        "leaf0 has `ECN minimum 300000`, but the intent has `150000`. The same on leaf1 and spine"
+    )
+    assert hall.line_of(finding).endswith("min-threshold 300000")
+    assert len(finding["devices"]) == hall.result["checked"]["switches"] > 2
+
+
+def test_secrets_leave_no_trace_and_no_drift_but_a_missing_one_does(tmp_path):
+    hall = Hall(ROOT / "intent/evpn-border.yaml", ROOT / "rendered/evpn-border", tmp_path).collect()
+    template = (hall.rendered / "secrets/border1.yaml.j2").read_text()
+    tree = yaml.load((hall.rendered / "switches/border1.yaml").read_text(), yaml.CSafeLoader)[0]
+    bare = json.dumps([tree])
+    nv.merge(tree["set"], filled(template, **dict.fromkeys(names_in(template), "$6$hunter2")))
+    nv.merge(tree["set"], {"system": {"aaa": {"tacacs": {"server": {"1": {"secret": "hunter2"}}}}}})
+    text = json.dumps(without_secrets([tree]), indent=1)
+    hall.put("border1/nv-config-show.json", text)
+
+    assert "hunter2" not in text and "nvsec" not in text
+    assert hall.verify() == []
+    assert "the secrets' values of border1" in hall.skipped
+
+    hall.put("border1/nv-config-show.json", bare)
+    assert any("198.51.100.0 password`" in finding["message"] for finding in hall.verify())
+
+
+def test_a_switch_that_missed_its_rollout_is_one_finding(hall):
+    hall.collect().put("leaf1/nv-config-show.txt", "nv set system hostname cumulus\n")
+
+    assert "leaf1 differs from the intent in" in hall.only_finding("drift-switch-config")["message"]
+
+
+def test_each_kind_of_drift_on_a_host(hall):
+    without_switches(hall)
+    hall.edit("gpu1/etc/nccl.conf", "NCCL_IB_TC=106", "# A remark.\nNCCL_IB_TC=96")
+    hall.edit("gpu1/etc/ucx/ucx.conf", "\n", "\n\n# Only a remark.\n")
+    (hall.folder / "gpu2/etc/sysctl.d/90-fabricgen.conf").rename(hall.folder / "gpu2/etc/old.conf")
+    hall.edit("gpu3/ip-addr.json", '"172.16.0.', '"172.17.0.')
+    hall.put("gpu4/mlnx_qos-eth_rail0.txt", QOS.format("dscp"))
+    hall.put("gpu4/mlnx_qos-eth_rail1.txt", QOS.format("pcp"))
+    hall.edit("gpu4/sysfs.txt", "\n", "\n/sys/class/infiniband/roce_rail1/tc/1/traffic_class:\n")
+    hall.put("gpu5/mlxconfig-eth_rail0.txt", FIRMWARE.format(0, 1))
+    hall.put("gpu5/mlxconfig-eth_rail1.txt", FIRMWARE.format(1, 0))
+
+    found = {finding["message"]: hall.line_of(finding) for finding in hall.verify()}
+
+    assert list(found) == [
+        "gpu5 eth_rail1 has CNP_DSCP_P2=10 in its firmware, but the intent has 48.",
+        "/etc/nccl.conf on gpu1 has this line, where the intent has `NCCL_IB_TC=106`.",
+        "gpu2 still has /etc/old.conf, which the intent no longer renders.",
+        "gpu2 has no /etc/sysctl.d/90-fabricgen.conf.",
+        "gpu3 eth_rail0 has address 172.17.0.4/31, but the intent has 172.16.0.4/31.",
+        "gpu4 eth_rail1 has trust pcp, but the intent has dscp.",
+        "gpu4 eth_rail1 has traffic class none, but the intent has 106.",
+        "gpu5 eth_rail0 still runs with SRIOV_EN=0, and gets 1 at its next reset.",
+    ]
+    assert {"NCCL_IB_TC=96", "Priority trust state: pcp"} <= {*found.values()}
+
+
+def test_garbled_output_is_reported_and_gives_no_other_finding(hall):
+    hall.collect()
+    for name in ("gpu1/ip-addr.json", "gpu2/lldpctl.json"):
+        hall.put(name, (hall.folder / name).read_text()[:500])
+    hall.put("gpu3/ip-addr.json", '[{"ifname": [], "flags": 1}, null]')
+    hall.put("gpu3/lldpctl.json", '{"lldp": {"interface": {"a": {"chassis": 1}}}}')
+    hall.put("gpu3/mlnx_qos-eth_rail0.txt", QOS.format("dscp")[:70])
+    hall.put("gpu3/mlxconfig-eth_rail0.txt", "-E- Failed to open the device")
+    hall.put("leaf0/nv-config-show.yaml", "- set:\n    system: {hostname: [\n")
+    (hall.folder / "gpu4/sysfs.txt").write_bytes(bytes(range(256)))
+
+    findings = hall.verify("--all")
+
+    assert [finding["rule"] for finding in findings] == ["drift-garbled-output"] * 8
+    assert "the configuration of leaf0: the output is garbled" in hall.skipped
+
+
+def test_a_failed_command_is_a_finding_only_if_the_intent_needs_it(hall):
+    hall.collect().put("gpu1/errors.txt", "dcb-eth_rail0.txt: no\nmlnx_qos-eth_rail0.txt: gone\n")
+    (hall.folder / "gpu2").rename(hall.folder / "GPU2.example.com")
+    hall.put("gpu9/sysfs.txt", "")
+
+    finding = hall.only_finding("drift-no-output")
+
+    assert (finding["message"], finding["line"]) == ("gpu1 gave no mlnx_qos-eth_rail0: gone.", 2)
+    assert f"gpu9 in {hall.folder}: the intent has no such device" in hall.skipped
+
+
+def test_waivers_severities_strict_and_ignore(hall, tmp_path):
+    for host in ("gpu1", "gpu2"):
+        hall.speeds[host, "eth_rail0"] = 100_000
+    shutil.copy(hall.intent.with_suffix(".lock"), tmp_path)
+    waivers = "[{rule: cabling-link-slow, match: gpu1, reason: x}, {rule: drift-guid, reason: y}]"
+    text = f"{hall.intent.read_text()}\nlint: {{waivers: {waivers}}}"
+    hall.collect().intent = tmp_path / "site.yaml"
+    hall.intent.write_text(text)
+
+    slow, unused = hall.verify()
+    assert (slow["devices"], hall.run.exit_code) == (["gpu2", "leaf0"], 0)
+    assert "waiver of `drift-guid` covers no finding" in unused["message"]
+    assert run("lint", "--strict", hall.intent).exit_code == 0
+
+    hall.only_finding("cabling-link-slow", "--strict", "--ignore", "intent-*")
+    assert hall.run.exit_code == 1
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_an_empty_folder_fails_in_every_format(hall, form):
+    hall.folder.mkdir()
+
+    result = run("verify", hall.intent, hall.folder, "--format", form)
+
+    assert result.exit_code == 1
+    assert "gave no output" in result.stdout and "drift-no-output" in result.stdout
+
+
+def test_lint_and_diff_read_the_folder_too(tmp_path):
+    hall = Hall(ROOT / "intent/evpn-border.yaml", ROOT / "rendered/evpn-border", tmp_path)
+    hall.collect(configs=True).edit(
+        "leaf1/nv-config-show.txt", "swp57 link mtu 9216", "swp57 link mtu 9000"
+    )
+    shutil.rmtree(tmp_path / "spine2")
+
+    linted, diffed = run("lint", tmp_path).stdout, run("diff", tmp_path, hall.intent).stdout
+
+    assert "error mtu-link-mismatch: leaf1 swp57 has MTU 9000" in linted
+    assert "MTU 9000 → 9216" in diffed and "Changes to 1 " in diffed
+    assert "Skipped spine2: " in diffed
