@@ -91,7 +91,7 @@ def payload(site: Site, fabrics: list[Fabric], findings: Sequence[Finding]) -> d
 
 def _fabric(fabric: Fabric) -> dict[str, object]:
     slots = fabric.design.zone_slots.items()
-    return {"name": fabric.name, "slots": [(name, pool.used, pool.size) for name, pool in slots]}
+    return {"name": fabric.name, "slots": [(*zone, pool.used, pool.size) for zone, pool in slots]}
 
 
 def _hosts(site: Site, fabrics: list[Fabric]) -> Iterator[_Device]:

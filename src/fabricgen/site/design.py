@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 
+Zone = tuple[str | None, str | None]  # A pod and a unit, either of which may be left out.
+
 
 class Pool(NamedTuple):
     """Something that runs out: slots, addresses or numbers."""
@@ -41,9 +43,9 @@ class FabricDesign:
     kind: str = ""  # The intent's `type`.
     is_found: bool = False
     places: dict[str, Place] = field(default_factory=dict)
-    # The host slots of a planned rail fabric: in all, and in each pod and unit by its name.
+    # The host slots of a planned rail fabric: in all, and in each pod and unit.
     slots: Pool | None = None
-    zone_slots: dict[str, Pool] = field(default_factory=dict)
+    zone_slots: dict[Zone, Pool] = field(default_factory=dict)
     full_leaf: tuple[int, int] | None = None  # Mb/s down and up, once a leaf has all its hosts.
     pools: list[Pool] = field(default_factory=list)
     nic_models: dict[str, str] = field(default_factory=dict)  # By host group.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fabricgen.catalog.switches import InfinibandPlatform
 from fabricgen.plan.rails.seating import Seat
 from fabricgen.plan.rails.shape import Shape, SwitchId
-from fabricgen.site.design import FabricDesign, Place, Pool
+from fabricgen.site.design import FabricDesign, Place, Pool, Zone
 from fabricgen.wording import counted
 
 
@@ -18,7 +18,7 @@ def rail_design(
     design = FabricDesign(
         places={name: _place(shape, switch) for switch, name in switches.items()},
         slots=Pool("Host slots", extent, len(taken), shape.slots),
-        zone_slots={pool.name: pool for pool in _zone_slots(shape, taken)},
+        zone_slots=_zone_slots(shape, taken),
         full_leaf=(len(shape.host_ports) * shape.host_speed, shape.uplinks * shape.uplink_speed),
     )
     for switch, name in switches.items():
@@ -29,16 +29,25 @@ def rail_design(
 
 
 def _place(shape: Shape, switch: SwitchId) -> Place:
-    pod = f"Pod {switch.pod}" if shape.units_per_pod and switch.role != "core" else None
-    unit = f"Unit {switch.unit}" if switch.role == "leaf" else None
-    return Place(switch.plane, pod, unit, shape.rails_of(switch))
+    pod, unit = _zone(shape, switch.unit if switch.role == "leaf" else None, switch.pod)
+    return Place(switch.plane, None if switch.role == "core" else pod, unit, shape.rails_of(switch))
 
 
-def _zone_slots(shape: Shape, taken: set[int]) -> list[Pool]:
-    size, per_pod = shape.hosts_per_unit, shape.units_per_pod
+def _zone(shape: Shape, unit: int | None, pod: int) -> Zone:
+    """Units count from 0 in each pod, as they do in the switches' names."""
+    within = None if unit is None else f"Unit {unit % (shape.units_per_pod or shape.units)}"
+    return f"Pod {pod}" if shape.units_per_pod else None, within
+
+
+def _zone_slots(shape: Shape, taken: set[int]) -> dict[Zone, Pool]:
+    size, per_pod = shape.hosts_per_unit, shape.units_per_pod or shape.units
     by_unit = Counter(slot // size for slot in taken)
-    pools = [Pool(f"Unit {unit}", "", by_unit[unit], size) for unit in sorted(by_unit)]
-    for pod, first in enumerate(range(0, shape.units, per_pod) if per_pod else ()):
+    pools = {
+        _zone(shape, unit, unit // per_pod): Pool("Host slots", "", by_unit[unit], size)
+        for unit in sorted(by_unit)
+    }
+    for pod, first in enumerate(range(0, shape.units, per_pod)):
         units = range(first, shape.units)[:per_pod]
-        pools.append(Pool(f"Pod {pod}", "", sum(by_unit[u] for u in units), len(units) * size))
+        used = sum(by_unit[unit] for unit in units)
+        pools[_zone(shape, None, pod)] = Pool("Host slots", "", used, len(units) * size)
     return pools

@@ -46,10 +46,9 @@ function byTenant(fabric) {
 
 /** Those that mean something in this fabric. */
 function colouringsOf(fabric) {
-  const hasPlanes = fabric.switches.some((each) => each.plane);
   return [
     bySwitch("Rail", fabric, (each) => railsName(each.rails)),
-    hasPlanes && bySwitch("Plane", fabric, (each) => `Plane ${each.plane}`),
+    fabric.hasPlanes && bySwitch("Plane", fabric, (each) => `Plane ${each.plane}`),
     tenantColours.size && byTenant(fabric),
   ].filter((colouring) => colouring && colouring.legend.size);
 }

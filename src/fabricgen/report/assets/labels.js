@@ -37,6 +37,7 @@ function nameForms(names) {
     (box) => (telling(box).length > 1 ? telling(box).slice(-2) : [telling(box)[0]]),
     (box) => lettersThenDigits(telling(box).at(-1)),
     (box) => lettersThenDigits(telling(box).at(-1)).slice(-1),
+    (box) => /(.{0,3}?)(.{0,3})$/.exec(telling(box).at(-1)).slice(1).filter(Boolean),
   ];
 }
 
@@ -51,32 +52,34 @@ function halves(name) {
 const tally = ({ members, tier }) => counted(members.length, tier);
 const times = ({ members }) => `×${members.length}`;
 
-/** What all of a box's devices have in common, at length and in brief. */
-function shared({ members }, isBrief) {
-  const only = (valueOf) => {
-    const values = distinct(members.map(valueOf));
-    return values.length === 1 ? values[0] : undefined;
-  };
-  const hasPlanes = fabrics.some(
-    (fabric) => fabric.name === members[0].fabric && fabric.switches.at(-1).plane,
-  );
-  const plane = hasPlanes && only((each) => `${isBrief ? "p" : "plane "}${each.plane}`);
-  const rails = only((each) => `${each.rails}`) && members[0].rails;
-  const words = [
-    only((each) => each.group),
-    only((each) => (each.group ? each.tenants.join(", ") : "")),
-    plane,
-    rails && (isBrief ? `r${rails[0]}` : railsName(rails).toLowerCase()),
+/** What all of a box's devices have in common, if they have. */
+function common({ members }, valueOf) {
+  const [value, ...others] = distinct(members.map(valueOf));
+  return others.length ? undefined : value;
+}
+
+/** A second line that says which hosts or switches these are. `terseness` is 0, 1 or 2. */
+function which(box, terseness) {
+  const [first] = box.members;
+  const hasPlanes = fabrics.some((each) => each.name === first.fabric && each.hasPlanes);
+  const plane = hasPlanes && common(box, (each) => ["plane ", "p", "p"][terseness] + each.plane);
+  const rails = common(box, (each) => `${each.rails}`) && first.rails;
+  const railWords = rails && [railsName(rails).toLowerCase(), `r${rails}`, `r${rails[0]}`];
+  const ofHosts = [
+    common(box, (each) => each.group),
+    !terseness && common(box, (each) => each.tenants.join(", ")),
   ];
-  const text = words.filter(Boolean).join(isBrief && !members[0].group ? "" : " · ");
+  const words = isSwitch(first) ? [plane, railWords?.[terseness]] : ofHosts;
+  const text = words.filter(Boolean).join([" · ", " ", ""][terseness]);
   return text ? [text] : [];
 }
 
 const FOLDED_FORMS = [
-  (box) => [tally(box), ...shared(box, false)],
-  (box) => [tally(box), ...shared(box, true)],
+  (box) => [tally(box), ...which(box, 0)],
+  (box) => [tally(box), ...which(box, 1)],
+  (box) => [times(box), ...which(box, 1)],
+  (box) => [times(box), ...which(box, 2)],
   (box) => [tally(box)],
-  (box) => [times(box), ...shared(box, true)],
   (box) => [times(box)],
   (box) => [`${box.members.length}`],
 ];

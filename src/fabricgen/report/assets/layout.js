@@ -5,7 +5,7 @@ const MARGIN = 16;
 const BOX_HEIGHT = 36;
 const ROW_PITCH = 128;
 const FRAME_PADDING = 12;
-const CAPTION_HEIGHT = 44;
+const CAPTION_HEIGHT = 50;
 
 const innerWidth = (width) => width - GUTTER - MARGIN;
 

@@ -95,11 +95,13 @@ const fabrics = data.fabrics.map(({ name, slots }) => {
     const lower = devices[cables.lower[id]];
     if (!isSwitch(lower) && !homes.has(lower)) homes.set(lower, devices[cables.upper[id]]);
   }
+  const switches = devices.filter((device) => device.fabric === name);
   return {
     name,
     cableIds,
     homes,
-    switches: devices.filter((device) => device.fabric === name),
-    slots: new Map(slots.map(([zone, used, size]) => [zone, { used, size }])),
+    switches,
+    hasPlanes: switches.some((each) => each.plane),
+    slots: slots.map(([pod, unit, used, size]) => ({ pod, unit, used, size })),
   };
 });

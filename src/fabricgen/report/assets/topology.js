@@ -46,10 +46,10 @@ class Topology {
   }
 
   toolbar() {
-    const trail = [html("b", {}, this.zone.parent ? this.zone.name : "Whole fabric")];
+    const trail = [html("b", {}, this.zone.name)];
     for (let zone = this.zone.parent; zone; zone = zone.parent) {
       const back = () => this.change({ zone });
-      trail.unshift(button(zone.parent ? zone.name : "Whole fabric", back, { class: "link" }), "›");
+      trail.unshift(button(zone.name, back, { class: "link" }), "›");
     }
     const keys = [...this.colouring.legend];
     const legend = keys

@@ -3,8 +3,9 @@
 const MOST_COLUMNS = 8;
 
 function zonesOf(fabric) {
-  const zone = (name, switches, children = []) => {
-    const made = { name, switches, children: inRuns(children), slots: fabric.slots.get(name) };
+  const slotsOf = (pod, unit) => fabric.slots.find((s) => s.pod === pod && s.unit === unit);
+  const zone = (name, switches, slots, children = []) => {
+    const made = { name, switches, slots, children: inRuns(children) };
     for (const child of made.children) child.parent = made;
     return made;
   };
@@ -18,7 +19,7 @@ function zonesOf(fabric) {
       const run = indexes.map((index) => zones[index]);
       if (run.length === 1) return run[0];
       const switches = run.flatMap((each) => each.switches);
-      return Object.assign(zone(runName(run), switches, run), { slots: totalSlots(run) });
+      return zone(runName(run), switches, totalSlots(run), run);
     });
   };
 
@@ -26,14 +27,16 @@ function zonesOf(fabric) {
     const leaves = switches.filter((each) => each.unit || each.role === "leaf");
     const groups = [...groupBy(leaves, (leaf) => leaf.unit)];
     groups.sort(([a], [b]) => !a - !b || natural(a, b));
-    return groups.map(([name, own]) => zone(name ?? "Other leaves", own));
+    return groups.map(([name, own]) => zone(name ?? "Other leaves", own, slotsOf(own[0].pod, name)));
   };
 
   const inPods = fabric.switches.filter((each) => each.pod);
   const pods = [...groupBy(inPods, (each) => each.pod)];
-  if (fabric.slots.size) pods.sort(([a], [b]) => natural(a, b));
-  const children = pods.map(([name, own]) => zone(name, own, units(own)));
-  return zone(fabric.name, fabric.switches, pods.length ? children : units(fabric.switches));
+  // Numbered pods go in order. An EVPN fabric's leaf groups stay as the intent lists them.
+  if (fabric.slots.length) pods.sort(([a], [b]) => natural(a, b));
+  const children = pods.map(([name, own]) => zone(name, own, slotsOf(name, null), units(own)));
+  const { switches } = fabric;
+  return zone("Whole fabric", switches, undefined, pods.length ? children : units(switches));
 }
 
 function runName(run) {

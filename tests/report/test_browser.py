@@ -1,0 +1,221 @@
+"""The page in headless Chromium. Every test also fails on a script error or a request."""
+
+import csv
+import re
+from collections import Counter
+
+import pytest
+
+from tests.support.browser import chromium
+from tests.support.hostile import FREE_TEXT, MARK, hostile_intent, write_hostile_site
+from tests.support.workspace import ROOT, run, spectrum_x
+
+pytestmark = pytest.mark.browser
+
+PODS = spectrum_x(
+    "planes: 2; tiers: 3; hosts_per_unit: 2; units_per_pod: 16; max_hosts: 96",
+    "gpu[01-50]",
+    count=4,
+    nic="connectx-8",
+    speed="800G",
+    rest="overrides: [{match: compute-leaf-p1-pod01-su05-r1, ports: swp33s0, mtu: 4200}]",
+)
+# Boxes that overlap or leave the drawing, and text that leaves its box.
+CLASHES = """() => [...document.querySelectorAll(".topology svg")].flatMap((picture) => {
+  const rect = (element) => element.getBoundingClientRect();
+  const boxes = [...picture.querySelectorAll(".box")];
+  const bodies = boxes.map((box) => rect(box.querySelector(".body")));
+  const isWithin = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1;
+  return boxes.filter((box, n) =>
+    !isWithin(bodies[n], rect(picture)) ||
+    [...box.querySelectorAll(":scope > text")].some((text) => !isWithin(rect(text), bodies[n])) ||
+    bodies.some((b, m) => m !== n && b.top === bodies[n].top && b.left <= bodies[n].left &&
+      b.right > bodies[n].left)
+  ).map((box) => box.ariaLabel);
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    (folder / "pods.yaml").write_text(PODS)
+
+    def page_of(name):
+        path = folder / f"{name}.html"
+        if not path.exists():
+            run(
+                "report",
+                (folder if name == "pods" else ROOT / "intent") / f"{name}.yaml",
+                "-o",
+                path,
+            )
+        return path
+
+    return page_of
+
+
+@pytest.fixture
+def visit(browser):
+    context, trouble = browser.new_context(viewport={"width": 1440, "height": 900}), []
+
+    def open_page(path):
+        page = context.new_page()
+        page.on("pageerror", trouble.append)
+        page.on("console", trouble.append)
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []
+
+
+def find(page, name):
+    page.fill("#find", name)
+    page.keyboard.press("Enter")
+
+
+def rows(page, selector):
+    return [
+        " ".join(text.split()) for text in page.locator(f"{selector} tbody tr").all_inner_texts()
+    ]
+
+
+def saved_cables(page):
+    with page.expect_download() as download:
+        page.get_by_text("Save as CSV").click()
+    return download.value.path().read_text()
+
+
+@pytest.mark.parametrize("name", ["hall", "evpn-border", "infiniband-existing", "pods"])
+def test_nothing_clashes_on_a_desk_or_a_phone(visit, pages, name):
+    page = visit(pages(name))
+    for width in (1440, 390):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.reload()
+
+        assert page.locator(".box").count() > 5
+        assert page.evaluate(CLASHES) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_drawings_and_the_list_have_the_rendered_cables(visit, pages):
+    page, text = visit(pages("hall")), (ROOT / "rendered/hall/cabling/cables.csv").read_text()
+    expected = Counter(row["fabric"] for row in csv.DictReader(text.splitlines()))
+    expected["frontend"] += 1  # The link to the outside router.
+
+    assert saved_cables(page) == text
+    for fabric, count in expected.items():
+        titles = page.locator(f"#fabric-{fabric} .bundle title").all_text_contents()
+        assert sum(int(title.split()[0]) for title in titles) == count
+
+
+def test_a_device_shows_its_ports_addresses_and_peers(visit, pages):
+    page = visit(pages("hall"))
+    page.get_by_label("spx-leaf-su00-r1", exact=True).click()
+    commands = (ROOT / "rendered/hall/switches/spx-leaf-su00-r1.nv").read_text()
+    address = re.search(r"interface swp3s1 ipv4 address (\S+)", commands)[1]
+
+    assert f"swp3s1 400G hgx03 eth_rail5 {address} blue" in rows(page, "#inspector")
+    page.locator("#inspector").get_by_text("hgx03").first.click()
+    assert "ens6f1np1 200G fe-leaf2" in " ".join(rows(page, "#inspector"))
+    page.keyboard.press("Escape")
+    assert page.locator("#inspector").is_hidden()
+
+
+def test_tenants_colour_their_hosts(visit, pages):
+    fabric = visit(pages("hall")).locator("#fabric-ib")
+    fabric.get_by_role("button", name="Tenant").click()
+
+    assert fabric.locator(".box.c7 > text").all_text_contents() == ["dgx01", "dgx02"]
+
+
+def test_a_finding_s_badge_leads_down_to_its_switch(visit, pages):
+    page = visit(pages("pods"))
+    for _ in range(3):
+        assert page.evaluate(CLASHES) == []
+        marked = page.locator(".box.leaf[data-severity=error]")
+        assert marked.count() == 1
+        marked.press("Enter")
+        if page.locator("#inspector").is_visible():
+            break
+
+    assert page.inner_text(".trail").split("\n")[:3:2] == ["Whole fabric", "Pod 1"]
+    assert page.inner_text("#inspector h2") == "compute-leaf-p1-pod01-su05-r1"
+    assert "has MTU 4200" in page.inner_text("#inspector .fault")
+
+
+def test_finding_a_host_unfolds_its_unit(visit, pages):
+    page = visit(pages("pods"))
+    find(page, "GPU50")
+
+    assert page.inner_text(".trail b") == "Unit 8"
+    assert page.get_attribute(".box.chosen", "aria-label") == "gpu50"
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("hgx01", 8 + 2),
+        ("spx host rail 3", 4),
+        ("su00-r1 swp1s0", 1),
+        ("ib SPINE", 256),
+        ("x y", 0),
+    ],
+)
+def test_the_search_needs_every_word(visit, pages, query, count):
+    page = visit(pages("hall"))
+    page.fill("#cables input", query)
+
+    assert len(saved_cables(page).splitlines()) - 1 == count
+    assert len(rows(page, "#cables")) == min(count, 20)
+
+
+def test_dark_follows_the_reader_and_paper_is_light_and_whole(visit, pages):
+    page = visit(pages("evpn-border"))
+
+    def is_dark():
+        ink = page.evaluate("getComputedStyle(document.body).color")
+        return int(re.findall(r"\d+", ink)[0]) > 128
+
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.click("#theme")
+    assert not is_dark()
+    page.click("#theme")
+    page.emulate_media(media="print")
+    assert not is_dark()
+
+
+def test_printing_lists_every_cable(visit, pages):
+    page = visit(pages("hall"))
+    count = "document.querySelectorAll('#cables tbody tr').length"
+    page.evaluate(f"addEventListener('beforeprint', () => window.printed = {count})")
+
+    assert page.pdf(page_ranges="1").startswith(b"%PDF")
+    assert (page.evaluate("printed"), page.evaluate(count)) == (606, 20)
+
+
+def test_text_stays_text(visit, tmp_path):
+    intent = hostile_intent()
+    intent["overrides"].append({"match": "leaf", "nvue": {f"</script><img src=x id={MARK}>": 1}})
+    run("report", write_hostile_site(tmp_path, intent), "-o", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    page.locator(".box.router").click()
+
+    description = FREE_TEXT["fabrics.dc.leaves.rack.peers.0.description"]
+    assert page.text_content("#inspector h2") == description
+    find(page, "leaf")
+    assert "</script><img" in page.text_content("#findings")
+    assert "</script><img" in page.text_content("#inspector .fault")
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 2
+    assert not re.search(r"(?m)(^|,)[=+@-]", saved_cables(page))
