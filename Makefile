@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(wildcard intent/*.yaml)
 
-.PHONY: demo test test-hooks playbooks lab check generate
+.PHONY: demo test test-hooks test-report picture playbooks lab check generate
 
 demo: .venv/installed
 	$(BIN)/fabricgen render intent/hall.yaml
@@ -12,6 +12,12 @@ test: .venv/installed-dev
 
 test-hooks: .venv/installed-hooks
 	$(BIN)/pytest -n auto -m hooks tests/test_hooks.py
+
+test-report: .venv/installed-report
+	$(BIN)/pytest -m report tests/report
+
+picture: .venv/installed-report
+	$(BIN)/python scripts/draw_topology.py
 
 playbooks: .venv/installed-playbooks
 	$(BIN)/pytest -n auto --dist worksteal -m playbooks tests/playbooks
@@ -47,6 +53,10 @@ $(BIN)/pip:
 
 .venv/installed-hooks: .venv/installed-dev
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[hooks]'
+	touch $@
+
+.venv/installed-report: .venv/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[report]'
 	touch $@
 
 .venv/installed-playbooks: .venv/installed-dev

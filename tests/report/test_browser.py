@@ -10,7 +10,7 @@ from tests.support.browser import chromium
 from tests.support.hostile import FREE_TEXT, MARK, hostile_intent, write_hostile_site
 from tests.support.workspace import ROOT, run, spectrum_x
 
-pytestmark = pytest.mark.browser
+pytestmark = pytest.mark.report
 
 PODS = spectrum_x(
     "planes: 2; tiers: 3; hosts_per_unit: 2; units_per_pod: 16; max_hosts: 96",

@@ -5,6 +5,8 @@ import re
 import shutil
 import sys
 
+import pytest
+
 from tests.support.programs import succeed
 from tests.support.workspace import ROOT, run, spectrum_x
 
@@ -48,6 +50,7 @@ def test_only_a_page_is_overwritten(here):
     assert run("report", "site.yaml", "-o", "old.html").exit_code == 0
 
 
+@pytest.mark.report
 def test_the_bytes_depend_on_neither_the_folder_nor_the_hash_seed(here):
     shutil.copytree(ROOT / "intent", here / "copy")
     run("report", ROOT / "intent/hall.yaml", "-o", "first.html")
