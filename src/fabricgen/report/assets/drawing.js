@@ -142,8 +142,8 @@ function drawBox(box, colours, actions) {
       svg(
         "g",
         { class: `badge ${severity}`, transform: `translate(${width - 3} 1)` },
-        svg("circle", { r: 7.5 }),
-        svg("text", { y: 3.8 }, severity === "info" ? "i" : "!"),
+        svg("circle", { r: severity === "info" ? 3.5 : 7.5 }),
+        severity !== "info" && svg("text", { y: 3.8 }, "!"),
       ),
   );
 }

@@ -41,9 +41,9 @@ function nameForms(names) {
   ];
 }
 
-/** The name on two lines, broken at the hyphen nearest its middle. */
+/** The name on two lines, broken at the hyphen or dot nearest its middle. */
 function halves(name) {
-  const breaks = [...name.matchAll(/-/g)].map((match) => match.index + 1);
+  const breaks = [...name.matchAll(/[-.]/g)].map((match) => match.index + 1);
   const offCentre = (index) => Math.abs(index - name.length / 2);
   const [best] = breaks.sort((a, b) => offCentre(a) - offCentre(b));
   return best ? [name.slice(0, best), name.slice(best)] : [name];
@@ -69,7 +69,10 @@ function which(box, terseness) {
     common(box, (each) => each.group),
     !terseness && common(box, (each) => each.tenants.join(", ")),
   ];
-  const words = isSwitch(first) ? [plane, railWords?.[terseness]] : ofHosts;
+  // A rack is named by its leaves, as in `leaf[01-02]`.
+  const rack = /^.*\[(.*)\].*$/.exec(common(box, (each) => each.unit) ?? "");
+  const ofSwitches = [plane, railWords?.[terseness], rack?.[terseness ? 1 : 0]];
+  const words = isSwitch(first) ? ofSwitches : ofHosts;
   const text = words.filter(Boolean).join([" · ", " ", ""][terseness]);
   return text ? [text] : [];
 }

@@ -2,6 +2,8 @@
 
 const TIERS = ["core", "spine", "leaf", "host"];
 const tierOf = (device) => (isSwitch(device) ? device.role : "host");
+// Each spine meets every leaf below it, and more lines than this run together.
+const MOST_MESHED_BUNDLES = 200;
 
 // The ways to fold a row, finest first: a box's least width, and what its devices have in common.
 const singly = (device) => device.id;
@@ -30,14 +32,17 @@ function sceneOf(fabric, zone, colouring, width) {
   if ([...homes.keys()].some((host) => columnOf.get(host) === elsewhere)) columns.push(elsewhere);
 
   const byTier = groupBy(members, tierOf);
-  const rows = TIERS.filter((tier) => byTier.has(tier)).map((tier) => {
+  const rows = [];
+  for (const tier of TIERS.filter((each) => byTier.has(each)).reverse()) {
     const inOrder = byTier.get(tier).sort((a, b) => {
       const [x, y] = [a, b].map((each) => homes.get(each) ?? each);
       return x.plane - y.plane || unitOrder(x, y) || a.id - b.id;
     });
     const byColumn = groupBy(inOrder, (device) => columnOf.get(device));
-    return { tier, members: inOrder, boxes: fold(tier, byColumn, homes, width) };
-  });
+    const isMeshed = FOLDS[tier] === UPPER_FOLDS && byColumn.has(undefined) && rows.length > 0;
+    const most = isMeshed ? MOST_MESHED_BUNDLES / rows[0].boxes.length : Infinity;
+    rows.unshift({ tier, members: inOrder, boxes: fold(tier, byColumn, homes, width, most) });
+  }
   return { columns, rows, bundles: bundlesOf(fabric, rows, colouring) };
 }
 
@@ -65,7 +70,7 @@ function membersOf(fabric, zone) {
 }
 
 /** The finest folding that fits the width. The coarsest has one box for each column. */
-function fold(tier, byColumn, homes, width) {
+function fold(tier, byColumn, homes, width, mostSingles) {
   const boxesBy = (keyOf) =>
     [...byColumn].flatMap(([column, own]) =>
       [...groupBy(own, (device) => keyOf(device, homes.get(device))).values()].map((members) => ({
@@ -76,7 +81,8 @@ function fold(tier, byColumn, homes, width) {
     );
   for (const [least, keyOf] of FOLDS[tier]) {
     const boxes = boxesBy(keyOf);
-    if (boxes.length * least <= width) return boxes;
+    const isLegible = keyOf !== singly || boxes.length <= mostSingles;
+    if (isLegible && boxes.length * least <= width) return boxes;
   }
   return boxesBy(() => 0);
 }

@@ -42,7 +42,12 @@ function zonesOf(fabric) {
 function runName(run) {
   const [first, last] = [run[0].name, run.at(-1).name];
   const [from, to] = [first, last].map((name) => /^(Unit|Pod) (\d+)$/.exec(name));
-  return from && to ? `${from[1]}s ${from[2]}–${to[2]}` : `${first} … ${last}`;
+  if (from && to) return `${from[1]}s ${from[2]}–${to[2]}`;
+  // Racks are named after their leaves, and so is a run of them.
+  const leaves = [run[0].switches[0].name, run.at(-1).switches.at(-1).name];
+  const [low, high] = leaves.map((name) => /^(.*?)(\d+)$/.exec(name));
+  const isRange = !run[0].children.length && low && high && low[1] === high[1];
+  return isRange ? `${low[1]}[${low[2]}-${high[2]}]` : `${first} … ${last}`;
 }
 
 function totalSlots(zones) {
