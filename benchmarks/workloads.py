@@ -1,37 +1,48 @@
 """The intents that are timed."""
 
 VRFS, VLANS_PER_VRF, HOST_PORTS, FIRST_VLAN = 4, 5, 16, 100
+_HEADING = "version: 1\nname: bench\nfabrics:\n"
 
 
 def evpn(spines: int, leaves: int) -> str:
     """As the peers': each leaf has 4 VRFs of 5 VLANs, 16 access ports and a link to each spine."""
+    return _HEADING + _fabric(0, spines, leaves) + _tenants()
+
+
+def pods(count: int) -> str:
+    """Such fabrics of 100 switches each."""
+    return _HEADING + "".join(_fabric(number, 4, 96) for number in range(count)) + _tenants()
+
+
+def _fabric(number: int, spines: int, leaves: int) -> str:
     ports = "".join(
         f"          - {{ports: swp{port + 1}, speed: 100G, access: v{FIRST_VLAN + port}}}\n"
         for port in range(HOST_PORTS)
     )
-    tenants = ""
-    for vrf in range(VRFS):
-        tenants += f"  tenant{vrf + 1}:\n    id: {vrf + 1}\n    networks:\n"
-        for vlan in range(FIRST_VLAN + vrf * VLANS_PER_VRF, FIRST_VLAN + (vrf + 1) * VLANS_PER_VRF):
-            tenants += f"      v{vlan}: {{vlan: {vlan}, subnet: 10.{vlan}.0.0/22}}\n"
+    first_asn = 4_200_000_000 + 1000 * number if number else 65000
     return f"""\
-version: 1
-name: bench
-fabrics:
-  bench:
+  pod{number}:
     type: evpn-vxlan
     release: "5.16"
-    pools: {{loopbacks: 10.0.0.0/22, asns: 65000-65512}}
-    spines: {{names: "spine[1-{spines}]", platform: SN5600, ports: swp1-64s0-3}}
+    pools: {{loopbacks: 10.0.{4 * number}.0/22, asns: {first_asn}-{first_asn + 512}}}
+    spines: {{names: "pod{number}-spine[1-{spines}]", platform: SN5600, ports: swp1-64s0-3}}
     leaves:
       all:
-        names: leaf[1-{leaves}]
+        names: pod{number}-leaf[1-{leaves}]
         platform: SN5600
         networks: all
         uplinks: {{ports: swp{HOST_PORTS + 1}-64, speed: 200G}}
         downlinks:
-{ports}tenants:
-{tenants}"""
+{ports}"""
+
+
+def _tenants() -> str:
+    text = "tenants:\n"
+    for vrf in range(VRFS):
+        text += f"  tenant{vrf + 1}:\n    id: {vrf + 1}\n    networks:\n"
+        for vlan in range(FIRST_VLAN + vrf * VLANS_PER_VRF, FIRST_VLAN + (vrf + 1) * VLANS_PER_VRF):
+            text += f"      v{vlan}: {{vlan: {vlan}, subnet: 10.{vlan}.0.0/22}}\n"
+    return text
 
 
 def spectrum_x(gpus: int, ecn_minimum: str = "150KB") -> str:

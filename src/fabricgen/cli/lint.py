@@ -6,7 +6,7 @@ import click
 
 from fabricgen.cli.failures import Unusable, paths_usable
 from fabricgen.cli.formats import FORMATS, format_option, say
-from fabricgen.cli.parameters import RELEASE
+from fabricgen.cli.parameters import RELEASE, jobs_option
 from fabricgen.files import FileSource
 from fabricgen.releases import Release
 from fabricgen.wording import listed
@@ -45,6 +45,7 @@ _SHOW_FIXES = ("text", "sarif")
 @click.option("--write-baseline", is_flag=True, help="Put every finding in the baseline.")
 @click.option("--prune-baseline", is_flag=True, help="Drop its stale entries, and add none.")
 @click.option("--fix", is_flag=True, help="Mend the findings that have one certain fix.")
+@jobs_option
 def lint(
     paths: tuple[Path, ...],
     output_format: str,

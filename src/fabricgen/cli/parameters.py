@@ -6,6 +6,7 @@ import click
 
 from fabricgen.findings import Invalid
 from fabricgen.releases import Release
+from fabricgen.workers import at_most
 
 
 class _ReleaseType(click.ParamType[Release]):
@@ -21,3 +22,18 @@ class _ReleaseType(click.ParamType[Release]):
 
 
 RELEASE = _ReleaseType()
+
+
+def _allow_jobs(context: click.Context, _: click.Parameter, jobs: int | None) -> None:
+    context.with_resource(at_most(jobs))
+
+
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    expose_value=False,
+    callback=_allow_jobs,
+    help="How many processes to use. Default: up to 4 for a large site. The result is the same.",
+)

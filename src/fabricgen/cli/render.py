@@ -7,8 +7,10 @@ import click
 
 from fabricgen.cli.failures import Unusable, paths_usable
 from fabricgen.cli.formats import Results, as_text, say
-from fabricgen.files import FileSource
-from fabricgen.wording import counted, suggest
+from fabricgen.cli.parameters import jobs_option
+from fabricgen.cli.summary import built, touched
+from fabricgen.findings import Invalid
+from fabricgen.wording import counted
 
 if TYPE_CHECKING:
     from fabricgen.render.writer import Changes
@@ -38,6 +40,7 @@ _MOST_LISTED = 20
     metavar="DIR",
     help="A folder of Jinja templates that replace built-in ones, or add files.",
 )
+@jobs_option
 def render(
     intent: Path,
     output: Path | None,
@@ -53,58 +56,36 @@ def render(
     Example:
       fabricgen render intent/spectrum-x.yaml
     """
-    from fabricgen.api import compile_intent
-    from fabricgen.plan.lock import lock_path
-    from fabricgen.project import refuse_links_out
-    from fabricgen.render.custom.run import render_with
-    from fabricgen.render.disk import turn_at
-    from fabricgen.render.lock_file import LockFile
-    from fabricgen.render.site_files import site_files
-    from fabricgen.render.writer import Folder, OutputError
+    from fabricgen.render.writer import OutputError
+    from fabricgen.rendering import prepare
 
-    with paths_usable():
-        lock = LockFile(lock_path(intent))
-        compiled = compile_intent(intent, renumber=renumber)
-    for name in (name for name in renumber if compiled.fabrics and name not in compiled.fabrics):
-        problem = f"no fabric is named `{name}`; {suggest(name, compiled.fabrics)}"
-        raise click.BadParameter(problem, param_hint="--renumber")
-    results = Results()
-    results.add(compiled)
-    custom = None
-    if templates:
-        with paths_usable():
-            site = None if compiled.has_errors else compiled.site
-            custom = render_with(templates, site, compiled.name, FileSource().around(templates))
-        results.findings += custom.findings
-        results.skipped += custom.skipped
-    say(as_text(results))
-    if results.fails() or not compiled.site:
-        say("Nothing was written.")
-        raise SystemExit(1)
-
-    root = output or Path("rendered", compiled.name)
-    outputs = custom.outputs if custom else site_files(compiled.site)
     try:
         with paths_usable():
-            refuse_links_out(root)
-            if check:
-                stale_lock = None if lock.holds(compiled.lock) else lock.path
-                raise SystemExit(_report_stale(root, Folder(root, outputs).check(), stale_lock))
-            root.mkdir(parents=True, exist_ok=True)
-            with turn_at(root, lock.path.parent):
-                folder = Folder(root, outputs)
-                folder.refuse_foreign_files()
-                # The lock goes first: files that were deployed without it could be renumbered.
-                lock_is_stale = lock.update(compiled.lock)
-                changes = folder.write()
+            prepared, results = prepare(intent, renumber, templates), Results()
+            results.add(prepared.compiled)
+            say(as_text(results))
+            if results.fails() or not prepared.compiled.site:
+                say("Nothing was written.")
+                raise SystemExit(1)
+            root, lock = prepared.folder(output), prepared.lock.path
+            changes, lock_is_stale = (prepared.check if check else prepared.write)(root)
+    except Invalid as invalid:
+        problem = f"{invalid.message}; {invalid.hint}"
+        raise click.BadParameter(problem, param_hint="--renumber") from None
     except OutputError as error:
         raise Unusable(str(error)) from None
+    if check:
+        raise SystemExit(_report_stale(root, changes, lock if lock_is_stale else None))
+    for line in built(prepared.compiled.site):
+        say(line)
     say(
         f"Rendered {root}: {counted(len(changes.written), 'file')} written,"
         f" {changes.unchanged} unchanged, {len(changes.removed)} removed."
     )
+    if changes.unchanged and (changes.written or changes.removed):
+        say(f"Changed: {touched([*changes.written, *changes.removed])}.")
     if lock_is_stale:
-        say(f"Updated {lock.path}: commit it with the intent.")
+        say(f"Updated {lock}: commit it with the intent.")
 
 
 def _report_stale(root: Path, changes: "Changes", stale_lock: Path | None) -> int:

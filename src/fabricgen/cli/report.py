@@ -50,7 +50,7 @@ def report(intent: Path, output: Path | None) -> None:
 
 
 def _write(path: Path, page: str) -> None:
-    from fabricgen.render.writer import replace_file
+    from fabricgen.render.disk import replace_file
 
     if path.exists() and not _may_replace(path):
         raise Unusable(f"{path} exists, and is not an HTML page; name another file with -o")

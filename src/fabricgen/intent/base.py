@@ -133,6 +133,8 @@ class Model(BaseModel):
     if not TYPE_CHECKING:  # With __getattr__ in sight, mypy would accept any misspelt field.
 
         def __getattr__(self, name: str) -> Any:
+            if name == "_source":  # Asked for very often, and pydantic's way there is long.
+                return self.__pydantic_private__[name]
             if name in type(self).model_fields:
                 raise AlreadyReported
             return super().__getattr__(name)

@@ -11,7 +11,7 @@ from fabricgen.lint.rule import Fault, Rule
 from fabricgen.lint.traffic import POINT_TO_POINT, Network
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
-from fabricgen.progress import tracked
+from fabricgen.workers import share_out
 from fabricgen.site.model import Site
 from fabricgen.wording import listed
 
@@ -34,8 +34,15 @@ class Linter:
         network = Network(site)
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
         rules = sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity))
-        for rule in tracked(rules, "Linting"):
-            for fault in rule.check(network) if rule.check else ():
+
+        def faults_of(rule: Rule) -> list[Fault]:
+            return list(rule.check(network)) if rule.check else []
+
+        # A family's rules share their indexes, so they stay in one process.
+        by_family = sorted(rules, key=lambda rule: rule.id)
+        found = dict(zip(by_family, share_out(faults_of, by_family, "Linting", network.is_large), strict=True))
+        for rule in rules:
+            for fault in found[rule]:
                 by_line[fault.origin.position].append((rule, fault))
         self.skipped += _skipped(network)
         return [finding for faults in by_line.values() if (finding := self._fold(faults))]
@@ -124,7 +131,7 @@ def _skipped(network: Network) -> Iterator[Skipped]:
     masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
     if network.site.is_read and (names := list(masked)):
         yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
-    outside = [stray for stray in network.sessions.strays if network.site.is_read]
+    outside = network.sessions.strays if network.site.is_read else []
     if addresses := list(dict.fromkeys(stray.peering.name for stray in outside)):
         yield Skipped(f"the BGP sessions to {listed(addresses)}", "no config here has the address")
     if lone := list(_lone_ospf_links(network)) if network.site.is_read else []:

@@ -57,16 +57,21 @@ class Sessions:
 
     def _links(self) -> Iterator[tuple[Switch, str, Switch, str]]:
         switches = self._site.switches
+        plain = {s for s in switches.values() if not (s.view.bonds or s.view.has_subinterfaces)}
         for cable in self._site.cables:
-            if (a := switches.get(cable.a_device)) and (b := switches.get(cable.b_device)):
+            a, b = switches.get(cable.a_device), switches.get(cable.b_device)
+            if a in plain and b in plain:
+                yield a, cable.a_port, b, cable.b_port
+            elif a and b:
                 near, far = a.view.logical(cable.a_port), b.view.logical(cable.b_port)
                 tagged = (*a.view.subinterfaces(near), *b.view.subinterfaces(far))
                 for tag in {"", *(name[name.index(".") :] for name in tagged)} if tagged else ("",):
                     yield a, near + tag, b, far + tag
 
     def _match_unnumbered(self) -> None:
+        unnumbered = {s: s.view.sessions.unnumbered for s in self._site.switches.values()}
         for a, near, b, far in self._links():
-            ours, theirs = a.view.sessions.unnumbered.get(near), b.view.sessions.unnumbered.get(far)
+            ours, theirs = unnumbered[a].get(near), unnumbered[b].get(far)
             if ours and theirs:
                 self._add(a, ours, b, theirs)
             elif ours and far not in b.view.routing_links:

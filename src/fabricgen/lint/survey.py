@@ -9,6 +9,8 @@ from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
 from fabricgen.lint.sessions import Sessions
+from fabricgen.workers import share_out
+from fabricgen.nvue.check import refusals
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
@@ -16,6 +18,7 @@ from fabricgen.site.model import Cable, Host, Role, Site, Switch
 from fabricgen.site.pairs import Pair, mlag_pairs
 
 _ETHERNET_MTU = 1500
+_MANY_CABLES = 15_000
 
 
 class Traits(NamedTuple):
@@ -68,6 +71,12 @@ class Survey:
         self.site = site
         self.worked_out: dict[object, object] = {}  # By the function that rules share.
         self._distinct: dict[tuple[object, ...], Traits] = {}
+        self.is_large = len(site.cables) >= _MANY_CABLES  # Enough for a second process to pay.
+        switches = list(site.switches.values())
+        if self.is_large and not site.is_read:
+            checked = share_out(lambda s: refusals(s.tree, s.release), switches, "Checking", True)
+            for switch, found in zip(switches, checked, strict=True):
+                switch.known_refusals = found
         self.views = {name: switch.view for name, switch in site.switches.items()}
         self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
         self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)

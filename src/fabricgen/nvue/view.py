@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 from fabricgen.nvue.buffer_view import BufferView
-from fabricgen.nvue.check import refusals
+from fabricgen.nvue.check import Refusal, refusals
 from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.forwarding_view import ForwardingView
 from fabricgen.nvue.gateway_view import GatewayView
@@ -91,8 +91,8 @@ class SwitchView:
 
     VXLAN_MTU_SOURCE = ("nve", "vxlan", "mtu")
 
-    def __init__(self, tree: Tree, release: Release) -> None:
-        self.refusals = refusals(tree, release)
+    def __init__(self, tree: Tree, release: Release, known: list[Refusal] | None = None) -> None:
+        self.refusals = refusals(tree, release) if known is None else known
         # What the switch would refuse has no effect, and is reported on its own.
         accepted = reduce(without, (refusal.path for refusal in self.refusals), tree)
         self._tree = lift(accepted, release)
@@ -156,6 +156,10 @@ class SwitchView:
         """The interface that carries a port's MTU, VLANs and QoS: its bond, or itself."""
         return self.bonds.get(port, port)
 
+    @property
+    def has_subinterfaces(self) -> bool:
+        return bool(self._subinterfaces)
+
     def subinterfaces(self, port: str) -> list[str]:
         return self._subinterfaces.get(port, [])
 
@@ -208,7 +212,8 @@ class SwitchView:
         return {
             name: int(mode[0])
             for name, interface in self._interfaces.items()
-            for mode in interface.get("link", {}).get("breakout", ())
+            if "link" in interface and "breakout" in interface["link"]
+            for mode in interface["link"]["breakout"]
             if mode.endswith("x")
         }
 

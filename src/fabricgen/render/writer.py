@@ -7,15 +7,17 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from fabricgen.files import MAX_FILE_BYTES
-from fabricgen.progress import tracked
 from fabricgen.render.disk import leftovers, replace_file
 from fabricgen.render.output import Output
+from fabricgen.workers import share_out
 
 MANIFEST = "manifest.json"
 _FORMAT = 1
+_MANY_FILES = 1000  # From here on, a second process saves time.
 # A part of a path that is empty, `.`, `..` or `.git`, or a character that no name of ours has.
 _UNSOUND_PATH = re.compile(r"/(\.{0,2}|(?i:\.git))/|[\0\\\ud800-\udfff]")
 
@@ -32,11 +34,17 @@ class Changes:
     removed: list[str] = field(default_factory=list)
     unchanged: int = 0
 
+    def counting(self, outputs: list[Output], differ: list[bool]) -> "Changes":
+        written = [output.path for output in compress(outputs, differ)]
+        return Changes(written, self.removed, len(outputs) - len(written))
+
 
 class Folder:
     """An output folder, and the files that are to be in it."""
 
     def __init__(self, root: Path, outputs: list[Output]) -> None:
+        self._is_large = len(outputs) >= _MANY_FILES
+        self._made: set[str] = set()  # Folders that are known to be there.
         self._root = root
         self._outputs = outputs
         self._owned = self._read_manifest()
@@ -67,7 +75,8 @@ class Folder:
     def _refuse_links(self) -> None:
         """Through a link, a path that render owns would name a file that it does not."""
         seen = {""}
-        for path in self._wanted | self._owned if self._root.exists() else ():
+        has_files = self._root.is_dir() and any(self._root.iterdir())
+        for path in self._wanted | self._owned if has_files else ():
             folder = path
             while (folder := folder.rpartition("/")[0]) not in seen:
                 seen.add(folder)
@@ -82,18 +91,18 @@ class Folder:
     def check(self) -> Changes:
         """What writing would change."""
         changes = Changes(removed=self._removable())
-        for output in tracked([*self._outputs, _manifest(self._wanted)], "Comparing"):
-            if self._holds(output, output.text().encode()):
-                changes.unchanged += 1
-            else:
-                changes.written.append(output.path)
-        return changes
+        outputs = [*self._outputs, _manifest(self._wanted)]
+        return changes.counting(outputs, share_out(self._differs, outputs, "Comparing", self._is_large))
+
+    def _differs(self, output: Output) -> bool:
+        return not self._holds(output, output.text().encode())
 
     def refuse_foreign_files(self) -> None:
         """Raise OutputError if writing would harm a file that render does not own."""
-        for output in self._outputs if self._root.exists() else ():
+        is_empty = not self._root.exists() or not any(self._root.iterdir())
+        for output in () if is_empty else (o for o in self._outputs if o.path not in self._owned):
             path = self._root / output.path
-            is_foreign = output.path not in self._owned and os.path.lexists(path)
+            is_foreign = os.path.lexists(path)
             if is_foreign and self._goes_with_stale_files(path):
                 continue
             if is_foreign and not _is_copy(path, output.text().encode()):
@@ -116,12 +125,8 @@ class Folder:
                 (self._root / parent).rmdir()
         # Claim the new files before any is there, so that a run that is cut short owns them all.
         self._write(_manifest(self._wanted))
-        for output in tracked(self._outputs, "Writing"):
-            if self._write(output):
-                changes.written.append(output.path)
-            else:
-                changes.unchanged += 1
-        return changes
+        written = share_out(self._write, self._outputs, "Writing", self._is_large)
+        return changes.counting(self._outputs, written)
 
     def _holds(self, output: Output, data: bytes) -> bool:
         """Git keeps only the executable bit of a mode, so only that is compared."""
@@ -142,7 +147,9 @@ class Folder:
             if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o044 & ~output.mode:
                 path.chmod(mode & output.mode)
             return False
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if (folder := output.path.rpartition("/")[0]) not in self._made:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._made.add(folder)
         replace_file(path, data, output.mode, staging=self._root)
         return True
 

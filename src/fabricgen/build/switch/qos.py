@@ -38,8 +38,12 @@ def add_qos(draft: Draft, resolver: RoceResolver) -> None:
     base, host_length = _Ports(roce, fabric.cables.fabric), fabric.cables.host
     kinds: dict[_Ports, None] = {}
     bonds = {bond.name: bond.members for bond in plan.bonds}
+    usual: dict[tuple[bool, bool], Tree] = {}
     for port in plan.ports:
-        settings = roce
+        settings, alike = roce, (port.peer_role == "host", port.bond is None)
+        if alike in usual and not (overrides.narrowed or port.bond):
+            draft.interfaces[port.name].update(usual[alike])
+            continue
         if overrides.narrowed:
             names = (port.bond, *bonds[port.bond]) if port.bond else (port.name,)
             settings = resolver.settings(fabric, overrides.on(*names)) or roce
@@ -50,6 +54,7 @@ def add_qos(draft: Draft, resolver: RoceResolver) -> None:
         # Profiles bind to a bond, and the watchdog to its members.
         if own := _port_qos(kind, base, binds=not port.bond, watches=True):
             draft.interfaces[port.name]["qos"] = own
+        usual[alike] = {"qos": own} if own else {}
         if port.bond and (own := _port_qos(kind, base, binds=True, watches=False)):
             draft.interfaces[port.bond]["qos"] = own
     draft.add({"qos": _switch_qos(base, tuple(kinds))})

@@ -58,7 +58,8 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
     routing = {switch: views[switch.name].routing for switch in blocks}
     speakers = (s for s in blocks if routing[s].asn and not routing[s].is_internal)
     for sharing in grouped(speakers, lambda s: (s.fabric, views[s.name].routing.asn)):
-        for late, first in latecomers(sharing, _asn_origin) if len(sharing) > 1 else ():
+        is_one_block = len({blocks[switch] for switch in sharing}) == 1
+        for late, first in () if is_one_block else latecomers(sharing, _asn_origin):
             are_peers = late.role == first.role != "leaf"
             if are_peers and (
                 blocks[late] == blocks[first] or planes.get(late.name) != planes.get(first.name)

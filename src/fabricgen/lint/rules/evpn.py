@@ -1,11 +1,11 @@
 """VNIs, VTEP addresses and Ethernet segments, which keep tenants and hosts apart."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 from fabricgen.findings import Severity
-from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule
+from fabricgen.lint.rule import Fault, grouped, latecomers, outliers, rule, shared_by_rules
 from fabricgen.lint.traffic import Network
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
@@ -55,15 +55,22 @@ def _domain(view: SwitchView, vlan: int, vni: int) -> _Domain:
     return _Domain(vlan, None, route_targets=tuple(sorted(exported)))
 
 
-def _vni_uses(network: Network) -> Iterator[_Use]:
-    for switch, view in network.switches():
-        for number, vlan, vrf, source in view.routing.vnis():
-            domain = _Domain(None, vrf) if vlan is None else _domain(view, vlan, number)
-            yield _Use(switch, number, domain, source)
+@shared_by_rules
+def _vni_uses(network: Network) -> list[_Use]:
+    return [
+        _Use(
+            switch,
+            number,
+            _Domain(None, vrf) if vlan is None else _domain(view, vlan, number),
+            source,
+        )
+        for switch, view in network.switches()
+        for number, vlan, vrf, source in view.routing.vnis()
+    ]
 
 
 def _rivals(
-    uses: Iterator[_Use], key: Callable[[_Use], Hashable] = lambda use: use.value
+    uses: Iterable[_Use], key: Callable[[_Use], Hashable] = lambda use: use.value
 ) -> Iterator[tuple[_Use, _Use]]:
     """Each use of a number for something other than what its rightful holder uses it for."""
     for alike in grouped(uses, lambda use: (use.switch.fabric, key(use))):

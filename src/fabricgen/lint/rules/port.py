@@ -93,10 +93,17 @@ def speed_unsupported(network: Network) -> Iterator[Fault]:
     """
     for traits, ports in network.ports.items():
         platform, speed = traits.platform, traits.speed
+        sound = set()
         for device, name in ports if platform and speed else ():
+            split = network.views[device].breakouts.get(name.rpartition("s")[0] or name, 1)
+            if (name, split) in sound:
+                continue
             cage, part = parse_port_name(name) or (0, None)
-            split = _split(network.views[device], cage)
-            if platform and speed and (problem := _too_fast(platform, cage, part, split, speed)):
+            if not (
+                platform and speed and (problem := _too_fast(platform, cage, part, split, speed))
+            ):
+                sound.add((name, split))
+            else:
                 end, origins = (
                     network.end(device, name, traits),
                     network.site.switches[device].origins,

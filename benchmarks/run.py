@@ -1,0 +1,164 @@
+"""Times fabricgen beside its peers, and prints the table of docs/performance.md.
+
+python benchmarks/run.py DRIVERS [--netlab] [--only PART]
+
+DRIVERS is the folder with peer_avd.py and peer_netlab.py. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import compileall
+import os
+import platform
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import workloads
+from measure import Cost, best_of, measure
+from peers import time_peer
+
+import fabricgen
+
+ROOT = Path(__file__).parents[1]
+SMALL, LARGE = 8192, 131_072
+FEW, MANY = 100, 1000
+
+
+class Row(NamedTuple):
+    workload: str
+    ours: str
+    against: str = ""
+    target: str = ""
+    is_met: bool | None = None
+
+    def __str__(self) -> str:
+        verdict = {None: "", True: ": met", False: ": **missed**"}[self.is_met]
+        return f"| {self.workload} | {self.ours} | {self.against} | {self.target}{verdict} |"
+
+
+class Bench:
+    def __init__(self, folder: Path, drivers: Path) -> None:
+        self.folder, self.drivers = folder, drivers
+        self.peer = cache(self._peer)
+
+    def _peer(self, name: str, spines: int, leaves: int) -> tuple[str, Cost]:
+        """A small run first, which fills the peer's caches."""
+        time_peer(name, self.drivers, 2, 4, self.folder / name)
+        return time_peer(name, self.drivers, spines, leaves, self.folder / name)
+
+    def run(self, *arguments: str | Path) -> Cost:
+        return measure(sys.executable, "-m", "fabricgen", *arguments, cwd=self.folder)
+
+    def render(self, intent: str) -> Cost:
+        """Into an empty folder, with no lock yet."""
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        (self.folder / "site.lock").unlink(missing_ok=True)
+        (self.folder / "site.yaml").write_text(intent)
+        return self.run("render", "site.yaml", "-o", "out")
+
+    def ports(self) -> int:
+        return 2 * ((self.folder / "out/cabling/cables.csv").read_bytes().count(b"\n") - 1)
+
+
+def _less_cpu(workload: str, ours: Cost, peer: tuple[str, Cost], times: int | None) -> Row:
+    ratio = peer[1].cpu / ours.cpu
+    against = f"{peer[0]}: {peer[1].cpu:.1f} s, {ratio:.1f} times as much"
+    target = f"{times} times" if times else ""
+    return Row(workload, f"{ours.cpu:.2f} s of CPU", against, target, times and ratio >= times)
+
+
+def evpn(bench: Bench, with_netlab: bool) -> Iterator[Row]:
+    for spines, leaves, times in ((16, 128, 20), (32, 256, 30)):
+        intent, name = workloads.evpn(spines, leaves), f"EVPN, {spines} x {leaves}: render"
+        ours = best_of(3, lambda text=intent: bench.render(text))
+        yield _less_cpu(name, ours, bench.peer("pyavd", spines, leaves), times)
+        if with_netlab and spines == 16:
+            yield _less_cpu(name, ours, bench.peer("netlab", spines, leaves), None)
+    ours = best_of(3, lambda: bench.run("lint", ROOT / "intent/hall.yaml"))
+    yield _less_cpu("`lint intent/hall.yaml`, against 2 x 4", ours, bench.peer("pyavd", 2, 4), 5)
+
+
+def _growth(workload: str, small: Cost, small_ports: int, large: Cost, ports: int) -> Row:
+    slower, larger = (
+        getattr(large, key) / ports / (getattr(small, key) / small_ports) for key in ("wall", "memory")
+    )
+    against = f"{small.wall:.1f} s and {small.memory:.0f} MB; {large.wall:.1f} s and {large.memory:.0f} MB"
+    ours = f"per port, time x {slower:.2f} and memory x {larger:.2f}"
+    return Row(workload, ours, against, "x 1.25", max(slower, larger) <= 1.25)
+
+
+def spectrum_x(bench: Bench) -> Iterator[Row]:
+    small, small_ports = bench.render(workloads.spectrum_x(SMALL)), bench.ports()
+    render, (peer, limit) = bench.render(workloads.spectrum_x(LARGE)), bench.peer("pyavd", 32, 256)
+    yield Row(
+        f"Spectrum-X, {LARGE:,} GPUs: render",
+        f"{render.wall:.1f} s, {render.memory:.0f} MB ({render.cpu:.1f} s of CPU)",
+        f"{peer} on 32 x 256: {limit.wall:.1f} s",
+        "half of that, in 2 GB",
+        render.wall < limit.wall / 2 and render.memory < 2000,
+    )
+    yield Row("Writing the same files, and nothing else", _writing_alone(bench.folder))
+    (bench.folder / "new.yaml").write_text(workloads.spectrum_x(LARGE, "300KB"))
+    shutil.copy(bench.folder / "site.lock", bench.folder / "new.lock")
+    for name, arguments in (
+        ("`lint`", ("lint", "site.yaml")),
+        ("`render --check`", ("render", "--check", "site.yaml", "-o", "out")),
+        ("`diff` after a change of one line", ("diff", "site.yaml", "new.yaml")),
+    ):
+        cost = bench.run(*arguments)
+        ours = f"{cost.wall:.1f} s, {cost.memory:.0f} MB"
+        yield Row(f"The same: {name}", ours, "", "the render's time", cost.wall <= render.wall)
+    yield _growth(f"From {SMALL:,} to {LARGE:,} GPUs", small, small_ports, render, bench.ports())
+
+
+def _writing_alone(folder: Path) -> str:
+    seconds, count, size = 0.0, 0, 0
+    for file in (path for path in (folder / "out").rglob("*") if path.is_file()):
+        data, copy = file.read_bytes(), folder / "copy" / file.relative_to(folder / "out")
+        start = time.perf_counter()
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(data)
+        seconds, count, size = seconds + time.perf_counter() - start, count + 1, size + len(data)
+    shutil.rmtree(folder / "copy")
+    return f"{seconds:.1f} s for {count:,} files of {size / 1e6:.0f} MB"
+
+
+def backups(bench: Bench) -> Iterator[Row]:
+    costs = []
+    for count in (FEW, MANY):
+        bench.render(workloads.pods(count // 100))
+        (bench.folder / "backups").mkdir()
+        for file in (bench.folder / "out/switches").glob("*.nv"):
+            file.rename(bench.folder / "backups" / file.name)
+        shutil.copy(bench.folder / "out/cabling/cables.csv", bench.folder / "backups")
+        costs += bench.run("lint", "backups"), bench.ports()
+        shutil.rmtree(bench.folder / "backups")
+    yield _growth(f"`lint`, from {FEW} to {MANY:,} existing configs", *costs)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("drivers", type=Path)
+    parser.add_argument("--netlab", action="store_true", help="time netlab too: about 5 minutes")
+    parser.add_argument("--only", choices=("evpn", "spectrum-x", "backups"))
+    options = parser.parse_args()
+    compileall.compile_dir(Path(fabricgen.__file__).parent, quiet=1)
+    print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores\n")
+    print("| Workload | fabricgen | Against | Target |\n|---|---|---|---|")
+    verdicts = []
+    with TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), options.drivers.resolve())
+        parts = {"evpn": evpn(bench, options.netlab), "spectrum-x": spectrum_x(bench), "backups": backups(bench)}
+        for row in (row for name in parts if options.only in (None, name) for row in parts[name]):
+            print(row, flush=True)
+            verdicts.append(row.is_met)
+    return int(False in verdicts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

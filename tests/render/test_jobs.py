@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from fabricgen.lint import survey
+from fabricgen.workers import at_most, share_out
+from tests.support.workspace import ROOT, example, run
+
+
+@pytest.mark.parametrize("environment", [{"PYTHONHASHSEED": "1", "LC_ALL": "C"}, {"PYTHONHASHSEED": "2", "LC_ALL": "C.UTF-8"}])
+def test_the_output_is_the_same_for_any_jobs_hash_seed_and_locale(environment):
+    jobs = str(2 * int(environment["PYTHONHASHSEED"]) - 1)
+    command = sys.executable, "-m", "fabricgen", "render", "--check", "-j", jobs, "intent/hall.yaml"
+    done = subprocess.run(command, cwd=ROOT, env={**os.environ, **environment}, capture_output=True)
+
+    assert done.stdout.endswith(b"is up to date.\n")
+
+
+def test_several_processes_write_and_find_the_same(workspace, monkeypatch):
+    monkeypatch.setattr(survey, "_MANY_CABLES", 0)
+    workspace.render(example("evpn-vxlan"), "--jobs", "3")
+    assert workspace.try_render(example("evpn-vxlan"), "--check", "--jobs", "1").exit_code == 0
+
+    faults = "overrides: [{match: leaf01, mtu: 1500}, {match: spine02, nvue: {sytem: {}}}]"
+    workspace.intent.write_text(example("evpn-vxlan") + faults)
+    alone, shared = (run("lint", workspace.intent, "--jobs", jobs).stdout for jobs in (1, 3))
+    assert (alone.count(": error "), alone) == (2, shared)
+
+
+def test_a_workers_failure_is_the_callers():
+    def work(number):
+        if number == 1:
+            raise OSError(28, "No space left on device", "a file")
+
+    with at_most(2), pytest.raises(OSError, match="No space left on device: 'a file'"):
+        share_out(work, range(4), "", True)
+    with at_most(2), pytest.raises(OSError, match="killed"):
+        share_out(lambda number: number == 1 and os._exit(9), range(4), "", True)
