@@ -85,9 +85,10 @@ def evpn(bench: Bench, with_netlab: bool) -> Iterator[Row]:
 
 def _growth(workload: str, small: Cost, small_ports: int, large: Cost, ports: int) -> Row:
     slower, larger = (
-        getattr(large, key) / ports / (getattr(small, key) / small_ports) for key in ("wall", "memory")
+        getattr(large, key) / ports / (getattr(small, key) / small_ports)
+        for key in ("wall", "memory")
     )
-    against = f"{small.wall:.1f} s and {small.memory:.0f} MB; {large.wall:.1f} s and {large.memory:.0f} MB"
+    against = "; ".join(f"{each.wall:.1f} s and {each.memory:.0f} MB" for each in (small, large))
     ours = f"per port, time x {slower:.2f} and memory x {larger:.2f}"
     return Row(workload, ours, against, "x 1.25", max(slower, larger) <= 1.25)
 
@@ -153,7 +154,11 @@ def main() -> int:
     verdicts = []
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.drivers.resolve())
-        parts = {"evpn": evpn(bench, options.netlab), "spectrum-x": spectrum_x(bench), "backups": backups(bench)}
+        parts = {
+            "evpn": evpn(bench, options.netlab),
+            "spectrum-x": spectrum_x(bench),
+            "backups": backups(bench),
+        }
         for row in (row for name in parts if options.only in (None, name) for row in parts[name]):
             print(row, flush=True)
             verdicts.append(row.is_met)

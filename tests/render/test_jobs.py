@@ -9,7 +9,10 @@ from fabricgen.workers import at_most, share_out
 from tests.support.workspace import ROOT, example, run
 
 
-@pytest.mark.parametrize("environment", [{"PYTHONHASHSEED": "1", "LC_ALL": "C"}, {"PYTHONHASHSEED": "2", "LC_ALL": "C.UTF-8"}])
+@pytest.mark.parametrize(
+    "environment",
+    [{"PYTHONHASHSEED": "1", "LC_ALL": "C"}, {"PYTHONHASHSEED": "2", "LC_ALL": "C.UTF-8"}],
+)
 def test_the_output_is_the_same_for_any_jobs_hash_seed_and_locale(environment):
     jobs = str(2 * int(environment["PYTHONHASHSEED"]) - 1)
     command = sys.executable, "-m", "fabricgen", "render", "--check", "-j", jobs, "intent/hall.yaml"

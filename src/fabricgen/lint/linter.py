@@ -11,9 +11,9 @@ from fabricgen.lint.rule import Fault, Rule
 from fabricgen.lint.traffic import POINT_TO_POINT, Network
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
-from fabricgen.workers import share_out
 from fabricgen.site.model import Site
 from fabricgen.wording import listed
+from fabricgen.workers import share_out
 
 _BY_SEVERITY = list(Severity)
 
@@ -40,7 +40,11 @@ class Linter:
 
         # A family's rules share their indexes, so they stay in one process.
         by_family = sorted(rules, key=lambda rule: rule.id)
-        found = dict(zip(by_family, share_out(faults_of, by_family, "Linting", network.is_large), strict=True))
+        found = dict(
+            zip(
+                by_family, share_out(faults_of, by_family, "Linting", network.is_large), strict=True
+            )
+        )
         for rule in rules:
             for fault in found[rule]:
                 by_line[fault.origin.position].append((rule, fault))

@@ -9,13 +9,13 @@ from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
 from fabricgen.lint.sessions import Sessions
-from fabricgen.workers import share_out
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.site.model import Cable, Host, Role, Site, Switch
 from fabricgen.site.pairs import Pair, mlag_pairs
+from fabricgen.workers import share_out
 
 _ETHERNET_MTU = 1500
 _MANY_CABLES = 15_000

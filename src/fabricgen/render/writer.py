@@ -92,7 +92,9 @@ class Folder:
         """What writing would change."""
         changes = Changes(removed=self._removable())
         outputs = [*self._outputs, _manifest(self._wanted)]
-        return changes.counting(outputs, share_out(self._differs, outputs, "Comparing", self._is_large))
+        return changes.counting(
+            outputs, share_out(self._differs, outputs, "Comparing", self._is_large)
+        )
 
     def _differs(self, output: Output) -> bool:
         return not self._holds(output, output.text().encode())
