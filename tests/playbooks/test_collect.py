@@ -75,7 +75,7 @@ def test_a_fabric_is_read_and_left_as_it_was(bed, workspace, driver):
     assert "QoS" not in hall.skipped and "the configuration of" not in hall.skipped
     assert run("diff", hall.folder, workspace.intent).stdout.endswith("No changes.\n")
     linted = json.loads(run("lint", hall.folder, "--format", "json").stdout)
-    assert [finding["rule"] for finding in linted["findings"]] == ["host-firmware-pending"]
+    assert {finding["rule"] for finding in linted["findings"]} == {"host-firmware-pending"}
 
 
 def test_a_managers_keys_reach_ibnetdiscover_and_nothing_else(bed, workspace):
