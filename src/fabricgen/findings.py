@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
+from fabricgen.lookalikes import with_lookalike_cure
 from fabricgen.positions import Position
 
 Item = TypeVar("Item")
@@ -104,7 +105,8 @@ class Report:
         return sum(finding.severity is Severity.ERROR for finding in self._findings)
 
     def add(self, finding: Finding) -> None:
-        self._findings[finding] = None
+        hint = with_lookalike_cure(finding.hint, finding.position.text)
+        self._findings[replace(finding, hint=hint)] = None
 
     def error(
         self, rule: str, message: str, hint: str, position: Position, fix: Fix | None = None

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from fabricgen.findings import Fix, Mistake, Report
+from fabricgen.lookalikes import lookalike_cure
 from fabricgen.masking import mask_document, mask_line
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
@@ -25,6 +26,7 @@ _FRACTION = re.compile(r"-?[0-9]{1,19}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _BOOLEANS = {"true": True, "false": False}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_TABS_ALONE = re.compile(r" *\t[ \t]*")
 
 # A name range or a pattern. Inside {...} or [...], YAML takes its brackets for structure.
 _BRACKETED_WORD = re.compile(r"[\w.*?/-]+(?:(?:\[[\d,:\- ]+\]|\{[\w:]+\})[\w.*?/-]*)+")
@@ -84,7 +86,10 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
             events = _parse("\n".join(repaired), file)
         except yaml.YAMLError as error:
             position = _error_position(error, file, lines)
-            if not _hide_bracketed_word(repaired, position, report):
+            if _TABS_ALONE.fullmatch(repaired[position.line - 1]):
+                repaired = ["" if _TABS_ALONE.fullmatch(line) else line for line in repaired]
+            elif not _hide_bracketed_word(repaired, position, report):
+                position = _lookalike_above(position, lines) or position
                 raise _syntax_mistake(error, position, lines[position.line - 1]) from None
         else:
             masked = mask_document(events, lines)
@@ -145,12 +150,23 @@ def _hide_bracketed_word(lines: list[str], error_at: Position, report: Report) -
     return False
 
 
+def _lookalike_above(error_at: Position, lines: list[str]) -> Position | None:
+    """A non-breaking space makes its line part of a value, and parsing fails on the next."""
+    above = range(error_at.line - 1, 0, -1)
+    number = next((n for n in above if lines[n - 1].partition("#")[0].strip(" ")), None)
+    if not number or lookalike_cure(error_at.text):
+        return None
+    line = lines[number - 1]
+    found = re.search(r"^ *\xa0|[:-]\xa0", line)
+    return found and Position(error_at.file, number, found.end(), 1, mask_line(line))
+
+
 def _syntax_mistake(error: yaml.YAMLError, position: Position, line: str) -> Mistake:
     problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
     if "\t" in line:
         hint = "indent with spaces: YAML does not allow tabs"
-    elif "\xa0" in line:
-        hint = "replace the non-breaking spaces on this line with plain ones"
+    elif cure := lookalike_cure(line):
+        hint = cure
     elif line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         hint = "resolve the merge conflict"
     elif line[position.column - 1 :].startswith("*") or " *" in line:

@@ -9,6 +9,7 @@ from fabricgen.lint.catalog import RULES
 from fabricgen.lint.policy import Policy, Waiver
 from fabricgen.lint.rule import Fault, Rule
 from fabricgen.lint.traffic import POINT_TO_POINT, Network
+from fabricgen.lookalikes import with_lookalike_cure
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
 from fabricgen.site.model import Site
@@ -76,7 +77,8 @@ class Linter:
         parts = tuple(
             Part(r.id, grade(r, f), f.message, f.hint, f.devices, f.subject) for r, f in left
         )
-        return Finding(rule.id, severity, message, first.hint, position, tuple(devices), fix, parts)
+        hint = with_lookalike_cure(first.hint, position.text)
+        return Finding(rule.id, severity, message, hint, position, tuple(devices), fix, parts)
 
     def judge_faults(self, rule: Rule, groups: Iterable[list[Fault]]) -> Iterator[Finding]:
         """A finding for each group of faults, of a rule that needs more than the site."""

@@ -17,8 +17,18 @@ _ROLES: dict[str, Role] = {role: role for role in get_args(Role)}
 
 def _heading(source: Source) -> int | None:
     """The index of the line that names the columns, which may have a title above it."""
-    words = (set(re.findall(r"\w+", line.lower())) for line in source.text[:2000].split("\n")[:5])
-    return next((index for index, own in enumerate(words) if own.issuperset(_NEEDED)), None)
+    lines = enumerate(source.text[:2000].split("\n")[:5])
+    return next((index for index, line in lines if set(_columns(line)).issuperset(_NEEDED)), None)
+
+
+def _delimiter(heading: str) -> str:
+    return max(",;\t", key=heading.count)
+
+
+def _columns(heading: str) -> list[str]:
+    """`A device` is `a_device`. A column with no name, or another, keeps its place."""
+    cells = next(csv.reader([heading], delimiter=_delimiter(heading), skipinitialspace=True), [])
+    return ["_".join(re.findall(r"\w+", cell.lower())) for cell in cells]
 
 
 def recognises(source: Source) -> bool:
@@ -27,8 +37,7 @@ def recognises(source: Source) -> bool:
 
 def links(source: Source, report: Report) -> Iterator[Link]:
     first = _heading(source) or 0
-    delimiter = max(",;\t", key=source.lines[first].count)
-    columns = re.findall(r"\w+", source.lines[first].lower())
+    delimiter, columns = _delimiter(source.lines[first]), _columns(source.lines[first])
     for number, line in enumerate(source.lines[first + 1 :], first + 2):
         position = source.at(number, 1, len(line))
         try:

@@ -16,7 +16,7 @@ from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.wording import quoted
 
-_CHANGE = re.compile(rf"^(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+(?:un)?set\s", re.MULTILINE)
+_CHANGE = re.compile(rf"^(?:{PROMPT.pattern})?[^\S\n]*+(?:sudo\s+)?nv\s+(?:un)?set\s", re.MULTILINE)
 _FILLED_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
 _CHANGES_NOTHING = re.compile(r"nv (config (?!patch|replace)|show )|(set -[a-z]+|echo|exit)\b")
 _MANY_COMMANDS = 20

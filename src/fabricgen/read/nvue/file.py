@@ -18,7 +18,7 @@ from fabricgen.read.source import Source
 from fabricgen.releases import MINORS, Release
 
 # The comment that rendered files start with, which any file may have.
-_HEADING = re.compile(r"^# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)$", re.MULTILINE)
+_HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)")
 _JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
@@ -71,7 +71,7 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
         kinds = {re.sub(r"\d+", "", " ".join(each.words)): each for each in commands}
         sample = partial(sample_settings, list(kinds.values()))
 
-    preamble, heading = preamble_of(source), _HEADING.search(source.text, 0, 1000)
+    preamble, heading = preamble_of(source), _heading_of(source)
     header = header or preamble.header
     named = release_in(header.get("version")) or preamble.release
     release = named or release_in(heading[3] if heading else "") or release
@@ -80,6 +80,11 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
     prompts = (prompt["host"] for prompt in _PROMPT_LINE.finditer(source.text))
     host = heading[1] if heading else next(filter(None, prompts), None)
     return NvueFile(source, read(known), known, release, header, model and str(model), host)
+
+
+def _heading_of(source: Source) -> re.Match[str] | None:
+    lines = (" ".join(line.split()) for line in source.text[:1000].split("\n"))
+    return next(filter(None, map(_HEADING.fullmatch, lines)), None)
 
 
 def _nearest(release: Release) -> Release:

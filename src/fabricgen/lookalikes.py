@@ -1,0 +1,24 @@
+"""Characters that word processors and web pages put in place of plain ones."""
+
+import re
+
+_CURES = {
+    "[\xa0\u2007\u202f]": "replace the non-breaking spaces on this line with plain ones",
+    "[\u2018-\u201f]": "replace the curly quotes on this line with straight ones",
+    "[\u2010-\u2015\u2212]": "replace the long dashes on this line with `-`",
+    "[\xad\u200b-\u200f\u2060\ufeff]": "remove the invisible characters from this line",
+}
+
+
+def lookalike_cure(line: str) -> str | None:
+    """What to do about any that the line has before its comment."""
+    if line.isascii():
+        return None
+    code = line.partition("#")[0]
+    return next((cure for marks, cure in _CURES.items() if re.search(marks, code)), None)
+
+
+def with_lookalike_cure(hint: str, line: str) -> str:
+    """They are hard to see, and likely to be the cause of whatever is wrong with their line."""
+    cure = lookalike_cure(line)
+    return hint if not cure or hint.startswith(cure) else f"{cure}; otherwise, {hint}"

@@ -1,0 +1,111 @@
+"""Input as people save it gives the clean file's result, or a message that names the cause."""
+
+import re
+
+import pytest
+
+from fabricgen.api import compile_intent
+from tests.support.configs import lint_one, lint_texts
+from tests.support.workspace import edited
+
+INTENT = """\
+version: 1
+name: lab
+
+hosts:
+  gpu:
+    names: gpu[1-2]
+    rails: {count: 1, nic: connectx-7, speed: 400G}
+fabrics:
+  ib:
+    type: infiniband
+    platform: "QM9700"
+    hosts: gpu
+    guids: all guids.csv
+    adaptive_routing: false
+    subnet_manager: {hosts: gpu1}
+tenants: {red: {id: 1, hosts: gpu}}
+"""
+GUIDS = "device,rail,guid\ngpu1,0,0xa088c20300000001\ngpu2,0,0xa088c20300000002\n"
+NBSP = "\xa0"
+CURLY = "\u201c{}\u201d"
+
+
+def compiled(folder, intent, guids=GUIDS):
+    (folder := folder / "my site").mkdir(exist_ok=True)
+    for name, data in (("site.yaml", intent), ("all guids.csv", guids)):
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return compile_intent(folder / "site.yaml")
+
+
+def meaning(result):
+    return result.lock, result.site.cables, result.site.subnets["ib"].config
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", " \t\n"),
+        lambda text: text.replace("\n", "\t\n"),
+        lambda text: f"---\n{text}".replace(": ", ":\t"),
+        lambda text: text.replace("400G", "400g").replace("false", "no"),
+        lambda text: text.replace("400G", "400Gbps"),
+        lambda text: text.replace("{hosts: gpu1}", "&a {hosts: gpu1}").replace(
+            "{id", "{<<: *a, id"
+        ),
+    ],
+)
+def test_an_intent_and_its_guids_mean_the_same(tmp_path, save):
+    assert meaning(compiled(tmp_path, save(INTENT), save(GUIDS))) == meaning(
+        compiled(tmp_path, INTENT)
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("name: lab", f"name:{NBSP}lab", 2, "non-breaking"),
+        ("    type", f"   {NBSP}type", 10, "non-breaking"),
+        ("1, nic", f"1,{NBSP}nic", 7, "non-breaking"),
+        ('"QM9700"', CURLY.format("QM9700"), 11, "curly quotes"),
+        ("1-2", "1\u20132", 6, "long dashes"),
+        ("name: lab", "name: lab\u200b", 2, "invisible"),
+        ("    names", "\tnames", 6, "tabs"),
+    ],
+)
+def test_a_character_that_is_hard_to_see_is_named(tmp_path, old, new, line, cause):
+    findings = compiled(tmp_path, edited(INTENT, old, new)).findings
+
+    assert line in [each.position.line for each in findings if cause in each.hint], findings
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_another_encoding_is_named(tmp_path, codec):
+    for files in ((INTENT.encode(codec), GUIDS), (INTENT, GUIDS.encode(codec))):
+        assert compiled(tmp_path, *files).findings[0].hint == "save it as UTF-8"
+
+
+@pytest.mark.parametrize(
+    "value", ["link mtu " + CURLY.format(9000), "description " + CURLY.format("a b")]
+)
+def test_curly_quotes_in_a_command_are_named(value):
+    (finding,) = lint_one(f"nv set system hostname a\nnv set interface swp1 {value}").findings
+
+    assert "curly quotes" in finding.hint
+
+
+@pytest.mark.parametrize(("old", "new"), [("$", " "), (" ", "\t"), (" ", NBSP)])
+def test_blanks_do_not_hide_a_headings_release_and_model(old, new):
+    heading = re.sub(old, new, "# leaf1: SN5600, Cumulus Linux 5.11")
+    switch = lint_one(f"{heading}\nnv set system hostname leaf1").site.switches["leaf1"]
+
+    assert (str(switch.release), switch.platform.name) == ("5.11", "SN5600")
+
+
+def test_a_cable_lists_columns_may_be_in_words_and_among_others():
+    text = ",Rack and row,A device,A port,B device,B port\n1,r 1,leaf1,swp1,spine1,swp2\n"
+    (cable,) = lint_texts({"cables.csv": text}).site.cables
+
+    assert {cable.a_port, cable.b_port} == {"swp1", "swp2"}
