@@ -16,7 +16,7 @@ def main() -> None:
         report = Path(folder, "hall.html")
         command = "-m", "fabricgen", "report", ROOT / "intent/hall.yaml", "-o", report
         subprocess.run([sys.executable, *command], check=True)
-        page = browser.new_page(viewport={"width": 930, "height": 900}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1080, "height": 900})
         page.goto(report.as_uri())
         page.locator("#fabric-spx > .card").screenshot(path=ROOT / "docs/topology.png")
 
