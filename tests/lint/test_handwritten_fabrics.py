@@ -146,3 +146,50 @@ def test_a_password_in_a_url_is_masked(text):
 
     assert "ops:*******@" in finding.position.text
     assert "hunter2" not in finding.message + finding.hint
+
+
+def test_racks_may_reuse_the_addresses_that_only_they_see():
+    vtep = "nve vxlan state enabled; interface vlan10 ipv4 address 10.1.10.{}/24"
+    link = "interface peerlink.4094 ipv4 address 169.254.1.{}/30"
+    racks = pair("a", 1, vtep, link) | pair("b", 2, vtep, link)
+
+    def rules(switches):
+        return {finding.rule for finding in lint(**switches)[0].findings}
+
+    assert rules(racks) == set()
+    assert rules(slipped(racks, "a1", "10.1.10.2", "10.1.10.1")) == {"ip-duplicate"}
+    racks["a1"] += "; evpn route-advertise svi-ip enabled"
+    assert rules(racks) == {"ip-duplicate"}
+
+
+def test_leaves_may_share_an_asn_that_the_spines_replace():
+    switches = slipped(numbered("", 1), "leaf2", "65002", "65001")
+    replace = f"; {BGP} peer-group down address-family ipv4-unicast aspath replace-peer-as enabled"
+
+    expect("error bgp-duplicate-asn", **switches)
+    expect(None, **{name: text + replace * ("spine" in name) for name, text in switches.items()})
+
+
+def test_a_link_to_a_provider_is_no_part_of_the_underlay():
+    switches = {n: text.replace("external", "65000") for n, text in numbered("", 1).items()}
+    switches |= {name: text for name, text in numbered("", 1).items() if "spine" in name}
+    switches["leaf1"] += (
+        "; interface swp30 link mtu 1500; interface swp30 ipv4 address 198.51.100.1/31"
+        f"; {BGP} neighbor 198.51.100.0 remote-as 64500"
+    )
+
+    expect(None, **switches)
+
+
+def test_the_odd_mtu_is_found_where_each_leaf_has_its_own_vlan():
+    leaves = {f"leaf{n}": f"interface swp1 bridge domain br_default access 1{n}" for n in (1, 2, 3)}
+    leaves["leaf2"] += "; !interface swp1 link mtu 1500"
+
+    expect("warning mtu-odd-switch", **leaves)
+
+
+def test_the_ends_of_a_peer_link_are_compared_without_cabling():
+    leaves = pair("a", 1) | pair("b", 2)
+    leaves["a2"] += "; !interface peerlink link mtu 1500"
+
+    expect("warning mlag-bond-mismatch", **leaves)

@@ -10,6 +10,7 @@ from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
 from fabricgen.lint.sessions import Sessions
 from fabricgen.nvue.check import refusals
+from fabricgen.nvue.session_view import EVPN
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
@@ -147,12 +148,14 @@ class Survey:
             ports[traits] += ends
         for device, port in (pair for pairs in ports.values() for pair in pairs):
             cabled[device].add(port)
+        asns = {view.routing.asn for view in self.views.values()}
         for switch, view in self.switches():
             known = cabled[switch.name]
+            outside = _outside_links(view, asns) if self.site.is_read else ()
             for name in view.interfaces:
                 is_other = name in known or view.breakouts.get(name, 1) > 1
                 if not is_other and parse_port_name(name) and (settings := view.port(name)).up:
-                    peer = _likely_peer(switch, name)
+                    peer = None if name in outside else _likely_peer(switch, name)
                     traits = Traits(
                         switch.fabric, switch.role, peer, None, switch.platform, *settings, False
                     )
@@ -176,6 +179,25 @@ class Survey:
         for a, b in self.links_where(lambda x, y: x.qos and y.qos and test(x.qos, y.qos)):
             if a.traits.qos and b.traits.qos:
                 yield a, a.traits.qos, b, b.traits.qos
+
+
+def _outside_links(view: SwitchView, asns: set[int | None]) -> set[str]:
+    """The routed ports that lead out of the fabric, as to a provider.
+
+    Their sessions lack the EVPN that the switch has on other ports, or are with an AS that no
+    switch here has, where its other sessions are not.
+    """
+    peerings = view.sessions.peerings
+    has_evpn = any(EVPN in peering.terms.families for peering in view.sessions.unnumbered.values())
+    has_own = any(peering.terms.remote_as in asns for peering in peerings)
+    found = set()
+    for peering in peerings:
+        asn = peering.terms.remote_as
+        is_foreign = has_own and isinstance(asn, int) and asn not in asns
+        if is_foreign or (has_evpn and EVPN not in peering.terms.families):
+            near = (own for own in view.addresses if own.prefix.holds(peering.address or 0))
+            found.update([own.interface for own in near] if peering.address else [peering.name])
+    return found
 
 
 def _likely_peer(switch: Switch, port: str) -> Role | None:

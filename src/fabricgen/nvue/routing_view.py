@@ -108,6 +108,19 @@ class RoutingView:
         return any("address-family" in peer and get(peer, *path) == "enabled" for peer in peers)
 
     @property
+    def replaces_peer_asn(self) -> bool:
+        """Whether it hides a peer's ASN in the routes that it sends that peer."""
+        found = leaves(subtree(self._tree, *_DEFAULT_BGP))
+        return any(
+            path[-1:] == ("replace-peer-as",) and value == "enabled" for path, value in found
+        )
+
+    @property
+    def advertises_svis(self) -> bool:
+        found = leaves(subtree(self._tree, "evpn"))
+        return any(path[-1:] == ("svi-ip",) and value == "enabled" for path, value in found)
+
+    @property
     def is_vtep(self) -> bool:
         vxlan = subtree(self._tree, "nve", "vxlan")
         return bool(vxlan) and vxlan.get("state") != "disabled"

@@ -62,3 +62,17 @@ evpn-vni-idle:
     nv set router bgp autonomous-system 65101
     nv set bridge domain br_default vlan 10 vni 10010
     nv set evpn state enabled
+
+bgp-port-not-routed:
+  source: BGP Unnumbered, in the Cumulus Linux guide, peers over a routed port's link-local address.
+  file: leaf1.nv
+  fails: |
+    nv set system hostname leaf1
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp neighbor swp51 remote-as external
+    nv set interface swp1-51 bridge domain br_default  # <-
+  passes: |
+    nv set system hostname leaf1
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp neighbor swp51 remote-as external
+    nv set interface swp1-48 bridge domain br_default

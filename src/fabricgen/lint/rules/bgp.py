@@ -56,6 +56,8 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
     planes = {cable.b_device: cable.plane for cable in network.site.cables}
     pairs = redundant_sets(network.site) if network.site.is_read else []
     routing = {switch: views[switch.name].routing for switch in blocks}
+    upper = (s for s in blocks if network.site.is_read and s.role != "leaf")
+    hiding = {switch.fabric for switch in upper if routing[switch].replaces_peer_asn}
     speakers = (s for s in blocks if routing[s].asn and not routing[s].is_internal)
     for sharing in grouped(speakers, lambda s: (s.fabric, views[s.name].routing.asn)):
         is_one_block = len({blocks[switch] for switch in sharing}) == 1
@@ -76,6 +78,8 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
             ):
                 continue
             if network.site.is_read and _are_one_to_bgp(late, first, pairs):
+                continue
+            if late.role == first.role == "leaf" and late.fabric in hiding:
                 continue
             message = (
                 f"{late.name} has ASN {views[late.name].routing.asn}, and so has {first.name}."

@@ -1,6 +1,6 @@
 """Addresses and subnets that collide. Each VRF of each fabric is a space of its own."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, combinations, product
 from typing import NamedTuple
 
@@ -11,6 +11,9 @@ from fabricgen.lint.traffic import POINT_TO_POINT, Landing, Network
 from fabricgen.positions import Origin
 from fabricgen.site.model import Host, Switch
 from fabricgen.site.origins import Path
+from fabricgen.site.pairs import redundant_sets
+
+_LINK_LOCAL = Prefix.parse("169.254.0.0/16")
 
 
 class _Holder(NamedTuple):
@@ -73,14 +76,39 @@ def _is_shared(*pair: _Holder) -> bool:
     )
 
 
+def _is_local(holder: _Holder) -> bool:
+    """Whether an existing switch's address is known to its own rack alone."""
+    if not isinstance(holder.device, Switch) or holder.anycast:
+        return False
+    view = holder.device.view
+    if holder.interface.startswith("peerlink."):
+        return _LINK_LOCAL.holds(holder.prefix.address)
+    return bool(holder.segment) and view.routing.is_vtep and not view.routing.advertises_svis
+
+
+def _without_reuse(rivals: list[_Holder], racks: dict[object, Hashable]) -> Iterable[list[_Holder]]:
+    if not all(map(_is_local, rivals)):
+        return [rivals]
+    return grouped(rivals, lambda holder: racks.get(holder.device, holder.device))
+
+
 @rule("ip-duplicate", Severity.ERROR)
 def duplicate(network: Network) -> Iterator[Fault]:
     """Two devices have one address in one VRF.
 
     Traffic for either goes to whichever answered last. Anycast gateways are meant to share one.
+    In existing configs, racks may reuse the link-local addresses of a peer link, and those of a
+    VTEP's VLAN interfaces unless `svi-ip` advertises them.
     """
+    is_read = network.site.is_read
+    racks: dict[object, Hashable] = {
+        leaf: rack for rack in (redundant_sets(network.site) if is_read else ()) for leaf in rack
+    }
     for group in _sharing_an_address(network):
-        for rivals in grouped(group, lambda holder: holder.fabric):
+        by_fabric = grouped(group, lambda holder: holder.fabric)
+        if is_read:
+            by_fabric = [rack for each in by_fabric for rack in _without_reuse(each, racks)]
+        for rivals in by_fabric:
             if all(holder.anycast for holder in rivals):
                 continue
             for late, first in latecomers(rivals, _Holder.origin):

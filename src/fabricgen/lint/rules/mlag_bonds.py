@@ -76,6 +76,11 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
         for ours, theirs in _twins(pair)
         for fact in (_id, _vlans, _mtu)
     ]
+    compared += [
+        (_mtu(a, "peerlink"), _mtu(b, "peerlink"), True)
+        for a, b in network.mlag_pairs
+        if a.view.has_interface("peerlink") and b.view.has_interface("peerlink")
+    ]
     counts = Counter((half.bond, half.words) for a, b, _ in compared for half in (a, b))
 
     def oddness(half: _Fact) -> tuple[float, ...]:

@@ -54,6 +54,10 @@ def _mtu_groups(network: Network) -> Iterator[list[tuple[Switch, str]]]:
             groups[switch.fabric, frozenset(vlans)].append((switch, name))
         elif name in view.prefixes and name not in view.routing_links:
             groups[switch.fabric, view.vrf(name)].append((switch, name))
+    # Where each leaf has VLANs of its own, the like of a port is the one of its name.
+    for key in [key for key, group in groups.items() if len({s for s, _ in group}) == 1]:
+        for switch, name in groups.pop(key):
+            groups[switch.fabric, switch.role, name].append((switch, name))
     for switch, view in network.switches():
         for vlan, svi in view.svis.items() if switch.fabric not in hosted else ():
             groups[switch.fabric, view.vrf(svi), vlan].append((switch, svi))

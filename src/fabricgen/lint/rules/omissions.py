@@ -12,6 +12,7 @@ from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.view import SwitchView
 from fabricgen.site.model import Switch
+from fabricgen.site.origins import Path
 
 
 def _whole_configs(network: Network) -> Iterator[tuple[Switch, SwitchView]]:
@@ -47,6 +48,34 @@ def no_asn(network: Network) -> Iterator[Fault]:
             message = f"{switch.name} has BGP neighbors, and no ASN."
             hint = "set `router bgp autonomous-system`"
             yield from fault_of_omission(switch, message, hint, *RoutingView.ASN_SOURCES[::-1])
+
+
+@rule("bgp-port-not-routed", Severity.ERROR)
+def port_not_routed(network: Network) -> Iterator[Fault]:
+    """An unnumbered neighbor's port is in a bridge, a bond or another VRF.
+
+    The session never comes up.
+    """
+    for switch, view in _whole_configs(network):
+        bridged = set(view.bridge_ports)
+        for name, peering in view.sessions.unnumbered.items():
+            port = view.interface_source(name)
+            source: Path
+            if name in bridged:
+                place, source = "a bridge", (*port, "bridge")
+            elif bond := view.bonds.get(name):
+                place, source = bond, (*view.interface_source(bond), "bond", "member", name)
+            elif view.vrf(name) != peering.vrf and view.has_interface(name):
+                place, source = f"the VRF {view.vrf(name)}", (*port, "vrf")
+            else:
+                continue
+            if peering.terms.is_on:
+                message = (
+                    f"{switch.name} {name} is in {place}, and has a BGP neighbor in the VRF"
+                    f" {peering.vrf}."
+                )
+                hint = "make it a routed port of that VRF, or remove the neighbor"
+                yield from fault_of_omission(switch, message, hint, source)
 
 
 @rule("mlag-no-peer-link", Severity.ERROR)

@@ -125,9 +125,12 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
             hop,
             [*classification(hop, flow.dscp), hop.origin(Setting.PFC)],
             f"{sender_of(flow)} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
-            f" {qos.priority_of(flow.dscp)}, and it has {_paused(qos)}.",
+            f" {qos.priority_of(flow.dscp)}, and that port has {_paused(qos)}.",
             "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
         )
+        if fault.origin is not flow.origin:
+            cure = f"give DSCP {flow.dscp} a priority with PFC here, as the other hops do"
+            fault = fault._replace(hint=undo(fault.origin, cure))
         meant = (dscp for dscp in ROCE_DSCPS if dscp >> 2 == flow.dscp and qos.pauses(dscp))
         fixes = (as_tos(dscp, flow.origin) for dscp in meant if fault.origin is flow.origin)
         yield fault._replace(fix=next(filter(None, fixes), None))
