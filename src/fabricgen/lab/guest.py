@@ -1,6 +1,7 @@
 """A Debian tree with user-mode Linux and FRR, for fabrics that the running kernel cannot carry."""
 
 import os
+import platform
 import shlex
 import shutil
 import signal
@@ -55,6 +56,8 @@ class Guest:
             return
         if self.folder.exists() and any(self.folder.iterdir()):
             raise Missing(f"{self.folder} holds something else: give --guest an empty folder")
+        if platform.machine() != "x86_64":
+            raise Missing("the guest exists for x86-64 only: use a kernel with VRFs, and FRR 10")
         require({"mmdebstrap": "mmdebstrap", "tar": "tar"})
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder.parent) as scratch:
@@ -112,11 +115,14 @@ def _configured_mirror() -> str | None:
     """Where this machine gets Debian from. Without one, mmdebstrap has its own default."""
     query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
     answer = subprocess.run(query, capture_output=True, text=True, check=False).stdout.split()
-    return answer[0] if answer else None
+    return next((uri for uri in answer if uri.startswith("http")), None)
 
 
 def _succeed(*command: str | Path) -> None:
-    if subprocess.run(
-        command, env={**os.environ, **environment()}, stdout=2, check=False
-    ).returncode:
-        raise Missing(f"the guest could not be set up, since {command[0]} failed")
+    with subprocess.Popen(command, env={**os.environ, **environment()}, stdout=2) as process:
+        try:
+            if process.wait():
+                raise Missing(f"the guest could not be set up, since {command[0]} failed")
+        finally:
+            process.terminate()  # Lets mmdebstrap tidy up after an interrupt.
+            process.wait()

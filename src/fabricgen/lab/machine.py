@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _GRACE = 10  # Seconds.
+_USUAL_NEIGHBOR_LIMIT = 1024
 
 
 class Missing(Exception):
@@ -51,6 +52,12 @@ def refusal(ip_lines: Sequence[str]) -> str | None:
         check=False,
     )
     return done.stderr.strip().partition("\n")[0] or "failed" if done.returncode else None
+
+
+def neighbor_limit() -> int:
+    """How many neighbors the kernel keeps, for all its namespaces and the machine together."""
+    limits = Path("/proc/sys/net").glob("ipv?/neigh/default/gc_thresh3")
+    return min((int(file.read_text()) for file in limits), default=_USUAL_NEIGHBOR_LIMIT)
 
 
 def free_memory() -> int:

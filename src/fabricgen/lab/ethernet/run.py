@@ -28,8 +28,8 @@ from fabricgen.wording import listed
 _RIG = ["-B", "-E", "-S", "-m", "fabricgen.lab.rig"]
 _RIG_SOURCES = ("addresses.py", "wording.py", "lab/rig/*.py")
 _MIB_PER_SWITCH = 60
-# The guest has one slow CPU. On the running kernel, the neighbor tables are the whole machine's.
-_GUEST_ROOM, _MOST_CABLES = Room(switches=10, cables=64), 400
+_GUEST_ROOM = Room(switches=10, cables=64)  # It has one slow CPU.
+_MOST_CABLES = 400
 _SWITCHES_PER_CORE = 12
 # FRR 8.4 sees no VNI on a single VXLAN device, and loses its router MACs with a spine.
 _OLDEST_FOR_OVERLAYS = 10
@@ -62,9 +62,7 @@ class EthernetLab:
         def within(room: Room) -> Design:
             return design(whole, slice_of(whole, options.room(room)), shipped)
 
-        cores = len(os.sched_getaffinity(0))
-        switches = min(cores * _SWITCHES_PER_CORE, machine.free_memory() // _MIB_PER_SWITCH)
-        native = within(Room(switches, _MOST_CABLES))
+        native = within(_native_room())
         guest = Guest(options.guest)
         if not (obstacle := _obstacle(native.job, guest.is_ready)):
             return cls(native, options, f"in network namespaces, on FRR {_frr_version()}")
@@ -87,6 +85,13 @@ class EthernetLab:
         ) as process:
             yield from _follow(process, work / OUTCOMES_FILE, log, self.options.patience)
         yield from after
+
+
+def _native_room() -> Room:
+    cores = len(os.sched_getaffinity(0))
+    switches = min(cores * _SWITCHES_PER_CORE, machine.free_memory() // _MIB_PER_SWITCH)
+    # A cable has two neighbors, and half of the table is left to the machine.
+    return Room(switches, min(_MOST_CABLES, machine.neighbor_limit() // 4))
 
 
 def _frr_version() -> str:
