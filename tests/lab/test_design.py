@@ -83,9 +83,7 @@ def test_a_loss_that_has_no_spare_is_skipped(workspace):
 def test_a_slice_keeps_the_border_and_the_stand_ins_follow_its_filters(workspace):
     job = designed(workspace, example("evpn-border")).job
 
-    routes = {
-        (str(each.prefix), each.is_wanted) for each in job.presences if each.node == "border1"
-    }
+    routes = {(each.prefix, each.is_wanted) for each in job.presences if each.node == "border1"}
     assert {("172.16.0.0/12", True), ("10.99.0.0/16", True), ("198.19.255.0/24", False)} < routes
     targets = {pair.target for pair in job.traffic["and the routers outside"]}
     far = {format_address(each.address) for each in targets if "border" in each.nodes[0]}
@@ -114,6 +112,7 @@ def test_only_live_next_hops_of_the_longest_match_count():
     found = [best_route(routes, Prefix.parse(each).address) for each in addresses]
 
     assert [each and set(each.ports) for each in found] == [{"swp1"}, set(), None, {"swp9"}]
+    assert (routes[0].leads_to("::/0"), routes[0].leads_to("0.0.0.0/0")) == (True, False)
 
 
 def test_a_check_waits_for_as_long_as_its_problems_get_fewer(monkeypatch):

@@ -116,9 +116,7 @@ class Outside:
             refused = [] if permits(inbound, unwanted) else [unwanted]
             asn = self.fabric.switches[leaf].view.routing.asn
             _speak_bgp(router, link, asn, neighbor, [*routes, *refused])
-            self.presences += (
-                Presence(node_name(leaf), vrf, Prefix.parse(r), False) for r in refused
-            )
+            self.presences += (Presence(node_name(leaf), vrf, r, False) for r in refused)
             told = [each for each in self._tenant(link) if permits(outbound, str(each.subnet))]
             for route in routes:
                 self._expect(vrf, route)
@@ -137,17 +135,13 @@ class Outside:
                     self._expect(vrf, route)
 
     def _tenant(self, link: Address) -> Iterator[Station]:
-        for each in self.inside:
-            if each.is_routed and (each.tenant, each.subnet.version) == (
-                link.vrf,
-                link.prefix.version,
-            ):
-                yield each
+        own = (each for each in self.inside if each.is_routed and each.tenant == link.vrf)
+        return (each for each in own if each.subnet.version == link.prefix.version)
 
     def _expect(self, vrf: str, route: str) -> None:
         self.ways_out[vrf].add(Prefix.parse(route))
         nodes = (each.node for each in self.switches.values() if vrf in each.node.tables)
-        self.presences += (Presence(node.name, vrf, Prefix.parse(route), True) for node in nodes)
+        self.presences += (Presence(node.name, vrf, route, True) for node in nodes)
 
     def _add_far_address(
         self, leaf: str, link: Address, router: Node, route: str, told: list[Station]
@@ -193,8 +187,8 @@ def _speak_bgp(
         "bgp router-id 198.19.0.2",
         "no bgp network import-check",
         "no bgp default ipv4-unicast",
+        f"neighbor {leaf} remote-as {leaf_asn}",
     ]
-    lines.append(f"neighbor {leaf} remote-as {leaf_asn}")
     if has_bfd:
         intervals = [f"{way}-interval {BFD_INTERVAL}" for way in ("receive", "transmit")]
         router.frr += block("bfd", block("profile slow", intervals))

@@ -62,7 +62,7 @@ class Presence(NamedTuple):
 
     node: str
     vrf: str
-    prefix: Prefix
+    prefix: str
     is_wanted: bool
 
 

@@ -17,6 +17,10 @@ class Route(NamedTuple):
     ports: frozenset[str]  # Empty if it discards.
     names_vni: bool  # As a route does that was imported from another VNI than its VRF's.
 
+    def leads_to(self, prefix: str) -> bool:
+        wanted = Prefix.parse(prefix), 6 if ":" in prefix else 4
+        return (self.prefix, self.version) == wanted and bool(self.ports)
+
     def holds(self, address: int) -> bool:
         is_default = self.prefix.length == 0
         same_version = self.version == Prefix.of_one(address).version
@@ -54,7 +58,7 @@ class Tables:
         return [
             f"{node} {'lacks' if is_wanted else 'has accepted'} {prefix} in {vrf}"
             for node, vrf, prefix, is_wanted in expected
-            if is_wanted != any(r.prefix == prefix and r.ports for r in self._routes(node, vrf))
+            if is_wanted != any(route.leads_to(prefix) for route in self._routes(node, vrf))
         ]
 
     def leaks(self, fences: Iterable[Fence]) -> list[str]:
