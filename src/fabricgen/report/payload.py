@@ -106,11 +106,17 @@ def _hosts(site: Site, fabrics: list[Fabric]) -> Iterator[_Device]:
         host, addresses = site.hosts[name], guids[name]
         for interface in host.interfaces:
             values: list[Prefix | str] = [*interface.addresses, *["DHCP"] * interface.dhcp]
-            addresses += (_Address(interface.name, each, interface.vrf or "") for each in values)
+            addresses += (
+                _Address(interface.name, each, _vrf_note(interface.vrf)) for each in values
+            )
             if interface.bond:
                 addresses.append(_Address(interface.name, f"in {interface.bond}"))
         traits = _Traits("host", group=host.group, tenants=host.tenants)
         yield _Device(name, traits, None, addresses)
+
+
+def _vrf_note(vrf: str | None) -> str:
+    return vrf if vrf and vrf != "default" else ""
 
 
 def _switches(fabric: Fabric) -> Iterator[_Device]:
@@ -119,7 +125,7 @@ def _switches(fabric: Fabric) -> Iterator[_Device]:
         traits = _Traits(role, fabric.name, model=fabric.model(name), **place._asdict())
         if switch := fabric.site.switches.get(name):
             addresses = [
-                _Address(own.interface, own.prefix, "" if own.vrf == "default" else own.vrf)
+                _Address(own.interface, own.prefix, _vrf_note(own.vrf))
                 for own in switch.view.addresses
             ]
             addresses += (_Address(port, f"in {bond}") for port, bond in switch.view.bonds.items())
