@@ -76,3 +76,22 @@ bgp-port-not-routed:
     nv set router bgp autonomous-system 65101
     nv set vrf default router bgp neighbor swp51 remote-as external
     nv set interface swp1-48 bridge domain br_default
+
+port-bond-one-end:
+  source: Bonding, in the Cumulus Linux guide, by which a bond runs LACP with its far end.
+  beside:
+    spine1.nv: |
+      nv set interface bond1 bond member swp1-2
+    topology.dot: |
+      graph G {
+        "leaf1":"swp51" -- "spine1":"swp1"
+        "leaf1":"swp52" -- "spine1":"swp2"
+      }
+  file: leaf1.nv
+  fails: |
+    nv set system hostname leaf1
+    nv set interface bond1 bond member swp51
+    nv set interface swp52 link state up  # <-
+  passes: |
+    nv set system hostname leaf1
+    nv set interface bond1 bond member swp51-52
