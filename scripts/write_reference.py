@@ -1,4 +1,4 @@
-"""Write docs/intent.md and docs/rules.md from the models and rules. --check only compares."""
+"""Write the three reference pages from the models, rules and commands. --check only compares."""
 
 import sys
 import textwrap
@@ -7,6 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import click
+
+from fabricgen.cli import cli
 from fabricgen.intent.root import json_schema
 from fabricgen.lint.catalog import RULES, example_of
 
@@ -26,6 +29,29 @@ a range needs quotes. |
 | Fixed words | Platforms, NICs and the like match whatever their case. |
 | Secrets | `{secret: NAME}`. A literal is refused. |
 """
+
+COMMANDS_INTRODUCTION = """\
+| Exit status | Meaning |
+|---|---|
+| 0 | Fine |
+| 1 | An error-level finding (with `--strict`, a warning too), stale output, or a failed check |
+| 2 | A wrong call, a path that cannot be read or written, or a program that the lab lacks |
+
+Results go to stdout and progress bars to stderr, on a terminal. `NO_COLOR` turns colour off. For
+completion, add this to your shell's start-up file, with `zsh` or `fish` in place of `bash`:
+
+```sh
+eval "$(_FABRICGEN_COMPLETE=bash_source fabricgen)"
+```
+"""
+GUIDES = {
+    "init": "tutorial.md",
+    "render": "output.md",
+    **{
+        name: f"{name}.md"
+        for name in ("lint", "diff", "trace", "convert", "report", "verify", "lab")
+    },
+}
 
 
 def sections(
@@ -93,8 +119,18 @@ def rules_page() -> Iterator[str]:
             yield from (fence, textwrap.dedent(example.fails).rstrip(), "```", "")
 
 
+def commands_page() -> Iterator[str]:
+    yield from ("# Command reference", "", GENERATED, "", COMMANDS_INTRODUCTION)
+    for name, command in cli.commands.items():
+        context = click.Context(command, info_name=f"fabricgen {name}", terminal_width=96)
+        yield from (f"## {name}", "", "```text", command.get_help(context), "```", "")
+        if page := GUIDES.get(name):
+            yield from (f"See [{page}]({page}).", "")
+
+
 if __name__ == "__main__":
-    for file, lines in (("intent.md", intent_page()), ("rules.md", rules_page())):
+    pages = {"intent.md": intent_page(), "rules.md": rules_page(), "commands.md": commands_page()}
+    for file, lines in pages.items():
         text = "\n".join(lines)
         if "--check" not in sys.argv:
             (DOCS / file).write_text(text, encoding="utf-8")

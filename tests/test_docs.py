@@ -1,9 +1,15 @@
 """The intents and the output in the docs are real."""
 
+import os
 import re
+import sys
+from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from fabricgen.cli import cli
+from tests.support.programs import succeed
 from tests.support.workspace import ROOT, example, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,6 +26,50 @@ def test_the_readme_shows_the_real_finding(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     assert run(*command.split()[2:]).output == output
+
+
+def test_the_tutorial_works(tmp_path):
+    script = "\n".join(blocks(ROOT / "docs/tutorial.md", "sh"))
+    identity = {
+        f"GIT_{who}_{key}": "a@example.com"
+        for who in ("AUTHOR", "COMMITTER")
+        for key in ("NAME", "EMAIL")
+    }
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    done = succeed(
+        "bash", "-ec", script, cwd=tmp_path, env={**os.environ, **identity, "PATH": path}
+    )
+
+    assert "add vrf research" in done.stdout
+    assert "192.168.200.11" in (tmp_path / "hall2/rendered/hall2/ansible/inventory.yml").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_and_option_in_the_docs_exists(page):
+    for name, rest in re.findall(
+        r"(?m)(?:^ *|`|\$ |- )fabricgen ([a-z]+)((?: [^`#|>\n]*)?)(?=[`#|>\n])", page.read_text()
+    ):
+        if name in cli.commands or "-" in rest:
+            known = {flag for each in cli.commands[name].params for flag in each.opts}
+            assert set(re.findall(r"(?<= )--?[a-z][a-z-]*", rest)) <= known | {"--help"}, rest
+
+
+@pytest.mark.parametrize("name", cli.commands)
+def test_each_help_has_an_example(name):
+    assert re.search(rf"Examples?:\n +fabricgen {name}", run(name, "--help").stdout)
+
+
+def test_the_shell_completes_commands_and_rules():
+    def completions(words):
+        env = {
+            "_FABRICGEN_COMPLETE": "bash_complete",
+            "COMP_WORDS": words,
+            "COMP_CWORD": str(words.count(" ")),
+        }
+        return CliRunner().invoke(cli, prog_name="fabricgen", env=env).stdout.split()
+
+    assert completions("fabricgen ren") == ["plain,render"]
+    assert completions("fabricgen rules mtu-link") == ["plain,mtu-link-mismatch"]
 
 
 GUIDE_INTENTS = {

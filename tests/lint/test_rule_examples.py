@@ -91,3 +91,4 @@ def test_the_rule_is_named_and_explained(rule):
     assert re.fullmatch(rf"({FAMILIES})(-[a-z]+)+", rule.id)
     assert rule.summary.endswith(".")
     assert rule.reason.endswith(".")
+    assert example_of(rule).source

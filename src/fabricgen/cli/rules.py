@@ -7,8 +7,14 @@ import click
 from fabricgen.wording import closest
 
 
+def _rule_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from fabricgen.lint.catalog import RULES
+
+    return sorted(rule_id for rule_id in RULES if rule_id.startswith(start))
+
+
 @click.command()
-@click.argument("rule_id", metavar="[RULE]", required=False)
+@click.argument("rule_id", metavar="[RULE]", required=False, shell_complete=_rule_ids)
 def rules(rule_id: str | None) -> None:
     """List the lint rules, or explain one.
 

@@ -83,7 +83,7 @@ class Example:
 
     fails: str
     passes: str
-    source: str = ""
+    source: str
     intent: str = ""
     replaces: str = ""  # Empty: the text is added at the end.
     file: str = ""  # With `intent`: the file beside it that is edited instead.

@@ -1,0 +1,155 @@
+"""The Python API. Each function returns data and prints nothing.
+
+A path that cannot be read or written raises OSError, and any other failure raises `Error`.
+"""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fabricgen import findings, results
+from fabricgen.api import examine, load_site
+from fabricgen.change.grouping import group_changes
+from fabricgen.diffing import compare_sides, load_side
+from fabricgen.lint.policy import problem_with
+from fabricgen.releases import Release
+from fabricgen.render.writer import OutputError
+from fabricgen.rendering import prepare
+from fabricgen.results import Error
+
+AnyPath = str | os.PathLike[str]
+
+
+def load(
+    path: AnyPath, *, release: str | None = None, cabling: Sequence[AnyPath] = ()
+) -> results.Network:
+    """The devices and cables of an intent, or of a folder of configs. It does not lint."""
+    with _as_error():
+        loaded = load_site(Path(path), _release(release), list(map(Path, cabling)))
+    if not (site := loaded.site):
+        raise Error(f"{path} has errors", _findings(loaded.findings))
+    switches = {
+        name: results.Switch(
+            name,
+            switch.fabric,
+            switch.role,
+            switch.platform.name if switch.platform else None,
+            str(switch.release),
+            json.loads(json.dumps(switch.tree)),  # A copy, since switches share their subtrees.
+        )
+        for name, switch in site.switches.items()
+    }
+    hosts = {
+        name: results.Host(
+            name, host.group, {i.name: tuple(map(str, i.addresses)) for i in host.interfaces}
+        )
+        for name, host in site.hosts.items()
+    }
+    cables = tuple(
+        results.Cable(*cable[:7], cable.speed or None, cable.rail, cable.plane)
+        for cable in site.cables
+    )
+    return results.Network(
+        switches, hosts, cables, _findings(loaded.findings), _skipped(loaded.skipped)
+    )
+
+
+def lint(
+    *paths: AnyPath,
+    ignore: Collection[str] = (),
+    release: str | None = None,
+    cabling: Sequence[AnyPath] = (),
+    policies: Sequence[AnyPath] = (),
+) -> results.Linted:
+    """As `fabricgen lint`. A mistake in the files is a finding, and raises nothing."""
+    for problem in filter(None, map(problem_with, ignore)):
+        raise Error("; ".join(problem))
+    with _as_error():
+        files, cables, schemas = ([*map(Path, each)] for each in (paths, cabling, policies))
+        checked = examine(files, _release(release), cables, ignore, policies=schemas)
+    if not any(each.site or each.findings for each in checked):
+        raise Error("there is no intent or config to check")
+    found = _findings(finding for each in checked for finding in each.findings)
+    return results.Linted(found, _skipped(entry for each in checked for entry in each.skipped))
+
+
+def render(
+    intent: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    check: bool = False,
+    renumber: Collection[str] = (),
+    templates: AnyPath | None = None,
+) -> results.Rendered:
+    """As `fabricgen render`. With `check`, nothing is written, and the result is what would be."""
+    with _as_error():
+        prepared = prepare(Path(intent), renumber, Path(templates) if templates else None)
+        compiled, root = prepared.compiled, prepared.folder(Path(output) if output else None)
+        if compiled.has_errors or not compiled.site:
+            raise Error(f"{intent} has errors", _findings(compiled.findings))
+        changes, lock_changed = (prepared.check if check else prepared.write)(root)
+    files = tuple(changes.written), tuple(changes.removed)
+    return results.Rendered(
+        root, *files, lock_changed, _findings(compiled.findings), _skipped(compiled.skipped)
+    )
+
+
+def diff(
+    old: AnyPath, new: AnyPath, *, release: str | None = None, renumber: Collection[str] = ()
+) -> results.Diff:
+    """As `fabricgen diff`. Each side is an intent, a config, a folder, or `GITREV:path`."""
+    with _as_error():
+        given = _release(release)
+        sides = load_side(os.fspath(old), given), load_side(os.fspath(new), given, renumber)
+    for side in (side for side in sides if not side.site):
+        raise Error(f"{side.name} has errors", _findings(side.findings))
+    comparison = compare_sides(*sides)
+    changes = tuple(
+        results.Change(
+            f"{group.who}: {group.what}",
+            first.setting,
+            first.old,
+            first.new,
+            group.effect.value,
+            tuple(group.devices),
+        )
+        for group in group_changes(comparison.changes, in_full=True)
+        for first in group.changes[:1]
+    )
+    return results.Diff(changes, tuple(map(tuple, comparison.waves)), _skipped(comparison.skipped))
+
+
+@contextmanager
+def _as_error() -> Iterator[None]:
+    try:
+        yield
+    except findings.Invalid as invalid:
+        raise Error(f"{invalid.message}; {invalid.hint}") from None
+    except OutputError as error:
+        raise Error(str(error)) from None
+
+
+def _release(text: str | None) -> Release | None:
+    return Release.parse(text) if text else None
+
+
+def _findings(found: Iterable[findings.Finding]) -> tuple[results.Finding, ...]:
+    return tuple(
+        results.Finding(
+            f.rule,
+            f.severity.value,
+            f.message,
+            f.hint,
+            f.position.file,
+            f.position.line,
+            f.position.column,
+            f.devices,
+        )
+        for f in found
+    )
+
+
+def _skipped(entries: Iterable[findings.Skipped]) -> tuple[results.Skipped, ...]:
+    return tuple(dict.fromkeys(results.Skipped(each.what, each.reason) for each in entries))
