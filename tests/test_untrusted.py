@@ -3,10 +3,14 @@
 import pytest
 
 from fabricgen import files
+from fabricgen.discovery import load
 from fabricgen.lint.schemas import check
+from fabricgen.opensm.page import Page
 from fabricgen.project import TRUSTED
+from fabricgen.read import switches
+from fabricgen.read.reader import reader_of
 from fabricgen.render.custom import run as templates
-from tests.support.workspace import run, spectrum_x
+from tests.support.workspace import edited, example, run, spectrum_x
 
 SECRET = "hunter2"
 INTENT = spectrum_x(hosts="gpu1", count=1)
@@ -128,10 +132,25 @@ def test_a_config_past_the_size_limit_is_not_read_in_part(project):
     assert run("lint", ".").exit_code == 0
 
 
+def test_a_long_run_of_blank_lines_is_passed_over_at_once(project):
+    (project / "leaf1.nv").write_text(CONFIG + "\n" * 100_000 + "#")
+
+    assert reader_of(load(project / "leaf1.nv", files.FileSource())) is switches
+
+
+def test_a_line_is_masked_once_however_many_faults_it_has():
+    masked = []
+    page = Page("partitions.conf", b"a:" * 50, lambda line: masked.append(line) or line)
+
+    assert len({page.position(offset, 1) for offset in range(100)}) == 100
+    assert len(masked) == 1
+
+
 def groups(count):
     return "".join(f"  g{n}: {{names: 'g{n}-[1-90000]'}}\n" for n in range(count))
 
 
+RAW = "{interface: {swp1-8000: {bridge: {domain: {b: {vlan: {1-4000: {}}}}}}}}"
 LOCK = "format: 1\nfabrics:\n  a:\n    type: infiniband\n    ipoib p[1-9999]:\n      %s\nend: true"
 
 
@@ -142,11 +161,13 @@ LOCK = "format: 1\nfabrics:\n  a:\n    type: infiniband\n    ipoib p[1-9999]:\n 
         ("site.yaml", spectrum_x(hosts="g" * 9999 + "[1-99999]"), "longer than 255"),
         ("site.yaml", INTENT.replace("hosts:\n", "hosts:\n" + groups(50), 1), "100,000 hosts"),
         ("site.yaml", INTENT + "overrides:\n" + "- match: a[1-99999]\n" * 99, "5,000,000 names"),
+        ("site.yaml", edited(example("evpn-vxlan"), "leaf03", "l[1-99999]"), "20,000 switches"),
+        ("site.yaml", f"{INTENT}overrides: [{{match: '*', nvue: {RAW}}}]", "262,144 settings"),
         ("site.lock", LOCK % "a[1-9999]: 10.0.0.[1-9999]", "5,000,000 entries"),
         ("a.nv", "nv set interface swp1-64 bridge domain b vlan 1-4094\n" * 99, "2,000,000 set"),
         ("a.yaml", "- set: {interface: {swp1-8000: {type: swp}}}\n" * 999, "2,000,000 set"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_ranges_are_counted_before_they_are_expanded(project, file, text, said):
     (project / file).write_text(text)

@@ -9,18 +9,18 @@ from fabricgen.nvue.ranges import count_range
 from fabricgen.positions import Position
 from fabricgen.yaml_reader import YamlList, YamlMap
 
+MAX_SWITCHES = 20_000  # Of those that are named one by one. Hosts bound the rest.
+
 _HINT = "check the ends of the ranges"
 
 
 def refuse_excess(intent: YamlMap) -> None:
-    groups = intent.get("hosts")
-    hosts = 0
-    for group in groups.values() if isinstance(groups, YamlMap) else ():
-        if isinstance(group, YamlMap) and "names" in group:
-            for text, position in _texts(group["names"], group.value_positions["names"]):
-                if (hosts := hosts + _count(text)) > MAX_NAMES:
-                    message = f"with these, there are more than {MAX_NAMES:,} hosts"
-                    raise Mistake("intent-invalid-value", message, _HINT, position)
+    for key, most, what in (("hosts", MAX_NAMES, "hosts"), ("fabrics", MAX_SWITCHES, "switches")):
+        devices = 0
+        for text, position in _named_in(intent.get(key)):
+            if (devices := devices + _count(text)) > most:
+                message = f"with these, there are more than {most:,} {what}"
+                raise Mistake("intent-invalid-value", message, _HINT, position)
     total = 0
     for text, position in _texts(intent, intent.position):
         if ("[" in text or "-" in text) and (total := total + _count(text)) > MAX_NAMES_IN_ALL:
@@ -33,6 +33,16 @@ def _count(text: str) -> int:
     with suppress(Invalid):
         return count_names(text) if "[" in text else count_range(text)
     return 0
+
+
+def _named_in(value: object) -> Iterator[tuple[str, Position]]:
+    """The texts of each `names` key, but for the patterns that a mapping there gives."""
+    if isinstance(value, YamlMap):
+        for key, item in value.items():
+            if key == "names" and not isinstance(item, YamlMap):
+                yield from _texts(item, value.value_positions[key])
+            else:
+                yield from _named_in(item)
 
 
 def _texts(value: object, position: Position) -> Iterator[tuple[str, Position]]:

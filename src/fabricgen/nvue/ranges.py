@@ -7,6 +7,7 @@ from fabricgen.findings import Invalid
 from fabricgen.wording import quoted
 
 MAX_KEYS = 8192
+MAX_COPIES = 32 * MAX_KEYS  # Of the settings that ranges inside ranges stand for.
 
 _NUMBERS = r"([0-9]{1,8})(?:-([0-9]{1,8}))?"
 _TERM = re.compile(rf"([A-Za-z_]{{0,255}}){_NUMBERS}(?:s{_NUMBERS})?")

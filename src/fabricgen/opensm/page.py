@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -31,7 +31,8 @@ def starred(text: str) -> str:
 
 class Page:
     def __init__(self, file: str, data: bytes, mask: Callable[[str], str] = mask_keys) -> None:
-        self.file, self.data, self._mask = file, data, mask
+        self.file, self.data = file, data
+        self._mask = cache(mask)  # One long line may hold thousands of words.
         self.name = PurePath(file).name
         self.bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")
 

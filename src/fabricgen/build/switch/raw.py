@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from fabricgen.findings import Report, reported_at
+from fabricgen.findings import Mistake, Report, reported_at
 from fabricgen.nvue.dialect import convert, lift
 from fabricgen.nvue.patch import patched
-from fabricgen.nvue.ranges import expand_range, takes_ranges
+from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_range, takes_ranges
 from fabricgen.nvue.schema import schema_of
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested
 from fabricgen.plan.overrides import Ranked
@@ -76,6 +76,9 @@ def _read(ranked: Ranked, written_for: Release, release: Release) -> _Patch:
     patch = _Patch({})
     written: Tree = {}
     raw = ranked.override.nvue
+    if raw and _size(raw, ()) > MAX_COPIES:
+        message = f"this tree stands for more than {MAX_COPIES:,} settings"
+        raise Mistake("intent-invalid-value", message, "check its ranges", raw.position)
     for path, value, key_at, value_at in _walk(raw, ()) if raw else ():
         patch.keys[path] = Origin(key_at, ranked.raw_rank)
         if value and isinstance(value, dict):
@@ -90,6 +93,15 @@ def _read(ranked: Ranked, written_for: Release, release: Release) -> _Patch:
             patch.settings.append(_Setting(own_path, own_value, claims, value_at))
     patch.tree = convert(written, written_for, release)
     return patch
+
+
+def _size(node: YamlMap, above: Path) -> int:
+    size = 0
+    for text, value in node.items():
+        with reported_at("intent-invalid-value", node.key_positions[text]):
+            copies = count_range(text) if takes_ranges(above) else 1
+        size += copies * (_size(value, (*above, text)) or 1 if isinstance(value, YamlMap) else 1)
+    return size
 
 
 def _walk(node: YamlMap, above: Path) -> Iterator[tuple[Path, Any, Position, Position]]:

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from fabricgen.findings import Invalid, Report
 from fabricgen.nvue.patch import rivals_of
-from fabricgen.nvue.ranges import MAX_KEYS, count_range, expand_range
+from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_range
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.positions import Position
 
-MOST_IN_A_LINE = 32 * MAX_KEYS
 MOST_IN_A_FILE = 2_000_000
 
 
@@ -37,7 +36,7 @@ class Keys(NamedTuple):
         """Raises Invalid."""
         if not may_be_range:
             return Keys((*self.path, key), self.ranges, self.copies)
-        if (copies := self.copies * count_range(key)) > MOST_IN_A_LINE:
+        if (copies := self.copies * count_range(key)) > MAX_COPIES:
             raise Invalid("these ranges stand for too many settings", "check their ends")
         return Keys((*self.path, key), (*self.ranges, len(self.path)), copies)
 
