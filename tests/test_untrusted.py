@@ -89,6 +89,7 @@ def test_no_policy_refers_to_a_file_outside(project):
         ("leaf.nv", f"{SECRET}.nv", "convert leaf.nv --to yaml"),
         ("own/per-site/a.j2", "a.yaml", "render site.yaml --templates own"),
         ("other", "", "render site.yaml --templates other"),
+        ("test.html", "a.yaml", "report site.yaml"),
         ("scripts", "", "diff site.yaml site.yaml -o scripts"),
     ],
 )

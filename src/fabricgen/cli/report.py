@@ -50,10 +50,12 @@ def report(intent: Path, output: Path | None) -> None:
 
 
 def _write(path: Path, page: str) -> None:
+    from fabricgen.project import refuse_links_out
     from fabricgen.render.disk import replace_file
 
     if path.exists() and not _may_replace(path):
         raise Unusable(f"{path} exists, and is not an HTML page; name another file with -o")
+    refuse_links_out(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path.resolve(), page.encode())
 

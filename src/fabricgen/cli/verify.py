@@ -52,7 +52,7 @@ def verify(
         if not (site := compiled.site):
             rendered = Rendered(findings=compiled.findings)
         elif templates:
-            rendered = render_with(templates, site, compiled.name, FileSource())
+            rendered = render_with(templates, site, compiled.name, FileSource().around(templates))
         else:
             rendered = Rendered([*host_files(site), *subnet_files(site)])
         if not site or rendered.findings:
