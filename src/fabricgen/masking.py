@@ -15,7 +15,11 @@ _SECRET_WORD = (
 )
 _SECRET_KEY = re.compile(_SECRET_WORD, re.IGNORECASE)
 _TABLE_KEY = re.compile(_SECRET_TABLE)
-_SECRET_IN_TEXT = re.compile(r"\b(password|secret|md5|(authentication-)?key(-string)?)[ =]+\S")
+_SECRET_IN_TEXT = re.compile(
+    r"\b(password|secret|md5|(authentication-)?key(-string)?)[ =]+\S"
+    r"|\b(r[ow]community6?|com2sec6?|trapcommunity|createUser)\s+\S"  # Of snmpd.conf.
+    r"|://[^\s:/@]*:[^\s/]+@"
+)
 _NUMBERED_KEY = re.compile(r"\s\d+\s+value\b")  # As NTP has them.
 _SECRET_PAIR = re.compile(rf"(?<![\w-])({_SECRET_WORD}[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE)
 

@@ -62,7 +62,7 @@ def test_spelling_and_what_a_switch_adds_by_itself_make_no_difference(tmp_path):
         qos: {roce: {state: enabled}}
         interface: {vlan10: {type: svi, vlan: 10, ipv6: {address: {'2001:db8::1/64': {}}}}}
         vrf: {default: {router: {bgp: {state: enabled, neighbor: {
-          swp1: {type: unnumbered, password: two}}}}}}"""
+          swp1: {type: unnumbered, password: $nvsec$two}}}}}}"""
 
     assert changes(*configs(tmp_path, written, saved)) == {}
 

@@ -1,12 +1,13 @@
 """Everything that differs between two sites."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from fabricgen.change.cables import cable_changes
 from fabricgen.change.facts import fact_changes
-from fabricgen.change.hosts import network_facts, setup_facts
+from fabricgen.change.hosts import network_changes, setup_facts
 from fabricgen.change.model import PRESENT, Change, Effect, Kind
 from fabricgen.change.subnets import subnet_facts
 from fabricgen.change.switches import Transition, switch_changes, transition
@@ -19,6 +20,7 @@ from fabricgen.wording import listed
 
 Device = TypeVar("Device", Switch, Host, Subnet)
 _KINDS: dict[type, Kind] = {Host: "host", Subnet: "subnet"}
+_NO_SCRIPTS = "the scripts", "change the release first, then diff against what the switch has"
 
 
 @dataclass(slots=True)
@@ -31,16 +33,19 @@ class Comparison:
 
 def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     """`whole` is the site that `new` is a part of, which decides the waves."""
-    result, upgraded = Comparison(), list[Transition]()
+    result = Comparison()
+    doubted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for old_switch, switch in tracked([*_pairs(old.switches, new.switches, result)], "Comparing"):
         step = transition(old_switch, switch, old.is_read, new.is_read)
         result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
-        if step.old != step.new:
-            (upgraded if step.is_upgrade else result.transitions).append(step)
-    if upgraded:
-        names = listed(as_ranges(step.switch.name for step in upgraded))
-        reason = "change the release first, then diff against what the switch has"
-        result.skipped.append(Skipped(f"the scripts of {names}", reason))
+        for doubt in step.doubts:
+            doubted[doubt].append(switch.name)
+        if step.old != step.new and step.is_upgrade:
+            doubted[_NO_SCRIPTS].append(switch.name)
+        elif step.old != step.new:
+            result.transitions.append(step)
+    for (what, reason), names in doubted.items():
+        result.skipped.append(Skipped(f"{what} of {listed(as_ranges(names))}", reason))
     result.changes.extend(_host_changes(old, new, result))
     for before, after in _pairs(old.subnets, new.subnets, result):
         result.changes += fact_changes("subnet", after.name, *map(subnet_facts, (before, after)))
@@ -53,9 +58,7 @@ def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     changed = {change.device for change in result.changes}
     subnets = (subnet for name, subnet in new.subnets.items() if name in changed)
     managers = {manager.host for subnet in subnets for manager in subnet.config.managers}
-    result.waves = (
-        waves(whole or new, (changed & new.switches.keys()) | managers) if changed else []
-    )
+    result.waves = waves(whole or new, changed | managers, old) if changed else []
     return result
 
 
@@ -79,7 +82,7 @@ def _host_changes(old: Site, new: Site, result: Comparison) -> list[Change]:
     known: dict[tuple[int, int], list[Change]] = {}
     for before, after in _pairs(old.hosts, new.hosts, result):
         if (before.interfaces, before.network_config) != (after.interfaces, after.network_config):
-            changes += fact_changes("host", after.name, *map(network_facts, (before, after)))
+            changes += network_changes(before, after)
         if (key := (id(before.setup), id(after.setup))) not in known:
             known[key] = list(
                 fact_changes("host", "", *map(setup_facts, (before.setup, after.setup)))

@@ -3,11 +3,13 @@ worse guess is taken."""
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from fabricgen.change.model import Effect
+from fabricgen.change.unmanaged import management_acls
 from fabricgen.nvue.delta import Difference
 from fabricgen.nvue.dialect import lift
-from fabricgen.nvue.tree import leaves, nested
+from fabricgen.nvue.tree import Path, Tree, get, leaves, nested
 from fabricgen.nvue.view import DEFAULT_MTU
 from fabricgen.releases import Release
 
@@ -25,7 +27,11 @@ _EFFECTS = tuple(
         (Effect.HITLESS, (rf"({_PORT}|{_PEER}) description", r"system aaa user \S+ full-name")),
         (
             Effect.MANAGEMENT_LOSS,
-            ("interface eth0", "vrf mgmt", "system (aaa|ssh-server|api|control-plane acl)"),
+            (
+                "interface eth0",
+                "vrf mgmt",
+                "system (aaa|ssh-server|api|security|control-plane acl)",
+            ),
         ),
         (
             Effect.SWITCHD_RESTART,
@@ -37,7 +43,7 @@ _EFFECTS = tuple(
         ),
         (
             Effect.FRR_RESTART,
-            ("(vrf default )?router bgp autonomous-system", "vrf default router bgp state"),
+            (r"(vrf \S+ )?router bgp autonomous-system", "vrf default router bgp state"),
         ),
         (
             Effect.PORT_FLAP,
@@ -48,23 +54,27 @@ _EFFECTS = tuple(
                 "evpn multihoming (state|segment)",
             ),
         ),
+        (Effect.BRIEF_LOSS, (rf"{_PEER} address-family \S+ policy",)),
         (
             Effect.HITLESS,
             (
-                rf"{_PEER} address-family \S+ (policy|soft-reconfiguration)",
+                rf"{_PEER} address-family \S+ soft-reconfiguration",
                 r"vrf \S+ router bgp address-family \S+ multipaths",
                 rf"({_PORT} )?qos (congestion-control|egress-scheduler|pfc-watchdog|remark)",
                 "nve vxlan (en|de)capsulation dscp",
                 rf"{_PORT} (lldp|telemetry|link flap-protection|evpn multihoming uplink)",
                 "mlag (backup|init-delay|debug)",
-                "(system|service) (?!global|forwarding|config snippet|dhcp)[^ ]+",
+                "system (hostname|date-time|timezone|message|contact|location|cli)",
+                "system config auto-save",
+                "(system|service) (ntp|dns|syslog|log|lldp|snmp-server)",
+                "(system|service) (telemetry|wjh|sflow|gnmi-server|grpc-tunnel)",
             ),
         ),
         (
             Effect.BGP_RESET,
             (
                 _PEER,
-                r"(vrf \S+ )?router bgp (autonomous-system|router-id|timers|graceful-restart)",
+                r"(vrf \S+ )?router bgp (router-id|timers|graceful-restart)",
                 r"vrf \S+ router bgp (state|address-family \S+ state|route-reflection)",
                 "interface lo",
             ),
@@ -78,7 +88,7 @@ _QUIET_ENTRY = re.compile(
         (
             r"interface (?!eth0)\S+",
             r"(vrf|acl|evpn vni|router bfd profile|router policy \S+) \S+",
-            rf"{_PEER}|.* (network|static|route-target( \S+)?) \S+",
+            rf"{_PEER}|.* (network|route-target( \S+)?) \S+",
             rf"({_PORT} )?bridge domain \S+ vlan \S+",
             r"qos (?!traffic-pool)\S+ (?!default-global)\S+",
             r"system aaa user \S+( ssh authorized-key \S+)?",
@@ -93,9 +103,21 @@ _DEFAULTS: dict[str, object] = {
 }
 
 
-def effect_of(difference: Difference, release: Release, asic: str | None) -> Effect:
+class Circumstances(NamedTuple):
+    """The switch that a difference is on."""
+
+    old: Tree
+    new: Tree
+    release: Release
+    asic: str | None
+
+
+def effect_of(difference: Difference, on: Circumstances) -> Effect:
     """The worst effect of any setting in it."""
     path, old, new, entries = difference
+    release, asic = on.release, on.asic
+    if path[0] == "acl" and (management_acls(on.old) | management_acls(on.new)) & set(path[1:2]):
+        return Effect.MANAGEMENT_LOSS
     is_entry = len(path) - 1 in entries and isinstance(new if old is None else old, dict)
     snippet = nested(path, old if new is None else new)
     settings = [" ".join(each) for each, _ in leaves(lift(snippet, release))]
@@ -107,12 +129,22 @@ def effect_of(difference: Difference, release: Release, asic: str | None) -> Eff
         return Effect.HITLESS
     if old is None and is_entry:
         own = next(leaves(lift(nested(path, {}), release)))[0]
-        if _QUIET_ENTRY.fullmatch(" ".join(own)):
+        if _QUIET_ENTRY.fullmatch(" ".join(own)) and not _takes_effect_at_once(path, on.old):
             # A new interface takes its members, or its cage's lanes, from whatever they did.
             taking = (s for s in settings if " bond member " in s or " link breakout " in s)
             return Effect.PORT_FLAP if any(taking) else Effect.HITLESS
     effects = (_effect(each, release.minor, asic, old is None) for each in settings)
     return max(effects, key=lambda effect: effect.rank)
+
+
+def _takes_effect_at_once(entry: Path, old: Tree) -> bool:
+    """Whether a new entry changes what is there already."""
+    if entry[0] == "interface" and entry[-2:-1] == ("vlan",):
+        # A bridge port that lists no VLAN carries them all.
+        port = get(old, *entry[:-2])
+        return isinstance(port, dict) and not port.keys() & {"vlan", "access"}
+    is_named = entry[0] in ("acl", "qos") or entry[:2] == ("router", "policy")
+    return is_named and any(entry[-1] in (*path, value) for path, value in leaves(old))
 
 
 def _is_default(setting: str, value: object) -> bool:

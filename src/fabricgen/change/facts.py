@@ -26,4 +26,6 @@ def fact_changes(kind: Kind, device: str, old: Facts, new: Facts) -> Iterator[Ch
         before, after = (side[key].value if key in side else None for side in (old, new))
         if before != after:
             effect = fact.if_added if before is None and fact.if_added else fact.effect
+            if key in old and old[key].effect.rank > effect.rank:
+                effect = old[key].effect
             yield Change(kind, device, key.topic, key.setting, before, after, effect, key.port)

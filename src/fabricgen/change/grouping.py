@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 from fabricgen.change.model import PRESENT, Change, Effect
 from fabricgen.names import as_ranges, natural_order
@@ -60,7 +61,11 @@ class Group:
 
 
 def _sentence(change: Change) -> str:
-    old, new = (_shown(value) for value in (change.old, change.new))
+    texts = [change.old or PRESENT, change.new or PRESENT]
+    # Cutting two long values short must not hide where they differ.
+    unlike = (n for n, (a, b) in enumerate(zip_longest(*texts)) if a != b)
+    alike = next(unlike, 0) if max(map(len, texts)) > _LONGEST_VALUE else 0
+    old, new = (_shown(text, max(alike - _LONGEST_VALUE // 2, 0)) for text in texts)
     if change.old is None:
         return f"add {change.setting} {new}".rstrip()
     if change.new is None:
@@ -68,9 +73,9 @@ def _sentence(change: Change) -> str:
     return f"{change.setting} {old} → {new}"
 
 
-def _shown(value: str | None) -> str:
-    text = value or PRESENT
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+def _shown(text: str, start: int) -> str:
+    end = start + _LONGEST_VALUE
+    return "..." * (start > 0) + text[start:end] + "..." * (len(text) > end)
 
 
 def _split(changes: Iterable[Change], key: Callable[[Change], Hashable]) -> list[list[Change]]:

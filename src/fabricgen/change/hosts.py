@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from fabricgen.addresses import format_address
-from fabricgen.change.facts import Fact, Facts, Key
-from fabricgen.change.model import PRESENT, Effect
-from fabricgen.host.network import Interface, Route
+from fabricgen.change.facts import Fact, Facts, Key, fact_changes
+from fabricgen.change.model import PRESENT, Change, Effect
+from fabricgen.host.network import DEFAULT_ROUTE, Interface, Route
 from fabricgen.host.nics import Nic, NicRoce, NicSetup
 from fabricgen.site.model import Host
 
@@ -33,7 +33,20 @@ def _facts(port: str | None, *rows: tuple[str, object, Effect]) -> Iterator[tupl
             yield Key(name, name, port), Fact(_text(value), effect)
 
 
-def network_facts(host: Host) -> Facts:
+def network_changes(old: Host, new: Host) -> Iterator[Change]:
+    """Of an interface that comes or goes, only its address is worth a further line."""
+    changes = list(fact_changes("host", new.name, _network_facts(old), _network_facts(new)))
+    whole = {c.port: c.effect for c in changes if c.topic == "interface" and None in (c.old, c.new)}
+    for change in changes:
+        if change.port not in whole or change.topic == "interface":
+            yield change
+        elif change.topic.endswith("address"):
+            yield change._replace(effect=whole[change.port])
+        elif change.topic == "route" and change.old is None and change.effect is _LOSS:
+            yield change
+
+
+def _network_facts(host: Host) -> Facts:
     facts = dict(_facts(None, ("network program", host.network_config, _FLAP)))
     for interface in host.interfaces:
         facts.update(_interface_facts(interface))
@@ -62,10 +75,9 @@ def _interface_facts(interface: Interface) -> Iterator[tuple[Key, Fact]]:
     )
     for route in interface.routes:
         table = f" in table {route.table}" if route.table else ""
-        yield (
-            Key("route", f"route to {route.to}{table}", name),
-            Fact(_way(route), _LOSS, Effect.HITLESS),
-        )
+        # A new default route can draw traffic from the one that is there.
+        if_added = _LOSS if route.to == DEFAULT_ROUTE and not route.table else Effect.HITLESS
+        yield Key("route", f"route to {route.to}{table}", name), Fact(_way(route), _LOSS, if_added)
 
 
 def _way(route: Route) -> str:

@@ -37,7 +37,7 @@ def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
     """In the release's dialect. What was built is explicit and well spelt already."""
     if not is_read:
         return _converted(switch.tree, switch.release, release)
-    tree = lift(_hide_secrets(switch.tree, switch.release), switch.release)
+    tree = lift(hide_secrets(switch.tree, switch.release), switch.release)
     implied = [
         nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())
     ]
@@ -65,8 +65,8 @@ def _matches(tree: Tree, pattern: list[str], above: Path = ()) -> Iterator[Path]
             yield from _matches(tree[key], pattern[1:], (*above, key))
 
 
-def _hide_secrets(tree: Tree, release: Release) -> Tree:
-    """A switch stores a secret in another form each time, so only its presence is compared."""
+def hide_secrets(tree: Tree, release: Release) -> Tree:
+    """With `SECRET` in place of each."""
     for refusal in refusals(tree, release):
         if refusal.kind == "secret":
             tree = merged(tree, nested(refusal.path, SECRET))
@@ -86,7 +86,7 @@ def without_secrets(tree: Tree) -> Tree:
 def secret_slots(switch: Switch, release: Release) -> Tree:
     """A built switch's secrets, where a read one has them."""
     tree = convert(switch.secrets, switch.release, release)
-    return _hide_secrets(tree, release)
+    return hide_secrets(tree, release)
 
 
 def _respelt(node: Any) -> Any:

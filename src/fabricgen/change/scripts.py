@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
-from fabricgen.change.meaning import SECRET
+from fabricgen.change.secrets import secret_paths
+from fabricgen.change.unmanaged import FIRST_USER
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.delta import unsets_and_sets
 from fabricgen.nvue.schema import schema_of
@@ -15,7 +16,8 @@ from fabricgen.releases import Release
 from fabricgen.wording import printable
 
 _PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
-_ASNS = (("router", "bgp"), ("vrf", "default", "router", "bgp"))
+_ASN = ("router", "bgp", "autonomous-system")
+_FIRST_PASSWORD = (*FIRST_USER, "hashed-password")
 
 
 def script(old: Tree, new: Tree, release: Release) -> str:
@@ -37,7 +39,10 @@ def script(old: Tree, new: Tree, release: Release) -> str:
 def _commands(old: Tree, new: Tree, release: Release) -> str:
     unsets, sets = unsets_and_sets(old, new, schema_of(release.minor))
     wanted = merged(*(nested(each.path, each.new) for each in sets))
-    secrets = [path for path, value in leaves(wanted) if value == SECRET]
+    secrets = secret_paths(wanted)
+    if _FIRST_PASSWORD in unsets:  # Without one, nobody might be able to log in.
+        unsets.remove(_FIRST_PASSWORD)
+        secrets.append(_FIRST_PASSWORD)
     lines = [f"nv unset {shlex.join(path)}\n" for path in unsets]
     by_hand = (f"# A secret, to set before the apply: {printable(' '.join(p))}\n" for p in secrets)
     return "".join([*lines, to_commands(reduce(without, secrets, wanted)), *by_hand])
@@ -48,8 +53,8 @@ def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
     cages = {cage for cage in before.keys() | after.keys() if before.get(cage) != after.get(cage)}
     tree = _without_ports(old, new, cages) if cages else old
     # The apply that changes an ASN fails while there is an L3 VNI.
-    asns = [[get(each, *path, "autonomous-system") for path in _ASNS] for each in (old, new)]
-    vrfs = subtree(old, "vrf") if asns[0] != asns[1] and any(asns[0]) else {}
+    renumbered = {vrf for vrf in ("default", *subtree(old, "vrf")) if _has_new_asn(old, new, vrf)}
+    vrfs = [vrf for vrf in subtree(old, "vrf") if renumbered & {"default", vrf}]
     vnis: list[Path] = [("vrf", vrf, "evpn") for vrf in vrfs if subtree(tree, "vrf", vrf, "evpn")]
     tree = reduce(_removed, vnis, tree)
     if vnis or not cages.isdisjoint(before):
@@ -63,9 +68,19 @@ def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
     if cages:
         yield "breakouts, since QoS needs its ports to exist", tree
     if vnis:
-        own_vnis = [("vrf", vrf, "evpn") for vrf in subtree(new, "vrf")]
+        vrfs = [vrf for vrf in subtree(new, "vrf") if renumbered & {"default", vrf}]
+        own_vnis = [("vrf", vrf, "evpn") for vrf in vrfs]
         yield "all but the L3 VNIs, which block a new ASN", reduce(_removed, own_vnis, new)
     yield "the L3 VNIs" if vnis else "the rest", new
+
+
+def _has_new_asn(old: Tree, new: Tree, vrf: str) -> bool:
+    def asn(tree: Tree) -> object:
+        own = get(tree, "vrf", vrf, *_ASN, default="auto")
+        return get(tree, *_ASN) if own == "auto" else own
+
+    is_kept = vrf == "default" or vrf in subtree(new, "vrf")
+    return is_kept and asn(old) not in (None, asn(new))
 
 
 def _breakouts(tree: Tree) -> Tree:

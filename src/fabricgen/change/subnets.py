@@ -44,12 +44,15 @@ def subnet_facts(subnet: Subnet) -> Facts:
         )
     for name, secret in config.keys.items():
         facts[Key("key", name)] = Fact(f"secret/{secret}", _LOSS)
+    highest = max((manager.priority for manager in config.managers), default=0)
     for manager in config.managers:
         port = f"{manager.device} {manager.guid:#018x}" if manager.guid else manager.device
         # A lone manager that was read may be named after its folder.
         host = manager.host if manager.device or len(config.managers) > 1 else None
         value = f"priority {manager.priority} {port}".strip()
-        facts[Key("manager", "manager", host)] = Fact(value, _HITLESS)
+        # No path is resolved while a new master takes over.
+        effect = _LOSS if manager.priority == highest else _HITLESS
+        facts[Key("manager", "manager", host)] = Fact(value, effect)
     for name, guid in config.switches.items():
         facts[Key("switch", "switch", name)] = Fact(f"{guid:#018x}" if guid else PRESENT, _HITLESS)
     facts.update((Key("root", "root switch", name), Fact(PRESENT, _LOSS)) for name in config.roots)

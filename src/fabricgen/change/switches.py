@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fabricgen.change.effects import effect_of
-from fabricgen.change.meaning import SECRET, meaning, secret_slots, without_secrets
+from fabricgen.change.effects import Circumstances, effect_of
+from fabricgen.change.meaning import meaning, secret_slots
 from fabricgen.change.model import PRESENT, Change, Effect
-from fabricgen.change.unmanaged import with_unmanaged
+from fabricgen.change.secrets import (
+    OTHER_SECRET,
+    is_in_the_clear,
+    unlike_secrets,
+    without_shared_secrets,
+)
+from fabricgen.change.unmanaged import addresses_eth0, with_unmanaged, with_ways_in
 from fabricgen.nvue.delta import Difference, differences
-from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
+from fabricgen.nvue.dialect import CANONICAL_SINCE
 from fabricgen.nvue.patch import rivals_of
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.tree import Tree, get, leaves, merged
+from fabricgen.nvue.tree import Tree, leaves, merged, nested
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
 
@@ -36,6 +42,7 @@ class Transition(NamedTuple):
     new: Tree
     release: Release
     is_upgrade: bool
+    doubts: list[tuple[str, str]]  # What could not be compared, and why.
 
 
 def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -> Transition:
@@ -48,17 +55,31 @@ def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -
         # The newer dialect has names, as of BFD profiles, that the older one cannot know.
         release = min(old.release, new.release, key=lambda each: each.minor)
     before, after = (meaning(each, release, old_is_read or new_is_read) for each in (old, new))
-    # An intent only names its secrets, so against configs they are left out.
-    if old_is_read and not new_is_read:
-        before = without_secrets(before)
-        after = with_unmanaged(after, before)
-    elif new_is_read and not old_is_read:
-        after = without_secrets(after)
-        before = with_unmanaged(before, after)
-    elif old.secrets or new.secrets:
+    if old.secrets or new.secrets:
         before = merged(before, secret_slots(old, release))
         after = merged(after, secret_slots(new, release))
-    return Transition(new, before, after, release, is_upgrade)
+    doubts = []
+    if old_is_read != new_is_read:
+        # An intent only names its secrets, and its rendered configs lack them.
+        before, after = without_shared_secrets(before, after), without_shared_secrets(after, before)
+        if old_is_read:
+            after = with_unmanaged(after, before)
+        else:
+            before = with_unmanaged(before, after)
+        if old.secrets or new.secrets:
+            doubts.append(("the secrets", "an intent only names them"))
+    elif old_is_read or new.secrets:
+        for path, *values in unlike_secrets(old, new, release, old_is_read):
+            if all(map(is_in_the_clear, values)):
+                after = merged(after, nested(path, OTHER_SECRET))
+            else:
+                doubts.append((" ".join(path), "it differs, perhaps only in how it is stored"))
+    if (had := addresses_eth0(before)) != addresses_eth0(after):
+        stays, assumed = "it stays as it is", "it is taken to have had the factory's DHCP"
+        doubts.append(
+            ("the management address", f"one side sets none, so {stays if had else assumed}")
+        )
+    return Transition(new, *with_ways_in(before, after, release), release, is_upgrade, doubts)
 
 
 def _is_one_dialect(a: Switch, b: Switch) -> bool:
@@ -79,13 +100,13 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
         yield whole("platform", old.platform.name, new.platform.name, Effect.RECABLING)
     if are_built and old.netq != new.netq:
         yield whole("NetQ server", old.netq, new.netq, Effect.HITLESS)
-    if are_built and old.secrets != new.secrets:
-        yield from _secret_changes(old, step)
     asic = new.platform.asic.name if new.platform else None
-    found = differences(step.old, step.new, schema_of(step.release.minor))
-    for difference, effect in _paired(
-        [(each, effect_of(each, step.release, asic)) for each in found]
-    ):
+    circumstances = Circumstances(step.old, step.new, step.release, asic)
+    found = list(differences(step.old, step.new, schema_of(step.release.minor)))
+    if are_built and any(each.new == OTHER_SECRET for each in found):
+        names = {path: texts for path, *texts in unlike_secrets(old, new, step.release, False)}
+        found = [_by_name(each, names.get(each.path)) for each in found]
+    for difference, effect in _paired([(each, effect_of(each, circumstances)) for each in found]):
         path = difference.path
         start = 2 if path[0] == "interface" and len(path) > 1 else 0
         setting = " ".join(path[start:]) or "interface"
@@ -105,21 +126,15 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
         )
 
 
-def _secret_changes(old: Switch, step: Transition) -> Iterator[Change]:
-    """A setting that keeps its secret, but takes it under another name, or changes below it."""
-    new, release = step.switch, step.release
-    before, after = (convert(each.secrets, each.release, release) for each in (old, new))
-    for path, _ in leaves(secret_slots(new, release)):
-        values = [get(tree, *path) for tree in (before, after)]
-        if values[0] not in (None, values[1]):
-            effect = effect_of(Difference(path, SECRET, SECRET, ()), release, None)
-            texts = [
-                ", ".join(" ".join(own) for own, _ in leaves(value))
-                if isinstance(value, dict)
-                else str(value)
-                for value in values
-            ]
-            yield Change(new.role, new.name, "secret", " ".join(path), texts[0], texts[1], effect)
+def _by_name(difference: Difference, names: list[Any] | None) -> Difference:
+    """An intent's secret is shown by its name, with whatever is set below that."""
+    if not names:
+        return difference
+    old, new = (
+        ", ".join(" ".join(path) for path, _ in leaves(each)) if isinstance(each, dict) else each
+        for each in names
+    )
+    return difference._replace(old=old, new=new)
 
 
 def _is_same(a: Release, b: Release) -> bool:

@@ -1,18 +1,33 @@
 """What a running switch has that an intent leaves alone."""
 
+from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree
+from fabricgen.releases import Release
 
+ETH0, FIRST_USER = ("interface", "eth0"), ("system", "aaa", "user", "cumulus")
+
+_FIRST_ROLE = (*FIRST_USER, "role")
+_ADDRESSING = ("type", "vrf", "ip", "ipv4", "ipv6")
+_FACTORY_ETH0 = {"type": "eth", "vrf": "mgmt"}, {"ipv4": {"dhcp-client": {"state": "enabled"}}}
 # An intent takes over a key below one of these only by setting something in it.
-_BY_KEY = (("system",), ("service",), ("system", "aaa"), ("system", "aaa", "user"))
-_WHOLE = (("interface", "eth0"), ("vrf", "mgmt"))
+_BY_KEY = (
+    ("system",),
+    ("service",),
+    *(("system", key) for key in ("aaa", "api", "control-plane", "ssh-server")),
+    ("system", "aaa", "user"),
+    ("system", "control-plane", "acl"),
+    ("vrf", "mgmt"),
+)
+_WHOLE = ((*ETH0, "acl"), ("vrf", "mgmt"))
 
 
 def with_unmanaged(intended: Tree, running: Tree) -> Tree:
     """The intended tree, with the users, management access and services that it does not name."""
     paths: list[Path] = [(*part, key) for part in _BY_KEY for key in subtree(running, *part)]
-    paths += (path for path in _WHOLE if get(running, *path) is not None)
+    paths += (*_WHOLE, *(("acl", name) for name in management_acls(running)))
     left = (path for path in paths if get(intended, *path) is None and "dhcp-relay" not in path)
-    kept = [nested(path, get(running, *path)) for path in left]
+    whole = (*left, *[ETH0] * (not addresses_eth0(intended)))
+    kept = [nested(path, value) for path in whole if (value := get(running, *path)) is not None]
     system = leaves({key: running[key] for key in ("system", "service") if key in running})
     kept += (nested(path, value) for path, value in system if _is_factory(path))
     return merged(*kept, intended)
@@ -20,4 +35,36 @@ def with_unmanaged(intended: Tree, running: Tree) -> Tree:
 
 def _is_factory(path: Path) -> bool:
     """A patch leaves the first user, and the factory's time servers beside the intent's."""
-    return path[2:4] == ("user", "cumulus") or any("cumulusnetworks.pool" in key for key in path)
+    return path[:4] == FIRST_USER or any("cumulusnetworks.pool" in key for key in path)
+
+
+def management_acls(tree: Tree) -> set[str]:
+    """Those that a login has to pass."""
+    factory = (name for name in subtree(tree, "acl") if name.startswith("acl-default-"))
+    bound = (subtree(tree, *at, "acl") for at in (ETH0, ("system", "control-plane")))
+    return set(factory).union(*bound)
+
+
+def addresses_eth0(tree: Tree) -> bool:
+    return any({"address", "dhcp-client"} & {*path} for path, _ in leaves(subtree(tree, *ETH0)))
+
+
+def with_ways_in(old: Tree, new: Tree, release: Release) -> tuple[Tree, Tree]:
+    """No switch is without eth0's address or its first user, so no script may take them away.
+
+    What the new tree does not name stays. What the old does not name is the factory's.
+    """
+    if addresses_eth0(old) and not addresses_eth0(new):
+        kept = {key: value for key, value in subtree(old, *ETH0).items() if key in _ADDRESSING}
+        new = merged(nested(ETH0, kept), new)
+    elif addresses_eth0(new) and not addresses_eth0(old):
+        port, dhcp = (
+            convert(nested(ETH0, part), Release(CANONICAL_SINCE), release) for part in _FACTORY_ETH0
+        )
+        old, new = merged(port, dhcp, old), merged(port, new)
+    if (user := get(old, *FIRST_USER)) and get(new, *FIRST_USER) is None:
+        new = merged(new, nested(FIRST_USER, user))
+    if get(new, *FIRST_USER) is not None:
+        role = nested(_FIRST_ROLE, get(old, *_FIRST_ROLE, default="system-admin"))
+        old, new = merged(role, old), merged(role, new)
+    return old, new

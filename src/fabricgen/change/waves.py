@@ -12,9 +12,14 @@ _TIERS = ("core", "spine", "leaf")
 _WAVES_PER_TIER = 4  # After one with a single switch of each fabric.
 
 
-def waves(site: Site, only: Collection[str] | None = None) -> list[list[str]]:
-    """The Ethernet switches from the top tier down, then each subnet manager, the master last."""
-    sets, cohorts = set(_stand_ins(site)), _cohorts(site)
+def waves(
+    site: Site, only: Collection[str] | None = None, earlier: Site | None = None
+) -> list[list[str]]:
+    """The Ethernet switches from the top tier down, then each subnet manager, the master last.
+
+    Until they have changed, switches stand in for each other as they did in `earlier`.
+    """
+    sets, cohorts = {*_stand_ins(site), *(_stand_ins(earlier) if earlier else ())}, _cohorts(site)
     found: list[list[str]] = []
     for tier in _TIERS:
         names = (

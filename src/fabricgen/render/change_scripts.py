@@ -19,7 +19,7 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
     """Returns how many switches got scripts. Raises OutputError or OSError."""
     refuse_links_out(folder)
     wanted = {}
-    for switch, old, new, release, _ in transitions:
+    for switch, old, new, release, *_ in transitions:
         for kind, trees in (("change", (old, new)), ("rollback", (new, old))):
             heading = f"{_MARK}\n# The {kind} of {printable(switch.name)}, for {release}.\n{_HOW}\n"
             wanted[folder / f"{quote(switch.name, safe='')}.{kind}.nv"] = heading + script(

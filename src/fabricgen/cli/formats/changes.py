@@ -21,7 +21,7 @@ _MOST_WAVES = 12
 
 def _summary(comparison: Comparison) -> str:
     if not comparison.changes:
-        return "No changes."
+        return "No changes in what was compared." if comparison.skipped else "No changes."
     kinds = Counter(kind for kind, _ in {change[:2] for change in comparison.changes})
     worst = max((change.effect for change in comparison.changes), key=lambda each: each.rank)
     who = listed((counted(count, kind) for kind, count in sorted(kinds.items())), limit=7)
