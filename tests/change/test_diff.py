@@ -287,7 +287,7 @@ def test_opensms_own_files_are_compared_by_meaning(tmp_path):
     assert [
         summary.partition(": ")[2] for summary in changes(tmp_path / "old", tmp_path / "new")
     ] == [
-        "sweep_interval 10 → 11",
         "remove partition red member full on 0x0000000000000011",
         "add partition red member full on 0x0000000000000013",
+        "sweep_interval 10 → 11",
     ]

@@ -99,4 +99,7 @@ def group_changes(changes: Iterable[Change], in_full: bool = False) -> list[Grou
             groups += (Group(variant, is_uniform=True) for variant in variants)
         else:
             groups.append(Group(alike, is_uniform=False))
-    return sorted(groups, key=lambda group: (-group.effect.rank, bool(group.changes[0].topic)))
+    # Whole devices first. What is removed and what is added in its place stay together.
+    topics = dict.fromkeys(("", *(group.changes[0].topic for group in groups)))
+    places = {topic: place for place, topic in enumerate(topics)}
+    return sorted(groups, key=lambda group: (-group.effect.rank, places[group.changes[0].topic]))
