@@ -21,6 +21,10 @@ def test_nothing_is_guessed():
     assert values == ["on", "5.10", "65001:10", "44:38:39:22:01:10", "010", "0x1f", 12, "12", None]
 
 
+def test_many_merge_keys_are_read():
+    assert read("a: &a {x: 1}\nb:\n" + "  <<: *a\n" * 10_000)["b"] == {"x": 1}
+
+
 def test_merged_keys_keep_the_position_that_they_were_written_at():
     data = read("a: &a {x: 1, y: 2}\nb:\n  <<: *a\n  y: 3\n")
 

@@ -269,8 +269,8 @@ class _Composer:
             value_position = self._position(event) if written_here else key_position
             value = self._value(event, value_position, depth)
             if key == "<<":
-                inherited += value if isinstance(value, list) else [value]
-                if not all(isinstance(parent, YamlMap) for parent in inherited):
+                inherited += (parents := value if isinstance(value, list) else [value])
+                if not all(isinstance(parent, YamlMap) for parent in parents):
                     raise self._mistake("`<<` merges mappings only", "write `<<: *name`", key_event)
             elif key in mapping:
                 first = mapping.key_positions[key].line

@@ -1,7 +1,9 @@
 """A file that is being read, and the site that it is read into."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from fabricgen.findings import Report, Skipped
@@ -21,6 +23,13 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    def index_of_line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset) - 1
 
     def at(self, line: int = 1, column: int = 1, width: int = 0) -> Position:
         text = self.lines[line - 1] if line <= len(self.lines) else ""

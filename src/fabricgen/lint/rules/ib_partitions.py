@@ -130,8 +130,9 @@ def partition_split(network: Network) -> Iterator[Fault]:
     """
     for _, partition in _partitions(network):
         for first, *later in _by_name(partition):
+            broadcast = partition.broadcast
             for each in later:
-                for name, earlier, old, new in _restated(each, first, partition.broadcast):
+                for name, earlier, old, new in _restated(each, first, broadcast):
                     if old != new.value:
                         word = new.word or each.start
                         where = earlier.start.seen_from(word)

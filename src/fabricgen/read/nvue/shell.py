@@ -30,7 +30,7 @@ class Command(NamedTuple):
         text, spans = self.source.text, self._spans()
         start, end = spans[min(index, len(spans) - 1)]
         line_start = text.rfind("\n", 0, start) + 1
-        number = text.count("\n", 0, start)
+        number = self.source.index_of_line(start)
         line = self.source.lines[number]
         shown = mask_words(line)
         for first, after in spans:
