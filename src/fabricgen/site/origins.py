@@ -1,6 +1,9 @@
 """The side table that says which line each of a device's settings came from."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from fabricgen.positions import Origin, culprit
@@ -23,19 +26,46 @@ class Claim(NamedTuple):
         )
 
 
+def _starts(claim: Claim) -> Iterable[Path]:
+    steps = takewhile(lambda step: step is not None, claim.path[:2])
+    return product(*(step if isinstance(step, frozenset) else (str(step),) for step in steps))
+
+
+class _Index:
+    """Rules ask about every port, and a search through all claims for each would be quadratic."""
+
+    def __init__(self, claims: list[Claim]) -> None:
+        self.claims = list(claims)
+        self._by_start: dict[Path, list[int]] = defaultdict(list)
+        self._found: dict[Path, list[Origin]] = {}
+        for number, claim in enumerate(claims):
+            for start in _starts(claim):
+                self._by_start[start].append(number)
+
+    def origins(self, path: Path) -> list[Origin]:
+        if path not in self._found:
+            numbers = sorted(n for size in range(3) for n in self._by_start.get(path[:size], ()))
+            near = [self.claims[number] for number in numbers] if path[1:] else self.claims
+            self._found[path] = [claim.origin for claim in near if claim.touches(path)]
+        return self._found[path]
+
+
 @dataclass(slots=True)
 class Origins:
     device: Origin  # Where the device is defined, which stands in for any unclaimed setting.
     claims: list[Claim] = field(default_factory=list)
     # Where each key of a raw tree is written, for findings about a key and not its value.
     keys: dict[Path, Origin] = field(default_factory=dict)
+    _lookup: _Index | None = field(default=None, compare=False, repr=False)
 
     def claim(self, origin: Origin, *path: Step) -> None:
         self.claims.append(Claim(path, origin))
 
     def of(self, *paths: Path) -> Origin:
         """The highest-ranking origin of the settings at these paths."""
-        found = [claim.origin for path in paths for claim in self.claims if claim.touches(path)]
+        if not self._lookup or len(self._lookup.claims) != len(self.claims):
+            self._lookup = _Index(self.claims)
+        found = [origin for path in paths for origin in self._lookup.origins(path)]
         return culprit(*found) if found else self.device
 
     def key(self, path: Path) -> Origin:

@@ -15,10 +15,10 @@ from fabricgen.read.hosts.devices import Hardware, Port, settle
 from fabricgen.read.hosts.interfaces import make_interfaces
 from fabricgen.read.hosts.nics import make_nics
 from fabricgen.read.hosts.notes import Device
-from fabricgen.read.hosts.origins import HostOrigins
 from fabricgen.read.hosts.owners import Owner
 from fabricgen.read.source import Reading
 from fabricgen.site.model import Cable, Host, Site
+from fabricgen.site.origins import Origins
 from fabricgen.wording import listed
 
 # The variables whose absence a rule may blame. It is blamed on the first line of their file.
@@ -44,7 +44,7 @@ def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
     census = Census(hardware.values(), site.switches.values())
 
     for owner in owners:
-        own, origins = hardware[owner.name], HostOrigins(Origin(owner.files[-1].at(1)))
+        own, origins = hardware[owner.name], Origins(Origin(owner.files[-1].at(1)))
         programs = (port.settings.value("declared") for port in own.ports)
         interfaces = make_interfaces(own, origins, census)
         program: NetworkConfig = next(filter(None, programs), "netplan")

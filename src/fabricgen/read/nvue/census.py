@@ -5,7 +5,7 @@ other switches can.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from typing import NamedTuple
 from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.nvue.tree import Path, Tree, get, leaves
 from fabricgen.releases import MINORS
+
+_ABSENT = str(None)
 
 
 class _Shape(NamedTuple):
@@ -63,9 +65,34 @@ def _owners(tree: Tree, shape: _Shape) -> list[Tree]:
     return found
 
 
+class _Table:
+    """The like tables of all switches, by key: an address is then sought only where it is."""
+
+    def __init__(self, trees: list[Tree], shape: _Shape) -> None:
+        self._owners: Counter[int] = Counter()
+        self._holders: dict[str, list[tuple[int, Tree]]] = defaultdict(list)
+        for switch, tree in enumerate(trees):
+            for owner in _owners(tree, shape):
+                self._owners[switch] += 1
+                if isinstance(table := get(owner, *shape.setting), dict):
+                    for key in table:
+                        self._holders[key].append((switch, table))
+        self._total = self._owners.total()
+
+    def tally(self, key: str) -> _Tally:
+        held = [(switch, _value_at(table, (key,))) for switch, table in self._holders[key]]
+        tally = _Tally(Counter(v for _, v in set(held)), Counter(v for _, v in held))
+        holders = Counter(switch for switch, _ in held)
+        everywhere = sum(count == self._owners[switch] for switch, count in holders.items())
+        tally.switches[_ABSENT] += len(self._owners) - everywhere
+        tally.owners[_ABSENT] += self._total - len(held)
+        return tally
+
+
 class Census:
     def __init__(self) -> None:
         self._trees: list[Callable[[], Tree]] = []
+        self._tables: dict[_Shape, _Table] = {}
         self._tallies: dict[_Shape, _Tally] = {}
 
     def add(self, canonical_tree: Callable[[], Tree]) -> None:
@@ -76,17 +103,15 @@ class Census:
 
         Few switches having the value counts for more than few of their ports having it.
         """
-        shape, value = _shape(path), _value_at(tree, path)
+        (switches, owners), value = self._tally(_shape(path)), _value_at(tree, path)
+        if not (total := owners.total()):
+            return 0
+        return 1 - (0.9 * switches[value] / len(self._trees) + 0.1 * owners[value] / total)
+
+    def _tally(self, shape: _Shape) -> _Tally:
         if shape not in self._tallies:
-            self._tallies[shape] = tally = _Tally(Counter(), Counter())
-            for each in self._trees:
-                values = [_value_at(owner, shape.setting) for owner in _owners(each(), shape)]
-                tally.switches.update(set(values))
-                tally.owners.update(values)
-        switches, owners = self._tallies[shape]
-        share = (
-            0.9 * switches[value] / len(self._trees) + 0.1 * owners[value] / owners.total()
-            if owners
-            else 1
-        )
-        return 1 - share
+            above = _Shape(shape.owner, shape.setting[:-1])
+            if above not in self._tables:
+                self._tables[above] = _Table([tree() for tree in self._trees], above)
+            self._tallies[shape] = self._tables[above].tally(shape.setting[-1])
+        return self._tallies[shape]
