@@ -6,17 +6,24 @@ _HEADING = "version: 1\nname: bench\nfabrics:\n"
 
 def evpn(spines: int, leaves: int) -> str:
     """As the peers': each leaf has 4 VRFs of 5 VLANs, 16 access ports and a link to each spine."""
-    return _HEADING + _fabric(0, spines, leaves) + _tenants()
+    return _HEADING + _fabric(0, spines, leaves, "all") + _tenants(1)
 
 
 def pods(count: int) -> str:
-    """Such fabrics of 100 switches each."""
-    return _HEADING + "".join(_fabric(number, 4, 96) for number in range(count)) + _tenants()
+    """Such fabrics of 100 switches each, with tenants of their own."""
+    fabrics = "".join(_fabric(number, 4, 96, "used") for number in range(count))
+    return _HEADING + fabrics + _tenants(count)
 
 
-def _fabric(number: int, spines: int, leaves: int) -> str:
+def _vlans(first_vrf: int, vrfs: int) -> range:
+    first = FIRST_VLAN + first_vrf * VLANS_PER_VRF
+    return range(first, first + vrfs * VLANS_PER_VRF)
+
+
+def _fabric(number: int, spines: int, leaves: int, carried: str) -> str:
+    networks = [f"v{vlan}" for vlan in _vlans(number * VRFS, VRFS)]
     ports = "".join(
-        f"          - {{ports: swp{port + 1}, speed: 100G, access: v{FIRST_VLAN + port}}}\n"
+        f"          - {{ports: swp{port + 1}, speed: 100G, access: {networks[port]}}}\n"
         for port in range(HOST_PORTS)
     )
     first_asn = 4_200_000_000 + 1000 * number if number else 65000
@@ -30,18 +37,19 @@ def _fabric(number: int, spines: int, leaves: int) -> str:
       all:
         names: pod{number}-leaf[1-{leaves}]
         platform: SN5600
-        networks: all
+        networks: {carried}
         uplinks: {{ports: swp{HOST_PORTS + 1}-64, speed: 200G}}
         downlinks:
 {ports}"""
 
 
-def _tenants() -> str:
+def _tenants(fabrics: int) -> str:
     text = "tenants:\n"
-    for vrf in range(VRFS):
+    for vrf in range(fabrics * VRFS):
         text += f"  tenant{vrf + 1}:\n    id: {vrf + 1}\n    networks:\n"
-        for vlan in range(FIRST_VLAN + vrf * VLANS_PER_VRF, FIRST_VLAN + (vrf + 1) * VLANS_PER_VRF):
-            text += f"      v{vlan}: {{vlan: {vlan}, subnet: 10.{vlan}.0.0/22}}\n"
+        for vlan in _vlans(vrf, 1):
+            subnet = f"10.{vlan // 64}.{vlan % 64 * 4}.0/22"
+            text += f"      v{vlan}: {{vlan: {vlan}, subnet: {subnet}}}\n"
     return text
 
 
