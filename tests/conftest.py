@@ -4,6 +4,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fabricgen.project import TRUSTED
+from tests.support.programs import TEST_DATA
 from tests.support.workspace import Workspace
 
 settings.register_profile(
@@ -12,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # The command line runs with no collector at all, since a site is many objects that all stay alive.
 gc.set_threshold(200_000)
+os.environ[TRUSTED] = str(TEST_DATA)  # Intents name other people's dumps where they lie.
 
 
 @pytest.fixture

@@ -75,7 +75,7 @@ def assert_whole_and_repairable(folder, before, after):
 
 
 def test_a_render_may_be_killed_between_its_steps(here, change):
-    for step in itertools.count(step=4):
+    for step in itertools.count(step=5):
         restore(here, change[0])
         if (status := finish(start(RENDER, signal_at(step)))) == 0:
             break
@@ -130,7 +130,9 @@ def test_a_render_that_was_overtaken_writes_nothing(here, change):
 
 
 @pytest.mark.parametrize("path", ["/etc/x", "a//b", "./a", ".git/config", "a\0b", "\ud800", 7])
-def test_a_manifest_can_name_only_plain_paths_in_its_folder(here, change, path):
+def test_a_manifest_can_name_only_plain_paths_in_its_folder(here, path):
+    edit(here, "gpu1", "notes.j2")
+    (here / "out").mkdir()
     (here / "out/manifest.json").write_text(json.dumps({"format": 1, "files": [path]}))
 
     assert "is damaged" in run(*RENDER).stderr

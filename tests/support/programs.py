@@ -11,6 +11,8 @@ from tests.support.workspace import ROOT
 
 _SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin:/usr/libexec/netplan:/lib/systemd"
 
+TEST_DATA = Path(os.environ.get("FABRICGEN_TEST_DATA", ROOT.parent / "shared"))
+
 
 def program(name, package):
     return shutil.which(name, path=_SEARCH_PATH) or pytest.skip(f"needs {name}: install {package}")
@@ -24,7 +26,7 @@ def succeed(*command, **options):
 
 def third_party(path):
     """Test input that is kept outside the repository, since it is not ours."""
-    folder = Path(os.environ.get("FABRICGEN_TEST_DATA", ROOT.parent / "shared")) / path
+    folder = TEST_DATA / path
     if not folder.exists():
         pytest.skip(f"needs {path}: point FABRICGEN_TEST_DATA at the folder that holds it")
     return folder
