@@ -27,7 +27,7 @@ def load(
 ) -> results.Network:
     """The devices and cables of an intent, or of a folder of configs. It does not lint."""
     with _as_error():
-        loaded = load_site(Path(path), _release(release), list(map(Path, cabling)))
+        loaded = load_site(Path(path), _release(release), _paths(cabling))
     if not (site := loaded.site):
         raise Error(f"{path} has errors", _findings(loaded.findings))
     switches = {
@@ -64,10 +64,11 @@ def lint(
     policies: Sequence[AnyPath] = (),
 ) -> results.Linted:
     """As `fabricgen lint`. A mistake in the files is a finding, and raises nothing."""
+    ignore = _words(ignore)
     for problem in filter(None, map(problem_with, ignore)):
         raise Error("; ".join(problem))
     with _as_error():
-        files, cables, schemas = ([*map(Path, each)] for each in (paths, cabling, policies))
+        files, cables, schemas = map(_paths, (paths, cabling, policies))
         checked = examine(files, _release(release), cables, ignore, policies=schemas)
     if not any(each.site or each.findings for each in checked):
         raise Error("there is no intent or config to check")
@@ -85,7 +86,7 @@ def render(
 ) -> results.Rendered:
     """As `fabricgen render`. With `check`, nothing is written, and the result is what would be."""
     with _as_error():
-        prepared = prepare(Path(intent), renumber, Path(templates) if templates else None)
+        prepared = prepare(Path(intent), _words(renumber), Path(templates) if templates else None)
         compiled, root = prepared.compiled, prepared.folder(Path(output) if output else None)
         if compiled.has_errors or not compiled.site:
             raise Error(f"{intent} has errors", _findings(compiled.findings))
@@ -102,7 +103,7 @@ def diff(
     """As `fabricgen diff`. Each side is an intent, a config, a folder, or `GITREV:path`."""
     with _as_error():
         given = _release(release)
-        sides = load_side(os.fspath(old), given), load_side(os.fspath(new), given, renumber)
+        sides = load_side(os.fspath(old), given), load_side(os.fspath(new), given, _words(renumber))
     for side in (side for side in sides if not side.site):
         raise Error(f"{side.name} has errors", _findings(side.findings))
     comparison = compare_sides(*sides)
@@ -129,6 +130,15 @@ def _as_error() -> Iterator[None]:
         raise Error(f"{invalid.message}; {invalid.hint}") from None
     except OutputError as error:
         raise Error(str(error)) from None
+
+
+def _words(given: Collection[str]) -> Collection[str]:
+    """A lone string is a collection too, but nobody means its letters."""
+    return [given] if isinstance(given, str) else given
+
+
+def _paths(given: Sequence[AnyPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
 def _release(text: str | None) -> Release | None:
