@@ -8,7 +8,7 @@ from fabricgen.cli.failures import Unusable, paths_usable
 from fabricgen.cli.formats import Results, as_text, say
 
 
-@click.command()
+@click.command(short_help="Write one HTML page of INTENT's design.")
 @click.argument("intent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "-o",

@@ -35,4 +35,4 @@ def touched(paths: Iterable[str]) -> str:
             devices.add(name.removesuffix(".j2").rsplit(".", folder != "hosts")[0])
         else:
             folders.add(f"{folder}/" if name else folder)
-    return listed([*[listed(as_ranges(devices))] * bool(devices), *sorted(folders)], limit=8)
+    return listed([*as_ranges(devices), *sorted(folders)], limit=8)

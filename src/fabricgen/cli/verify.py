@@ -13,7 +13,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _STAMP = ".collected"  # The playbook writes the time here.
 
 
-@click.command()
+@click.command(short_help="Compare the output of live devices with INTENT.")
 @click.argument("intent", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 @format_option
