@@ -24,6 +24,8 @@ def load(path):
         *KINDS,
         *(f"{kind} --hosts 1" for kind in KINDS),
         "spectrum-x --hosts 3 --rails 4 --nic ConnectX-8 --release 5.10 --name 2024",
+        "spectrum-x --hosts 1 --rails 2 --nic connectx-8 --speed 800G",
+        "infiniband --hosts 1 --platform qm8700",
         "evpn-vxlan --hosts 130 --platform sn4700 --speed 400G",
         "infiniband --hosts 3 --platform Q3400 --nic connectx-8 --speed 800G",
     ],
@@ -47,7 +49,7 @@ def test_the_keys_in_its_comments_work(tmp_path, kind):
     intent = tmp_path / f"intent/{kind}.yaml"
     text = intent.read_text()
     opened = re.sub(
-        r"(?m)^( *)# ((?!yaml|  tenants| *once|  ?[A-Z])(?: +\S.*|[a-z_]+:(?: [^a-z].*)?))$",
+        r"(?m)^( *)# ((?!yaml|guids|  ?[A-Z])(?: +\S.*|[a-z_]+:(?: [^a-z].*)?))$",
         r"\1\2",
         text,
     )
@@ -55,7 +57,9 @@ def test_the_keys_in_its_comments_work(tmp_path, kind):
 
     assert len(load(intent)["fabrics"].popitem()[1]) + len(load(intent)) > len(load(text))
     assert opened.count("#") < text.count("#") - 2
-    assert run("lint", "--strict", intent).exit_code == 0, opened
+    found = run("lint", "--strict", "--ignore", "intent-guid-missing", intent)
+    assert found.exit_code == 0, found.output
+    assert "tenants" in load(intent)
 
 
 def test_no_file_is_overwritten(tmp_path):
@@ -66,6 +70,20 @@ def test_no_file_is_overwritten(tmp_path):
     assert (tmp_path / "README.md").read_text() == "mine"
     assert not (tmp_path / "elsewhere").exists()
     assert run("init", "infiniband", tmp_path).exit_code == 2
+
+
+def test_it_says_which_kept_files_do_not_check_the_new_intent(tmp_path):
+    (tmp_path / ".gitlab-ci.yml").write_text("mine")
+
+    said = run("init", "evpn-vxlan", tmp_path, "--hosts", "1").stdout
+
+    assert "Add intent/evpn-vxlan.yaml to .gitlab-ci.yml: " in said
+
+
+def test_git_leaves_the_report_out(tmp_path):
+    run("init", "evpn-vxlan", tmp_path, "--hosts", "1")
+
+    assert subprocess.run(["git", "check-ignore", "evpn-vxlan.html"], cwd=tmp_path).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import click
 
 from fabricgen.cli.failures import Unusable, paths_usable
 from fabricgen.cli.formats import say
+from fabricgen.wording import listed
 
 # The platform, the NIC and the speed of each kind of fabric.
 _USUAL = {
@@ -19,6 +20,7 @@ _USUAL = {
     "evpn-vxlan": ("SN4600C", "", "100G"),
     "infiniband": ("QM9700", "connectx-7", "400G"),
 }
+_SLOWER = {"QM8700": "200G"}
 _WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
 
 
@@ -28,7 +30,7 @@ def _word(context: click.Context, parameter: click.Parameter, value: str | None)
     return value
 
 
-@click.command()
+@click.command(short_help="Start a repository with an intent, pre-commit and CI.")
 @click.argument("kind", type=click.Choice(list(_USUAL), case_sensitive=False))
 @click.argument(
     "folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path)
@@ -45,7 +47,9 @@ def _word(context: click.Context, parameter: click.Parameter, value: str | None)
     "--nic", callback=_word, help="Their model. Default: bluefield-3, or on InfiniBand connectx-7."
 )
 @click.option(
-    "--speed", callback=_word, help="That of a host's port. Default: 400G, or with EVPN 100G."
+    "--speed",
+    callback=_word,
+    help="That of a host's port. Default: 400G; 200G on a QM8700; 100G with EVPN.",
 )
 @click.option(
     "--platform", callback=_word, help="The switches' model. Default: SN5600, SN4600C or QM9700."
@@ -71,7 +75,7 @@ def init(
     Example:
       fabricgen init spectrum-x hall2 --hosts 64 --nic connectx-8
     """
-    from fabricgen.starter.repository import Wishes, own_requirement, starter_files
+    from fabricgen.starter.repository import CHECKS, Wishes, own_requirement, starter_files
 
     idle: dict[str, dict[str, object]] = {
         "evpn-vxlan": {"rails": rails, "nic": nic},
@@ -80,6 +84,7 @@ def init(
     for option in (option for option, value in idle.get(kind, {}).items() if value):
         raise click.UsageError(f"--{option} means nothing to {kind}")
     usual_platform, usual_nic, usual_speed = _USUAL[kind]
+    usual_speed = _SLOWER.get((platform or "").upper(), usual_speed)
     hardware = nic or usual_nic, speed or usual_speed, platform or usual_platform
     wishes = Wishes(kind, name or kind, hosts, rails or 8, *hardware, release or "5.16")
     requirement = own_requirement()
@@ -87,14 +92,19 @@ def init(
     if os.path.lexists(folder / wishes.intent):
         raise Unusable(f"{folder / wishes.intent} exists; choose another --name or folder")
     _refuse_mistakes(files[wishes.intent])
+    kept = []
     with paths_usable():
         for path, text in files.items():
-            say(f"{'wrote' if _create(folder / path, text) else 'kept '} {folder / path}")
+            if is_kept := not _create(folder / path, text):
+                kept.append(path)
+            say(f"{'kept ' if is_kept else 'wrote'} {folder / path}")
     _start_git(folder)
     steps = [f"cd {shlex.quote(str(folder))}"] * (folder != Path())
     steps += (f"$EDITOR {wishes.intent}", f"fabricgen render {wishes.intent}")
     say("\nNext:\n" + "\n".join(f"  {step}" for step in steps))
-    if not requirement:
+    if checks := [path for path in kept if path in CHECKS]:
+        say(f"Add {wishes.intent} to {listed(checks)}: a file that was kept does not check it.")
+    if not requirement or "requirements.txt" in kept:
         say("Before the first push, say in requirements.txt where CI gets fabricgen.")
 
 
@@ -106,7 +116,8 @@ def _refuse_mistakes(intent: str) -> None:
         compiled = compile_intent(path)
     if compiled.has_errors:
         problems = (f"{each.message.rstrip('.')}; {each.hint}" for each in compiled.findings)
-        raise Unusable("\n".join(dict.fromkeys(problems)))
+        cure = "Nothing was written. Change the options, or leave them out and edit the intent."
+        raise Unusable("\n".join([*dict.fromkeys(problems), cure]))
 
 
 def _create(path: Path, text: str) -> bool:

@@ -12,13 +12,17 @@ from fabricgen.addresses import Prefix, bits_for, format_address
 from fabricgen.intent.editor_schema import editor_schema
 
 SCHEMA = "fabricgen.schema.json"
+CHECKS = {
+    ".pre-commit-config.yaml": "pre-commit.yaml",
+    ".github/workflows/fabricgen.yml": "github.yml",
+    ".gitlab-ci.yml": "gitlab.yml",
+}
 _FILES = {
     "README.md": "readme.md",
     "requirements.txt": "requirements.txt",
     ".gitattributes": "gitattributes",
-    ".pre-commit-config.yaml": "pre-commit.yaml",
-    ".github/workflows/fabricgen.yml": "github.yml",
-    ".gitlab-ci.yml": "gitlab.yml",
+    ".gitignore": "gitignore",
+    **CHECKS,
 }
 _HOST_PORTS = 24  # Of each EVPN leaf. Every platform has these, and four more for its uplinks.
 _FIRST_HOST = 11
