@@ -96,6 +96,7 @@ def test_no_script_takes_the_first_users_role_or_password(tmp_path):
     assert scripts(tmp_path, *pair) == 2 * [
         [f"# A secret, to set before the apply: {user} hashed-password"]
     ]
+    assert "to set in a.change.nv and a.rollback.nv" in run("diff", *pair, "-o", tmp_path).stderr
 
 
 def test_a_backup_keeps_its_ways_in_and_a_rollback_asks_for_its_secrets(workspace):

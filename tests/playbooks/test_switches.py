@@ -128,6 +128,33 @@ def test_a_change_removes_what_the_intent_lost_and_mends_drift_but_spares_the_re
     assert leaf.applied == wanted
 
 
+def test_a_new_asn_is_applied_while_the_l3_vnis_are_out(bed, leaf):
+    bed.workspace.render(INTENT + "overrides: [{match: leaf-1, asn: 65150}]")
+
+    bed.play(*LEAF)
+
+    assert (len(bed.take_applies()), leaf.applied) == (3, expected(bed, "leaf-1"))
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        CHANGED + "overrides: [{match: leaf-1, asn: 65150}]",
+        edited(CHANGED, "swp1s0-1, speed: 200G", "swp2s0-1, speed: 200G"),
+    ],
+    ids=["ASN", "breakout"],
+)
+def test_a_change_of_several_applies_is_rolled_back_in_several(bed, leaf, intent):
+    bed.play(*LEAF)
+    before = leaf.applied
+    bed.workspace.lock.unlink()
+    bed.workspace.render(intent)
+    leaf.set(breaks_bgp="192.0.2.99")
+
+    assert "The switch was rolled back." in bed.fail(*LEAF).output
+    assert leaf.applied == before
+
+
 @pytest.mark.parametrize(
     ("fault", "words"), [("refuses", "Invalid config"), ("breaks_bgp", "default swp31 is down")]
 )

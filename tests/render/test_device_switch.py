@@ -12,7 +12,7 @@ import yaml
 from fabricgen.nvue.ranges import expand_range
 from fabricgen.render.ansible import filters
 from fabricgen.render.ansible.device import bgp
-from fabricgen.render.ansible.device.removal import breakout_steps, removable, removals
+from fabricgen.render.ansible.device.removal import breakout_steps, removable, removals, steps_ahead
 from fabricgen.render.ansible.device.secrecy import masked
 from fabricgen.render.ansible.device.system import Failure
 from fabricgen.render.ansible.device.trees import as_patch, expanded, from_leaves, leaves
@@ -55,7 +55,7 @@ SWITCHES = [
 @pytest.mark.parametrize(("old", "new"), list(permutations(SWITCHES, 2)))
 def test_any_switch_becomes_any_other_by_applies_that_nvue_allows(old, new):
     applied, wanted = rendered(old), rendered(new)
-    for step in breakout_steps(applied, wanted, to_unset(applied, rendered(old), wanted)):
+    for step in steps_ahead(applied, wanted, to_unset(applied, rendered(old), wanted)):
         following = after(applied, *step)
         assert list(nv.objections(applied, following)) == []
         applied = following
@@ -105,6 +105,16 @@ def test_only_what_names_a_vanishing_port_goes_ahead_of_its_breakout():
     assert [list(map(" ".join, step.unset)) for step in steps] == [
         ["interface bond1", "interface swp1s0", "vrf red neighbor swp1s0.10"],
         ["interface swp1"],
+    ]
+
+
+def test_an_l3_vni_that_somebody_else_made_is_not_lost_to_a_new_asn():
+    applied = tree("router bgp autonomous-system=1; vrf ours evpn vni 1; vrf theirs evpn vni 2")
+    wanted = tree("router bgp autonomous-system=2; vrf ours evpn vni 1")
+
+    assert steps_ahead(applied, wanted, []) == [
+        ([("vrf", "ours", "evpn", "vni")], {}),
+        ([], tree("router bgp autonomous-system=2")),
     ]
 
 

@@ -97,6 +97,12 @@ def objections(old, new):
     def split(tree, cage):
         return tree["interface"].get(cage, {}).get("link", {}).get("breakout")
 
+    def asn(tree):
+        return tree.get("router", {}).get("bgp", {}).get("autonomous-system")
+
+    vrfs = old.get("vrf", {}).values()
+    if asn(old) not in (None, asn(new)) and any(vrf.get("evpn", {}).get("vni") for vrf in vrfs):
+        yield "remove the L3 VNIs before changing the ASN"
     for name in {*old["interface"], *new["interface"]}:
         if port := re.fullmatch(r"(swp\d+)s\d", name):
             was, now = split(old, port[1]), split(new, port[1])

@@ -130,6 +130,30 @@ def test_a_failed_command_is_a_finding_only_if_the_intent_needs_it(hall):
     assert f"gpu9 in {hall.folder}: the intent has no such device" in hall.skipped
 
 
+def test_files_of_other_names_are_no_output_but_a_suffix_is_not_needed(hall):
+    shutil.rmtree(hall.collect().folder / "gpu1")
+    hall.put("gpu1/show-lldp.txt", "")
+    (hall.folder / "gpu2/lldpctl.json").rename(hall.folder / "gpu2/lldpctl")
+
+    assert "only `show-lldp.txt`" in hall.only_finding("drift-no-output")["message"]
+    assert "no output of lldpctl" not in hall.skipped
+
+
+def test_maintenance_mode_and_snippets_are_drift_and_show_no_secret(hall):
+    by_hand = """nv set system maintenance unit all-protocols mode enabled
+        nv set system config snippet frr.conf 'neighbor a password hunter2'
+        nv set vrf default router bgp neighbor swp99 password hunter2"""
+    config = (hall.rendered / "switches/leaf0.nv").read_text() + by_hand
+    hall.collect().put("leaf0/nv-config-show.txt", config)
+
+    assert sorted(finding["message"].split("`")[1] for finding in hall.verify()) == [
+        "system config snippet frr.conf",
+        "system maintenance unit",
+        "vrf default router bgp neighbor swp99",
+    ]
+    assert "hunter2" not in hall.run.stdout + run("verify", hall.intent, hall.folder).stdout
+
+
 def test_waivers_severities_strict_and_ignore(hall, tmp_path):
     for host in ("gpu1", "gpu2"):
         hall.speeds[host, "eth_rail0"] = 100_000

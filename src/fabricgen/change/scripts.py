@@ -15,6 +15,8 @@ from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree
 from fabricgen.releases import Release
 from fabricgen.wording import printable
 
+BY_HAND = "# A secret, to set before the apply:"
+
 _PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
 _ASN = ("router", "bgp", "autonomous-system")
 _FIRST_PASSWORD = (*FIRST_USER, "hashed-password")
@@ -44,7 +46,7 @@ def _commands(old: Tree, new: Tree, release: Release) -> str:
         unsets.remove(_FIRST_PASSWORD)
         secrets.append(_FIRST_PASSWORD)
     lines = [f"nv unset {shlex.join(path)}\n" for path in unsets]
-    by_hand = (f"# A secret, to set before the apply: {printable(' '.join(p))}\n" for p in secrets)
+    by_hand = (f"{BY_HAND} {printable(' '.join(p))}\n" for p in secrets)
     return "".join([*lines, to_commands(reduce(without, secrets, wanted)), *by_hand])
 
 

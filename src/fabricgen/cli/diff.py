@@ -9,7 +9,7 @@ from fabricgen.cli.formats import FORMATS, Results, say
 from fabricgen.cli.parameters import RELEASE
 from fabricgen.findings import Invalid
 from fabricgen.releases import Release
-from fabricgen.wording import counted
+from fabricgen.wording import counted, listed
 
 
 @click.command()
@@ -75,10 +75,14 @@ def diff(
                 if unread := [finding for side in sides for finding in side.findings]:
                     problem = f"{unread[0].position} is not understood, so a script could undo it"
                     raise Invalid(problem, "mend the line that `fabricgen lint` shows")
-                count = write_scripts(output, comparison.transitions)
+                count, unfinished = write_scripts(output, comparison.transitions)
                 click.echo(
                     f"Wrote the scripts of {counted(count, 'switch')} to {output}.", err=True
                 )
+                if unfinished:
+                    click.echo(
+                        f"Secrets are left for you to set in {listed(unfinished)}.", err=True
+                    )
     except Invalid as invalid:
         raise Unusable(f"{invalid.message}; {invalid.hint}") from None
     except OutputError as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from fabricgen.change.scripts import script
+from fabricgen.change.scripts import BY_HAND, script
 from fabricgen.change.switches import Transition
 from fabricgen.project import refuse_links_out
 from fabricgen.render.disk import leftovers, replace_file
@@ -15,8 +15,11 @@ _MARK = "# Written by fabricgen diff."
 _HOW = "# Run `nv config detach`, this with `bash -e`, `nv config diff` and `nv config apply`."
 
 
-def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
-    """Returns how many switches got scripts. Raises OutputError or OSError."""
+def write_scripts(folder: Path, transitions: Iterable[Transition]) -> tuple[int, list[str]]:
+    """Returns how many switches got scripts, and the files that lack a secret.
+
+    Raises OutputError or OSError.
+    """
     refuse_links_out(folder)
     wanted = {}
     for switch, old, new, release, *_ in transitions:
@@ -35,7 +38,7 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> int:
         path.unlink()
     for path, text in wanted.items():
         replace_file(path, text.encode(errors="backslashreplace"), staging=folder)
-    return len(wanted) // 2
+    return len(wanted) // 2, [path.name for path, text in wanted.items() if BY_HAND in text]
 
 
 def _is_ours(path: Path) -> bool:

@@ -10,9 +10,14 @@ from fabricgen.lint.rules.drift import GARBLED, NO_OUTPUT
 from fabricgen.positions import Position
 from fabricgen.read.source import Source
 from fabricgen.verify.record import Observation, Place, Record, known
+from fabricgen.wording import quoted
 
 ERRORS = "errors.txt"  # `name: why it is missing`, a line each.
 
+_OUTPUTS = (
+    *("nv-config-show", "lldpctl", "ip-addr", "sysfs", "ibnetdiscover"),
+    *("mlnx_qos-", "dcb-", "mlxconfig-", "installed.txt", "etc/", "usr/"),
+)
 _AGAIN = "mend that, and collect again"
 
 
@@ -25,13 +30,19 @@ class DeviceFolder:
 
     @property
     def is_silent(self) -> bool:
-        return set(self.names) <= {ERRORS}
+        return not any(name.startswith(_OUTPUTS) for name in self.names)
 
     def report_silence(self, defined_at: Position) -> None:
-        reason = self.load(ERRORS).text.strip().partition("\n")[0][:300] if self.names else ""
-        if reason:
+        errors = self.load(ERRORS).text if ERRORS in self.names else ""
+        if reason := errors.strip().partition("\n")[0][:300]:
             message = f"{self.device} gave no output: {reason.rstrip('.')}."
             place, hint = spot(self.path / ERRORS, r"\S.*"), _AGAIN
+        elif others := [name for name in self.names if name != ERRORS]:
+            message = f"{self.device} gave no output that verify knows, only {quoted(others[0])}."
+            place, hint = (
+                known(defined_at),
+                "name the files as in docs/verify.md, like lldpctl.json",
+            )
         else:
             message = f"{self.device} gave no output: there is nothing in {self.path}."
             place, hint = known(defined_at), "collect it, or waive this until it is installed"
@@ -44,7 +55,7 @@ class DeviceFolder:
 
     def output(self, stem: str, what: str) -> Source | None:
         """A command's output, whatever its suffix. If there is none, `what` is skipped."""
-        if name := next((name for name in self.names if name.rpartition(".")[0] == stem), None):
+        if name := next((n for n in self.names if stem in (n, n.rpartition(".")[0])), None):
             return self.load(name)
         command = re.sub(r"^(mlnx_qos|dcb|mlxconfig)-.*", r"\1", stem)
         self.skip(what, f"there is no output of {command}")

@@ -30,7 +30,7 @@ def survey_subnet(
     hosts.update((host, None) for host, _ in wiring.plugs if host in folders)
     for folder in (folders[host] for host in hosts if host in folders):
         is_manager = any(manager.host == folder.device for manager in config.managers)
-        stems = [name.rpartition(".")[0] for name in folder.names if name.startswith("ibnetdisc")]
+        stems = [name.rsplit(".", 1)[0] for name in folder.names if name.startswith("ibnetdisc")]
         for stem in stems or ["ibnetdiscover"] * is_manager:
             if not (source := folder.output(stem, _WHAT)):
                 continue

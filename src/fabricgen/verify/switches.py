@@ -8,7 +8,7 @@ from fabricgen.change.model import PRESENT, Change, Effect
 from fabricgen.change.switches import switch_changes, transition
 from fabricgen.lint.rules.drift import SWITCH_CONFIG
 from fabricgen.nvue.dialect import lift
-from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.nvue.tree import Path, get, leaves, nested, subtree
 from fabricgen.positions import Position
 from fabricgen.read import switches
 from fabricgen.read.source import Reading
@@ -34,6 +34,7 @@ def check_switch(intended: Switch, folder: DeviceFolder) -> bool:
         return False
     step = transition(running, intended, old_is_read=True, new_is_read=False)
     changes = [*switch_changes(running, step, False), *_missing_secrets(running, intended)]
+    changes += _unasked(running, intended)
     if hidden := [change for change in changes if change.old == MASK and change.new]:
         folder.skip("some values", "they are masked")
         changes = [change for change in changes if change not in hidden]
@@ -79,6 +80,20 @@ def _missing_secrets(running: Switch, intended: Switch) -> Iterator[Change]:
                 intended.role, intended.name, topic, setting, None, PRESENT, Effect.HITLESS
             )
             yield change._replace(path=path)
+
+
+def _unasked(running: Switch, intended: Switch) -> Iterator[Change]:
+    """A rollout leaves these alone, as it does services, but they change how a switch forwards."""
+    for top in (("system", "maintenance"), ("system", "config", "snippet")):
+        if get(intended.tree, *top[:2]) is None:
+            for name, value in subtree(running.tree, *top).items():
+                path = (*top, name)
+                if "snippet" in top or any(v == "enabled" for _, v in leaves({name: value})):
+                    what = " ".join(path)
+                    change = Change(
+                        intended.role, intended.name, what, what, PRESENT, None, Effect.BRIEF_LOSS
+                    )
+                    yield change._replace(path=path)
 
 
 def _observation(change: Change, running: Switch, release: Release) -> Observation:
