@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
 from . import bgp
 from .nv import Nv
-from .removal import USERS, breakout_steps, removable, removals
+from .removal import USERS, Step, removable, removals, steps_ahead
 from .secrecy import digest, entries, is_shared, texts_in
 from .system import Device, Failure, Record, run
 from .trees import Keys, Tree, expanded, from_leaves, get, leaves, subtree
@@ -96,8 +97,8 @@ class Change:
             lines = self._nv.diff().splitlines()
         finally:
             self._nv.set_aside()
-        if steps := breakout_steps(self._applied, self._wanted, self._unset):
-            lines.append(f"# Breakouts change, so this takes {len(steps) + 1} applies.")
+        if steps := steps_ahead(self._applied, self._wanted, self._unset):
+            lines.append(f"# Breakouts or ASNs change, so this takes {len(steps) + 1} applies.")
         if self._secrets_differ:
             lines += (f"# Sets the secret at {' '.join(place)}." for place in self._places)
         if self._netq_differs:
@@ -120,11 +121,8 @@ class Change:
         """Apply and check. Until `accept`, the switch can be taken back by `roll_back`."""
         nv, options = self._nv, self._options
         self._begin()
-        steps = breakout_steps(self._applied, self._wanted, self._unset)
-        for step in steps:
-            nv.unset(step.unset)
-            nv.set(step.tree)
-            nv.apply(_MESSAGE)
+        steps = steps_ahead(self._applied, self._wanted, self._unset)
+        self._take(steps)
         nv.unset(self._removals(nv.applied()[0]) if steps else self._unset)
         if self._secrets_differ:
             nv.unset(list(self._stale_secrets()))
@@ -138,6 +136,12 @@ class Change:
             limits = {key: options[f"bgp_{key}"] for key in ("may_lose", "settle", "timeout")}
             bgp.await_return(self._device.recall("change")["sessions"], nv.applied()[0], **limits)
 
+    def _take(self, steps: list[Step]) -> None:
+        for step in steps:
+            self._nv.unset(step.unset)
+            self._nv.set(step.tree)
+            self._nv.apply(_MESSAGE)
+
     def _begin(self) -> None:
         """After a run that was cut short, its starting point is still the one to go back to."""
         earlier = self._unfinished
@@ -146,6 +150,7 @@ class Change:
         others = (p for p in entries(self._applied, places) if p not in self._secrets)
         journal = {
             "backup": earlier.get("backup") or self._nv.backup(),
+            "before": earlier.get("before", self._applied),
             "sessions": {**sessions, **earlier.get("sessions", {})},
             "tree": from_leaves([*leaves(earlier.get("tree", {})), *leaves(self._wanted)]),
             "places": places,
@@ -167,6 +172,10 @@ class Change:
         journal = self._device.recall("change")
         self._nv.set_aside()
         if journal:
+            now, before = self._nv.applied()[0], journal["before"]
+            # The way back takes as many applies. If one is refused, the last may still work.
+            with suppress(Failure):
+                self._take(steps_ahead(now, before, list(removals(now, now, before))))
             self._nv.restore(journal["backup"])
             self._device.forget("change")
         return bool(journal)

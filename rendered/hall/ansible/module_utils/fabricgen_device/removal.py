@@ -14,6 +14,8 @@ _ETH0 = ("interface", "eth0")
 # An entry of these goes whole: what somebody added to it would be invalid alone, or a way in.
 _OBJECT_TABLES = ("interface", "vrf", "neighbor", "peer-group", "rule", "vlan", "user", "username")
 _BUILT_IN = (("interface", "lo"), _ETH0, ("vrf", "default"), ("vrf", "mgmt"))
+_ASN = ("router", "bgp", "autonomous-system")
+_L3_VNI = ("vni", "enable", "state")
 _CHOICES = ({"up", "down"}, {"permit", "deny"})
 
 
@@ -61,6 +63,26 @@ def _is_rival(path: Keys, wanted: Tree) -> bool:
         return any(path[-1] in choice and choice & wanted.keys() for choice in _CHOICES)
     is_vni = table == "vni" and path[0] != "evpn"
     return is_vni or table == "breakout" or (table == "member" and "bond" in path)
+
+
+def steps_ahead(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
+    """The applies that have to come before the patch."""
+    return [*breakout_steps(applied, wanted, unset), *_asn_steps(applied, wanted, unset)]
+
+
+def _asn_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
+    """The apply that changes an ASN fails while there is an L3 VNI."""
+    vrfs = subtree(applied, "vrf")
+    paths = (_ASN, *(("vrf", vrf, *_ASN) for vrf in vrfs))
+    asns = [(p, asn) for p in paths if (asn := get(wanted, *p)) not in (None, get(applied, *p))]
+    renumbered = {p[1] if p[0] == "vrf" else "default" for p, _ in asns if get(applied, *p)}
+    vnis: list[Keys] = []
+    for vrf in (vrf for vrf in vrfs if renumbered & {"default", vrf}):
+        evpn = ("vrf", vrf, "evpn")
+        # One that somebody else made would not come back, so it stays and the apply is refused.
+        if subtree(wanted, *evpn, "vni") or any(p[:3] == evpn[: len(p)] for p in unset):
+            vnis += ((*evpn, key) for key in _L3_VNI if key in subtree(applied, *evpn))
+    return [Step(vnis, {}), Step([], from_leaves(asns))] if vnis else []
 
 
 def breakout_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
