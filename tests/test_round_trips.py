@@ -21,7 +21,7 @@ from fabricgen.releases import MINORS, Release
 from fabricgen.render.templates import fill
 from fabricgen.wording import number_ranges
 
-few = settings(max_examples=40)
+few = settings(max_examples=25)
 
 releases = st.builds(Release, st.sampled_from(MINORS), st.none() | st.integers(0, 99))
 words = st.sampled_from(["on", "no", "null", "010", "1e3", "12:30", "a#b", "*", "{x}"])

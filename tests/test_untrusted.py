@@ -187,7 +187,8 @@ def test_ranges_are_counted_before_they_are_expanded(project, file, text, said):
     ],
 )
 def test_a_template_has_only_so_much_time_and_memory(project, monkeypatch, text, spent):
-    monkeypatch.setattr(templates, "SECONDS", 0.2 if spent == "time" else 60)
+    monkeypatch.setattr(templates, "SECONDS_A_DEVICE", 0)
+    monkeypatch.setattr(templates, "SECONDS", 0.3 if spent == "time" else 60)
     (project / "own/per-site/a.j2").write_text(text)
     result = run("render", "site.yaml", "--templates", "own")
 

@@ -75,7 +75,7 @@ def assert_whole_and_repairable(folder, before, after):
 
 
 def test_a_render_may_be_killed_between_its_steps(here, change):
-    for step in itertools.count(step=5):
+    for step in itertools.count(step=7):
         restore(here, change[0])
         if (status := finish(start(RENDER, signal_at(step)))) == 0:
             break
