@@ -22,6 +22,7 @@ class Terms(NamedTuple):
     update_source: str | None
     is_multihop: bool
     is_passive: bool
+    has_password: bool
 
     def accepts(self, asn: int | None) -> bool:
         if asn is None or self.own_asn is None:
@@ -129,4 +130,5 @@ class SessionView:
             update_source=peer.get("update-source"),
             is_multihop=peer.get("multihop-ttl", "auto") != "auto" or "ttl-security" in peer,
             is_passive=peer.get("passive-mode") == "enabled",
+            has_password=peer.get("password", "none") != "none",
         )

@@ -8,9 +8,10 @@ from itertools import product
 from fabricgen.findings import Invalid
 from fabricgen.host.network import Interface
 from fabricgen.host.nics import Nic
+from fabricgen.names import as_ranges
 from fabricgen.site.model import Cable, Host, Site
 from fabricgen.trace.topology import carries_data
-from fabricgen.wording import listed, quoted, suggest
+from fabricgen.wording import closest, listed, quoted, suggest
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -109,7 +110,9 @@ def _split(site: Site, word: str) -> tuple[str, str | None]:
     if host in site.hosts or not hosts:
         hint = "add a topology.dot, an Air topology or a cables.csv that has it, with --cabling"
         raise Invalid(f"no cable is known to lead to {quoted(host)}", hint)
-    raise Invalid(f"there is no host {quoted(host)}", suggest(host, hosts))
+    meant = closest(host, hosts)
+    hint = f"did you mean `{meant}`?" if meant else f"use one of {listed(as_ranges(hosts))}"
+    raise Invalid(f"there is no host {quoted(host)}", hint)
 
 
 def _cables_of(site: Site, host: str) -> list[Cable]:

@@ -43,3 +43,29 @@ bgp-family-mismatch:
       - match: spine01
         nvue: {vrf: {default: {router: {bgp: {peer-group: {fabric: {address-family: {
           l2vpn-evpn: {soft-reconfiguration: "on"}}}}}}}}}
+
+bgp-password-one-end:
+  source: MD5-enabled BGP Neighbors, in the Cumulus Linux guide, sets the password on both peers.
+  beside:
+    spine1.nv: |
+      nv set system hostname spine1
+      nv set router bgp autonomous-system 65100
+      nv set router bgp router-id 10.0.0.100
+      nv set interface swp1 link state up
+      nv set vrf default router bgp neighbor swp1 remote-as external
+    topology.dot: |
+      graph G { "leaf1":"swp51" -- "spine1":"swp1" }
+  file: leaf1.nv
+  fails: |
+    nv set system hostname leaf1
+    nv set router bgp autonomous-system 65001
+    nv set router bgp router-id 10.0.0.1
+    nv set interface swp51 link state up
+    nv set vrf default router bgp neighbor swp51 remote-as external
+    nv set vrf default router bgp neighbor swp51 password '*'  # <-
+  passes: |
+    nv set system hostname leaf1
+    nv set router bgp autonomous-system 65001
+    nv set router bgp router-id 10.0.0.1
+    nv set interface swp51 link state up
+    nv set vrf default router bgp neighbor swp51 remote-as external

@@ -222,3 +222,27 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
             origin = switch.origins.of(*underlay[0].family_sources(EVPN))
             message = f"{switch.name} is a VTEP, and none of its sessions has {EVPN} active."
             yield Fault(origin, (switch.name,), message, "activate it on the fabric's peer group")
+
+
+@rule("bgp-password-one-end", Severity.WARNING)
+def password_at_one_end(network: Network) -> Iterator[Fault]:
+    """A session has a password at one end only.
+
+    TCP drops the other end's segments, so the session never opens. Two passwords are not
+    compared, since switches store them encrypted and backups mask them.
+    """
+    for pair in network.sessions.matched:
+        for ends in (pair, pair[::-1]):
+            has, lacks = ends
+            if _has_password(has) and not _has_password(lacks):
+                origins = (e.switch.origins.of(*e.peering.sources("password")) for e in ends)
+                message = f"{has} has a password, and its peer {lacks} has none."
+                devices = has.switch.name, lacks.switch.name
+                yield Fault(culprit(*origins), devices, message, "set it at both ends, or neither")
+
+
+def _has_password(end: Speaker) -> bool:
+    """A masked value is not in the tree."""
+    return end.peering.terms.has_password or any(
+        refusal.path in end.peering.sources("password") for refusal in end.switch.view.refusals
+    )
