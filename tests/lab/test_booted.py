@@ -161,7 +161,7 @@ def test_evpn_with_ebgp_and_multihoming(workspace):
     assert run.passes({*AT_REST, *LOSSES, *ISOLATION, "leaf-loss"})
     assert "within a network: 8 pairs" in run.said("reach")
     assert "between networks: 6 pairs" in run.said("reach")
-    assert "leaf01" in run.said("leaf-loss") and "leaf02" in run.said("leaf-loss")
+    assert "the loss of leaf01" in run.said("leaf-loss")
 
 
 def test_spectrum_x_with_tenants(workspace):

@@ -70,7 +70,7 @@ def test_paths_follow_the_cables_that_are_left(workspace):
     assert ports(job.next_hops, "leaf02", "leaf01") == ["swp57", "swp58", "swp59", "swp60"]
     assert ports(spine_loss.next_hops, "leaf02", "leaf01") == ["swp59", "swp60"]
     assert ports(uplink_loss.next_hops, "leaf02", "leaf01") == ["swp57", "swp58"]
-    assert [each.what for each in leaf_losses] == ["leaf01", "leaf02"]
+    assert [each.what for each in leaf_losses] == ["leaf01"]
 
 
 def test_a_loss_that_has_no_spare_is_skipped(workspace):

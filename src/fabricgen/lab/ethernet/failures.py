@@ -47,18 +47,21 @@ class Failures:
         return self._failure("uplink-loss", what, leaf, [c.a_port for c in lost], lost, self.pairs)
 
     def _pair(self) -> Iterator[Failure]:
-        pairs = (sorted(each.leaves) for each in self.stations if each.cable and each.leaves)
-        pair = next((leaves for leaves in pairs if len(leaves) == 2), [])
-        for lost, other in zip(pair, reversed(pair), strict=True):
-            if self.switches[lost].take_over:
-                continue  # It stands by, so nothing depends on it.
-            failure, heir = self._switch("leaf-loss", lost), self.switches[other]
-            if heir.take_over:
-                failure.lose[heir.node.name] = heir.take_over
-                restore = {heir.node.name: heir.stand_by, **failure.restore}
-                what = f"{lost}, with its MLAG bonds handed to {other}"
-                failure = failure._replace(what=what, restore=restore)
-            yield failure
+        pairs = (each.leaves for each in self.stations if each.cable and len(each.leaves) == 2)
+        if not (pair := next(pairs, None)):
+            return
+        # Nothing depends on a leaf that stands by.
+        lost, other = sorted(pair, key=lambda leaf: (bool(self.switches[leaf].take_over), leaf))
+        failure, heir = self._switch("leaf-loss", lost), self.switches[other]
+        if heir.take_over:
+            failure.lose[heir.node.name] = heir.take_over
+            restore = {heir.node.name: heir.stand_by, **failure.restore}
+            what = f"{lost}, with its MLAG bonds handed to {other}"
+            failure = failure._replace(what=what, restore=restore)
+        # Nothing here refreshes a leaf's neighbors, so the hosts make themselves known to it.
+        hosts = (each.endpoint.nodes[0] for each in self.stations if each.leaves == pair)
+        failure.lose.update({host: ["neighbor flush all"] for host in hosts})
+        yield failure
 
     def _switch(self, check: str, lost: str) -> Failure:
         cables = [c for c in self.fabric.cables if lost in (c.a_device, c.b_device)]
