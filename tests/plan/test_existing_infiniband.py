@@ -202,9 +202,10 @@ def test_the_lock_follows_a_host_that_gains_a_domain(workspace, dump):
 
 def test_a_host_with_an_adapter_too_many_is_not_clean(workspace, dump):
     rewrite(dump, "sm1 mlx5_0", "gpu01 mlx5_5")
-    finding = workspace.only_finding(EXISTING.replace("sm[1-2]", "sm2"))
+    findings = workspace.findings(EXISTING.replace("sm[1-2]", "sm2"))
 
-    assert finding.message.startswith("more adapters name gpu01")
+    assert [finding.rule for finding in findings] == ["intent-guid-naming", "ib-single-manager"]
+    assert findings[0].message.startswith("more adapters name gpu01")
 
 
 def test_a_rail_that_no_host_has_is_missed(workspace, dump):
