@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(wildcard intent/*.yaml)
 
-.PHONY: demo test test-hooks test-report picture playbooks lab check generate
+.PHONY: demo test test-slow test-hooks test-report picture playbooks lab check generate
 
 demo: .venv/installed
 	$(BIN)/fabricgen render intent/hall.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 test-hooks: .venv/installed-hooks
 	$(BIN)/pytest -n auto -m hooks tests/test_hooks.py

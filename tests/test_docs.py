@@ -28,6 +28,7 @@ def test_the_readme_shows_the_real_finding(tmp_path, monkeypatch):
     assert run(*command.split()[2:]).output == output
 
 
+@pytest.mark.slow
 def test_the_tutorial_works(tmp_path):
     script = "\n".join(blocks(ROOT / "docs/tutorial.md", "sh"))
     identity = {

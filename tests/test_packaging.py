@@ -8,6 +8,8 @@ import pytest
 from tests.support.programs import program, succeed
 from tests.support.workspace import EXAMPLES, ROOT
 
+pytestmark = pytest.mark.slow
+
 PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet")
 
 

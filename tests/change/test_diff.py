@@ -32,6 +32,7 @@ def configs(folder, old, new):
 
 
 @pytest.mark.parametrize("design", ["2-4-3-200", "2-8-5-200", "2-8-9-400"])
+@pytest.mark.slow
 def test_nvidias_yaml_and_commands_diff_empty(design):
     folder = third_party(f"corpus/nvue/nvidia-era/{design}")
 

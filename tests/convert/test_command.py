@@ -147,6 +147,7 @@ def test_nvidias_pairs_convert_into_each_other():
         ("cumulus-reference/dci-l3-leaking/leaf01.yaml", 9),
     ],
 )
+@pytest.mark.slow
 def test_a_vendors_config_goes_to_another_release_and_back(convert, name, own, minor):
     file = third_party("corpus/nvue") / name
     there = run("convert", file, "--to", "yaml", "--release", f"5.{minor}")

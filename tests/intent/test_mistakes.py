@@ -232,6 +232,7 @@ def paths_of(node, path=()):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.slow
 def test_no_value_anywhere_gives_a_traceback_or_jargon(workspace, name):
     intent = yaml.safe_load(example(name))
     wrong_values = [None, "x", -1, [], {"x": [1]}, [[]], "", 10**30]

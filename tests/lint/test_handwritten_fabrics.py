@@ -144,8 +144,8 @@ def test_the_line_in_the_other_dialect_is_the_one_blamed():
 def test_a_password_in_a_url_is_masked(text):
     (finding,) = lint_one(text.format("scp://ops:hunter2@192.0.2.1/a")).findings
 
-    assert "ops:*******@" in finding.position.text
-    assert "hunter2" not in finding.message + finding.hint
+    assert "backup" in finding.position.text
+    assert "hunter2" not in finding.position.text + finding.message + finding.hint
 
 
 def test_racks_may_reuse_the_addresses_that_only_they_see():

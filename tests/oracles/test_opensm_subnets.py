@@ -79,6 +79,7 @@ def render_random(workspace, rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_opensm_does_exactly_what_a_random_intent_says(workspace, seed):
     rng = random.Random(seed)
     classes, tenants = render_random(workspace, rng)
@@ -142,6 +143,7 @@ def test_opensms_own_names_for_protocols_mean_the_same_service_ids(workspace):
         assert sls == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_the_dump_of_a_dgx_pod_replayed(workspace):
     dump = third_party("corpus/ibnetdiscover/topograph/example.out")
     workspace.render(DGX_POD.format(dump=dump))

@@ -199,6 +199,7 @@ class EvpnSite(Editor):
         *(("evpn-vxlan", EvpnSite, seed) for seed in range(3)),
     ],
 )
+@pytest.mark.slow
 def test_random_edits_move_nothing(workspace, kind, model, seed):
     editor, before = model(seed, kind), {}
     for _ in range(25):

@@ -222,6 +222,7 @@ WORDS = [*sorted(set(SAMPLE.split())), "auto", "none", "all", "0", "-1", "1.5", 
 
 @settings(max_examples=40)
 @given(st.randoms(use_true_random=True), st.booleans())
+@pytest.mark.slow
 def test_no_mangled_config_crashes_lint(random, as_yaml):
     lines = [line.split() for line in SAMPLE.splitlines()]
     for words in random.sample(lines, 25):

@@ -8,6 +8,8 @@ from fabricgen.lint import survey
 from fabricgen.workers import at_most, share_out
 from tests.support.workspace import ROOT, example, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "environment",

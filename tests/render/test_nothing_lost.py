@@ -13,6 +13,8 @@ import pytest
 from tests.support.interrupted import finish, signal_at, start
 from tests.support.workspace import run
 
+pytestmark = pytest.mark.slow
+
 INTENT = """\
 version: 1
 name: lab

@@ -60,7 +60,9 @@ def test_a_dead_switch_is_one_finding_and_a_garbled_dump_gives_way_to_the_standb
 
 def test_a_managers_files_drift_and_no_key_is_shown(hall):
     hall.collect(configs=True)
-    assert run("diff", hall.folder, hall.intent).stdout.endswith("No changes.\n")
+    assert run("diff", hall.folder, hall.intent).stdout.endswith(
+        "No changes in what was compared.\n"
+    )
     hall.edit("sm2/etc/opensm/partitions.conf", "0x0200000000000111", "0x0200000000000311")
     hall.edit("sm2/etc/opensm/opensm.conf", "# sa_key is set, and withheld", "sa_kye 0x9abc")
     hall.edit("sm1/etc/opensm/opensm.conf", "# m_key is set, and withheld", "m_key 0x1234")
