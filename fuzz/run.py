@@ -14,7 +14,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["fabricgen"], exclude=["fabricgen.lint.rules"]):
+with atheris.instrument_imports(include=["fabricgen"], exclude=["fabricgen.linting.rules"]):
     from targets import TARGETS
 
 _HANG_SECONDS = 2  # Of CPU time.

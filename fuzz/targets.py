@@ -8,12 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricgen.api import compile_intent, read_configs
 from fabricgen.discovery import load
 from fabricgen.files import FileSource, decode
 from fabricgen.findings import Invalid, Report
-from fabricgen.lint.baseline import Baseline, BaselineError
-from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.linting.baseline import Baseline, BaselineError
+from fabricgen.linting.catalog import RULES, example_of
 from fabricgen.names import as_ranges, expand_names, matching
 from fabricgen.nvue.ranges import expand_range
 from fabricgen.quantities import parse_length, parse_size, parse_speed
@@ -26,6 +25,7 @@ from fabricgen.read.opensm.kinds import Kind, kind_of
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
+from fabricgen.stages.compiling import compile_intent, read_configs
 from fabricgen.yaml_reader import read_yaml
 
 ROOT = Path(__file__).parents[1]

@@ -11,7 +11,7 @@ import click
 
 from fabricgen.cli import cli
 from fabricgen.intent.root import json_schema
-from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.linting.catalog import RULES, example_of
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "<!-- Written by scripts/write_reference.py: run `make generate`. -->"

@@ -18,7 +18,7 @@ from fabricgen.quantities import format_speed, parse_speed
 from fabricgen.read.nvue.file import read_nvue
 from fabricgen.read.source import Source
 from fabricgen.releases import MINORS, Release
-from fabricgen.render.templates import fill
+from fabricgen.rendering.templates import fill
 from fabricgen.wording import number_ranges
 
 few = settings(max_examples=25)

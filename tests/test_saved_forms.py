@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fabricgen.api import compile_intent
+from fabricgen.stages.compiling import compile_intent
 from tests.support.configs import lint_one, lint_texts
 from tests.support.workspace import edited
 

@@ -4,12 +4,12 @@ import pytest
 
 from fabricgen import files
 from fabricgen.discovery import load
-from fabricgen.lint.schemas import check
+from fabricgen.linting.schemas import check
 from fabricgen.opensm.page import Page
 from fabricgen.project import TRUSTED
 from fabricgen.read import switches
 from fabricgen.read.reader import reader_of
-from fabricgen.render.custom import run as templates
+from fabricgen.rendering.custom import run as templates
 from tests.support.workspace import edited, example, run, spectrum_x
 
 SECRET = "hunter2"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fabricgen.lint.catalog import RULES
+from fabricgen.linting.catalog import RULES
 from tests.support.workspace import ROOT, example, run
 
 SPECTRUM_X = ROOT / "intent/spectrum-x.yaml"

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from pydantic import Field
 
-from fabricgen.api import compile_intent
 from fabricgen.files import FileSource
 from fabricgen.findings import Report
 from fabricgen.intent.base import Model
@@ -14,6 +13,7 @@ from fabricgen.intent.merging import merge_files
 from fabricgen.intent.root import load_intent
 from fabricgen.intent.values import Secret
 from fabricgen.positions import Position
+from fabricgen.stages.compiling import compile_intent
 from fabricgen.yaml_reader import read_yaml
 from tests.support.workspace import EXAMPLES, ROOT, example, run, spectrum_x
 

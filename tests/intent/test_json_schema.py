@@ -5,7 +5,7 @@ import pytest
 import yaml
 from ruamel.yaml import YAML
 
-from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.linting.catalog import RULES, example_of
 from tests.support.workspace import EXAMPLES, ROOT, example, run
 from tests.test_docs import GUIDE_INTENTS
 

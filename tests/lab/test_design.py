@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import pytest
 
 from fabricgen.addresses import Prefix, format_address
-from fabricgen.api import shipped_files
 from fabricgen.cli.formats.outcomes import ENDINGS
 from fabricgen.lab import machine
 from fabricgen.lab.ethernet.design import design
@@ -16,6 +15,7 @@ from fabricgen.lab.rig import checks
 from fabricgen.lab.rig.job import Outcome
 from fabricgen.lab.rig.tables import best_route, parse_routes
 from fabricgen.lab.slicing import Room, slice_of
+from fabricgen.stages.compiling import shipped_files
 from tests.support.workspace import ROOT, edited, example, run, spectrum_x
 
 SMALLEST = Room(1, 1)

@@ -5,12 +5,12 @@ from functools import cache
 
 import pytest
 
-from fabricgen.api import compile_intent, shipped_files
 from fabricgen.lab.translate.host import translate_host
 from fabricgen.lab.translate.switch import translate
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.tree import merged, nested
 from fabricgen.releases import Release
+from fabricgen.stages.compiling import compile_intent, shipped_files
 from tests.support.workspace import ROOT
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fabricgen.findings import Finding, Severity
-from fabricgen.lint.identity import marks_of, placeless
+from fabricgen.linting.identity import marks_of, placeless
 from fabricgen.positions import Position
 from tests.support.small_site import LEAF, lint_json, rules_of, site, write
 from tests.support.workspace import run

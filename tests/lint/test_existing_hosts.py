@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from fabricgen.api import compile_intent, read_configs
 from fabricgen.discovery import discover
 from fabricgen.files import FileSource
 from fabricgen.host.effective import nic_qos
-from fabricgen.lint.linter import Linter
-from fabricgen.lint.policy import Policy
+from fabricgen.linting.linter import Linter
+from fabricgen.linting.policy import Policy
 from fabricgen.read import hosts
 from fabricgen.read.source import Reading
+from fabricgen.stages.compiling import compile_intent, read_configs
 from tests.support.workspace import ROOT, Workspace, spectrum_x
 
 RENDERED = sorted(folder.name for folder in (ROOT / "rendered").iterdir())

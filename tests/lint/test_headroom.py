@@ -2,8 +2,8 @@ import pytest
 
 from fabricgen.catalog.switches import ETHERNET
 from fabricgen.host.effective import rdma_path_mtu
-from fabricgen.lint.headroom import reserved_headroom
-from fabricgen.lint.survey import Traits
+from fabricgen.linting.headroom import reserved_headroom
+from fabricgen.linting.survey import Traits
 from fabricgen.qos import DEFAULT_DSCP_MAP, PortQos
 
 # SONiC's table for the SN5600, at 100G, 200G, 400G and 800G.

@@ -188,7 +188,7 @@ def test_jsonschema_is_not_imported_without_a_policy():
     command = sys.executable, "-X", "importtime", "-m", "fabricgen", "lint", "site.yaml"
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
-    assert " fabricgen.api" in imports
+    assert " fabricgen.stages.compiling" in imports
     assert " jsonschema" not in imports
 
 

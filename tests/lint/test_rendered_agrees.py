@@ -9,9 +9,9 @@ import re
 
 import pytest
 
-from fabricgen.api import compile_intent, examine
-from fabricgen.lint.catalog import RULES, example_of
-from fabricgen.render.site_files import site_files
+from fabricgen.linting.catalog import RULES, example_of
+from fabricgen.rendering.site_files import site_files
+from fabricgen.stages.compiling import compile_intent, examine
 from tests.lint.test_rule_examples import edited_intent
 from tests.support.configs import lint_texts
 from tests.support.opensm_files import files_in

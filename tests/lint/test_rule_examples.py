@@ -5,14 +5,14 @@ import shutil
 
 import pytest
 
-from fabricgen.api import compile_intent, examine
 from fabricgen.conversion import convert_config
 from fabricgen.discovery import load
 from fabricgen.files import FileSource
-from fabricgen.lint.baseline import STALE, Baseline
-from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.linting.baseline import STALE, Baseline
+from fabricgen.linting.catalog import RULES, example_of
 from fabricgen.releases import Release
-from fabricgen.render.site_files import site_files
+from fabricgen.rendering.site_files import site_files
+from fabricgen.stages.compiling import compile_intent, examine
 from fabricgen.verify.verifier import verify_site
 from tests.support.workspace import ROOT, edited, marked_lines
 

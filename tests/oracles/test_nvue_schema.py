@@ -13,7 +13,7 @@ from fabricgen.nvue.commands import from_commands, to_commands
 from fabricgen.nvue.tree import merged
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.releases import MINORS, Release
-from fabricgen.render.switches import switch_files
+from fabricgen.rendering.switches import switch_files
 from tests.support.border import EBGP, EVPN_MULTIHOMING, SSH_KEY, border, with_overrides
 from tests.support.secrets import filled, names_in
 from tests.support.strict_walk import assert_valid

@@ -5,8 +5,8 @@ import textwrap
 
 import pytest
 
-from fabricgen.api import examine
 from fabricgen.qos import Setting
+from fabricgen.stages.compiling import examine
 from tests.support.workspace import MARK, run
 
 PFC3, PFC4 = "0,0,0,1,0,0,0,0", "0,0,0,0,1,0,0,0"

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from fabricgen.api import examine
 from fabricgen.findings import Severity
-from fabricgen.lint.catalog import RULES, example_of
+from fabricgen.linting.catalog import RULES, example_of
+from fabricgen.stages.compiling import examine
 from tests.support.opensm_files import cured, files_in, lint, places
 from tests.support.programs import third_party
 from tests.support.workspace import ROOT, run

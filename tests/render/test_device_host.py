@@ -2,9 +2,9 @@
 
 import pytest
 
-from fabricgen.render.ansible.device import host
-from fabricgen.render.ansible.device.system import Device, Failure
-from fabricgen.render.ansible.filters import rendered_files
+from fabricgen.rendering.ansible.device import host
+from fabricgen.rendering.ansible.device.system import Device, Failure
+from fabricgen.rendering.ansible.filters import rendered_files
 from tests.support.testbed import Testbed
 from tests.support.workspace import ROOT
 

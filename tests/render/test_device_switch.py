@@ -10,12 +10,17 @@ import pytest
 import yaml
 
 from fabricgen.nvue.ranges import expand_range
-from fabricgen.render.ansible import filters
-from fabricgen.render.ansible.device import bgp
-from fabricgen.render.ansible.device.removal import breakout_steps, removable, removals, steps_ahead
-from fabricgen.render.ansible.device.secrecy import masked
-from fabricgen.render.ansible.device.system import Failure
-from fabricgen.render.ansible.device.trees import as_patch, expanded, from_leaves, leaves
+from fabricgen.rendering.ansible import filters
+from fabricgen.rendering.ansible.device import bgp
+from fabricgen.rendering.ansible.device.removal import (
+    breakout_steps,
+    removable,
+    removals,
+    steps_ahead,
+)
+from fabricgen.rendering.ansible.device.secrecy import masked
+from fabricgen.rendering.ansible.device.system import Failure
+from fabricgen.rendering.ansible.device.trees import as_patch, expanded, from_leaves, leaves
 from tests.support import nv
 from tests.support.workspace import ROOT
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from fabricgen.lint import survey
+from fabricgen.linting import survey
 from fabricgen.workers import at_most, share_out
 from tests.support.workspace import ROOT, example, run
 

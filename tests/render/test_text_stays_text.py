@@ -9,11 +9,11 @@ from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 from ruamel.yaml import YAML
 
-from fabricgen.api import compile_intent
 from fabricgen.opensm.guid_list import parse_guid_list
 from fabricgen.opensm.page import Page
 from fabricgen.opensm.partition_parser import parse_partitions
 from fabricgen.opensm.policy_parser import parse_policy
+from fabricgen.stages.compiling import compile_intent
 from tests.support.hostile import FREE_TEXT, MARK, holder_of, hostile_intent, write_hostile_site
 from tests.support.programs import program, succeed
 from tests.support.workspace import run

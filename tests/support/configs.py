@@ -4,9 +4,9 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from fabricgen.api import read_configs
 from fabricgen.read.source import Source
-from fabricgen.render.site_files import site_files
+from fabricgen.rendering.site_files import site_files
+from fabricgen.stages.compiling import read_configs
 from tests.support.workspace import Workspace
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from fabricgen.api import read_configs
 from fabricgen.files import decode
 from fabricgen.read.source import Source
+from fabricgen.stages.compiling import read_configs
 
 
 def files_in(folder, pattern="**/*"):

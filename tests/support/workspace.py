@@ -8,8 +8,8 @@ from pathlib import Path
 from click.testing import CliRunner
 from ruamel.yaml import YAML
 
-from fabricgen.api import compile_intent
 from fabricgen.cli import cli
+from fabricgen.stages.compiling import compile_intent
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ("spectrum-x", "evpn-vxlan", "infiniband")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fabricgen.api import load_site
 from fabricgen.findings import Invalid
+from fabricgen.stages.compiling import load_site
 from fabricgen.trace.tracer import trace_site
 from tests.support.workspace import ROOT, example, run, spectrum_x
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from fabricgen.api import load_site
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
+from fabricgen.stages.compiling import load_site
 from fabricgen.trace.table import as_data
 from fabricgen.trace.tracer import trace_site
 from tests.support.configs import lint_texts, places, rendered_texts

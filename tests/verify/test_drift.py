@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from fabricgen.cli.formats import FORMATS
-from fabricgen.render.ansible.device.redaction import without_secrets
+from fabricgen.rendering.ansible.device.redaction import without_secrets
 from tests.support import nv
 from tests.support.hall import Hall
 from tests.support.secrets import filled, names_in

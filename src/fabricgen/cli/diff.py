@@ -55,9 +55,9 @@ def diff(
       fabricgen diff backups/ intent/hall.yaml -o changes/
     """
     from fabricgen.cli.formats import changes
-    from fabricgen.diffing import compare_sides, load_side
-    from fabricgen.render.change_scripts import write_scripts
-    from fabricgen.render.writer import OutputError
+    from fabricgen.rendering.change_scripts import write_scripts
+    from fabricgen.rendering.writer import OutputError
+    from fabricgen.stages.diffing import compare_sides, load_side
 
     try:
         with paths_usable():

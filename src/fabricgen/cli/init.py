@@ -109,7 +109,7 @@ def init(
 
 
 def _refuse_mistakes(intent: str) -> None:
-    from fabricgen.api import compile_intent
+    from fabricgen.stages.compiling import compile_intent
 
     with TemporaryDirectory() as scratch:
         (path := Path(scratch, "intent.yaml")).write_text(intent, encoding="utf-8")

@@ -71,11 +71,11 @@ def lab(
       fabricgen lab --set-up-guest
       fabricgen lab intent/hall.yaml --fabric frontend --format junit
     """
-    from fabricgen.api import run_lab
     from fabricgen.cli.formats import outcomes
     from fabricgen.lab.guest import Guest, default_folder
     from fabricgen.lab.machine import Missing
     from fabricgen.lab.options import Options
+    from fabricgen.stages.compiling import run_lab
 
     if not intent and not set_up_guest:
         raise click.UsageError("Give an INTENT, or --set-up-guest.")

@@ -67,9 +67,9 @@ def lint(
       fabricgen lint backups/ --cabling topology.dot
       fabricgen lint backups/ --baseline baseline.yaml --write-baseline
     """
-    from fabricgen.api import Compiled, examine
     from fabricgen.cli.lint_run import LintRun, read_baseline
-    from fabricgen.lint.policy import problem_with
+    from fabricgen.linting.policy import problem_with
+    from fabricgen.stages.compiling import Compiled, examine
 
     for problem in filter(None, map(problem_with, ignore)):
         raise click.BadParameter("; ".join(problem), param_hint="--ignore")

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import click
 
-from fabricgen.api import Compiled
 from fabricgen.cli.failures import Unusable
 from fabricgen.cli.formats import Results
 from fabricgen.edits import Draft
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding
-from fabricgen.lint.baseline import STALE, Baseline, BaselineError, Sifted
-from fabricgen.lint.mending import Mending, mend
-from fabricgen.render.disk import replace_file, rewrite_file
+from fabricgen.linting.baseline import STALE, Baseline, BaselineError, Sifted
+from fabricgen.linting.mending import Mending, mend
+from fabricgen.rendering.disk import replace_file, rewrite_file
+from fabricgen.stages.compiling import Compiled
 from fabricgen.wording import counted, printable
 
 # Each trial lints everything again, which a run that only counts the fixes cannot do for long.

@@ -13,7 +13,7 @@ from fabricgen.findings import Invalid
 from fabricgen.wording import counted
 
 if TYPE_CHECKING:
-    from fabricgen.render.writer import Changes
+    from fabricgen.rendering.writer import Changes
 
 _MOST_LISTED = 20
 
@@ -56,8 +56,8 @@ def render(
     Example:
       fabricgen render intent/spectrum-x.yaml
     """
-    from fabricgen.render.writer import OutputError
-    from fabricgen.rendering import prepare
+    from fabricgen.rendering.writer import OutputError
+    from fabricgen.stages.delivering import prepare
 
     try:
         with paths_usable():

@@ -27,8 +27,8 @@ def report(intent: Path, output: Path | None) -> None:
     Example:
       fabricgen report intent/hall.yaml -o hall.html
     """
-    from fabricgen.api import compile_intent
     from fabricgen.report.page import report_page
+    from fabricgen.stages.compiling import compile_intent
 
     with paths_usable():
         compiled = compile_intent(intent)
@@ -51,7 +51,7 @@ def report(intent: Path, output: Path | None) -> None:
 
 def _write(path: Path, page: str) -> None:
     from fabricgen.project import refuse_links_out
-    from fabricgen.render.disk import replace_file
+    from fabricgen.rendering.disk import replace_file
 
     if path.exists() and not _may_replace(path):
         raise Unusable(f"{path} exists, and is not an HTML page; name another file with -o")

@@ -8,7 +8,7 @@ from fabricgen.wording import closest
 
 
 def _rule_ids(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    from fabricgen.lint.catalog import RULES
+    from fabricgen.linting.catalog import RULES
 
     return sorted(rule_id for rule_id in RULES if rule_id.startswith(start))
 
@@ -22,7 +22,7 @@ def rules(rule_id: str | None) -> None:
     Example:
       fabricgen rules mtu-link-mismatch
     """
-    from fabricgen.lint.catalog import RULES, example_of
+    from fabricgen.linting.catalog import RULES, example_of
 
     if rule_id is None:
         width = max(map(len, RULES))

@@ -38,11 +38,11 @@ def verify(
     Example:
       fabricgen verify intent/hall.yaml rendered/hall/ansible/collected
     """
-    from fabricgen.api import compile_intent
-    from fabricgen.lint.policy import problem_with
-    from fabricgen.render.custom.run import Rendered, render_with
-    from fabricgen.render.hosts import host_files
-    from fabricgen.render.subnets import subnet_files
+    from fabricgen.linting.policy import problem_with
+    from fabricgen.rendering.custom.run import Rendered, render_with
+    from fabricgen.rendering.hosts import host_files
+    from fabricgen.rendering.subnets import subnet_files
+    from fabricgen.stages.compiling import compile_intent
     from fabricgen.verify.verifier import verify_site
 
     for problem in filter(None, map(problem_with, ignore)):

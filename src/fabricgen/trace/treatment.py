@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.lint.rules.mtu import VXLAN_OVERHEAD
+from fabricgen.linting.rules.mtu import VXLAN_OVERHEAD
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.trace.model import EthernetFacts, Kind, Problem, blame

@@ -3,8 +3,8 @@
 import re
 
 from fabricgen.host.nics import Nic
-from fabricgen.lint.rule import Rule
-from fabricgen.lint.rules.drift import FIRMWARE, FIRMWARE_PENDING
+from fabricgen.linting.rule import Rule
+from fabricgen.linting.rules.drift import FIRMWARE, FIRMWARE_PENDING
 from fabricgen.read.hosts.notes import Fact
 from fabricgen.read.hosts.outputs import read_output
 from fabricgen.read.source import Reading

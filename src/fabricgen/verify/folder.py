@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fabricgen.discovery import load
 from fabricgen.files import FileSource
-from fabricgen.lint.rules.drift import GARBLED, NO_OUTPUT
+from fabricgen.linting.rules.drift import GARBLED, NO_OUTPUT
 from fabricgen.positions import Position
 from fabricgen.read.source import Source
 from fabricgen.verify.record import Observation, Place, Record, known

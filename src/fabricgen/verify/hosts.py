@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fabricgen.host.network import Interface
 from fabricgen.host.nics import Nic, NicRoce
-from fabricgen.lint.rule import Rule
-from fabricgen.lint.rules.drift import HOST_INTERFACE, NIC_QOS
+from fabricgen.linting.rule import Rule
+from fabricgen.linting.rules.drift import HOST_INTERFACE, NIC_QOS
 from fabricgen.read.hosts.outputs import read_output
 from fabricgen.read.source import Reading, Source
 from fabricgen.site.model import Host

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from fabricgen.lint.rules.drift import GUID
+from fabricgen.linting.rules.drift import GUID
 from fabricgen.opensm.ibnetdiscover import Dump, Node, Port, parse_dump
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.opensm.topology import host_and_device

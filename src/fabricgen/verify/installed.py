@@ -7,13 +7,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricgen.lint.rule import Rule
-from fabricgen.lint.rules.drift import HOST_FILE
+from fabricgen.linting.rule import Rule
+from fabricgen.linting.rules.drift import HOST_FILE
 from fabricgen.positions import Position
 from fabricgen.read.hosts.notes import masked
 from fabricgen.read.source import Source
-from fabricgen.render.ansible.device.redaction import redacted
-from fabricgen.render.output import BANNER, Output
+from fabricgen.rendering.ansible.device.redaction import redacted
+from fabricgen.rendering.output import BANNER, Output
 from fabricgen.site.model import Host
 from fabricgen.verify.folder import DeviceFolder, line_of, whole_line
 from fabricgen.verify.record import Observation

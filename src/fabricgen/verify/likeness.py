@@ -6,8 +6,8 @@ from pathlib import Path
 from fabricgen.files import FileSource
 from fabricgen.read import switches
 from fabricgen.read.source import Source
-from fabricgen.render.hosts import host_files
-from fabricgen.render.subnets import subnet_files
+from fabricgen.rendering.hosts import host_files
+from fabricgen.rendering.subnets import subnet_files
 from fabricgen.site.model import Site
 from fabricgen.verify.installed import by_folder, installed_on
 from fabricgen.verify.managers import files_of_manager

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fabricgen.lint.rules.drift import LINK_DOWN, LINK_SLOW, UNKNOWN_PEER
+from fabricgen.linting.rules.drift import LINK_DOWN, LINK_SLOW, UNKNOWN_PEER
 from fabricgen.quantities import format_speed
 from fabricgen.site.model import Cable
 from fabricgen.verify.miscabling import miscabling

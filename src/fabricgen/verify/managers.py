@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import PurePosixPath
 
-from fabricgen.lint.rules.drift import SUBNET_MANAGER
+from fabricgen.linting.rules.drift import SUBNET_MANAGER
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile, option_kinds, parse_options
 from fabricgen.opensm.page import whole_number

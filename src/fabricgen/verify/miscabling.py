@@ -8,8 +8,8 @@ longer one a rotation. Moving the same end of each cable on the way mends them a
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.lint.rule import Rule, grouped
-from fabricgen.lint.rules.drift import EXCHANGED, ROTATED, SWAPPED, UNPLANNED, WRONG_PORT
+from fabricgen.linting.rule import Rule, grouped
+from fabricgen.linting.rules.drift import EXCHANGED, ROTATED, SWAPPED, UNPLANNED, WRONG_PORT
 from fabricgen.names import natural_order
 from fabricgen.verify.record import MOST_APART, Observation
 from fabricgen.verify.wiring import Plug, Wiring

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from fabricgen.findings import Finding, Skipped
-from fabricgen.lint.linter import Linter
-from fabricgen.lint.rule import Rule, grouped
+from fabricgen.linting.linter import Linter
+from fabricgen.linting.rule import Rule, grouped
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.positions import Position
 from fabricgen.wording import listed

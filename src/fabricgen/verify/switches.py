@@ -6,14 +6,14 @@ from functools import partial
 from fabricgen.change.meaning import SECRET, meaning, secret_slots
 from fabricgen.change.model import PRESENT, Change, Effect
 from fabricgen.change.switches import switch_changes, transition
-from fabricgen.lint.rules.drift import SWITCH_CONFIG
+from fabricgen.linting.rules.drift import SWITCH_CONFIG
 from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.tree import Path, get, leaves, nested, subtree
 from fabricgen.positions import Position
 from fabricgen.read import switches
 from fabricgen.read.source import Reading
 from fabricgen.releases import Release
-from fabricgen.render.ansible.device.redaction import MASK
+from fabricgen.rendering.ansible.device.redaction import MASK
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.verify.folder import DeviceFolder
 from fabricgen.verify.record import Observation

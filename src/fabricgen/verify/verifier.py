@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fabricgen.findings import Finding, Severity, Skipped
-from fabricgen.lint.linter import Linter
-from fabricgen.lint.policy import Policy
-from fabricgen.lint.rules.drift import GARBLED, NO_OUTPUT
+from fabricgen.linting.linter import Linter
+from fabricgen.linting.policy import Policy
+from fabricgen.linting.rules.drift import GARBLED, NO_OUTPUT
 from fabricgen.names import as_ranges, natural_order
-from fabricgen.render.output import Output
+from fabricgen.rendering.output import Output
 from fabricgen.site.model import Cable, Host, Site
 from fabricgen.verify.ethernet import EthernetSurvey
 from fabricgen.verify.firmware import check_firmware

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fabricgen.findings import Finding
-from fabricgen.lint.identity import digest, marks_of
+from fabricgen.linting.identity import digest, marks_of
 
 
 def repository_path(file: str) -> Path:

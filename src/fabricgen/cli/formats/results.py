@@ -9,7 +9,7 @@ from fabricgen.findings import Finding, Severity, Skipped
 from fabricgen.wording import counted
 
 if TYPE_CHECKING:
-    from fabricgen.api import Compiled
+    from fabricgen.stages.compiling import Compiled
 
 _NOUNS = {"switches": "switch", "hosts": "host", "cables": "cable", "subnets": "subnet"}
 

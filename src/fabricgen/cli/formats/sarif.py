@@ -43,7 +43,7 @@ def as_sarif(results: Results) -> str:
 
 
 def _rule(rule_id: str) -> Json:
-    from fabricgen.lint.catalog import RULES, example_of
+    from fabricgen.linting.catalog import RULES, example_of
 
     rule = RULES[rule_id]
     example = example_of(rule)

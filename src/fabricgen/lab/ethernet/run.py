@@ -12,7 +12,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import fabricgen
 from fabricgen.lab import machine
 from fabricgen.lab.ethernet.design import Design, design
 from fabricgen.lab.ethernet.fabric import Fabric
@@ -122,7 +121,7 @@ def _pack(job: Job, work: Path) -> None:
     """The job, the rig's own code, and each node's configuration for people to read."""
     (work / JOB_FILE).write_bytes(pickle.dumps(job))
     (work / OUTCOMES_FILE).write_text("")
-    package, copy = Path(fabricgen.__file__).parent, work / "fabricgen"
+    package, copy = Path(__file__).parents[2], work / "fabricgen"
     (copy / "lab/rig").mkdir(parents=True, exist_ok=True)
     (copy / "__init__.py").touch()
     for source in (path for pattern in _RIG_SOURCES for path in package.glob(pattern)):

@@ -1,0 +1,210 @@
+"""The findings that a site has accepted for now, so that only new ones fail its CI."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fabricgen.files import FileSource
+from fabricgen.findings import Finding, Mistake, Part, Report, Severity
+from fabricgen.linting.catalog import RULES
+from fabricgen.linting.identity import digest, marks_of, placeless
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.positions import Position
+from fabricgen.wording import printable, quoted
+from fabricgen.yaml_reader import YamlMap, locate, read_yaml
+
+FORMAT = 1
+STALE = "policy-stale-baseline"
+
+_HEADING = "# Findings that `fabricgen lint --baseline` holds back. Written by --write-baseline.\n"
+_MARKS = re.compile(r"[0-9a-f]{12}(\s+[0-9a-f]{12})*")
+# Above this, a finding's faults share one mark, which keeps the file short.
+_MOST_MARKS = 64
+_BY_SEVERITY = list(Severity)
+
+
+class BaselineError(Exception):
+    """A baseline file that cannot be used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One finding. Only its file and its marks are compared: the rest is for the reader."""
+
+    file: str  # From the baseline's folder.
+    rule: str
+    devices: str
+    message: str
+    marks: tuple[str, ...]
+    position: Position = field(default=Position(""), compare=False)
+
+
+@dataclass(slots=True)
+class Sifted:
+    new: list[Finding] = field(default_factory=list)
+    held_back: int = 0
+    stale: list[Finding] = field(default_factory=list)
+    kept: list[Entry] = field(default_factory=list)  # The entries, less whatever is stale.
+
+
+# Whether a run would have found a fault of this rule in this file.
+Scope = Callable[[str, Path], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    path: Path
+    entries: list[Entry]
+
+    @classmethod
+    def read(cls, path: Path, files: FileSource) -> "Baseline":
+        """Raises OSError and BaselineError."""
+        report, data = Report(), None
+        with report.step():
+            data = read_yaml(files.read_text(path), str(path), report)
+            entries = _entries_of(data, path)
+        if not report.findings:
+            return cls(path, entries)
+        version = data.get("format") if isinstance(data, YamlMap) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise BaselineError(
+                f"{path} has format {version}, and this fabricgen reads {FORMAT}: upgrade it"
+            )
+        problem = report.findings[0]
+        raise BaselineError(
+            f"{problem.position}: the baseline is damaged: {problem.message}. Restore it from Git,"
+            " or delete it and write a new one with --write-baseline"
+        )
+
+    def sift(self, findings: Iterable[Finding], scope: Scope) -> Sifted:
+        """Part the new findings from the known ones. Each mark stands for one fault only."""
+        sifted, unused = Sifted(), defaultdict[str, Counter[str]](Counter)
+        for entry in self.entries:
+            unused[entry.file].update(entry.marks)
+        for finding in findings:
+            known = unused[self._name(finding)] if RULES[finding.rule].waivable else Counter()
+            if new := _new_parts(finding, known):
+                sifted.new.append(_led_by(new, finding))
+            else:
+                sifted.held_back += 1
+        for entry in self.entries:
+            left = tuple(mark for mark in entry.marks if not _take(mark, unused[entry.file]))
+            if left != entry.marks and self._is_in(scope, entry):
+                sifted.stale.append(_stale(entry, is_whole=not left))
+                sifted.kept += [replace(entry, marks=left)] if left else []
+            else:
+                sifted.kept.append(entry)
+        return sifted
+
+    def accepting(self, findings: Iterable[Finding], scope: Scope) -> "Baseline":
+        """With these findings in place of the entries that the run has judged."""
+        others = [entry for entry in self.entries if not self._is_in(scope, entry)]
+        accepted = [self._entry(finding) for finding in findings if RULES[finding.rule].waivable]
+        return Baseline(self.path, others + accepted)
+
+    def text(self) -> str:
+        def order(entry: Entry) -> tuple[object, ...]:
+            return natural_order(entry.file), entry.rule, natural_order(entry.message), entry.marks
+
+        findings = [
+            {"file": entry.file, "rule": entry.rule}
+            | ({"devices": entry.devices} if entry.devices else {})
+            | {"message": entry.message, "marks": " ".join(entry.marks)}
+            for entry in sorted(self.entries, key=order)
+        ]
+        document = {"format": FORMAT, "findings": findings}
+        return _HEADING + yaml.safe_dump(document, sort_keys=False, width=90)
+
+    def _entry(self, finding: Finding) -> Entry:
+        marks = sorted(mark for _, mark in marks_of(finding))
+        return Entry(
+            self._name(finding),
+            finding.rule,
+            printable(",".join(as_ranges(finding.devices))),
+            printable(placeless(finding.message, finding.position.file)),
+            tuple(marks) if len(marks) <= _MOST_MARKS else (digest(marks),),
+        )
+
+    def _name(self, finding: Finding) -> str:
+        file, folder = os.path.realpath(finding.position.file), os.path.realpath(self.path.parent)
+        return printable(Path(os.path.relpath(file, folder)).as_posix())
+
+    def _is_in(self, scope: Scope, entry: Entry) -> bool:
+        return scope(entry.rule, self.path.parent / entry.file)
+
+
+def _take(mark: str, marks: Counter[str]) -> bool:
+    is_there = marks[mark] > 0
+    marks[mark] -= is_there
+    return is_there
+
+
+def _new_parts(finding: Finding, known: Counter[str]) -> list[Part]:
+    marked = list(marks_of(finding))
+    if _take(digest(sorted(mark for _, mark in marked)), known):
+        return []
+    return [part for part, mark in marked if not _take(mark, known)]
+
+
+def _led_by(new: list[Part], finding: Finding) -> Finding:
+    """A finding that is partly known tells of its new fault."""
+    if len(new) >= len(finding.parts):
+        return finding
+    first = min(new, key=lambda part: _BY_SEVERITY.index(part.severity))
+    devices = sorted({name for part in new for name in part.devices}, key=natural_order)
+    message = f"{first.message} The baseline has other faults of this line."
+    return Finding(
+        first.rule,
+        first.severity,
+        message,
+        first.hint,
+        finding.position,
+        tuple(devices),
+        parts=tuple(new),
+    )
+
+
+def _stale(entry: Entry, is_whole: bool) -> Finding:
+    change = "is gone, or has changed" if is_whole else "has fewer faults than it had"
+    return Finding(
+        STALE,
+        Severity.WARNING,
+        f"the {quoted(entry.rule)} finding in {entry.file} {change}",
+        "run lint with --prune-baseline, so that the fault cannot come back unseen",
+        entry.position,
+    )
+
+
+def _entries_of(data: Any, path: Path) -> list[Entry]:
+    if not isinstance(data, YamlMap) or data.get("format") != FORMAT:
+        raise _damage(f"it does not have `format: {FORMAT}`", Position(str(path)))
+    if data.keys() != {"format", "findings"} or not isinstance(data["findings"], list | None):
+        raise _damage("it should have a list of `findings`, and no more", data.position)
+    items = enumerate(data["findings"] or ())
+    return [_entry_of(item, locate(data, "findings", index)) for index, item in items]
+
+
+def _entry_of(item: Any, position: Position) -> Entry:
+    if not isinstance(item, YamlMap) or not item.keys() >= {"file", "rule", "marks"}:
+        raise _damage("an entry needs `file`, `rule` and `marks`", position)
+    for key, value in item.items():
+        if key not in ("file", "rule", "devices", "message", "marks"):
+            raise _damage(f"an entry has no key {quoted(key)}", item.key_positions[key])
+        if not isinstance(value, str | int) or not str(value).isprintable():
+            raise _damage(f"`{key}` should be one line of text", locate(item, key))
+    text = {key: str(value) for key, value in item.items()}
+    if not _MARKS.fullmatch(text["marks"]):
+        raise _damage("each mark should be 12 hexadecimal digits", locate(item, "marks"))
+    devices, message = text.get("devices", ""), text.get("message", "")
+    marks = tuple(text["marks"].split())
+    return Entry(text["file"], text["rule"], devices, message, marks, locate(item, "rule"))
+
+
+def _damage(problem: str, position: Position) -> Mistake:
+    return Mistake("intent-syntax", problem, "", position)

@@ -1,0 +1,36 @@
+"""A fault in the settings of one switch."""
+
+from collections.abc import Iterator
+
+from fabricgen.findings import Fix
+from fabricgen.linting.rule import Fault
+from fabricgen.site.model import Switch
+from fabricgen.site.origins import Path
+
+# Below these, each entry stands by itself.
+_TABLES = ("interface", "service", "vrf")
+
+
+def fault_at(
+    switch: Switch,
+    message: str,
+    hint: str,
+    *sources: Path,
+    fix: Fix | None = None,
+    is_doubtful: bool = False,
+) -> Fault:
+    """Of sources that rank alike, the first is blamed."""
+    return Fault(switch.origins.of(*sources), (switch.name,), message, hint, fix, is_doubtful)
+
+
+def fault_of_omission(switch: Switch, message: str, hint: str, *sources: Path) -> Iterator[Fault]:
+    """Something is missing that the sources need.
+
+    It is not reported if it may have been written and refused, as a masked or misspelt setting
+    is. It is doubtful in a file that need not be the whole config.
+    """
+    owners = {source[:2] if source[0] in _TABLES else source[:1] for source in sources}
+    paths = (refusal.path for refusal in switch.view.refusals if refusal.kind != "secret")
+    if not any(path[:1] in owners or path[:2] in owners for path in paths):
+        is_part = not switch.view.services.has_hostname
+        yield fault_at(switch, message, hint, *sources, is_doubtful=is_part)

@@ -1,0 +1,166 @@
+"""Runs the rules, and turns their faults into one finding per mistake."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from fabricgen.findings import Finding, Part, Severity, Skipped
+from fabricgen.linting.catalog import RULES
+from fabricgen.linting.policy import Policy, Waiver
+from fabricgen.linting.rule import Fault, Rule
+from fabricgen.linting.traffic import POINT_TO_POINT, Network
+from fabricgen.lookalikes import with_lookalike_cure
+from fabricgen.names import as_ranges, natural_order
+from fabricgen.positions import Position
+from fabricgen.site.model import Site
+from fabricgen.wording import listed
+from fabricgen.workers import share_out
+
+_BY_SEVERITY = list(Severity)
+
+
+class Linter:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._used: set[Waiver] = set()
+        self._groups: dict[str, str] = {}
+        self.skipped: list[Skipped] = []
+
+    def meet(self, site: Site) -> None:
+        """Learn the hosts' groups, which waivers can name."""
+        self._groups = {name: host.group for name, host in site.hosts.items()}
+
+    def lint(self, site: Site) -> list[Finding]:
+        self.meet(site)
+        network = Network(site)
+        by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
+        rules = sorted(RULES.values(), key=lambda rule: _BY_SEVERITY.index(rule.severity))
+
+        def faults_of(rule: Rule) -> list[Fault]:
+            return list(rule.check(network)) if rule.check else []
+
+        # A family's rules share their indexes, so they stay in one process.
+        by_family = sorted(rules, key=lambda rule: rule.id)
+        found = dict(
+            zip(
+                by_family, share_out(faults_of, by_family, "Linting", network.is_large), strict=True
+            )
+        )
+        for rule in rules:
+            for fault in found[rule]:
+                by_line[fault.origin.position].append((rule, fault))
+        self.skipped += _skipped(network)
+        return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+
+    def _fold(self, faults: list[tuple[Rule, Fault]]) -> Finding | None:
+        """One setting is one mistake. Waiving its finding also waives what follows from it."""
+        cause = faults[0][0]
+        left = [(rule, f) for rule, f in faults if not self._waives(rule, cause, f.devices)]
+        if not left:
+            return None
+
+        def grade(rule: Rule, fault: Fault) -> Severity:
+            severity = self._grade(rule, cause)
+            if rule.id in self._policy.severities or not (fault.is_doubtful or fault.is_note):
+                return severity
+            eased = Severity.INFO if fault.is_note else Severity.WARNING
+            return max(severity, eased, key=_BY_SEVERITY.index)
+
+        rule, first = min(left, key=lambda pair: _BY_SEVERITY.index(grade(*pair)))
+        alike = [fault for other, fault in left if other is rule]
+        devices = sorted({name for fault in alike for name in fault.devices}, key=natural_order)
+        more = len({fault.message for fault in alike}) - 1
+        message = first.message + (f" There are {more} more like it." if more > 1 else "")
+        message += " There is 1 more like it." if more == 1 else ""
+        severity, position = grade(rule, first), first.origin.position
+        fix = first.fix if all(fault.fix == first.fix for fault in alike) else None
+        parts = tuple(
+            Part(r.id, grade(r, f), f.message, f.hint, f.devices, f.subject) for r, f in left
+        )
+        hint = with_lookalike_cure(first.hint, position.text)
+        return Finding(rule.id, severity, message, hint, position, tuple(devices), fix, parts)
+
+    def judge_faults(self, rule: Rule, groups: Iterable[list[Fault]]) -> Iterator[Finding]:
+        """A finding for each group of faults, of a rule that needs more than the site."""
+        return filter(None, (self._fold([(rule, fault) for fault in group]) for group in groups))
+
+    def _grade(self, rule: Rule, cause: Rule) -> Severity:
+        severities = self._policy.severities if rule.waivable else {}
+        if rule.id not in severities and cause.id in severities:
+            return max(rule.severity, severities[cause.id], key=_BY_SEVERITY.index)
+        return severities.get(rule.id, rule.severity)
+
+    def waives(self, rule: Rule, devices: tuple[str, ...]) -> bool:
+        return self._waives(rule, rule, devices)
+
+    def _waives(self, rule: Rule, cause: Rule, devices: tuple[str, ...]) -> bool:
+        if not rule.waivable or not self._policy.waivers:
+            return False
+        names = dict.fromkeys((*devices, *filter(None, map(self._groups.get, devices))))
+        covering = [w for w in self._policy.waivers if w.covers((rule.id, cause.id), names)]
+        self._used.update(covering)
+        return bool(covering)
+
+    def judge(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Apply the policy to the findings that compiling the intent gave."""
+        for finding in findings:
+            rule = RULES[finding.rule]
+            if not self._waives(rule, rule, finding.devices):
+                # A warning is what readers report by default. Any other severity was chosen.
+                is_own = (
+                    finding.severity is not Severity.WARNING
+                    and rule.id not in self._policy.severities
+                )
+                yield finding if is_own else replace(finding, severity=self._grade(rule, rule))
+
+    def unused_waivers(self, of_verify: bool = False) -> list[Finding]:
+        """Lint cannot tell whether a waiver of verify's rules is used, nor verify of lint's."""
+        findings = [
+            Finding(
+                "intent-unused-waiver",
+                Severity.WARNING,
+                f"this waiver of `{waiver.rule}` covers no finding",
+                "remove it, so that it cannot hide a new one",
+                waiver.position,
+            )
+            for waiver in self._policy.waivers
+            if waiver.position and waiver not in self._used and waiver.is_of_verify == of_verify
+        ]
+        # A waiver cannot excuse itself.
+        self._policy = replace(
+            self._policy, waivers=[w for w in self._policy.waivers if not w.position]
+        )
+        return list(self.judge(findings))
+
+
+def _skipped(network: Network) -> Iterator[Skipped]:
+    masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
+    if network.site.is_read and (names := list(masked)):
+        yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
+    outside = network.sessions.strays if network.site.is_read else []
+    if addresses := list(dict.fromkeys(stray.peering.name for stray in outside)):
+        yield Skipped(f"the BGP sessions to {listed(addresses)}", "no config here has the address")
+    if lone := list(_lone_ospf_links(network)) if network.site.is_read else []:
+        yield Skipped(f"the OSPF neighbors of {listed(lone)}", "no config here has the other end")
+    if marking := [switch.name for switch, view in network.switches() if view.has_marking_acls]:
+        yield Skipped(
+            f"the ACLs of {listed(as_ranges(marking))}",
+            "they set the DSCP or class of packets, which the pfc- and ecn- rules do not follow",
+        )
+    with_roce = {t.fabric: None for t in network.ports if t.qos and t.qos.mode != "off"}
+    sending = {sender.nic.fabric for sender in network.senders}
+    for fabric in (fabric for fabric in with_roce if fabric not in sending):
+        yield Skipped(
+            f"the pfc- and ecn- rules that follow RoCE traffic through `{fabric}`",
+            "none of its hosts has RoCE settings, so at most the usual DSCPs were tried",
+        )
+
+
+def _lone_ospf_links(network: Network) -> Iterator[str]:
+    """Numbered links count as checked, so one whose address is mistyped has to be named."""
+    paired = {link[:2] for link in network.sessions.other_links}
+    for switch, view in network.switches():
+        for name in sorted(view.routing.ospf_links, key=natural_order):
+            is_link = any(1 < own.size <= POINT_TO_POINT for own in view.prefixes.get(name, ()))
+            if is_link and (switch, name) not in paired:
+                yield f"{switch.name} {name}"

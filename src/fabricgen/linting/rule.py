@@ -1,0 +1,132 @@
+"""What a rule is, and helpers for deciding whom it blames."""
+
+import inspect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import wraps
+from typing import NamedTuple, TypeVar, cast
+
+from fabricgen.findings import Fix, Severity
+from fabricgen.linting.survey import End
+from fabricgen.linting.traffic import Flow, Network
+from fabricgen.positions import Origin, culprit
+from fabricgen.qos import PortQos, Setting
+
+Item = TypeVar("Item")
+
+
+class Fault(NamedTuple):
+    """One place where a rule does not hold. Faults with the same origin become one finding."""
+
+    origin: Origin
+    devices: tuple[str, ...]
+    message: str
+    hint: str
+    fix: Fix | None = None
+    # The files leave room for an innocent reading, so an error is only a warning here.
+    is_doubtful: bool = False
+    is_note: bool = False  # It looks meant, or cannot be judged, so it is only an info.
+    subject: tuple[str, ...] = ()  # Tells it from faults that share its message.
+
+
+Check = Callable[[Network], Iterable[Fault]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    severity: Severity
+    summary: str
+    reason: str
+    check: Check | None = None  # None: it is reported while files are read or compiled.
+    waivable: bool = True
+    is_of_verify: bool = False  # It needs the output of live devices.
+
+
+def rule(rule_id: str, severity: Severity, waivable: bool = True) -> Callable[[Check], Rule]:
+    """Make a rule of a function. Its docstring is the summary, a blank line, then the reason."""
+
+    def define(check: Check) -> Rule:
+        summary, _, reason = inspect.cleandoc(check.__doc__ or "").partition("\n\n")
+        return Rule(rule_id, severity, summary, " ".join(reason.split()), check, waivable)
+
+    return define
+
+
+def shared_by_rules(work: Callable[[Network], Item]) -> Callable[[Network], Item]:
+    """Work something out once for each site, however many rules ask."""
+
+    @wraps(work)
+    def remembered(network: Network) -> Item:
+        if work not in network.worked_out:
+            network.worked_out[work] = work(network)
+        return cast(Item, network.worked_out[work])
+
+    return remembered
+
+
+def link_fault(
+    a: End, b: End, setting: Setting, describe: Callable[[End], str], effect: str, number: int = 0
+) -> Fault:
+    """Two ends of a cable disagree. The one that departs from the design is named first."""
+    origins = a.origin(setting, number), b.origin(setting, number)
+    origin = culprit(*origins)
+    odd, peer = (a, b) if origin is origins[0] else (b, a)
+    cure = f"give both ends {describe(peer)}"
+    return Fault(
+        origin,
+        (odd.device.name, peer.device.name),
+        f"{odd} has {describe(odd)}, but its peer {peer} has {describe(peer)}. {effect}",
+        f"{undo(origin)}, or {cure}" if origin.rank > 1 else cure,
+    )
+
+
+def hop_fault(flow: Flow, hop: End, origins: Iterable[Origin], message: str, hint: str) -> Fault:
+    """A flow meets a port that mistreats it. Only the side at fault is listed as a device."""
+    # Of settings that rank alike, one that is written goes before what the mode implies.
+    origin = culprit(*sorted(origins, key=hop.origin(Setting.MODE).__eq__), flow.origin)
+    devices = tuple(flow.hosts) if origin is flow.origin else (hop.device.name,)
+    return Fault(origin, devices, message, hint, is_doubtful=not flow.hosts)
+
+
+def classification(hop: End, dscp: int) -> list[Origin]:
+    """The origins of the priority that a port gives to a DSCP."""
+    return [hop.origin(Setting.DSCP_MAP, dscp), hop.origin(Setting.TRUST)]
+
+
+def queueing(hop: End, qos: PortQos, dscp: int) -> list[Origin]:
+    """The origins of the queue that a port puts a DSCP in."""
+    return [*classification(hop, dscp), hop.origin(Setting.QUEUE, qos.priority_of(dscp))]
+
+
+def undo(origin: Origin, cure: str = "change this") -> str:
+    """The hint for a setting. `cure` is for one that no override has made."""
+    return "remove this override" if origin.rank > 1 else cure
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> Iterable[list[Item]]:
+    groups: dict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups.values()
+
+
+def outliers(
+    items: list[Item], value: Callable[[Item], Hashable], origin: Callable[[Item], Origin]
+) -> Iterator[tuple[Item, Item]]:
+    """Of items that should agree, each one that does not, with one that shows the norm.
+
+    The norm is the value that came from the lowest rank, then the most common, then the first.
+    """
+    counts = Counter(map(value, items))
+    if len(counts) > 1:
+        norm = min(items, key=lambda i: (origin(i).rank, -counts[value(i)], origin(i).position))
+        yield from ((item, norm) for item in items if value(item) != value(norm))
+
+
+def latecomers(items: list[Item], origin: Callable[[Item], Origin]) -> Iterator[tuple[Item, Item]]:
+    """Of items that cannot all hold one thing, each but the rightful holder, with that holder."""
+    if len(items) > 1:
+        first, *others = sorted(items, key=lambda item: (origin(item).rank, origin(item).position))
+        yield from ((other, first) for other in others)

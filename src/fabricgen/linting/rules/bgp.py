@@ -1,0 +1,154 @@
+"""ASNs, router ids and the width of ECMP."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, latecomers, outliers, rule, undo
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.positions import Origin
+from fabricgen.site.model import Switch
+from fabricgen.site.pairs import redundant_sets
+
+
+def _asn_origin(switch: Switch) -> Origin:
+    return switch.origins.of(*RoutingView.ASN_SOURCES)
+
+
+def _blocks(network: Network) -> dict[Switch, Hashable]:
+    """A value that is equal for the switches that should share an ASN, and for no others."""
+    below: dict[str, set[str]] = defaultdict(set)
+    for cable in network.site.cables:
+        if cable.b_role == "spine":
+            below[cable.b_device].add(cable.a_device)
+    blocks: dict[Switch, Hashable] = {}
+    for name, switch in network.site.switches.items():
+        if switch.role == "core" or name in below:
+            blocks[switch] = switch.role, frozenset(below.get(name, ()))
+        elif switch.role == "leaf":
+            blocks[switch] = name
+        elif network.site.is_read:
+            blocks[switch] = switch.role, None
+    return blocks
+
+
+def _may_be_one_block(a: Hashable, b: Hashable) -> bool:
+    """Existing files may not show every cable, so spines are apart only if no leaf has both."""
+    below = [block[1] for block in (a, b) if isinstance(block, tuple)]
+    return not all(below) or not below[0].isdisjoint(below[1])
+
+
+def _are_one_to_bgp(a: Switch, b: Switch, pairs: list[tuple[Switch, ...]]) -> bool:
+    """A pair, or two border leaves, have the same routes to offer and need none of each other."""
+    are_borders = a.role == b.role == "leaf" and not any(s.view.has_host_ports for s in (a, b))
+    return are_borders or any(a in pair and b in pair for pair in pairs)
+
+
+@rule("bgp-duplicate-asn", Severity.ERROR)
+def duplicate_asn(network: Network) -> Iterator[Fault]:
+    """Switches share an ASN that have to learn each other's routes.
+
+    BGP drops a route that has passed through its own AS. The spines of one block, and the
+    cores, share an ASN on purpose.
+    """
+    blocks, views = _blocks(network), network.views
+    planes = {cable.b_device: cable.plane for cable in network.site.cables}
+    pairs = redundant_sets(network.site) if network.site.is_read else []
+    routing = {switch: views[switch.name].routing for switch in blocks}
+    upper = (s for s in blocks if network.site.is_read and s.role != "leaf")
+    hiding = {switch.fabric for switch in upper if routing[switch].replaces_peer_asn}
+    speakers = (s for s in blocks if routing[s].asn and not routing[s].is_internal)
+    for sharing in grouped(speakers, lambda s: (s.fabric, views[s.name].routing.asn)):
+        is_one_block = len({blocks[switch] for switch in sharing}) == 1
+        for late, first in () if is_one_block else latecomers(sharing, _asn_origin):
+            are_peers = late.role == first.role != "leaf"
+            if are_peers and (
+                blocks[late] == blocks[first] or planes.get(late.name) != planes.get(first.name)
+            ):
+                continue
+            if (
+                are_peers
+                and network.site.is_read
+                and _may_be_one_block(blocks[late], blocks[first])
+            ):
+                continue
+            if late.role == first.role and all(
+                views[s.name].routing.accepts_own_asn for s in (late, first)
+            ):
+                continue
+            if network.site.is_read and _are_one_to_bgp(late, first, pairs):
+                continue
+            if late.role == first.role == "leaf" and late.fabric in hiding:
+                continue
+            message = (
+                f"{late.name} has ASN {views[late.name].routing.asn}, and so has {first.name}."
+            )
+            hint = f"{undo(_asn_origin(late))}, or choose a free ASN"
+            yield Fault(_asn_origin(late), (late.name, first.name), message, hint)
+
+
+@rule("bgp-internal-asn-differs", Severity.ERROR)
+def internal_asn_differs(network: Network) -> Iterator[Fault]:
+    """A switch of an iBGP fabric has another ASN than the rest.
+
+    None of its sessions comes up.
+    """
+    asns = {s: view.routing.asn for s, view in network.switches() if view.routing.is_internal}
+    for fabric in grouped(asns, lambda switch: switch.fabric):
+        for odd, norm in outliers(fabric, asns.get, _asn_origin):
+            message = f"{odd.name} has ASN {asns[odd]}, but {norm.name} has {asns[norm]}."
+            yield Fault(_asn_origin(odd), (odd.name,), message, "give them all one ASN")
+
+
+@rule("bgp-duplicate-router-id", Severity.ERROR)
+def duplicate_router_id(network: Network) -> Iterator[Fault]:
+    """Two switches have one router id.
+
+    Their EVPN routes get the same route distinguishers, and replace each other.
+    """
+
+    def origin_of(switch: Switch) -> Origin:
+        return switch.origins.of(*RoutingView.ROUTER_ID_SOURCES)
+
+    ids = {switch: view.routing.router_id for switch, view in network.switches()}
+    for sharing in grouped(filter(ids.get, ids), lambda switch: (switch.fabric, ids[switch])):
+        for late, first in latecomers(sharing, origin_of):
+            message = f"{late.name} has the router id {ids[late]}, and so has {first.name}."
+            hint = undo(origin_of(late), "use the switch's own loopback address")
+            yield Fault(origin_of(late), (late.name, first.name), message, hint)
+
+
+@rule("bgp-spine-asn-differs", Severity.WARNING)
+def spine_asn_differs(network: Network) -> Iterator[Fault]:
+    """The spines above one set of leaves have different ASNs.
+
+    After a link fails, traffic can then go down to a leaf and up again. With PFC, such a
+    path can deadlock.
+    """
+    blocks = _blocks(network)
+    for block in grouped(blocks, lambda switch: (switch.fabric, blocks[switch])):
+        # An ASN for each spine is a common design, and with no cabling the blocks are not known.
+        counts = Counter(switch.view.routing.asn for switch in block)
+        if network.site.is_read and (max(counts.values()) < 2 or min(counts.values()) > 1):
+            continue
+        for odd, norm in outliers(block, lambda s: network.views[s.name].routing.asn, _asn_origin):
+            asns = [network.views[switch.name].routing.asn for switch in (odd, norm)]
+            message = f"{odd.name} has ASN {asns[0]}, but {norm.name} has {asns[1]}."
+            yield Fault(_asn_origin(odd), (odd.name,), message, "give them all one ASN")
+
+
+@rule("bgp-multipath-narrow", Severity.WARNING)
+def multipath_narrow(network: Network) -> Iterator[Fault]:
+    """A switch has more uplinks than BGP will use.
+
+    The default is 64 paths, and the other uplinks stay idle.
+    """
+    uplinks = Counter(
+        cable.a_device for cable in network.site.cables if cable.a_role != cable.b_role
+    )
+    for switch, view in network.switches():
+        if (paths := view.routing.multipaths) < (count := uplinks[switch.name]):
+            origin = switch.origins.of(RoutingView.MULTIPATHS_SOURCE)
+            message = f"{switch.name} has {count} uplinks, and uses at most {paths} paths."
+            yield Fault(origin, (switch.name,), message, f"allow at least {count}")

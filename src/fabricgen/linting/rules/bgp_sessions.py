@@ -1,0 +1,248 @@
+"""Whether the two ends of each BGP session agree."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, rule, undo
+from fabricgen.linting.sessions import RoutedLink, Speaker, Unanswered, source_addresses
+from fabricgen.linting.traffic import POINT_TO_POINT, Network
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.session_view import EVPN, Peering
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import Switch
+
+
+def _blame(likely: Origin, *others: Origin) -> Origin:
+    """What the evidence points at, unless an override has changed one of the others."""
+    return culprit(likely, *(origin for origin in others if origin.rank > 1))
+
+
+def _meant_by_strays(network: Network) -> dict[Speaker, Unanswered]:
+    """For each stray neighbor that looks like a slip, the session that it leaves unanswered."""
+    sessions, meant = network.sessions, dict[Speaker, Unanswered]()
+    strays = {own[0].switch: own for own in grouped(sessions.strays, lambda stray: stray.switch)}
+    for waiting in (each for each in sessions.unanswered if each.speaker.peering.address):
+        caller, router_id = waiting.speaker, waiting.speaker.switch.view.routing.router_id
+        fitting = [
+            s for s in strays.get(waiting.far, ()) if s not in meant and _is_called(s, caller)
+        ]
+        # An address that many switches name is more likely one whose config is not here.
+        fitting.sort(
+            key=lambda s: (s.peering.name != router_id, sessions.mentions[s.peering.address])
+        )
+        if fitting:
+            meant[fitting[0]] = waiting
+    return meant
+
+
+def _is_called(stray: Speaker, caller: Speaker) -> bool:
+    own = source_addresses(stray)
+    return not own or any(each.prefix.address == caller.peering.address for each in own)
+
+
+@rule("bgp-neighbor-unowned", Severity.ERROR)
+def neighbor_unowned(network: Network) -> Iterator[Fault]:
+    """A neighbor's address is not that of the switch that it stands for.
+
+    The session never comes up. An address that may be a router's outside the configs is listed
+    as skipped instead.
+    """
+    sessions, meant = network.sessions, _meant_by_strays(network)
+    links = {(link.switch, link.interface): link for link in sessions.other_links}
+    for stray in (stray for stray in sessions.strays if stray.peering.terms.is_on):
+        switch, peering = stray
+        cabled = (links.get((switch, own.interface)) for own in source_addresses(stray))
+        if link := next(filter(None, cabled), None):
+            yield _wrong_address(network, stray, link.far, link.far_interface)
+        elif stray in meant:
+            caller = meant[stray].speaker
+            interface = _calling_interface(caller)
+            yield _wrong_address(network, stray, caller.switch, interface)
+        elif _is_out_of_reach(stray):
+            message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
+            hint = "correct the address, or give the session `multihop-ttl`"
+            origin = switch.origins.key(peering.source)
+            yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
+
+
+def _calling_interface(caller: Speaker) -> str:
+    """Where a session starts. If no subnet holds its neighbor, that is a port with none."""
+    if own := source_addresses(caller):
+        return own[0].interface
+    view = caller.switch.view
+    idle = (
+        each.interface
+        for each in (view.addresses if _is_out_of_reach(caller) else ())
+        if 1 < each.prefix.size <= POINT_TO_POINT and each.interface not in view.routing_links
+    )
+    return next(idle, "lo")
+
+
+def _wrong_address(network: Network, stray: Speaker, far: Switch, interface: str) -> Fault:
+    """Either the neighbor is mistyped, or the far end's address has moved away from it."""
+    switch, peering = stray
+    theirs = next((own for own in far.view.addresses if own.interface == interface), None)
+    ours = [own.prefix for own in source_addresses(stray) if own.prefix.holds(peering.address or 0)]
+    is_named_by_others = network.sessions.mentions[peering.address] > 1
+    has_left_the_link = ours and not (theirs and ours[0].holds(theirs.prefix.address))
+    origins = [
+        switch.origins.key(peering.source),
+        far.origins.of(theirs.source if theirs else far.view.interface_source(interface)),
+    ]
+    if is_named_by_others or has_left_the_link or far.view.routing.router_id == peering.name:
+        origins.reverse()
+    has = theirs.prefix if theirs else "no address"
+    message = (
+        f"{switch.name} has the neighbor {peering.name}, but {far.name} {interface} has {has}."
+    )
+    return Fault(_blame(*origins), (switch.name, far.name), message, "make the two agree")
+
+
+def _is_out_of_reach(stray: Speaker) -> bool:
+    """A one-hop eBGP neighbor that no subnet of the switch holds."""
+    peering, view = stray.peering, stray.switch.view
+    terms = peering.terms
+    is_direct = not (
+        terms.is_multihop or terms.is_passive or terms.update_source or terms.accepts(terms.own_asn)
+    )
+    is_known = view.addresses and not any(refusal.is_masked for refusal in view.refusals)
+    is_global = not peering.name.lower().startswith("fe80:") and peering.vrf != "mgmt"
+    return bool(is_direct and is_known and is_global) and not source_addresses(stray)
+
+
+@rule("bgp-no-session", Severity.ERROR)
+def no_session(network: Network) -> Iterator[Fault]:
+    """A session or OSPF is configured at one end only, or at neither end of a routed link.
+
+    The link carries nothing, and neither does one whose neighbor is shut down. Waive the rule
+    while a switch is being drained.
+    """
+    sessions, explained = network.sessions, set(_meant_by_strays(network).values())
+    for (switch, peering), far, expected in (u for u in sessions.unanswered if u not in explained):
+        is_up = peering.address or far.view.port(expected.name.partition(".")[0]).up
+        if peering.terms.is_on and is_up:
+            origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
+            message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
+            hint = undo(origin, "configure both ends, or neither")
+            yield Fault(origin, (far.name,), message, hint)
+    speakers = [end for pair in sessions.matched for end in pair]
+    # With every session off, a switch is cut off wherever its cables lead.
+    for switch, view in network.switches() if network.site.is_read else ():
+        if not any(peering.terms.is_on for peering in view.sessions.peerings):
+            speakers += (Speaker(switch, peering) for peering in view.sessions.peerings)
+    for speaker in (end for end in speakers if not end.peering.terms.is_on):
+        origin, name = _switch_origin(*speaker), speaker.switch.name
+        message = f"The BGP session of {speaker} is switched off."
+        hint = undo(origin, "switch it on, or remove it at both ends")
+        yield Fault(origin, (name,), message, hint, is_doubtful=network.site.is_read)
+    yield from filter(None, (_idle_link(network, link) for link in sessions.other_links))
+
+
+def _switch_origin(switch: Switch, peering: Peering) -> Origin:
+    everywhere = (*peering.source[:4], "state"), ("router", "bgp", "state")
+    return switch.origins.of(*peering.sources("shutdown"), *peering.sources("state"), *everywhere)
+
+
+def _idle_link(network: Network, link: RoutedLink) -> Fault | None:
+    switch, name, far, far_name = link
+    view, far_view = switch.view, far.view
+    if far_name in far_view.routing.ospf_links and name not in view.routing.ospf_links:
+        origin = switch.origins.of(*RoutingView.ospf_sources(name))
+        message = f"{switch.name} {name} runs no OSPF, and its peer {far.name} {far_name} does."
+        return Fault(origin, (switch.name,), message, undo(origin, "put it in its peer's area"))
+    # An existing fabric may keep a link spare, or route over it in ways that are not modelled.
+    if network.site.is_read or name in view.routing_links or name in view.bridge_ports:
+        return None
+    origin = switch.origins.of(*RoutingView.peering_sources(name), *RoutingView.ospf_sources(name))
+    return Fault(origin, (switch.name,), f"{switch.name} {name} runs no routing.", undo(origin))
+
+
+@rule("bgp-asn-mismatch", Severity.ERROR)
+def asn_mismatch(network: Network) -> Iterator[Fault]:
+    """A neighbor's `remote-as` does not fit the ASN of the switch at the far end.
+
+    The session is refused as it opens.
+    """
+    ways = [way for pair in network.sessions.matched for way in (pair, pair[::-1])]
+    refused = [(a, b) for a, b in ways if not a.peering.terms.accepts(b.peering.terms.own_asn)]
+    peers, refusals = (Counter(far.switch for _, far in each) for each in (ways, refused))
+
+    def asn_origin(end: Speaker) -> Origin:
+        return end.switch.origins.of(*end.peering.asn_sources)
+
+    for near, far in refused:
+        terms, asn = near.peering.terms, far.peering.terms.own_asn
+        origins = [near.switch.origins.of(*near.peering.sources("remote-as"))]
+        # A switch that all of its peers refuse has the wrong ASN itself.
+        shunned = [end for end in (far, near) if 1 < refusals[end.switch] == peers[end.switch]]
+        if terms.remote_as == "external" and not far.peering.terms.accepts(asn):
+            shunned = [far, near]
+        if shunned:
+            origins.insert(
+                0, culprit(*map(asn_origin, sorted(shunned, key=lambda e: e.switch.name)))
+            )
+        origin = _blame(*origins, asn_origin(far), asn_origin(near))
+        asked = f"`remote-as {terms.remote_as}`" if terms.remote_as else "no `remote-as`"
+        message = f"{near} in AS {terms.own_asn} has {asked}, and {far.switch.name} is in AS {asn}."
+        hint = undo(origin, "correct the `remote-as` or the ASN")
+        yield Fault(origin, (near.switch.name, far.switch.name), message, hint)
+
+
+@rule("bgp-family-mismatch", Severity.ERROR)
+def family_mismatch(network: Network) -> Iterator[Fault]:
+    """An address family is active at one end of a session only, or a VTEP has no EVPN session.
+
+    The session comes up, and carries none of that family's routes.
+    """
+    for pair in network.sessions.matched:
+        if not all(end.peering.terms.remote_as for end in pair):
+            continue
+        ours, theirs = (end.peering.terms.families for end in pair)
+        for family in sorted(ours ^ theirs):
+            has, lacks = pair if family in ours else pair[::-1]
+            # IPv4 is on by default and IPv6 is often spare, and a switch with no VNI needs no EVPN.
+            is_needed = not ours & theirs or (family == "ipv4-unicast" and not has.peering.address)
+            if family == EVPN:
+                is_needed = (
+                    is_needed or lacks.switch.role != "leaf" or lacks.switch.view.routing.is_vtep
+                )
+            if is_needed:
+                origins = (
+                    e.switch.origins.of(*e.peering.family_sources(family)) for e in (lacks, has)
+                )
+                message = f"{has} has {family} active, but its peer {lacks} does not."
+                devices = lacks.switch.name, has.switch.name
+                yield Fault(_blame(*origins), devices, message, "activate it at both ends")
+    for switch, view in network.switches():
+        peerings = view.sessions.peerings if view.routing.is_vtep else []
+        underlay = [peering for peering in peerings if peering.vrf == "default"]
+        is_cut_off = underlay and not any(EVPN in peering.terms.families for peering in underlay)
+        if is_cut_off and view.routing.uses_evpn:
+            origin = switch.origins.of(*underlay[0].family_sources(EVPN))
+            message = f"{switch.name} is a VTEP, and none of its sessions has {EVPN} active."
+            yield Fault(origin, (switch.name,), message, "activate it on the fabric's peer group")
+
+
+@rule("bgp-password-one-end", Severity.WARNING)
+def password_at_one_end(network: Network) -> Iterator[Fault]:
+    """A session has a password at one end only.
+
+    TCP drops the other end's segments, so the session never opens. Two passwords are not
+    compared, since switches store them encrypted and backups mask them.
+    """
+    for pair in network.sessions.matched:
+        for ends in (pair, pair[::-1]):
+            has, lacks = ends
+            if _has_password(has) and not _has_password(lacks):
+                origins = (e.switch.origins.of(*e.peering.sources("password")) for e in ends)
+                message = f"{has} has a password, and its peer {lacks} has none."
+                devices = has.switch.name, lacks.switch.name
+                yield Fault(culprit(*origins), devices, message, "set it at both ends, or neither")
+
+
+def _has_password(end: Speaker) -> bool:
+    """A masked value is not in the tree."""
+    return end.peering.terms.has_password or any(
+        refusal.path in end.peering.sources("password") for refusal in end.switch.view.refusals
+    )

@@ -1,0 +1,146 @@
+"""Cables that the configs, or the other cables, give reason to doubt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, rule, undo
+from fabricgen.linting.survey import End
+from fabricgen.linting.traffic import Network
+from fabricgen.positions import Origin, culprit
+from fabricgen.qos import Setting
+from fabricgen.quantities import format_speed
+from fabricgen.site.model import Cable, Switch
+from fabricgen.site.pairs import redundant_sets
+
+_FEWEST_TO_SHOW_A_RAIL = 3
+
+
+@rule("cabling-port-unconfigured", Severity.WARNING)
+def port_unconfigured(network: Network) -> Iterator[Fault]:
+    """A cable goes to a port that the switch's config never names.
+
+    The port stays down, or the list of cables is out of date.
+    """
+    for end in network.ports_where(lambda port: not port.up):
+        if end.view and not end.view.has_interface(end.port):
+            origin = end.device.origins.of(end.view.interface_source(end.port))
+            hint = (
+                undo(origin) if origin.rank > 1 else "configure it, or take the cable off the list"
+            )
+            yield Fault(origin, (end.device.name,), f"{end} is cabled, and has no config.", hint)
+
+
+class _Uplinks:
+    """Each leaf's ports that face a spine."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._speeds: dict[str, Counter[int | None]] = defaultdict(Counter)
+        self.has_down_port: set[str] = set()
+        for traits, ports in network.ports.items():
+            if traits.role == "leaf" and traits.peer_role == "spine":
+                for device, count in Counter(device for device, _ in ports).items():
+                    self._speeds[device][traits.speed] += count
+                    self.has_down_port.update([device] * (not traits.up))
+
+    def sizes(self, leaves: list[Switch]) -> dict[Switch, tuple[int, str]]:
+        """Bandwidth, or the number of links if a speed is negotiated; and that in words."""
+        speeds = {leaf: self._speeds[leaf.name] for leaf in leaves if leaf.name in self._speeds}
+        if any(None in own for own in speeds.values()):
+            return {leaf: (own.total(), f"{own.total()} uplinks") for leaf, own in speeds.items()}
+        totals = {leaf: sum((s or 0) * n for s, n in own.items()) for leaf, own in speeds.items()}
+        return {
+            leaf: (total, f"{format_speed(total)} of uplinks") for leaf, total in totals.items()
+        }
+
+    def origin(self, leaf: Switch, like: Switch) -> Origin:
+        """A port that is slower than the rest; else where the missing one should be."""
+        own, others = self._ends(leaf), self._ends(like)
+        fastest = max(end.traits.speed or 0 for end in (*own, *others))
+        if slow := [end for end in own if (end.traits.speed or fastest) < fastest]:
+            return culprit(*(end.origin(Setting.SPEED) for end in slow))
+        missing = {end.port for end in others} - {end.port for end in own}
+        return leaf.origins.of(*leaf.view.routing.peering_sources(min(missing, default=""))[:1])
+
+    def _ends(self, leaf: Switch) -> list[End]:
+        return [
+            self._network.end(device, port, traits)
+            for traits, ports in self._network.ports.items()
+            if traits.role == "leaf" and traits.peer_role == "spine"
+            for device, port in ports
+            if device == leaf.name
+        ]
+
+
+def _rail_leaves(network: Network) -> Iterator[list[Switch]]:
+    """The leaves of each rail fabric: those with a rail's cable, or with routed RoCE hosts."""
+    railed = {cable.b_device for cable in network.site.cables if cable.rail is not None}
+    with_roce = {
+        device
+        for traits, ports in (network.ports.items() if network.site.is_read else ())
+        if traits.role == "leaf" and traits.qos and traits.qos.mode != "off"
+        for device, _ in ports
+    }
+    leaves = (
+        switch
+        for switch, view in network.switches()
+        if switch.name in railed
+        or (switch.name in with_roce and not view.bridge_ports and not view.sessions.numbered)
+    )
+    return iter(grouped(leaves, lambda leaf: leaf.fabric))
+
+
+@rule("cabling-uplinks-unequal", Severity.WARNING)
+def uplinks_unequal(network: Network) -> Iterator[Fault]:
+    """A leaf has less uplink bandwidth than its pair, or than the other leaves of a rail fabric.
+
+    Hosts spread their traffic evenly, so a collective runs at the pace of that leaf.
+    """
+    uplinks = _Uplinks(network)
+    for leaves in (*map(list, redundant_sets(network.site)), *_rail_leaves(network)):
+        sizes = uplinks.sizes(leaves)
+        counts = Counter(sizes.values())
+        norm = max(sizes, key=lambda leaf: (counts[sizes[leaf]], sizes[leaf]), default=None)
+        for leaf, (size, words) in sizes.items():
+            if norm and size < sizes[norm][0]:
+                message = f"{leaf.name} has {words}, and {norm.name} has {sizes[norm][1]}."
+                hint = "give it the same uplinks, at the same speed"
+                yield Fault(uplinks.origin(leaf, norm), (leaf.name,), message, hint)
+
+
+@rule("cabling-wrong-rail", Severity.ERROR)
+def wrong_rail(network: Network) -> Iterator[Fault]:
+    """A host's NIC is on a leaf that serves other rails.
+
+    Its traffic to the same rail of its neighbors crosses the spines, and where each rail has
+    its own addresses, it has no gateway.
+    """
+    site = network.site
+    to_hosts = (cable for cable in site.cables if cable.a_role == "host")
+    hosts = [own for own in grouped(to_hosts, lambda c: (c.fabric, c.a_device)) if len(own) > 1]
+    for alike in grouped(hosts, lambda own: (own[0].fabric, frozenset(c.a_port for c in own))):
+        counts = Counter((cable.b_device, cable.a_port) for own in alike for cable in own)
+        usual: dict[str, list[str]] = defaultdict(list)
+        for (leaf, port), count in counts.items():
+            usual[leaf] += [port] * (count >= _FEWEST_TO_SHOW_A_RAIL)
+        for cable in (cable for own in alike for cable in own):
+            rails = usual[cable.b_device]
+            if rails and counts[cable.b_device, cable.a_port] == 1 and _is_railed(network, cable):
+                message = (
+                    f"{cable.a_device} {cable.a_port} is on {cable.b_device} {cable.b_port}, where"
+                    f" the other hosts have {' or '.join(rails)}."
+                )
+                origin = site.cable_origins.get(cable) or site.hosts[cable.a_device].origins.device
+                hint = "move the cable to the leaf of its rail, or correct the list"
+                yield Fault(origin, (cable.a_device, cable.b_device), message, hint)
+
+
+def _is_railed(network: Network, cable: Cable) -> bool:
+    """It does not matter which link of a bond goes to which leaf."""
+    view = network.views.get(cable.b_device)
+    if cable.rail is not None:
+        return cable in network.site.cable_origins
+    return bool(
+        view and cable.b_port not in view.bonds and view.port(cable.b_port).qos.mode != "off"
+    )

@@ -1,0 +1,258 @@
+"""ECN: marking at every hop, NICs that react to it, and the CNPs that carry the news back.
+
+There is no rule that compares ECN's thresholds with PFC's: one measures an egress queue and
+the other an ingress buffer, and NVIDIA's own configurations put ECN's above PFC's.
+"""
+
+from collections.abc import Callable, Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.roce_reach import (
+    cnp_flows,
+    data_flows,
+    hops_where,
+)
+from fabricgen.linting.rule import (
+    Fault,
+    classification,
+    grouped,
+    hop_fault,
+    outliers,
+    queueing,
+    rule,
+    undo,
+)
+from fabricgen.linting.survey import End, Traits
+from fabricgen.linting.traffic import Network, Sender
+from fabricgen.nvue.qos_view import DATA_CLASS
+from fabricgen.positions import Origin, culprit
+from fabricgen.qos import Ecn, PortQos, Setting
+
+_RDMA_PACKET = 4096
+
+
+def _marking(port: Traits) -> dict[int, Ecn]:
+    queues = port.qos.queues if port.qos else ()
+    return {queue.traffic_class: queue.ecn for queue in queues if queue.ecn}
+
+
+def _thresholds_where(
+    network: Network, test: Callable[[Traits, Ecn], object]
+) -> Iterator[tuple[End, int, Ecn]]:
+    for end in network.ports_where(lambda p: any(test(p, ecn) for ecn in _marking(p).values())):
+        for number, ecn in _marking(end.traits).items():
+            if test(end.traits, ecn):
+                yield end, number, ecn
+
+
+@rule("ecn-disabled", Severity.ERROR)
+def disabled(network: Network) -> Iterator[Fault]:
+    """A hop does not mark the queue that RoCE lands in.
+
+    No sender slows down, so congestion there ends in pauses that spread, or in drops.
+    """
+    unmarked = hops_where(
+        network, data_flows(network), lambda qos, dscp: qos.queues and not qos.queue_of(dscp).ecn
+    )
+    for flow, hop, qos in unmarked:
+        number = qos.queue_of(flow.dscp).traffic_class
+        yield hop_fault(
+            flow,
+            hop,
+            [hop.origin(Setting.ECN, number), *queueing(hop, qos, flow.dscp)],
+            f"{hop} puts RoCE (DSCP {flow.dscp}) in traffic class {number}, which has ECN off.",
+            f"enable ECN on traffic class {number}",
+        )
+
+
+@rule("ecn-thresholds-inverted", Severity.ERROR)
+def thresholds_inverted(network: Network) -> Iterator[Fault]:
+    """ECN's minimum threshold is above its maximum.
+
+    Marking rises from the minimum to the maximum, so this describes no curve at all.
+    """
+    for end, number, ecn in _thresholds_where(network, lambda _, ecn: ecn.minimum > ecn.maximum):
+        settings = Setting.ECN_MINIMUM, Setting.ECN_MAXIMUM
+        yield Fault(
+            culprit(*(end.origin(setting, number) for setting in settings)),
+            (end.device.name,),
+            f"{end.device.name} marks from {ecn.minimum}, above its maximum of {ecn.maximum}.",
+            "keep the minimum below the maximum"
+            + "; NVIDIA's defaults are 150KB and 1500KB" * (not ecn.relative),
+        )
+
+
+@rule("ecn-relative-unsupported", Severity.ERROR)
+def relative_unsupported(network: Network) -> Iterator[Fault]:
+    """ECN has relative thresholds where the ASIC does not have them.
+
+    They take Spectrum-4 or later.
+    """
+
+    def lacks_them(port: Traits, ecn: Ecn) -> bool:
+        return bool(ecn.relative and port.platform and port.platform.asic.generation < 4)
+
+    for end, number, _ in _thresholds_where(network, lacks_them):
+        message = f"{end.device.name} has relative ECN thresholds, and an ASIC before Spectrum-4."
+        hint = "use `mode absolute`, with thresholds in bytes"
+        yield Fault(end.origin(Setting.ECN_MODE, number), (end.device.name,), message, hint)
+
+
+@rule("ecn-nic-ignores-marks", Severity.ERROR)
+def nic_ignores_marks(network: Network) -> Iterator[Fault]:
+    """A NIC has no congestion control on the priority that it sends RoCE in.
+
+    It neither slows down nor tells its peers to, so the switches' marks have no effect.
+    """
+    for sender in network.senders:
+        tos, tos_origin = sender.tos
+        priority = sender.roce.dscp_map[tos >> 2]
+        is_off = not sender.roce.reacting_priorities
+        is_known = is_off or sender.knows(Setting.TOS) or sender.roce.lossless
+        if is_known and priority not in sender.roce.reacting_priorities:
+            switched = sender.origin(Setting.CONGESTION_CONTROL, str(priority))
+            origin = switched if is_off else tos_origin
+            hint = "use `dcqcn` or `spectrum-x`" if is_off else f"send ToS {sender.roce.tos}"
+            if network.site.is_read:
+                origin = switched if is_off else culprit(switched, tos_origin)
+                hint = f"turn it on for priority {priority}, or send a ToS of a class that has it"
+            message = f"{sender} sends RoCE in priority {priority}"
+            yield Fault(
+                origin, sender.names, f"{message}, and has no congestion control there.", hint
+            )
+
+
+@rule("ecn-cnp-paused", Severity.ERROR)
+def cnp_paused(network: Network) -> Iterator[Fault]:
+    """CNPs land in a priority that PFC pauses.
+
+    They are held back by the very congestion that they report.
+    """
+    for flow, hop, qos in hops_where(network, cnp_flows(network), PortQos.pauses):
+        priority = qos.priority_of(flow.dscp)
+        yield hop_fault(
+            flow,
+            hop,
+            [*classification(hop, flow.dscp), hop.origin(Setting.PFC)],
+            f"{hop} puts CNPs (DSCP {flow.dscp}) in priority {priority}, which it pauses.",
+            "give CNPs a DSCP and a priority of their own, such as 48 and 6",
+        )
+
+
+@rule("ecn-cnp-not-strict", Severity.ERROR)
+def cnp_not_strict(network: Network) -> Iterator[Fault]:
+    """CNPs land in a queue that is not served first.
+
+    They wait behind bulk traffic, so senders slow down too late.
+    """
+    waiting = hops_where(
+        network, cnp_flows(network), lambda qos, dscp: qos.queues and not qos.queue_of(dscp).strict
+    )
+    for flow, hop, qos in waiting:
+        number = qos.queue_of(flow.dscp).traffic_class
+        sender = f" from {flow.sender}" if flow.hosts else ""
+        yield hop_fault(
+            flow,
+            hop,
+            [hop.origin(Setting.SCHEDULER, number), *queueing(hop, qos, flow.dscp)],
+            f"{hop} puts CNPs (DSCP {flow.dscp}{sender}) in traffic class {number},"
+            " which is not strict.",
+            "use one CNP class throughout the fabric, and keep its queue strict",
+        )
+
+
+@rule("ecn-threshold-too-high", Severity.WARNING)
+def threshold_too_high(network: Network) -> Iterator[Fault]:
+    """An ECN threshold is more than half of the switch's whole buffer.
+
+    One queue does not get that deep: PFC or drops come first.
+    """
+
+    def limit(port: Traits) -> int:
+        return ((port.platform and port.platform.asic.buffer) or 2**62) // 2
+
+    for end, number, ecn in _thresholds_where(network, lambda p, ecn: ecn.maximum > limit(p)):
+        yield Fault(
+            end.origin(Setting.ECN_MAXIMUM, number),
+            (end.device.name,),
+            f"{end.device.name} has an ECN maximum of {ecn.maximum} bytes, and a buffer of"
+            f" {2 * limit(end.traits)} for all its ports.",
+            "check the unit; NVIDIA's default is 1500KB",
+        )
+
+
+@rule("ecn-threshold-too-low", Severity.WARNING)
+def threshold_too_low(network: Network) -> Iterator[Fault]:
+    """ECN starts marking below the size of one RDMA packet.
+
+    Senders are throttled when there is no queue to speak of. It is usually a missing unit.
+    """
+    low = _thresholds_where(network, lambda _, ecn: not ecn.relative and ecn.minimum < _RDMA_PACKET)
+    for end, number, ecn in low:
+        message = f"{end.device.name} starts marking at {ecn.minimum} bytes."
+        hint = "check the unit; NVIDIA's default is 150KB"
+        yield Fault(end.origin(Setting.ECN_MINIMUM, number), (end.device.name,), message, hint)
+
+
+@rule("ecn-probability-zero", Severity.WARNING)
+def probability_zero(network: Network) -> Iterator[Fault]:
+    """ECN's marking probability is zero.
+
+    Nothing is marked until the queue has passed the maximum threshold.
+    """
+    for end, number, _ in _thresholds_where(network, lambda _, ecn: not ecn.probability):
+        message = f"{end.device.name} marks nothing between its ECN thresholds."
+        hint = "use 1 to 100; NVIDIA's default is 100"
+        yield Fault(end.origin(Setting.ECN_PROBABILITY, number), (end.device.name,), message, hint)
+
+
+@rule("ecn-thresholds-differ", Severity.WARNING)
+def thresholds_differ(network: Network) -> Iterator[Fault]:
+    """Ports that do the same job have different ECN thresholds.
+
+    Flows then get unequal shares, by the path that they happen to take.
+    """
+    marking = (port for port in network.ports if DATA_CLASS in _marking(port))
+
+    def ecn_of(end: End) -> Ecn:
+        return _marking(end.traits)[DATA_CLASS]
+
+    def origin_of(end: End) -> Origin:
+        settings = Setting.ECN_MINIMUM, Setting.ECN_MAXIMUM, Setting.ECN_PROBABILITY
+        return culprit(*(end.origin(setting, DATA_CLASS) for setting in settings))
+
+    def describe(ecn: Ecn) -> str:
+        return f"from {ecn.minimum} to {ecn.maximum} at {ecn.probability}%"
+
+    for alike in grouped(marking, lambda p: (p.fabric, p.role, p.peer_role, p.speed, p.platform)):
+        if len({_marking(port)[DATA_CLASS] for port in alike}) > 1:
+            ends = list(network.ports_where(set(alike).__contains__))
+            for odd, norm in outliers(ends, ecn_of, origin_of):
+                message = (
+                    f"{odd.device.name} marks {describe(ecn_of(odd))}, but {norm} marks"
+                    f" {describe(ecn_of(norm))}."
+                )
+                hint = f"{undo(origin_of(odd))}, or apply it to every {odd.traits.role}"
+                yield Fault(origin_of(odd), (odd.device.name,), message, hint)
+
+
+@rule("ecn-algorithm-mismatch", Severity.WARNING)
+def algorithm_mismatch(network: Network) -> Iterator[Fault]:
+    """Hosts on one fabric run different congestion control.
+
+    The two back off at different rates, so they do not share a link fairly.
+    """
+
+    def origin_of(sender: Sender) -> Origin:
+        is_chosen = network.site.is_read and sender.roce.reacting_priorities
+        detail = "algorithm" if is_chosen else str(sender.roce.priority)
+        return sender.origin(Setting.CONGESTION_CONTROL, detail)
+
+    known = (s for s in network.senders if s.nic.fabric and s.knows(Setting.CONGESTION_CONTROL))
+    for group in grouped(known, lambda sender: sender.nic.fabric):
+        for odd, norm in outliers(group, lambda sender: sender.roce.congestion_control, origin_of):
+            message = (
+                f"{odd} runs {odd.roce.congestion_control}, but {norm} runs"
+                f" {norm.roce.congestion_control}."
+            )
+            yield Fault(origin_of(odd), odd.names, message, "use one for the whole fabric")

@@ -1,0 +1,145 @@
+"""Route targets, which decide whose routes each VRF and VNI takes in."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, rule, shared_by_rules, undo
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.routing_view import RouteTarget
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import Switch
+
+
+class _Use(NamedTuple):
+    switch: Switch
+    target: RouteTarget
+
+    def origin(self) -> Origin:
+        return self.switch.origins.of(self.target.source)
+
+
+class _Fabric:
+    """The route targets of one fabric."""
+
+    def __init__(self, switches: list[Switch]) -> None:
+        uses = [_Use(s, target) for s in switches for target in s.view.routing.route_targets]
+        self.is_alone = sum(switch.view.routing.is_vtep for switch in switches) < 2
+        self.imports = [use for use in uses if use.target.imported]
+        self.exports = [use for use in uses if use.target.exported]
+        # By the value that would import them, then by owner.
+        self.offered: dict[str, dict[str, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+        self.holders: dict[str, set[Switch]] = defaultdict(set)
+        for use in self.exports:
+            self.holders[use.target.owner].add(use.switch)
+            for value in (use.target.value, use.target.number):
+                self.offered[value][use.target.owner].append(use)
+        # Whoever exports another's target is reported for that.
+        shared = (use for use in self.exports if len(self.offered[use.target.value]) > 1)
+        self.joined = {(use.switch, use.target.owner) for use in shared}
+
+
+@shared_by_rules
+def _fabrics(network: Network) -> list[_Fabric]:
+    return [_Fabric(each) for each in grouped(network.site.switches.values(), lambda s: s.fabric)]
+
+
+@rule("evpn-tenants-joined", Severity.ERROR)
+def tenants_joined(network: Network) -> Iterator[Fault]:
+    """A VRF or a VNI takes in another's routes, by a route target or a direct leak.
+
+    Their tenants are no longer apart. Waive the rule where that is the aim. In existing configs,
+    a direct leak, or an extra import that several switches have, is taken as meant: an info.
+    """
+    for fabric in _fabrics(network):
+        for alike in grouped(fabric.imports, lambda use: (use.target.owner, use.target.pattern)):
+            owner, offers = alike[0].target.owner, fabric.offered.get(alike[0].target.pattern, {})
+            for other in (other for other in offers if other != owner):
+                # A target that both export is one tenant's, copied to the other.
+                is_extra = owner not in offers and (len(alike) > 1 or fabric.is_alone)
+                is_meant = (
+                    network.site.is_read and is_extra and not offers[other][0].target.is_layer_2
+                )
+                yield from _joins(alike, offers[other], is_meant)
+    for switch, view in network.switches():
+        for vrf, other, *_, source in view.vrfs.leaks():
+            origin = switch.origins.of(source)
+            message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
+            hint = undo(origin, "remove the import, unless the two are meant to meet")
+            yield Fault(origin, (switch.name,), message, hint, is_note=network.site.is_read)
+
+
+def _joins(imports: list[_Use], exports: list[_Use], is_meant: bool) -> Iterator[Fault]:
+    """The side that departs from the design is at fault; of two alike, the one written later."""
+
+    def weight(uses: list[_Use]) -> tuple[object, ...]:
+        origin = culprit(*(use.origin() for use in uses))
+        return (
+            not uses[0].target.is_automatic,
+            max(origin.rank, 1),
+            -len(uses),
+            origin.rank,
+            origin.position,
+        )
+
+    late, first = (imports, exports) if is_meant else sorted((imports, exports), key=weight)[::-1]
+    for use in late:
+        target = use.target
+        message = f"Route target {target.value} joins {target.owner} with {first[0].target.owner}."
+        yield Fault(
+            use.origin(), (use.switch.name,), message, "give each its own", is_note=is_meant
+        )
+
+
+@rule("evpn-target-unexported", Severity.ERROR)
+def target_unexported(network: Network) -> Iterator[Fault]:
+    """A route target is imported that nobody exports.
+
+    Its routes never arrive. If the VRF or VNI has another import that works, this one may be
+    for a site outside the configs, and is a warning.
+    """
+    for fabric in (fabric for fabric in _fabrics(network) if not fabric.is_alone):
+        for own in grouped(fabric.imports, lambda use: (use.switch, use.target.owner)):
+            if (own[0].switch, own[0].target.owner) in fabric.joined:
+                continue
+            idle = [use for use in own if use.target.pattern not in fabric.offered]
+            for use in (use for use in idle if not use.target.is_automatic):
+                name, target = use.switch.name, use.target
+                message = f"On {name}, {target.owner} imports {target.value}, which nobody exports."
+                hint = "import what the other VTEPs export"
+                yield Fault(use.origin(), (name,), message, hint, is_doubtful=len(idle) < len(own))
+
+
+def _is_unrouted(switch: Switch, target: RouteTarget) -> bool:
+    vlans = (vni.vlan for vni in switch.view.routing.vnis() if vni.number == target.vni)
+    return target.is_layer_2 and not any(vlan in switch.view.svis for vlan in vlans)
+
+
+@rule("evpn-target-unimported", Severity.ERROR)
+def target_unimported(network: Network) -> Iterator[Fault]:
+    """No other VTEP with this VRF or VNI imports what a switch exports for it.
+
+    Its hosts cannot be reached from the other leaves.
+    """
+    for fabric in _fabrics(network):
+        takers: dict[tuple[str, str], set[Switch]] = defaultdict(set)
+        astray: set[str] = set()
+        for switch, target in fabric.imports:
+            takers[target.owner, target.pattern].add(switch)
+            if (
+                target.owner not in fabric.offered.get(target.pattern, ())
+                and not target.is_automatic
+            ):
+                astray.add(target.owner)  # That import is reported, and is the likelier fault.
+        for own in grouped(fabric.exports, lambda use: (use.switch, use.target.owner)):
+            switch, target = own[0]
+            values = (value for use in own for value in (use.target.value, use.target.number))
+            heard_by = (each for value in values for each in takers.get((target.owner, value), ()))
+            is_shared = len(fabric.holders[target.owner]) > 1 and target.owner not in astray
+            if is_shared and not target.is_automatic and all(each is switch for each in heard_by):
+                if not network.site.is_read and _is_unrouted(switch, target):
+                    continue  # In an intent these are two networks: `evpn-duplicate-vni`.
+                message = f"On {switch.name}, {target.owner} exports {target.value}, which no"
+                message += " other VTEP imports."
+                yield Fault(own[0].origin(), (switch.name,), message, "export what they import")

@@ -1,0 +1,145 @@
+"""A NIC's firmware keys and registers, against each other and against its fabric."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.host.nics import Nic
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.traffic import Network
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import Host
+
+_LINK_TYPES = {1: "InfiniBand", 2: "Ethernet"}
+_ADAPTIVE_KEY, _ADAPTIVE_FIELD = "ROCE_ADAPTIVE_ROUTING_EN", "adaptive_routing_forced_en"
+_PLAIN_GAP, _VXLAN_GAP = 25, 33
+_BEFORE_ADAPTIVE_ROUTING = ("ConnectX4", "ConnectX5", "ConnectX6")
+
+
+def _nics(network: Network) -> Iterator[tuple[Host, Nic]]:
+    """Those of existing hosts. An intent cannot give a NIC keys of its own."""
+    hosts = network.site.hosts.values() if network.site.is_read else ()
+    return ((host, nic) for host in hosts for nic in host.setup.nics)
+
+
+def _key(host: Host, nic: Nic, name: str) -> Origin:
+    return host.origins.of(("firmware", nic.netdev, name))
+
+
+@rule("host-link-type", Severity.ERROR)
+def link_type(network: Network) -> Iterator[Fault]:
+    """A port's LINK_TYPE is not that of its fabric, or of its other settings.
+
+    The link does not come up.
+    """
+    for host, nic in _nics(network):
+        needed = "InfiniBand" if nic.infiniband else "Ethernet" if nic.fabric or nic.roce else None
+        own = _LINK_TYPES.get(nic.firmware_value("LINK_TYPE_P1") or 0)
+        if needed and own and own != needed:
+            message = f"{host.name} {nic.netdev} is used for {needed}, and its firmware has {own}."
+            hint = f"set LINK_TYPE to {'IB(1)' if nic.infiniband else 'ETH(2)'}, and reset the NIC"
+            yield Fault(_key(host, nic, "LINK_TYPE_P1"), (host.name,), message, hint)
+
+
+@rule("host-firmware-pending", Severity.WARNING)
+def firmware_pending(network: Network) -> Iterator[Fault]:
+    """A firmware key has been set, and is not in force yet.
+
+    The NIC changes its behaviour at the next reboot. Other rules judge the new value.
+    """
+    for host, nic in _nics(network):
+        for name, value, _ in nic.running:
+            message = f"{host.name} {nic.netdev} still runs with {name}={value}."
+            origin = host.origins.of(("running", nic.netdev, name))
+            yield Fault(origin, (host.name,), message, "reset the NIC with mlxfwreset, or reboot")
+
+
+@rule("ar-nic-partial", Severity.ERROR)
+def nic_partial(network: Network) -> Iterator[Fault]:
+    """A NIC has adaptive routing in only one of its firmware and ROCE_ACCL, or is too old for it.
+
+    It takes both, on a ConnectX-7, a BlueField-3 or later.
+    """
+    state = ("off", "on")
+    for host, nic in _nics(network):
+        key, label = nic.firmware_value(_ADAPTIVE_KEY), f"{host.name} {nic.netdev}"
+        forced = dict(nic.roce.acceleration).get(_ADAPTIVE_FIELD) if nic.roce else None
+        in_key = _key(host, nic, _ADAPTIVE_KEY)
+        in_register = host.origins.of(("register", nic.netdev, _ADAPTIVE_FIELD))
+        if (key or forced) and (nic.model or "").startswith(_BEFORE_ADAPTIVE_ROUTING):
+            message = f"{label} is a {nic.model}, which Spectrum-X does not route adaptively."
+            origin = in_key if key else in_register
+            yield Fault(origin, (host.name,), message, "turn it off", is_doubtful=True)
+        elif key is not None and forced is not None and bool(key) != bool(forced):
+            message = (
+                f"{label} has adaptive routing {state[bool(key)]} in its firmware, and"
+                f" {state[bool(forced)]} in ROCE_ACCL."
+            )
+            hint = f"give {_ADAPTIVE_KEY} and {_ADAPTIVE_FIELD} the same value"
+            origin = culprit(*((in_register, in_key) if key else (in_key, in_register)))
+            yield Fault(origin, (host.name,), message, hint, is_doubtful=bool(key))
+
+
+@rule("ecn-programmable-idle", Severity.ERROR)
+def programmable_idle(network: Network) -> Iterator[Fault]:
+    """A NIC is set up for programmable congestion control, which cannot run.
+
+    It needs ROCE_CC_LEGACY_DCQCN=0, and for Spectrum-X a doca_spcx_cc for each device.
+    """
+    for host, nic in _nics(network):
+        if not nic.firmware_value("USER_PROGRAMMABLE_CC"):
+            continue
+        start = f"{host.name} {nic.netdev} has USER_PROGRAMMABLE_CC"
+        if nic.firmware_value("ROCE_CC_LEGACY_DCQCN"):
+            origin, message = _key(host, nic, "ROCE_CC_LEGACY_DCQCN"), f"{start} and legacy DCQCN."
+            yield Fault(origin, (host.name,), message, "set ROCE_CC_LEGACY_DCQCN=0")
+        elif host.setup.lacks_spcx_daemon and not nic.infiniband:
+            message = f"{start}, and none of its units starts doca_spcx_cc."
+            origin, hint = _key(host, nic, "USER_PROGRAMMABLE_CC"), "run it as a service"
+            yield Fault(origin, (host.name,), message, hint, is_doubtful=True)
+
+
+@rule("host-packet-gap", Severity.WARNING)
+def packet_gap(network: Network) -> Iterator[Fault]:
+    """A NIC's inter-packet gap is that of the other kind of fabric.
+
+    NVIDIA's profile has 33 where the leaf adds a VXLAN header, and 25 where it does not.
+    """
+    for host, nic in _nics(network):
+        gap, far = nic.roce and nic.roce.packet_gap, network.far_ports[host.name].get(nic.netdev)
+        if not (gap and far):
+            continue
+        view = network.views[far[0]]
+        is_tunnelled = view.routing.is_vtep and (
+            view.vrf(far[1]) != "default" or view.vlans(far[1])
+        )
+        if (gap == _PLAIN_GAP and is_tunnelled) or (gap == _VXLAN_GAP and not view.routing.is_vtep):
+            message = f"{host.name} {nic.netdev} has a gap of {gap}, and {far[0]} adds"
+            message += f" {'a' if is_tunnelled else 'no'} VXLAN header."
+            hint = f"use ipg={_VXLAN_GAP if is_tunnelled else _PLAIN_GAP:#x}"
+            yield Fault(
+                host.origins.of(("register", nic.netdev, "ipg")), (host.name,), message, hint
+            )
+
+
+@rule("host-planes", Severity.ERROR)
+def planes(network: Network) -> Iterator[Fault]:
+    """A NIC is split otherwise than its fabric has planes, or in a way that it does not have.
+
+    Each plane takes a PCI function. A BlueField-3 has no hardware plane load balancing.
+    """
+    cables = network.site.cables if network.site.is_read else ()
+    rails = {
+        (c.a_device, c.a_port): (c.a_device, c.fabric, c.rail) for c in cables if c.rail is not None
+    }
+    counts = Counter(rails.values())
+    for host, nic in _nics(network):
+        label, functions = f"{host.name} {nic.netdev}", nic.firmware_value("NUM_OF_PF")
+        cabled = counts[rail] if (rail := rails.get((host.name, nic.netdev))) else 0
+        if nic.firmware_value("NUM_OF_PLANES_P1") and (nic.model or "").startswith("BlueField3"):
+            message = f"{label} is a BlueField-3, and is set to balance planes in hardware."
+            hint = "set NUM_OF_PLANES_P1=0"
+            yield Fault(_key(host, nic, "NUM_OF_PLANES_P1"), (host.name,), message, hint)
+        elif functions and cabled > 1 and functions != cabled:
+            message = f"{label} has NUM_OF_PF={functions}, and is cabled to {cabled} planes."
+            yield Fault(_key(host, nic, "NUM_OF_PF"), (host.name,), message, f"use {cabled}")

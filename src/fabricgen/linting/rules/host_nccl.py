@@ -1,0 +1,128 @@
+"""NCCL's variables: the devices that it picks, and what it is told of the fabric."""
+
+import re
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.host.effective import env_number, listed_devices, runs_nccl_on_roce, selects
+from fabricgen.host.nics import NicSetup
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.traffic import Network
+from fabricgen.opensm.model import DEFAULT_PKEY
+from fabricgen.site.model import Host
+from fabricgen.wording import listed
+
+_DEVICES = "NCCL_IB_HCA"
+_LIKELY_INDEXES = range(128)
+
+
+def variable_fault(hosts: list[Host], name: str, message: str, hint: str) -> Fault:
+    return Fault(hosts[0].origins.of(("env", name)), tuple(h.name for h in hosts), message, hint)
+
+
+def _setups(network: Network) -> Iterator[tuple[list[Host], str, NicSetup]]:
+    return ((hosts, hosts[0].name, hosts[0].setup) for hosts in network.alike_hosts)
+
+
+def _devices(setup: NicSetup) -> dict[str, str]:
+    """The RDMA devices that a host is known to have, each with its fabric if that is known."""
+    named = {nic.rdma: nic.fabric for nic in setup.nics if nic.rdma}
+    return dict.fromkeys(setup.rdma_devices, "") | named
+
+
+@rule("host-hca-missing", Severity.ERROR)
+def hca_missing(network: Network) -> Iterator[Fault]:
+    """NCCL_IB_HCA names a device that the host does not have.
+
+    Hosts number their NICs by probe order, so one list seldom fits all. With a rail left out,
+    jobs hang or slow down.
+    """
+    for hosts, name, setup in _setups(network):
+        text, devices = dict(setup.env).get(_DEVICES, "^"), _devices(setup)
+        names = [] if text.startswith("^") else listed_devices(text)
+        mark = "=" * text.startswith("=")
+        absent = [each for each in names if not any(selects(mark + each, d) for d in devices)]
+        used = {fabric for device, fabric in devices.items() if fabric and selects(text, device)}
+        idle = [d for d, fabric in devices.items() if fabric in used and not selects(text, d)]
+        if absent and (setup.rdma_devices or idle):
+            message = f"{_DEVICES} names {listed(absent)}, which {name} is not known to have"
+            message += f", and leaves out {listed(idle)}." if idle else "."
+            fault = variable_fault(hosts, _DEVICES, message, "list this host's own devices")
+            yield fault._replace(is_doubtful=not setup.rdma_devices)
+
+
+@rule("host-hca-extra", Severity.WARNING)
+def hca_extra(network: Network) -> Iterator[Fault]:
+    """NCCL picks more devices than it is meant to.
+
+    With NCCL_IB_HCA unset it takes every device, those for storage too. Without a leading `=`
+    its names are prefixes, so mlx5_1 also picks mlx5_10.
+    """
+    for hosts, name, setup in _setups(network):
+        text, devices = dict(setup.env).get(_DEVICES, "^"), _devices(setup)
+        fabrics = sorted(set(filter(None, devices.values())))
+        names = [] if text.startswith(("^", "=")) else listed_devices(text)
+        whole = [each for each in names if each in devices or re.fullmatch(r"mlx5_\d+", each)]
+        extra = [d for d in devices if d.startswith(tuple(whole)) and d not in names]
+        if setup.leaves_unset(_DEVICES) and len(fabrics) > 1:
+            message = f"{name} has no {_DEVICES}, so NCCL uses its NICs on {listed(fabrics)} alike."
+            yield variable_fault(hosts, _DEVICES, message, "list the devices of one fabric")
+        elif extra:
+            message = f"{_DEVICES} on {name} also picks {listed(extra)}."
+            yield variable_fault(hosts, _DEVICES, message, "put `=` in front of the list")
+
+
+@rule("host-hca-prefix", Severity.INFO)
+def hca_prefix(network: Network) -> Iterator[Fault]:
+    """NCCL_IB_HCA has mlx5_1 and no leading `=`, on a host whose devices are not all known.
+
+    If it has more than ten, mlx5_10 and those after it are picked too.
+    """
+    for hosts, name, setup in _setups(network):
+        text = dict(setup.env).get(_DEVICES, "=")
+        if "mlx5_1" in listed_devices(text) and "=" not in text[:2] and not setup.rdma_devices:
+            message = f"In {_DEVICES} on {name}, mlx5_1 also stands for mlx5_10 to mlx5_19."
+            yield variable_fault(hosts, _DEVICES, message, "put `=` in front of the first name")
+
+
+@rule("host-pkey-as-index", Severity.ERROR)
+def pkey_as_index(network: Network) -> Iterator[Fault]:
+    """NCCL_IB_PKEY is given a PKey, and takes an index into the port's table.
+
+    Queue pairs cannot connect. UCX_IB_PKEY is the one that takes the key itself.
+    """
+    variable = "NCCL_IB_PKEY"
+    for hosts, name, setup in _setups(network):
+        value, text = env_number(setup, variable), dict(setup.env).get(variable, "")
+        if value and (value not in _LIKELY_INDEXES or len(text) == len("0x0001")):
+            message = f"{variable}={text} on {name} is a key, and not its place in the table."
+            hint = "use the number of the file in /sys/class/infiniband/*/ports/1/pkeys that has it"
+            fault = variable_fault(hosts, variable, message, hint)
+            yield fault._replace(is_doubtful=value < DEFAULT_PKEY)
+
+
+@rule("host-sharp-on-ethernet", Severity.WARNING)
+def sharp_on_ethernet(network: Network) -> Iterator[Fault]:
+    """NCCL is told to use CollNet, and runs on RoCE.
+
+    SHARP, which is what CollNet is turned on for, takes InfiniBand switches.
+    """
+    variable = "NCCL_COLLNET_ENABLE"
+    for hosts, name, setup in _setups(network):
+        if env_number(setup, variable) and runs_nccl_on_roce(setup):
+            message = f"{name} has {variable}, and Ethernet has no SHARP."
+            yield variable_fault(hosts, variable, message, "remove it")
+
+
+@rule("host-gid-pinned", Severity.INFO)
+def gid_pinned(network: Network) -> Iterator[Fault]:
+    """NCCL_IB_GID_INDEX is set.
+
+    The index differs in containers, and can move when a link flaps. Since 2.21, NCCL finds the
+    right one by itself.
+    """
+    variable = "NCCL_IB_GID_INDEX"
+    for hosts, name, setup in _setups(network):
+        if (index := env_number(setup, variable) or 0) > 0:
+            message = f"{name} pins the GID index to {index}."
+            yield variable_fault(hosts, variable, message, "remove it, unless NCCL is before 2.21")

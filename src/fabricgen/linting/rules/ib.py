@@ -1,0 +1,114 @@
+"""InfiniBand partitions and their managers. OpenSM reports none of these itself."""
+
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.host.effective import env_number
+from fabricgen.linting.rule import Fault, grouped, latecomers, rule, undo
+from fabricgen.linting.subnets import master_of, nccl_members, tenants
+from fabricgen.linting.traffic import Network
+from fabricgen.opensm.model import Manager, Partition
+from fabricgen.opensm.options import MANAGEMENT_KEYS
+from fabricgen.positions import Origin
+from fabricgen.site.origins import Origins
+from fabricgen.wording import listed
+
+
+def _hosts(partition: Partition) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(member.host for member in partition.full))
+
+
+def _runs_on(manager: Manager, partition: Partition) -> bool:
+    return any(port.host == manager.host or port.guid == manager.guid for port in partition.full)
+
+
+@rule("ib-duplicate-pkey", Severity.ERROR)
+def duplicate_pkey(network: Network) -> Iterator[Fault]:
+    """Two partitions have one PKey.
+
+    OpenSM merges them, so their tenants reach each other.
+    """
+    for subnet in network.site.subnets.values():
+
+        def origin_of(partition: Partition, origins: Origins = subnet.origins) -> Origin:
+            return origins.of(("pkey", partition.name))
+
+        for sharing in grouped(subnet.config.partitions, lambda partition: partition.pkey):
+            for late, first in latecomers(sharing, origin_of):
+                message = f"`{late.name}` has the PKey {late.pkey:#06x}, and so has `{first.name}`."
+                yield Fault(origin_of(late), _hosts(late), message, "give each its own")
+
+
+@rule("ib-manager-in-tenant", Severity.WARNING)
+def manager_in_tenant(network: Network) -> Iterator[Fault]:
+    """A subnet manager runs on a tenant's host.
+
+    The master's port is a full member of the default partition, so it reaches every host of
+    every other tenant, and the host holds the management keys.
+    """
+    for subnet in network.site.subnets.values():
+        partitions = tenants(subnet)
+        for manager in subnet.config.managers if len(partitions) > 1 else ():
+            own = [partition for partition in partitions if _runs_on(manager, partition)]
+            # One that is in several serves them, and is no tenant's.
+            if len(own) == 1:
+                message = f"{manager.host} manages the subnet, and belongs to `{own[0].name}`."
+                hint = "run the managers on hosts that are in no tenant"
+                yield Fault(subnet.origins.of(("managers",)), (manager.host,), message, hint)
+
+
+@rule("ib-managers-share-leaf", Severity.WARNING)
+def managers_share_leaf(network: Network) -> Iterator[Fault]:
+    """Every subnet manager is behind one leaf.
+
+    Losing that leaf leaves the subnet with no manager.
+    """
+    for subnet in network.site.subnets.values():
+        ports = {(manager.host, manager.device) for manager in subnet.config.managers}
+        cables = [c for c in network.site.cables if c.fabric == subnet.name and c.a_role == "host"]
+        own = [cable.b_device for cable in cables if (cable.a_device, cable.a_port) in ports]
+        leaves = set(own)
+        are_together = len(own) == len(ports) > 1 and len(leaves) == 1
+        if are_together and any(cable.b_device not in leaves for cable in cables):
+            hosts = tuple(manager.host for manager in subnet.config.managers)
+            message = f"The managers {listed(hosts)} are all behind {leaves.pop()}."
+            hint = "list them next to each other in the fabric's `hosts`, or give one a `slot`"
+            hint = "cable one of them to another leaf" if subnet.files else hint
+            yield Fault(subnet.origins.of(("managers",)), hosts, message, hint)
+
+
+@rule("ib-keys-default", Severity.WARNING)
+def keys_default(network: Network) -> Iterator[Fault]:
+    """A subnet with several tenants leaves a management key at OpenSM's public default.
+
+    Root on any host can then rewrite the partition tables, or take over as manager.
+    """
+    for subnet in network.site.subnets.values():
+        config, files = subnet.config, subnet.files
+        unset = [key for key in MANAGEMENT_KEYS if key not in config.keys]
+        if unset and len(tenants(subnet)) > 1 and (not files or files.shows_keys):
+            hosts = tuple(manager.host for manager in config.managers)
+            message = f"`{subnet.name}` has several tenants, and no {listed(unset, 'or')}."
+            hint = f"add `{unset[0]}: {{secret: IB_{unset[0].upper()}}}` under `keys`"
+            if files:
+                hint = f"set `{unset[0]}` to one secret 64-bit number on every manager"
+            yield Fault(subnet.origins.of(("keys",)), hosts, message, hint)
+
+
+@rule("ib-sl-mismatch", Severity.WARNING)
+def sl_mismatch(network: Network) -> Iterator[Fault]:
+    """NCCL uses another service level than its tenant's class.
+
+    NCCL asks the manager for no path, so only NCCL_IB_SL decides its lane.
+    """
+    for subnet in network.site.subnets.values():
+        master = master_of(subnet)
+        for host, partition, member in nccl_members(network, subnet):
+            # In existing files, a host can be a full member of more partitions than NCCL's.
+            is_nccls = not master or master.table.first_keys.get(member.guid) == partition.pkey
+            sl = env_number(host.setup, "NCCL_IB_SL") or 0
+            if sl != partition.sl and is_nccls:
+                origin = host.origins.of(("env", "NCCL_IB_SL"))
+                message = f"{host.name} sends on SL {sl}, and its tenant has SL {partition.sl}."
+                hint = f"{undo(origin)}, or give the tenant another class"
+                yield Fault(origin, (host.name,), message, hint)

@@ -1,0 +1,165 @@
+"""Standby managers. One that takes over applies its own files to the whole subnet."""
+
+from collections.abc import Hashable, Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.subnets import fault_at, tenants
+from fabricgen.linting.traffic import Network
+from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
+from fabricgen.opensm.membership import Table
+from fabricgen.opensm.model import DEFAULT_PREFIX
+from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile
+from fabricgen.opensm.page import Page, Word
+from fabricgen.opensm.policy import PolicyFile
+
+# What a file says about each thing, and where.
+Facts = dict[Hashable, tuple[object, Word | None]]
+
+_KEYS = {key: public[0] for key, public in MANAGEMENT_KEYS.items()}
+_NUMBERS = {"subnet_prefix": DEFAULT_PREFIX, "lmc": 0, "max_op_vls": 5}
+_SAME_FILES = "give every manager the same files, but for `guid` and `sm_priority`"
+_FLAGS = ("qos", "allow_both_pkeys")
+_TEXTS = ("routing_engine", "qos_sl2vl", "qos_vlarb_high", "qos_vlarb_low")
+
+
+def _standbys(network: Network) -> Iterator[tuple[SubnetFiles, ManagerFiles, ManagerFiles]]:
+    for files in filter(None, (subnet.files for subnet in network.site.subnets.values())):
+        yield from ((files, files.managers[0], standby) for standby in files.managers[1:])
+
+
+@rule("ib-managers-differ", Severity.ERROR)
+def managers_differ(network: Network) -> Iterator[Fault]:
+    """A standby manager has other partitions, another QoS policy or other keys than the master.
+
+    At a failover its partitions and policy replace the master's; with no partitions file, it opens
+    the whole fabric. With another `sm_key`, both become master. It is a warning unless it is about
+    partitions or keys, and a GUID or a file shows that the two share a subnet.
+    """
+    for files, master, standby in _standbys(network):
+        for what, word, is_grave in _differences(master, standby):
+            message = f"{standby.name} differs from the master, {master.name}, in {what}."
+            yield fault_at(word, message, _SAME_FILES, is_doubtful=files.is_guessed or not is_grave)
+
+
+def _differences(a: ManagerFiles, b: ManagerFiles) -> Iterator[tuple[str, Word, bool]]:
+    """What differs, where, and whether it is grave. A rejected file has its own finding."""
+    if a.options and b.options:
+        for key, default in _KEYS.items():
+            if a.options.number(key, default).value != b.options.number(key, default).value:
+                yield f"`{key}`", _word_for(key, a.options, b.options), True
+        for name, own, other in (
+            ("partitions file", a.partitions, b.partitions),
+            ("QoS policy", a.policy, b.policy),
+        ):
+            if bool(own) != bool(other):
+                lacking = b.options if own else a.options
+                yield f"that only one has a {name} here", lacking.page.start, False
+    if b.partitions and b.partitions is not a.partitions and a.whole_table and b.whole_table:
+        words = _changed(_partitions(a.table), _partitions(b.table), b.partitions.page)
+        yield from (("its partitions", word, True) for word in words[:1])
+    if a.policy and b.policy and not a.policy_rejections and not b.policy_rejections:
+        words = _changed(_policy(a.policy), _policy(b.policy), b.policy.page)
+        yield from (("its QoS policy", word, False) for word in words[:1])
+
+
+def _changed(ours: Facts, theirs: Facts, page: Page) -> list[Word]:
+    """The standby's words for what differs, then the master's for what the standby lacks."""
+    return [
+        word or page.start
+        for facts, other in ((theirs, ours), (ours, theirs))
+        for key, (value, word) in facts.items()
+        if key not in other or other[key][0] != value
+    ]
+
+
+def _partitions(table: Table) -> Facts:
+    """By what each entry names, so that `SELF` is the same on every manager."""
+    facts: Facts = {}
+    for pkey, partition in table.partitions.items():
+        group = partition.broadcast
+        codes = group and (group.code("mtu").value, group.code("rate").value)
+        start = partition.statements[-1].start if partition.statements else None
+        facts[pkey] = (partition.sl.value, codes), start
+        for statement in partition.statements:
+            is_first = bool(statement.flag("indx0"))
+            for entry in statement.entries:
+                facts[pkey, entry.target] = (entry.membership, is_first), entry.name
+    return facts
+
+
+def _policy(policy: PolicyFile) -> Facts:
+    facts: Facts = {}
+    for match in policy.matches:
+        if match.sl:
+            facts.setdefault(frozenset(match.criteria.items()), match.sl)
+    for name, group in policy.groups.items():
+        names = {word.text for word in group.names("port-name", "partition", "node-type")}
+        spans = {(span.low, span.high) for field in group.fields for span in field.spans}
+        facts[name] = (names, spans), group.start
+    facts[None] = policy.default_sl or (0, None)
+    return facts
+
+
+@rule("ib-standby-options", Severity.WARNING)
+def standby_options(network: Network) -> Iterator[Fault]:
+    """A standby manager has other routing, addressing or lane options than the master.
+
+    A failover then changes the routes, the addresses or the classes' shares under running jobs.
+    """
+    for _, master, standby in _standbys(network):
+        if master.options and standby.options:
+            ours, theirs = _options(master.options), _options(standby.options)
+            for key in (key for key in ours if ours[key] != theirs[key]):
+                message = f"{standby.name} differs from the master, {master.name}, in `{key}`."
+                yield fault_at(
+                    _word_for(key, master.options, standby.options), message, _SAME_FILES
+                )
+
+
+def _options(options: OptionFile) -> dict[str, object]:
+    return {
+        **{key: options.number(key, default).value for key, default in _NUMBERS.items()},
+        **{key: options.is_on(key) for key in _FLAGS},
+        **{key: options.text(key) for key in _TEXTS},
+    }
+
+
+def _word_for(key: str, master: OptionFile, standby: OptionFile) -> Word:
+    return standby.word(key) or master.word(key) or standby.page.start
+
+
+@rule("ib-priority-tie", Severity.INFO)
+def priority_tie(network: Network) -> Iterator[Fault]:
+    """The two best managers have the same priority.
+
+    The one with the lower GUID is then master, which a new adapter can change.
+    """
+    for _, master, standby in _standbys(network):
+        is_another = not master.guid or master.guid != standby.guid
+        if (
+            master.options
+            and standby.options
+            and is_another
+            and master.priority == standby.priority
+        ):
+            word = standby.options.word("sm_priority") or standby.options.page.start
+            message = f"{standby.name} and {master.name} both have priority {master.priority}."
+            yield fault_at(word, message, "give the master a higher `sm_priority`")
+
+
+@rule("ib-single-manager", Severity.INFO)
+def single_manager(network: Network) -> Iterator[Fault]:
+    """A subnet with several tenants has no standby manager.
+
+    While its one manager is down, no port comes up, no path is given out and no failed link is
+    routed round. Backups may leave a standby out, so of existing files, only a rendered folder is
+    judged.
+    """
+    for subnet in network.site.subnets.values():
+        config = subnet.config
+        is_known = subnet.files.has_every_manager if subnet.files else config.software != "ufm"
+        if is_known and len(config.managers) == 1 and len(tenants(subnet)) > 1:
+            host = config.managers[0].host
+            message = f"{host} is the only manager of `{subnet.name}`."
+            yield Fault(subnet.origins.of(("managers",)), (host,), message, "add a standby")

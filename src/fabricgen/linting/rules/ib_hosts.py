@@ -1,0 +1,161 @@
+"""What hosts count on, against what their subnet gives them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.host.effective import env_number
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.subnets import fault_at, master_of, nccl_members, runs_nccl_on
+from fabricgen.linting.traffic import Network
+from fabricgen.opensm.deployment import ManagerFiles
+from fabricgen.opensm.model import DEFAULT_PKEY
+from fabricgen.opensm.partition_parser import VIRTUAL_PORTS
+from fabricgen.site.model import Host, Subnet
+
+
+def _nccl_hosts(network: Network, subnet: Subnet) -> Iterator[list[Host]]:
+    is_only = len(network.site.subnets) == 1
+    return (hosts for hosts in network.alike_hosts if runs_nccl_on(hosts[0], subnet, is_only))
+
+
+@rule("ib-nccl-pkey", Severity.ERROR)
+def nccl_pkey(network: Network) -> Iterator[Fault]:
+    """NCCL does not use its tenant's PKey.
+
+    NCCL_IB_PKEY is an index into the port's table of keys, not a key, and is 0 by default. Without
+    `indx0`, index 0 holds the default partition, where limited members cannot talk.
+    """
+    for subnet in network.site.subnets.values():
+        setups = (hosts[0].setup for hosts in _nccl_hosts(network, subnet))
+        if subnet.files or any(env_number(setup, "NCCL_IB_PKEY") for setup in setups):
+            yield from _index_faults(network, subnet)
+
+
+def _index_faults(network: Network, subnet: Subnet) -> Iterator[Fault]:
+    master = master_of(subnet)
+    partitions = [each for each in subnet.config.partitions if each.pkey != DEFAULT_PKEY]
+    full = Counter(member.guid for each in partitions for member in each.full)
+    held = full + Counter(member.guid for each in partitions for member in each.limited)
+    for host, partition, (port, _, _) in nccl_members(network, subnet):
+        index = env_number(host.setup, "NCCL_IB_PKEY") or 0
+        is_first = not master or port in master.table.first_keys
+        is_closed = not master or not master.table.default.members[port].is_full
+        if index > held[port] or (index and is_first and is_closed and full[port] == 1):
+            origin = host.origins.of(("env", "NCCL_IB_PKEY"))
+            message = f"NCCL_IB_PKEY is an index, and `{partition.name}` is not at {index}."
+            hint = "remove this" if is_first else "give its rule `indx0`, and remove this"
+            yield Fault(origin, (host.name,), message, hint)
+        elif not index and not is_first and is_closed:
+            origin = subnet.origins.of(("pkey", partition.name))
+            message = f"`{partition.name}` is not at index 0, where NCCL on its hosts looks."
+            yield Fault(origin, (host.name,), message, "add the flag `indx0`")
+
+
+@rule("ib-index-unset", Severity.INFO)
+def index_unset(network: Network) -> Iterator[Fault]:
+    """A tenant's hosts have the default partition at index 0, and are limited there.
+
+    A program that is not told a key, such as NCCL, uses index 0 and cannot connect. OpenSM does not
+    keep the other indexes in the order of the file.
+    """
+    for subnet in network.site.subnets.values():
+        if not (master := master_of(subnet)) or not (table := master.whole_table):
+            continue
+        judged = {partition.pkey for _, partition, _ in nccl_members(network, subnet)}
+        for partition in (each for each in table.tenants if each.pkey not in judged):
+            ports = [p for p in partition.full if p > 0 and table.ports[p] == "adapter"]
+            is_served = any(
+                p in table.first_keys or table.default.members[p].is_full for p in ports
+            )
+            if len(ports) > 1 and not is_served and not partition.has_unknown_flags:
+                message = f"No host of {partition} holds its key at index 0."
+                hint = "add the flag `indx0`, if they run NCCL"
+                yield fault_at(partition.statements[0].start, message, hint)
+
+
+@rule("ib-ipoib-absent", Severity.ERROR)
+def ipoib_absent(network: Network) -> Iterator[Fault]:
+    """IPoIB is used on a partition that has no broadcast group.
+
+    The interface never comes up. Once there is a partitions file, even the default partition has a
+    group only with the flag `ipoib`. It is a warning if only the QoS policy expects IPoIB.
+    """
+    hint = "add the flag `ipoib` to its rule"
+    for subnet in network.site.subnets.values():
+        if not (master := master_of(subnet)) or not (table := master.whole_table):
+            continue
+        # A flag that is misspelt has a finding of its own.
+        lacking = {
+            pkey: partition
+            for pkey, partition in table.partitions.items()
+            if not partition.has_groups and not partition.has_unknown_flags
+        }
+        for line in master.policy.protocol_lines if master.policy else ():
+            for partition in filter(None, map(lacking.get, line.ipoib_keys)):
+                message = f"This is for IPoIB on {partition}, which has no broadcast group."
+                yield fault_at(line.start, message, hint, is_doubtful=True)
+        for host in network.site.hosts.values():
+            keys = (each.pkey or 0 for each in host.interfaces if each.fabric == subnet.name)
+            for partition in filter(None, map(lacking.get, keys)):
+                message = f"Hosts use IPoIB on {partition}, which has no broadcast group."
+                word = (partition.statements or master.statements)[0].start
+                yield fault_at(word, message, hint)._replace(devices=(host.name,))
+
+
+@rule("ib-sl-not-adaptive", Severity.WARNING)
+def sl_not_adaptive(network: Network) -> Iterator[Fault]:
+    """Adaptive routing is on, but not for the service level that carries the jobs.
+
+    `ar_sl_mask` has a bit for each SL. Traffic on the others keeps to one path.
+    """
+    for subnet in network.site.subnets.values():
+        for manager in (
+            subnet.files.managers if subnet.files and subnet.config.adaptive_routing else ()
+        ):
+            mask, word = (
+                manager.options.number("ar_sl_mask", 0xFFFF) if manager.options else (0, None)
+            )
+            setups = (hosts[0].setup for hosts in _nccl_hosts(network, subnet))
+            sent = {(env_number(setup, "NCCL_IB_SL") or 0) % 16 for setup in setups}
+            static = [sl for sl in sorted(sent or manager.service_levels) if not mask >> sl & 1]
+            # Without the hosts' files, any SL in use may be that of the jobs.
+            is_sure = sent or (manager.partitions and static == manager.service_levels)
+            if word and static and is_sure:
+                message = f"This leaves out SL {static[-1]}, so its traffic keeps to one path."
+                yield fault_at(word, message, f"write {mask | 1 << static[-1]:#06x}")
+
+
+@rule("ib-feature-off", Severity.WARNING)
+def feature_off(network: Network) -> Iterator[Fault]:
+    """Hosts count on SHARP or on virtual functions, and the manager does not turn them on.
+
+    Without `sharp_enabled 2`, reductions are not offloaded. With `virt_enabled 1`, the ports of
+    SR-IOV functions stay down.
+    """
+    for subnet in network.site.subnets.values():
+        master = master_of(subnet)
+        if not subnet.config.sharp and (not subnet.files or (master and master.options)):
+            yield from _sharp_faults(network, subnet)
+        for manager in subnet.files.managers if subnet.files else ():
+            word = manager.options.word("virt_enabled") if manager.options else None
+            if word and word.text == "1" and _has_functions(network, subnet, manager):
+                message = "This keeps the ports of virtual functions down, and the subnet has some."
+                yield fault_at(word, message, "write 2")
+
+
+def _sharp_faults(network: Network, subnet: Subnet) -> Iterator[Fault]:
+    message = f"NCCL asks for SHARP, which the manager of `{subnet.name}` does not turn on."
+    hint = f"set `{'sharp_enabled 2' if subnet.files else 'sharp: true'}`, and run sharp_am"
+    for hosts in _nccl_hosts(network, subnet):
+        for host in hosts if env_number(hosts[0].setup, "NCCL_COLLNET_ENABLE") else ():
+            yield Fault(
+                host.origins.of(("env", "NCCL_COLLNET_ENABLE")), (host.name,), message, hint
+            )
+
+
+def _has_functions(network: Network, subnet: Subnet, manager: ManagerFiles) -> bool:
+    nics = (nic for hosts in network.alike_hosts for nic in hosts[0].setup.nics)
+    keys = (key for nic in nics if nic.fabric == subnet.name for key in nic.firmware)
+    targets = (entry.target for each in manager.statements for entry in each.entries)
+    return VIRTUAL_PORTS in targets or any(key.name == "NUM_OF_VFS" and key.value for key in keys)

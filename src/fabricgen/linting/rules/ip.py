@@ -1,0 +1,201 @@
+"""Addresses and subnets that collide. Each VRF of each fabric is a space of its own."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain, combinations, product
+from typing import NamedTuple
+
+from fabricgen.addresses import Prefix, format_address
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, latecomers, rule, shared_by_rules, undo
+from fabricgen.linting.traffic import POINT_TO_POINT, Landing, Network
+from fabricgen.positions import Origin
+from fabricgen.site.model import Host, Switch
+from fabricgen.site.origins import Path
+from fabricgen.site.pairs import redundant_sets
+
+_LINK_LOCAL = Prefix.parse("169.254.0.0/16")
+
+
+class _Holder(NamedTuple):
+    device: Switch | Host
+    interface: str
+    prefix: Prefix
+    fabric: str
+    vrf: str
+    segment: Hashable  # Equal for interfaces on one link or VLAN.
+    anycast: bool
+    source: Path
+
+    def origin(self) -> Origin:
+        return self.device.origins.of(self.source)
+
+    def __str__(self) -> str:
+        return f"{self.device.name} {self.interface}"
+
+
+@shared_by_rules
+def _on_switches(network: Network) -> list[_Holder]:
+    holders = []
+    for switch, view in network.switches():
+        vlans = {svi: vlan for vlan, svi in view.svis.items()}
+        for name, prefix, vrf, anycast, source in view.addresses:
+            segment = network.segment(switch.name, vlans[name]) if name in vlans else None
+            # All fabrics share the out-of-band network.
+            fabric = "" if vrf == "mgmt" else switch.fabric
+            holders.append(_Holder(switch, name, prefix, fabric, vrf, segment, anycast, source))
+    return holders
+
+
+def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
+    host, name, fabric = landing.host, landing.interface.name, landing.interface.fabric
+    source = ("address6" if prefix.version == 6 else "address", name)
+    return _Holder(host, name, prefix, fabric, landing.vrf, landing.segment, False, source)
+
+
+@shared_by_rules
+def _sharing_an_address(network: Network) -> list[list[_Holder]]:
+    """Groups of interfaces with one address in VRFs of one name, on whichever fabric."""
+    on_hosts = (
+        _on_host(each, own) for each in network.landings for own in each.interface.addresses
+    )
+    holders = chain(_on_switches(network), on_hosts)
+    groups = grouped(holders, lambda holder: (holder.vrf, holder.prefix.address))
+    return [group for group in groups if len(group) > 1]
+
+
+def _is_shared(*pair: _Holder) -> bool:
+    """A further loopback address may be an anycast one, such as that of a PIM rendezvous point."""
+    return all(
+        isinstance(holder.device, Switch)
+        and holder.interface == "lo"
+        and len(holder.device.view.prefixes["lo"]) > 1
+        and holder.device.view.routing.router_id
+        not in (None, format_address(holder.prefix.address))
+        and not holder.anycast
+        for holder in pair
+    )
+
+
+def _is_local(holder: _Holder) -> bool:
+    """Whether an existing switch's address is known to its own rack alone."""
+    if not isinstance(holder.device, Switch) or holder.anycast:
+        return False
+    view = holder.device.view
+    if holder.interface.startswith("peerlink."):
+        return _LINK_LOCAL.holds(holder.prefix.address)
+    return bool(holder.segment) and view.routing.is_vtep and not view.routing.advertises_svis
+
+
+def _without_reuse(rivals: list[_Holder], racks: dict[object, Hashable]) -> Iterable[list[_Holder]]:
+    if not all(map(_is_local, rivals)):
+        return [rivals]
+    return grouped(rivals, lambda holder: racks.get(holder.device, holder.device))
+
+
+@rule("ip-duplicate", Severity.ERROR)
+def duplicate(network: Network) -> Iterator[Fault]:
+    """Two devices have one address in one VRF.
+
+    Traffic for either goes to whichever answered last. Anycast gateways are meant to share one.
+    In existing configs, racks may reuse the link-local addresses of a peer link, and those of a
+    VTEP's VLAN interfaces unless `svi-ip` advertises them.
+    """
+    is_read = network.site.is_read
+    racks: dict[object, Hashable] = {
+        leaf: rack for rack in (redundant_sets(network.site) if is_read else ()) for leaf in rack
+    }
+    for group in _sharing_an_address(network):
+        by_fabric = grouped(group, lambda holder: holder.fabric)
+        if is_read:
+            by_fabric = [rack for each in by_fabric for rack in _without_reuse(each, racks)]
+        for rivals in by_fabric:
+            if all(holder.anycast for holder in rivals):
+                continue
+            for late, first in latecomers(rivals, _Holder.origin):
+                # A switch may lend its loopback to its own unnumbered ports.
+                is_own = late.device is first.device and late.anycast == first.anycast
+                is_lent = is_own and late.prefix.size == 1
+                if (
+                    not is_lent
+                    and not (late.anycast and first.anycast)
+                    and not _is_shared(late, first)
+                ):
+                    address = format_address(late.prefix.address)
+                    message = f"{late} has the address {address}, and so has {first}."
+                    hint = f"{undo(late.origin())}, or choose a free address"
+                    names = late.device.name, first.device.name
+                    is_unplaced = isinstance(late.device, Host) and not late.fabric
+                    yield Fault(late.origin(), names, message, hint, is_doubtful=is_unplaced)
+
+
+def _overlap(*pair: _Holder) -> Fault:
+    late, first = next(latecomers(list(pair), _Holder.origin))
+    message = f"{late.prefix.subnet} on {late} overlaps {first.prefix.subnet} on {first}."
+    return Fault(late.origin(), (late.device.name,), message, "use subnets that do not overlap")
+
+
+@rule("ip-subnet-overlap", Severity.ERROR)
+def subnet_overlap(network: Network) -> Iterator[Fault]:
+    """Two networks overlap, within a VRF or on a host that is in both.
+
+    Part of one is then routed to the other.
+    """
+    for space in grouped(_on_switches(network), lambda holder: (holder.fabric, holder.vrf)):
+        widest = None
+        for holder in sorted(space, key=lambda holder: (holder.prefix.first, holder.prefix.length)):
+            if widest is None or not widest.prefix.overlaps(holder.prefix):
+                widest = holder
+            # NVIDIA's own designs take a VRF's loopback from one of its subnets.
+            elif not _same_link(widest, holder) and not (
+                network.site.is_read and holder.prefix.size == 1
+            ):
+                yield _overlap(widest, holder)
+    for landings in grouped(network.landings, lambda landing: landing.host):
+        networks = list(grouped(landings, lambda each: (each.interface.fabric, each.segment)))
+        for pair in combinations(networks, 2):
+            for a, b in product(*(_reached_through(same[0]) for same in pair)):
+                if a.prefix.overlaps(b.prefix):
+                    yield _overlap(a, b)
+
+
+def _same_link(a: _Holder, b: _Holder) -> bool:
+    if a.segment is not None or b.segment is not None:
+        # One VLAN and subnet under two VNIs is reported as that.
+        is_alike = (a.interface, a.prefix.subnet) == (b.interface, b.prefix.subnet)
+        return a.segment == b.segment or is_alike
+    # Routed ports with the very same subnet are taken for the two ends of a cable.
+    return a.prefix.subnet == b.prefix.subnet and (
+        a.device is not b.device or a.prefix.length == 32
+    )
+
+
+def _reached_through(landing: Landing) -> list[_Holder]:
+    interface = landing.interface
+    # Only a rail's routes count. Another network's may well span them, and lose to the longer.
+    own = interface.address
+    is_rail = landing.far_ends and (landing.roce or (own and own.size <= POINT_TO_POINT))
+    routes = (
+        r.to for r in interface.routes if r.to.length and (is_rail or r.to == landing.segment)
+    )
+    prefixes = [own, *routes]
+    widest = min(filter(None, prefixes), key=lambda prefix: prefix.length, default=None)
+    ipv6 = interface.ipv6.address if interface.ipv6 else None
+    return [_on_host(landing, prefix) for prefix in (widest, ipv6) if prefix]
+
+
+@rule("ip-reused", Severity.WARNING)
+def reused(network: Network) -> Iterator[Fault]:
+    """Two fabrics use the same address.
+
+    They work while they are apart, but logs and monitoring cannot tell the devices apart, and
+    the fabrics can never be joined.
+    """
+    for group in _sharing_an_address(network):
+        for late, first in latecomers([h for h in group if not h.anycast], _Holder.origin):
+            if late.fabric != first.fabric:
+                address = format_address(late.prefix.address)
+                message = (
+                    f"{late} has the address {address}, and so has {first} in `{first.fabric}`."
+                )
+                hint = "give each fabric pools of its own"
+                yield Fault(late.origin(), (late.device.name,), message, hint)

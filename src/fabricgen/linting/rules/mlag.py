@@ -1,0 +1,107 @@
+"""What the two leaves of an MLAG pair must agree on."""
+
+from collections.abc import Iterator
+
+from fabricgen.addresses import format_address
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, grouped, latecomers, rule, undo
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.mlag_view import Identity, MlagView
+from fabricgen.positions import Origin, culprit
+from fabricgen.site.model import RELEASE, Switch
+from fabricgen.site.origins import Path
+from fabricgen.site.pairs import Pair
+
+
+def _blamed(pair: Pair, *sources: Path) -> tuple[Origin, Switch, Switch]:
+    """The origin that departs from the design, its switch, and the other switch."""
+    origins = [switch.origins.of(*sources) for switch in pair]
+    origin = culprit(*origins)
+    return (origin, *pair) if origin is origins[0] else (origin, pair[1], pair[0])
+
+
+def _facts(network: Network, switch: Switch) -> dict[str, tuple[object, tuple[Path, ...]]]:
+    view = network.views[switch.name]
+    facts: dict[str, tuple[object, tuple[Path, ...]]] = {
+        "MLAG": ("on" if view.mlag.is_on else "off", (MlagView.STATE_SOURCE,))
+    }
+    facts.update((what, (value, sources)) for what, value, sources in view.mlag.identities)
+    for number, vlan, vrf, source in view.routing.vnis():
+        facts[f"the VNI of {f'VLAN {vlan}' if vlan else vrf}"] = number, (source[:-1],)
+    return facts
+
+
+@rule("mlag-pair-mismatch", Severity.ERROR)
+def pair_mismatch(network: Network) -> Iterator[Fault]:
+    """The leaves of a pair differ in their MLAG state, MACs, shared address or VNIs.
+
+    The pair does not form, or drops what other VTEPs send to the leaf that lacks something.
+    """
+    for pair in network.mlag_pairs:
+        facts = {switch: _facts(network, switch) for switch in pair}
+        for what, (_, sources) in (facts[pair[0]] | facts[pair[1]]).items():
+            suspects = pair[::-1] if facts[pair[1]]["MLAG"][0] == "off" else pair
+            origin, odd, other = _blamed(suspects, *sources)
+            ours, theirs = (facts[each].get(what, (None,))[0] or "unset" for each in (odd, other))
+            if ours != theirs:
+                message = f"On {odd.name}, {what} is {ours}, and on its peer {other.name} {theirs}."
+                hint = f"{undo(origin)}, or apply it to both leaves"
+                yield Fault(origin, (odd.name, other.name), message, hint)
+
+
+@rule("mlag-duplicate-identity", Severity.ERROR)
+def duplicate_identity(network: Network) -> Iterator[Fault]:
+    """Two MLAG pairs have one MAC or shared address.
+
+    Other VTEPs take them for one pair, and send each the other's traffic.
+    """
+
+    def origin_of(holder: tuple[Pair, Identity]) -> Origin:
+        return _blamed(holder[0], *holder[1].sources)[0]
+
+    holders = (
+        (pair, identity)
+        for pair in network.mlag_pairs
+        for identity in network.views[pair[0].name].mlag.identities
+        if identity.value
+    )
+    for sharing in grouped(holders, lambda holder: (holder[0][0].fabric, *holder[1][:2])):
+        for late, (first, _) in latecomers(sharing, origin_of):
+            (a, b), (what, value, _) = late
+            message = f"{a.name} and {b.name} have the {what} {value}, and so has {first[0].name}."
+            yield Fault(origin_of(late), (a.name, b.name), message, "give each pair its own")
+
+
+@rule("mlag-wrong-backup", Severity.ERROR)
+def wrong_backup(network: Network) -> Iterator[Fault]:
+    """A leaf's backup address is not one of its peer's.
+
+    When the peer link fails, both leaves then stay active, and hosts' traffic loops or is lost.
+    A backup in the VRF `mgmt` passes if the peer's eth0 gets its address by DHCP.
+    """
+    for pair in network.mlag_pairs:
+        for leaf, peer in (pair, pair[::-1]):
+            mlag, addresses = network.views[leaf.name].mlag, network.views[peer.name].addresses
+            own = {format_address(each.prefix.address) for each in addresses if not each.anycast}
+            is_leased = all(each.interface != "eth0" for each in addresses)
+            for backup in mlag.backups if mlag.is_on else ():
+                if backup in own or (is_leased and mlag.backup_vrf(backup) == "mgmt"):
+                    continue
+                loopback = peer.origins.of(("interface", "lo"))
+                origin = culprit(leaf.origins.of(MlagView.BACKUP_SOURCE), loopback)
+                message = f"The MLAG backup of {leaf.name}, {backup}, is no address of {peer.name}."
+                hint = "use the peer's loopback, or its management address"
+                yield Fault(origin, (leaf.name, peer.name), message, hint)
+
+
+@rule("mlag-release-mismatch", Severity.WARNING)
+def release_mismatch(network: Network) -> Iterator[Fault]:
+    """The leaves of a pair run different releases.
+
+    NVIDIA supports that only for as long as an upgrade takes.
+    """
+    known = (pair for pair in network.mlag_pairs if all(s.is_release_exact for s in pair))
+    for pair in (pair for pair in known if pair[0].release != pair[1].release):
+        origin, odd, other = _blamed(pair, RELEASE)
+        message = f"{odd.name} runs {odd.release}, and its MLAG peer {other.name} {other.release}."
+        yield Fault(origin, (odd.name, other.name), message, "finish the upgrade of this pair")

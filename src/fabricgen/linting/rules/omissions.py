@@ -1,0 +1,164 @@
+"""Settings that are of no use without another, which the switch lacks."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.addresses import Prefix
+from fabricgen.findings import Severity
+from fabricgen.linting.blame import fault_at, fault_of_omission
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.mlag_view import MlagView
+from fabricgen.nvue.routing_view import RoutingView
+from fabricgen.nvue.view import SwitchView
+from fabricgen.site.model import Switch
+from fabricgen.site.origins import Path
+
+
+def _whole_configs(network: Network) -> Iterator[tuple[Switch, SwitchView]]:
+    """A file with no hostname may be a snippet, whose rest is on the switch already."""
+    return ((switch, view) for switch, view in network.switches() if view.services.has_hostname)
+
+
+@rule("port-vlan-unlisted", Severity.WARNING)
+def vlan_unlisted(network: Network) -> Iterator[Fault]:
+    """A port's access VLAN is not one of its bridge's.
+
+    No trunk, peer link or VNI carries that VLAN, so the host reaches nothing beyond the switch.
+    """
+    for switch, view in _whole_configs(network):
+        for port, vlan, source in view.bridging.unlisted_access_vlans():
+            message = f"{switch.name} {port} is in VLAN {vlan}, which its bridge does not have."
+            hint = "correct the VLAN, or add it to the bridge"
+            is_refused = any(refusal.path[0] == "bridge" for refusal in view.refusals)
+            yield from () if is_refused else fault_of_omission(switch, message, hint, source)
+
+
+@rule("port-bond-one-end", Severity.ERROR)
+def bond_at_one_end(network: Network) -> Iterator[Fault]:
+    """A cable between switches is in a bond at one end only.
+
+    LACP gets no answer, and the link carries nothing.
+    """
+    bonded = {switch.name for switch, view in network.switches() if view.bonds}
+    whole = {switch.name: switch for switch, _ in _whole_configs(network)} if bonded else {}
+    for cable in network.site.cables if network.site.is_read and bonded else ():
+        ends = (cable.a_device, cable.a_port), (cable.b_device, cable.b_port)
+        for (name, port), (peer, peer_port) in (ends, ends[::-1]):
+            if name not in whole or peer not in bonded:
+                continue
+            view, bond = whole[name].view, network.views[peer].bonds.get(peer_port)
+            if bond and port not in view.bonds and view.port(port).up:
+                message = (
+                    f"{name} {port} is in no bond, and its peer {peer} {peer_port} is in {bond}."
+                )
+                hint = "add it to the bond that leads there, or correct the cabling"
+                yield from fault_of_omission(
+                    whole[name], message, hint, view.interface_source(port)
+                )
+
+
+@rule("bgp-no-asn", Severity.ERROR)
+def no_asn(network: Network) -> Iterator[Fault]:
+    """A switch has BGP neighbors, and no ASN.
+
+    BGP cannot start.
+    """
+    for switch, view in _whole_configs(network):
+        if not view.routing.has_asn and any(
+            peering.terms.is_on and not peering.terms.own_asn and peering.vrf == "default"
+            for peering in view.sessions.peerings
+        ):
+            message = f"{switch.name} has BGP neighbors, and no ASN."
+            hint = "set `router bgp autonomous-system`"
+            yield from fault_of_omission(switch, message, hint, *RoutingView.ASN_SOURCES[::-1])
+
+
+@rule("bgp-port-not-routed", Severity.ERROR)
+def port_not_routed(network: Network) -> Iterator[Fault]:
+    """An unnumbered neighbor's port is in a bridge, a bond or another VRF.
+
+    The session never comes up.
+    """
+    for switch, view in _whole_configs(network):
+        bridged = set(view.bridge_ports)
+        for name, peering in view.sessions.unnumbered.items():
+            port = view.interface_source(name)
+            source: Path
+            if name in bridged:
+                place, source = "a bridge", (*port, "bridge")
+            elif bond := view.bonds.get(name):
+                place, source = bond, (*view.interface_source(bond), "bond", "member", name)
+            elif view.vrf(name) != peering.vrf and view.has_interface(name):
+                place, source = f"the VRF {view.vrf(name)}", (*port, "vrf")
+            else:
+                continue
+            if peering.terms.is_on:
+                message = (
+                    f"{switch.name} {name} is in {place}, and has a BGP neighbor in the VRF"
+                    f" {peering.vrf}."
+                )
+                hint = "make it a routed port of that VRF, or remove the neighbor"
+                yield from fault_of_omission(switch, message, hint, source)
+
+
+@rule("mlag-no-peer-link", Severity.ERROR)
+def no_peer_link(network: Network) -> Iterator[Fault]:
+    """A leaf with MLAG has no peer link.
+
+    The pair never forms.
+    """
+    for switch, view in _whole_configs(network):
+        if view.mlag.is_on and all(view.kind(bond) != "peerlink" for bond in view.bonds.values()):
+            message = f"{switch.name} has MLAG, and no bond is its peer link."
+            hint = "set `interface peerlink bond member` to the ports that lead to the peer"
+            sources = view.interface_source("peerlink"), MlagView.SOURCE
+            yield from fault_of_omission(switch, message, hint, *sources)
+
+
+@rule("evpn-vtep-unowned", Severity.ERROR)
+def vtep_unowned(network: Network) -> Iterator[Fault]:
+    """A VTEP's source address is not one that the switch has.
+
+    Other VTEPs send their packets to that address, and none arrives.
+    """
+    for switch, view in _whole_configs(network):
+        if (address := view.routing.vtep_address) in (None, "none"):
+            continue
+        owned = {own.prefix.address for own in view.addresses}
+        is_refused = any(refusal.path[:2] == ("interface", "lo") for refusal in view.refusals)
+        if Prefix.parse(str(address)).address not in owned and not is_refused:
+            message = f"{switch.name} has the VTEP address {address}, which is on no interface."
+            sources = [
+                RoutingView.VTEP_SOURCE,
+                *(own.source for own in view.addresses if own.interface == "lo"),
+            ]
+            # The router id is usually the loopback's too, and tells which of the two has moved.
+            if view.routing.router_id == address:
+                sources = [*sources[1:], view.interface_source("lo")]
+            yield fault_at(switch, message, "give `lo` and the VTEP one address", *sources)
+
+
+@rule("evpn-vni-idle", Severity.WARNING)
+def vni_idle(network: Network) -> Iterator[Fault]:
+    """A network does not leave one VTEP: its VNI is missing there, or VXLAN or EVPN is off.
+
+    Its hosts on that switch are cut off from the rest. A missing VNI is reported where a single
+    VTEP lacks it, and at least two have it.
+    """
+    vteps = [(switch, view) for switch, view in _whole_configs(network) if view.routing.is_vtep]
+    mapped = {switch: {vni.vlan for vni in view.routing.vnis()} for switch, view in vteps}
+    having = Counter((switch.fabric, vlan) for switch in mapped for vlan in mapped[switch])
+    listing = Counter((s.fabric, vlan) for s, view in vteps for vlan in view.bridging.vlans)
+    for switch, view in vteps:
+        for vlan, source in view.bridging.vlans.items():
+            count = having[switch.fabric, vlan]
+            if vlan not in mapped[switch] and 2 <= count == listing[switch.fabric, vlan] - 1:
+                message = f"VLAN {vlan} has no VNI on {switch.name}, and has one on {count} VTEPs."
+                yield from fault_of_omission(switch, message, "map it here too", source)
+    for switch, view in network.switches():
+        has_peers = bool(view.sessions.peerings)
+        for feature, source in view.routing.switched_off() if has_peers else ():
+            if any(view.routing.vnis()):
+                message = f"{switch.name} has VNIs, and {feature} is switched off."
+                yield fault_at(switch, message, "switch it on, or remove the VNIs", source)

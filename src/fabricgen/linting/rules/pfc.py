@@ -1,0 +1,233 @@
+"""Priority flow control: both ends of every cable, and the class that RoCE really lands in."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.host.effective import LONGEST_NIC_CABLE
+from fabricgen.linting.headroom import bytes_in_flight, reserved_headroom
+from fabricgen.linting.roce_reach import (
+    data_flows,
+    hops_where,
+    links_where,
+    sender_of,
+)
+from fabricgen.linting.rule import Fault, classification, hop_fault, link_fault, rule, undo
+from fabricgen.linting.survey import End, Traits
+from fabricgen.linting.tos import ROCE_DSCPS, as_tos
+from fabricgen.linting.traffic import Network
+from fabricgen.positions import culprit
+from fabricgen.qos import PortQos, Setting
+from fabricgen.wording import listed
+
+
+def _qos(end: End) -> PortQos:
+    assert end.traits.qos  # Only ends that have QoS are compared.
+    return end.traits.qos
+
+
+def _paused(qos: PortQos) -> str:
+    return f"PFC on priority {listed(sorted(qos.pfc), limit=8)}" if qos.pfc else "no PFC"
+
+
+@rule("pfc-mode-mismatch", Severity.ERROR)
+def mode_mismatch(network: Network) -> Iterator[Fault]:
+    """The ends of a cable are in different RoCE modes.
+
+    The lossless end counts on pauses that the other neither sends nor obeys.
+    """
+    for a, _, b, _ in links_where(network, lambda a, b: a.mode != b.mode):
+        effect = "Packets are dropped under load."
+        yield link_fault(a, b, Setting.MODE, lambda end: f"RoCE {_qos(end).mode}", effect)
+
+
+@rule("pfc-trust-mismatch", Severity.ERROR)
+def trust_mismatch(network: Network) -> Iterator[Fault]:
+    """One end of a cable classifies by DSCP and the other does not.
+
+    Routed packets carry no VLAN priority, so the other end puts them all in one lossy class.
+    """
+    for a, _, b, _ in links_where(network, lambda a, b: a.trusts_dscp != b.trusts_dscp):
+        yield link_fault(
+            a,
+            b,
+            Setting.TRUST,
+            lambda end: "DSCP trust" if _qos(end).trusts_dscp else "no DSCP trust",
+            "RoCE leaves its class there.",
+        )
+
+
+@rule("pfc-priority-mismatch", Severity.ERROR)
+def priority_mismatch(network: Network) -> Iterator[Fault]:
+    """The ends of a cable have PFC on different priorities.
+
+    A pause for a priority that the peer does not protect is ignored.
+    """
+    for a, _, b, _ in links_where(network, lambda a, b: a.pfc != b.pfc):
+        yield link_fault(a, b, Setting.PFC, lambda end: _paused(_qos(end)), "Pauses are ignored.")
+
+
+@rule("pfc-one-way", Severity.ERROR)
+def one_way(network: Network) -> Iterator[Fault]:
+    """A port with PFC does not both send and obey pauses.
+
+    The link is lossless in one direction only.
+    """
+    for end, qos in network.qos_ports_where(lambda q: q.pfc and q.sends_pause != q.obeys_pause):
+        message = f"{end} has PFC, but does not {'obey' if qos.sends_pause else 'send'} pauses."
+        hint = "enable both `tx` and `rx`"
+        yield Fault(end.origin(Setting.PFC_DIRECTION), (end.device.name,), message, hint)
+
+
+def remapped(a: PortQos, b: PortQos, paused: bool) -> list[int]:
+    """The DSCPs that two ports give different priorities, either a paused one or neither."""
+    if not (a.trusts_dscp and b.trusts_dscp) or a.dscp_map == b.dscp_map:
+        return []
+    differing = (dscp for dscp in range(64) if a.dscp_map[dscp] != b.dscp_map[dscp])
+    return [dscp for dscp in differing if (a.pauses(dscp) or b.pauses(dscp)) == paused]
+
+
+def remapping_faults(network: Network, paused: bool, effect: str) -> Iterator[Fault]:
+    for a, x, b, y in links_where(network, lambda x, y: remapped(x, y, paused)):
+        for dscp in remapped(x, y, paused):
+
+            def describe(end: End, dscp: int = dscp) -> str:
+                return f"DSCP {dscp} in priority {_qos(end).priority_of(dscp)}"
+
+            yield link_fault(a, b, Setting.DSCP_MAP, describe, effect, dscp)
+
+
+@rule("pfc-dscp-map-mismatch", Severity.ERROR)
+def dscp_map_mismatch(network: Network) -> Iterator[Fault]:
+    """The ends of a cable disagree on the priority of a DSCP that one of them pauses.
+
+    Pauses name a priority, so they stop the wrong packets. What counts is the priority:
+    DSCP 24 and 26 both land in 3, and a fabric may carry both.
+    """
+    return remapping_faults(network, True, "A pause stops the wrong packets.")
+
+
+@rule("pfc-traffic-unprotected", Severity.ERROR)
+def traffic_unprotected(network: Network) -> Iterator[Fault]:
+    """The ToS that a lossless host really sends lands in a class without PFC at some hop.
+
+    NVIDIA's driver stamps the device's traffic class on NCCL's packets. With the inbox driver
+    only NCCL_IB_TC marks them, and it takes the whole ToS byte: DSCP 26 is 106, not 26.
+    """
+    lossless = (flow for flow in data_flows(network) if flow.lossless)
+    # A hop that is not lossless at all is a mismatch of modes, and reported as that.
+    unpaused = hops_where(
+        network, lossless, lambda q, dscp: q.mode == "lossless" and not q.pauses(dscp)
+    )
+    for flow, hop, qos in unpaused:
+        fault = hop_fault(
+            flow,
+            hop,
+            [*classification(hop, flow.dscp), hop.origin(Setting.PFC)],
+            f"{sender_of(flow)} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
+            f" {qos.priority_of(flow.dscp)}, and that port has {_paused(qos)}.",
+            "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
+        )
+        if fault.origin is not flow.origin:
+            cure = f"give DSCP {flow.dscp} a priority with PFC here, as the other hops do"
+            fault = fault._replace(hint=undo(fault.origin, cure))
+        meant = (dscp for dscp in ROCE_DSCPS if dscp >> 2 == flow.dscp and qos.pauses(dscp))
+        fixes = (as_tos(dscp, flow.origin) for dscp in meant if fault.origin is flow.origin)
+        yield fault._replace(fix=next(filter(None, fixes), None))
+
+
+@rule("pfc-with-link-pause", Severity.ERROR)
+def with_link_pause(network: Network) -> Iterator[Fault]:
+    """A port has both PFC and link pause.
+
+    Cumulus Linux does not support the two together, and lossless RoCE puts PFC on every port.
+    """
+    for end, _ in network.qos_ports_where(lambda qos: qos.pfc and qos.link_pause):
+        message = f"{end} has link pause as well as PFC."
+        yield Fault(
+            end.origin(Setting.LINK_PAUSE), (end.device.name,), message, "remove link pause"
+        )
+
+
+@rule("pfc-cable-length", Severity.ERROR)
+def cable_length(network: Network) -> Iterator[Fault]:
+    """A port's headroom is sized for a shorter cable than it has.
+
+    What is still on the wire when a pause goes out overflows the buffer, and is dropped.
+    """
+
+    def is_short(port: Traits) -> bool:
+        return bool(port.qos and port.qos.pfc and (port.cable_length or 0) > port.qos.cable_length)
+
+    for end in network.ports_where(is_short):
+        length, origin = end.traits.cable_length, end.origin(Setting.CABLE_LENGTH)
+        message = (
+            f"{end} has headroom for {_qos(end).cable_length} m, on a cable of up to {length} m."
+        )
+        hint = f"{undo(origin)}, or use at least {length}"
+        if end.traits.role == "host":
+            hint = f"a NIC ignores lengths above {LONGEST_NIC_CABLE} m: use lossy RoCE that far"
+        yield Fault(origin, (end.device.name,), message, hint)
+
+
+@rule("pfc-headroom-small", Severity.WARNING)
+def headroom_small(network: Network) -> Iterator[Fault]:
+    """A port's buffer is set by hand, and leaves too little above the pause threshold.
+
+    It has to hold a round trip of the cable, the peer's reaction time and a packet each way.
+    """
+
+    def is_small(port: Traits) -> bool:
+        headroom = port.qos.headroom if port.qos and port.qos.pfc else None
+        return headroom is not None and headroom < bytes_in_flight(port)
+
+    for end in network.ports_where(is_small):
+        yield Fault(
+            end.origin(Setting.HEADROOM),
+            (end.device.name,),
+            f"{end} has {_qos(end).headroom} bytes of headroom, and about"
+            f" {bytes_in_flight(end.traits)} can still arrive after a pause.",
+            "remove the byte settings, and let the switch size them from the cable length",
+        )
+
+
+@rule("pfc-headroom-exceeds-buffer", Severity.WARNING)
+def headroom_exceeds_buffer(network: Network) -> Iterator[Fault]:
+    """The headroom of a switch's ports adds up to more than its buffer.
+
+    Headroom is reserved first, and grows with cable length and speed. The figures are
+    estimates, from the formula that SONiC uses for the same ASICs.
+    """
+    totals: Counter[str] = Counter()
+    largest: dict[str, End] = {}
+    for traits in sorted(network.ports, key=reserved_headroom):
+        for device, port in network.ports[traits] if (size := reserved_headroom(traits)) else ():
+            totals[device] += size
+            if totals[device] > _buffer(traits):
+                largest[device] = network.end(device, port, traits)
+    for device, end in largest.items():
+        yield Fault(
+            end.origin(Setting.HEADROOM if _qos(end).headroom else Setting.CABLE_LENGTH),
+            (device,),
+            f"{device} would reserve about {totals[device] // 10**6} MB of headroom, and has a"
+            f" buffer of {_buffer(end.traits) // 10**6} MB.",
+            "give the real cable lengths, or use lossy RoCE over long links",
+        )
+
+
+def _buffer(port: Traits) -> int:
+    return (port.platform and port.platform.asic.buffer) or 2**62
+
+
+@rule("pfc-watchdog-idle", Severity.WARNING)
+def watchdog_idle(network: Network) -> Iterator[Fault]:
+    """The PFC watchdog is on where nothing is ever paused.
+
+    It needs PFC or link pause on the port.
+    """
+    for end in network.ports_where(
+        lambda p: p.watchdog and p.qos and not (p.qos.pfc or p.qos.link_pause)
+    ):
+        origin = culprit(end.origin(Setting.WATCHDOG), end.origin(Setting.PFC))
+        message = f"{end} has the PFC watchdog, but no PFC."
+        yield Fault(origin, (end.device.name,), message, "turn the watchdog off here")

@@ -1,0 +1,155 @@
+"""Ports that do not exist, or that will not come up."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from fabricgen.catalog.switches import EthernetPlatform, Port, parse_port_name
+from fabricgen.findings import Invalid, Severity
+from fabricgen.linting.rule import Fault, link_fault, rule, undo
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.view import SwitchView
+from fabricgen.positions import culprit
+from fabricgen.qos import Setting
+from fabricgen.quantities import format_speed
+
+# Names whose type NVUE works out by itself.
+_WELL_KNOWN = re.compile(r"lo|eth[01]|peerlink|(bond|vlan)[0-9].*|.+\.[0-9]+")
+
+_LIKE_A_PORT = re.compile(r"[swp]{2,4}[0-9-].*", re.IGNORECASE)
+
+
+@lru_cache(maxsize=65536)
+def _absence(
+    platform: EthernetPlatform | None, name: str, split: int, previous_split: int
+) -> Invalid | None:
+    """Why the port does not exist, given its cage's breakout and that of the cage before."""
+    cage, part = parse_port_name(name) or (0, None)
+    if platform:
+        if cage in platform.service_cages:
+            return None
+        try:
+            platform.check_split(cage, split)
+        except Invalid as invalid:
+            return invalid
+        if cage % 2 == 0 and previous_split == platform.blocking_split:
+            return Invalid(f"the breakout of swp{cage - 1} disables swp{cage}", "use another port")
+    if part is not None and (split == 1 or part >= split):
+        how = "is not split" if split == 1 else f"is split into only {split}"
+        return Invalid(
+            f"there is no {name}, since swp{cage} {how}", "correct the breakout or the name"
+        )
+    return None
+
+
+def _split(view: SwitchView, cage: int) -> int:
+    return view.breakouts.get(f"swp{cage}", 1)
+
+
+@rule("port-unknown", Severity.ERROR)
+def unknown(network: Network) -> Iterator[Fault]:
+    """A port is configured that the switch does not have.
+
+    NVUE accepts such a port without complaint, and the setting then does nothing.
+    """
+    sound = set()
+    for switch, view in network.switches():
+        # Many switches have the same ports, of the same kinds.
+        others = [(name, view.kind(name)) for name in view.interfaces if not parse_port_name(name)]
+        layout = switch.platform, *view.interfaces, *view.breakouts.items(), *others
+        if layout in sound:
+            continue
+        sound.add(layout)
+        for name in view.interfaces:
+            sources = [view.interface_source(name)]
+            if parsed := parse_port_name(name):
+                cage = parsed[0]
+                splits = _split(view, cage), _split(view, cage - 1)
+                if not (switch.platform or view.breakouts):  # They may be in another file.
+                    continue
+                problem = _absence(switch.platform, name, *splits)
+                sources += (view.breakout_source(cage), view.breakout_source(cage - 1))
+            elif view.kind(name) in (None, "swp") and not _WELL_KNOWN.fullmatch(name):
+                if not (switch.platform or _LIKE_A_PORT.fullmatch(name)):  # A DPU has its own.
+                    continue
+                problem = Invalid(f"{name} is no port", "correct the name, or give it a `type`")
+            else:
+                continue
+            if problem:
+                sound.discard(layout)
+                origins = switch.origins
+                is_new = network.site.is_read or (
+                    view.kind(name) is None and sources[0] in origins.keys
+                )
+                origin = origins.key(sources[0]) if is_new else origins.of(*sources[1:], sources[0])
+                yield Fault(origin, (switch.name,), f"On {switch.name}, {problem}.", problem.hint)
+
+
+@rule("port-speed-unsupported", Severity.ERROR)
+def speed_unsupported(network: Network) -> Iterator[Fault]:
+    """A port is set to a speed that its lanes cannot carry.
+
+    The link stays down.
+    """
+    for traits, ports in network.ports.items():
+        platform, speed = traits.platform, traits.speed
+        sound = set()
+        for device, name in ports if platform and speed else ():
+            split = network.views[device].breakouts.get(name.rpartition("s")[0] or name, 1)
+            if (name, split) in sound:
+                continue
+            cage, part = parse_port_name(name) or (0, None)
+            if not (
+                platform and speed and (problem := _too_fast(platform, cage, part, split, speed))
+            ):
+                sound.add((name, split))
+            else:
+                end, origins = (
+                    network.end(device, name, traits),
+                    network.site.switches[device].origins,
+                )
+                breakout = origins.of(SwitchView.breakout_source(cage))
+                origin = culprit(end.origin(Setting.SPEED), breakout)
+                yield Fault(origin, (device,), f"On {device}, {problem}.", problem.hint)
+
+
+@lru_cache(maxsize=65536)
+def _too_fast(
+    platform: EthernetPlatform, cage: int, part: int | None, split: int, speed: int
+) -> Invalid | None:
+    try:
+        if cage in platform.cages and split in platform.cages[cage].top_speeds:
+            platform.check_speed(Port.of(cage, part or 0, split), speed)
+    except Invalid as invalid:
+        return invalid
+    return None
+
+
+@rule("port-speed-mismatch", Severity.ERROR)
+def speed_mismatch(network: Network) -> Iterator[Fault]:
+    """The ends of a cable are set to different speeds.
+
+    The link stays down, or runs slower than the fabric was sized for.
+    """
+    for a, b in network.links_where(lambda a, b: a.speed and b.speed and a.speed != b.speed):
+        yield link_fault(
+            a,
+            b,
+            Setting.SPEED,
+            lambda end: f"speed {format_speed(end.traits.speed or 0)}",
+            "The link will not run as planned.",
+        )
+
+
+@rule("port-down", Severity.WARNING)
+def down(network: Network) -> Iterator[Fault]:
+    """A cabled port is shut down.
+
+    That is right during repairs, and easy to forget after them.
+    """
+    for end in network.ports_where(lambda port: not port.up):
+        if end.view and not end.view.has_interface(end.port):
+            continue
+        origin = end.origin(Setting.STATE)
+        hint = f"{undo(origin)}, or waive it with the reason"
+        yield Fault(origin, (end.device.name,), f"{end} is cabled, but down.", hint)

@@ -1,0 +1,50 @@
+"""The QoS of leaves that stand in for each other, where no cable says what either should have."""
+
+from collections.abc import Iterator
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.traffic import Network
+from fabricgen.nvue.qos_view import DEFAULT_ROCE
+from fabricgen.positions import Origin
+from fabricgen.qos import PortQos, Setting
+from fabricgen.site.model import Switch
+from fabricgen.site.pairs import redundant_sets
+from fabricgen.wording import number_ranges
+
+
+def _facts(qos: PortQos) -> Iterator[tuple[Setting, int, str]]:
+    """A cause comes before its effects."""
+    yield Setting.MODE, 0, f"RoCE {qos.mode}"
+    yield Setting.PFC, 0, f"PFC on priority {number_ranges(qos.pfc)}" if qos.pfc else "no PFC"
+    yield Setting.TRUST, 0, "DSCP trust" if qos.trusts_dscp else "no DSCP trust"
+    for dscp in range(64):
+        yield Setting.DSCP_MAP, dscp, f"DSCP {dscp} in priority {qos.priority_of(dscp)}"
+
+
+def _first_difference(*pair: Switch) -> Iterator[Fault]:
+    facts = zip(*(_facts(switch.view.buffer.usual_qos) for switch in pair), strict=True)
+    if differing := next((both for both in facts if both[0] != both[1]), None):
+        setting, number, _ = differing[0]
+        words = {switch: fact[2] for switch, fact in zip(pair, differing, strict=True)}
+
+        def origin_of(switch: Switch) -> Origin:
+            return switch.origins.of(*switch.view.buffer.usual_sources(setting, number))
+
+        default = {fact[2] for fact in _facts(DEFAULT_ROCE)}
+        odd, other = sorted(pair, key=lambda s: (-origin_of(s).rank, words[s] in default))
+        message = f"{odd.name} has {words[odd]}, but its pair {other.name} has {words[other]}."
+        yield Fault(origin_of(odd), (odd.name, other.name), message, "give both the same QoS")
+
+
+@rule("pfc-pair-differs", Severity.WARNING)
+def pair_differs(network: Network) -> Iterator[Fault]:
+    """The leaves of one host's bond differ in their RoCE mode, PFC priorities or DSCP map.
+
+    Whether a flow is lossless then depends on the link that it is hashed to.
+    """
+    if network.site.is_read:
+        cabled = {name for link in network.site.cables for name in (link.a_device, link.b_device)}
+        for first, *others in redundant_sets(network.site):
+            for other in others if first.name not in cabled else ():
+                yield from _first_difference(first, other)

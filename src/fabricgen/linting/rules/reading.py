@@ -1,0 +1,43 @@
+"""What is found while switch configs and cabling are read or converted; this only describes it."""
+
+from fabricgen.findings import Severity
+from fabricgen.linting.rule import Rule
+
+RULES = (
+    Rule(
+        "nvue-syntax",
+        Severity.WARNING,
+        "A line of a config is not understood.",
+        "The rest is checked without it. If nothing of a file can be read, that is an error.",
+    ),
+    Rule(
+        "nvue-no-equivalent",
+        Severity.ERROR,
+        "`convert` meets a setting that the target release cannot express.",
+        "It ends the output as a comment, and has to be replaced by hand or done without.",
+    ),
+    Rule(
+        "nvue-converted",
+        Severity.INFO,
+        "`convert` has assumed a release, added a setting, or left out comments.",
+        "The output means what the input does, if the assumption holds.",
+    ),
+    Rule(
+        "system-duplicate-hostname",
+        Severity.ERROR,
+        "Two files are for one switch, and disagree.",
+        "One is out of date, or two switches have one name. Only the first is checked.",
+    ),
+    Rule(
+        "cabling-syntax",
+        Severity.WARNING,
+        "A line of a cabling file is not understood.",
+        "The cable that it stands for is not checked.",
+    ),
+    Rule(
+        "cabling-port-reused",
+        Severity.ERROR,
+        "A port is listed with two cables.",
+        "Only one can be plugged in. The first is taken for it.",
+    ),
+)

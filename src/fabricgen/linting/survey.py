@@ -1,0 +1,220 @@
+"""A Site as rules see it: the ports at the ends of its cables, grouped by how they behave."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
+from fabricgen.host.effective import nic_qos
+from fabricgen.host.network import Interface
+from fabricgen.linting.sessions import Sessions
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.session_view import EVPN
+from fabricgen.nvue.view import SwitchView
+from fabricgen.positions import Origin
+from fabricgen.qos import PortQos, Setting
+from fabricgen.site.model import Cable, Host, Role, Site, Switch
+from fabricgen.site.pairs import Pair, mlag_pairs
+from fabricgen.workers import share_out
+
+_ETHERNET_MTU = 1500
+_MANY_CABLES = 15_000
+
+
+class Traits(NamedTuple):
+    """All that rules ask about an Ethernet port. A rule judges each distinct value once."""
+
+    fabric: str
+    role: Role
+    peer_role: Role | None  # None if neither a cable nor a routing session tells.
+    cable_length: int | None
+    platform: EthernetPlatform | None  # None for a host, or if it is not known.
+    mtu: int
+    speed: int | None
+    up: bool
+    qos: PortQos | None  # None for a host interface without RoCE.
+    watchdog: bool
+    adaptive_routing: bool
+    is_peer_known: bool = True  # Whether the site has the far end's settings.
+
+    @property
+    def between_switches(self) -> bool:
+        return self.role != "host" and self.peer_role not in ("host", None)
+
+
+class End(NamedTuple):
+    device: Switch | Host
+    port: str
+    traits: Traits
+    view: SwitchView | None
+
+    def origin(self, setting: Setting, number: int = 0) -> Origin:
+        """Where a setting came from. `number` is the DSCP, priority or class in question."""
+        if self.view:
+            return self.device.origins.of(*self.view.sources(self.port, setting, number))
+        if setting is Setting.MTU and isinstance(self.device, Host):
+            return self.device.origins.of(("mtu", carrier_of(self.device, self.port).name))
+        return self.device.origins.of((setting.name, self.port))
+
+    def __str__(self) -> str:
+        return f"{self.device.name} {self.port}"
+
+
+def carrier_of(host: Host, netdev: str) -> Interface:
+    """The interface that gives a netdev its MTU: its bond, or itself."""
+    interfaces = {interface.name: interface for interface in host.interfaces}
+    return interfaces[interfaces[netdev].bond or netdev]
+
+
+class Survey:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.worked_out: dict[object, object] = {}  # By the function that rules share.
+        self._distinct: dict[tuple[object, ...], Traits] = {}
+        self.is_large = len(site.cables) >= _MANY_CABLES  # Enough for a second process to pay.
+        switches = list(site.switches.values())
+        if self.is_large and not site.is_read:
+            checked = share_out(lambda s: refusals(s.tree, s.release), switches, "Checking", True)
+            for switch, found in zip(switches, checked, strict=True):
+                switch.known_refusals = found
+        self.views = {name: switch.view for name, switch in site.switches.items()}
+        self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
+        self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)
+        # Cabled ports whose far end has no config.
+        self._lone_ends: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
+        for cable in site.cables:
+            if cable.b_device in self.views or cable.a_device in self.views:
+                lower = self._traits(cable, cable.a_device, cable.a_port, cable.b_role)
+                upper = self._traits(cable, cable.b_device, cable.b_port, cable.a_role)
+                if lower and upper:
+                    self._links[lower, upper].append(cable)
+                elif known := lower or upper:
+                    port = (
+                        (cable.a_device, cable.a_port) if lower else (cable.b_device, cable.b_port)
+                    )
+                    self._lone_ends[known._replace(is_peer_known=False)].append(port)
+
+    def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits | None:
+        if switch := self.site.switches.get(device):
+            settings = self.views[device].port(port)
+            key = cable.fabric, switch.role, peer, cable.length, switch.platform, settings
+            if (traits := self._distinct.get(key)) is None:
+                traits = self._distinct[key] = Traits(
+                    cable.fabric, switch.role, peer, cable.length, switch.platform, *settings
+                )
+            return traits
+        if device not in self._host_ports:
+            # Cables come host by host, so one host's ports are all that is worth keeping.
+            host = self.site.hosts.get(device)
+            self._host_ports = {device: _ports_of(host) if host else {}}
+        if port not in self._host_ports[device]:
+            return None
+        mtu, qos, adaptive = self._host_ports[device][port]
+        nic = mtu, cable.speed or None, True, qos, False, adaptive
+        return Traits(cable.fabric, "host", peer, cable.length, None, *nic)
+
+    @cached_property
+    def mlag_pairs(self) -> list[Pair]:
+        return mlag_pairs(self.site)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        return Sessions(self.site)
+
+    def switches(self) -> Iterator[tuple[Switch, SwitchView]]:
+        return ((switch, self.views[name]) for name, switch in self.site.switches.items())
+
+    def end(self, device: str, port: str, traits: Traits) -> End:
+        owner = self.site.switches.get(device) or self.site.hosts[device]
+        return End(owner, port, traits, self.views.get(device))
+
+    def links_where(self, test: Callable[[Traits, Traits], object]) -> Iterator[tuple[End, End]]:
+        """Both ends of each Ethernet cable that meets the test, the lower end first."""
+        for (lower, upper), cables in self._links.items():
+            for cable in cables if test(lower, upper) else ():
+                a = self.end(cable.a_device, cable.a_port, lower)
+                yield a, self.end(cable.b_device, cable.b_port, upper)
+
+    @cached_property
+    def ports(self) -> dict[Traits, list[tuple[str, str]]]:
+        """Every Ethernet port that is cabled or up, as (device, port)."""
+        ports: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
+        cabled: dict[str, set[str]] = defaultdict(set)
+        for (lower, upper), cables in self._links.items():
+            ports[lower] += ((cable.a_device, cable.a_port) for cable in cables)
+            ports[upper] += ((cable.b_device, cable.b_port) for cable in cables)
+        for traits, ends in self._lone_ends.items():
+            ports[traits] += ends
+        for device, port in (pair for pairs in ports.values() for pair in pairs):
+            cabled[device].add(port)
+        asns = {view.routing.asn for view in self.views.values()}
+        for switch, view in self.switches():
+            known = cabled[switch.name]
+            outside = _outside_links(view, asns) if self.site.is_read else ()
+            for name in view.interfaces:
+                is_other = name in known or view.breakouts.get(name, 1) > 1
+                if not is_other and parse_port_name(name) and (settings := view.port(name)).up:
+                    peer = None if name in outside else _likely_peer(switch, name)
+                    traits = Traits(
+                        switch.fabric, switch.role, peer, None, switch.platform, *settings, False
+                    )
+                    ports[traits].append((switch.name, name))
+        return ports
+
+    def ports_where(self, test: Callable[[Traits], object]) -> Iterator[End]:
+        for traits, ports in self.ports.items():
+            for device, port in ports if test(traits) else ():
+                yield self.end(device, port, traits)
+
+    def qos_ports_where(self, test: Callable[[PortQos], object]) -> Iterator[tuple[End, PortQos]]:
+        """The switch ports and RoCE NICs whose QoS meets the test."""
+        for end in self.ports_where(lambda port: port.qos and test(port.qos)):
+            if end.traits.qos:
+                yield end, end.traits.qos
+
+    def qos_links_where(
+        self, test: Callable[[PortQos, PortQos], object]
+    ) -> Iterator[tuple[End, PortQos, End, PortQos]]:
+        for a, b in self.links_where(lambda x, y: x.qos and y.qos and test(x.qos, y.qos)):
+            if a.traits.qos and b.traits.qos:
+                yield a, a.traits.qos, b, b.traits.qos
+
+
+def _outside_links(view: SwitchView, asns: set[int | None]) -> set[str]:
+    """The routed ports that lead out of the fabric, as to a provider.
+
+    Their sessions lack the EVPN that the switch has on other ports, or are with an AS that no
+    switch here has, where its other sessions are not.
+    """
+    peerings = view.sessions.peerings
+    has_evpn = any(EVPN in peering.terms.families for peering in view.sessions.unnumbered.values())
+    has_own = any(peering.terms.remote_as in asns for peering in peerings)
+    found = set()
+    for peering in peerings:
+        asn = peering.terms.remote_as
+        is_foreign = has_own and isinstance(asn, int) and asn not in asns
+        if is_foreign or (has_evpn and EVPN not in peering.terms.families):
+            near = (own for own in view.addresses if own.prefix.holds(peering.address or 0))
+            found.update([own.interface for own in near] if peering.address else [peering.name])
+    return found
+
+
+def _likely_peer(switch: Switch, port: str) -> Role | None:
+    """A port with no known cable leads to another switch if it carries the underlay."""
+    if port not in switch.view.routing_links or switch.view.vrf(port) != "default":
+        return None
+    return "spine" if switch.role == "leaf" else "leaf"
+
+
+def _ports_of(host: Host) -> dict[str, tuple[int, PortQos | None, bool]]:
+    mtus = {interface.name: interface.mtu for interface in host.interfaces}
+    roce = {nic.netdev: nic.roce for nic in host.setup.nics}
+    return {
+        interface.name: (
+            mtus[interface.bond or interface.name] or _ETHERNET_MTU,
+            nic_qos(settings) if (settings := roce.get(interface.name)) else None,
+            bool(settings and settings.adaptive_routing),
+        )
+        for interface in host.interfaces
+    }

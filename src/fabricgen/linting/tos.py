@@ -1,0 +1,57 @@
+"""The places where a host is given a ToS byte."""
+
+import re
+from collections.abc import Iterator
+
+from fabricgen.findings import Fix
+from fabricgen.host.effective import asked_tos
+from fabricgen.host.nics import ECN_CAPABLE
+from fabricgen.linting.rule import Fault
+from fabricgen.linting.traffic import Sender
+from fabricgen.positions import Origin, culprit
+from fabricgen.qos import Setting
+
+VARIABLES = ("NCCL_IB_TC", "UCX_IB_TRAFFIC_CLASS", "NCCL_IB_FIFO_TC")
+ROCE_DSCPS = (24, 26)
+_DSCPS = range(64)
+_TAKES_TOS = re.compile(r"NCCL_IB_|UCX_IB_|traffic_class|roce_tos")
+
+
+def conflicting_tos(sender: Sender) -> Iterator[Fault]:
+    host, roce = sender.hosts[0], sender.roce
+    asked = {
+        name: (f"{name}={text}", asked_tos(host.setup, name), host.origins.of(("env", name)))
+        for name, text in (host.setup.env if sender.nic.carries_nccl else ())
+        if name in VARIABLES and text != "auto"
+    }
+    if roce.cm_tos is not None:
+        origin = host.origins.of(("cm tos", sender.nic.netdev))
+        asked["RDMA-CM"] = f"RDMA-CM's ToS {roce.cm_tos}", roce.cm_tos, origin
+    for name, (what, tos, origin) in asked.items() if sender.knows(Setting.TOS) else ():
+        priority = roce.dscp_map[tos >> 2]
+        # NCCL's control messages may overtake its data.
+        if priority == roce.priority or (name, priority) == ("NCCL_IB_FIFO_TC", roce.cnp_priority):
+            continue
+        message = (
+            f"{what} on {host.name} is DSCP {tos >> 2} and priority {priority}, but RoCE runs in"
+            f" priority {roce.priority}."
+        )
+        blamed = culprit(origin, sender.origin(Setting.TOS)) if host.setup.is_read else origin
+        cure = f"remove it, or use {roce.tos}" if blamed is origin else f"use {tos} here too"
+        is_dscp = blamed is origin and tos in _DSCPS and roce.dscp_map[tos] == roce.priority
+        fix = as_tos(tos, origin) if is_dscp else None
+        yield Fault(blamed, sender.names, message, f"{cure}: the ToS byte is the DSCP x 4 + 2", fix)
+
+
+def as_tos(dscp: int, origin: Origin) -> Fix | None:
+    """The cure for a DSCP where a ToS byte belongs, if the number itself stands at the origin.
+
+    A script's variable may be a DSCP in its other uses, so that is left alone.
+    """
+    at = origin.position
+    is_written = at.text[at.column - 1 : at.column - 1 + at.width] == str(dscp)
+    return (
+        Fix(str(dscp), str(dscp << 2 | ECN_CAPABLE))
+        if is_written and _TAKES_TOS.search(at.text)
+        else None
+    )

@@ -1,0 +1,56 @@
+"""The files of ansible/. `group_vars` and `host_vars` are never written: they are the user's."""
+
+from collections.abc import Container, Iterator
+from functools import partial
+from pathlib import Path
+
+from fabricgen.change.waves import waves
+from fabricgen.rendering.ansible.inventory import inventory_groups, wave_group
+from fabricgen.rendering.output import BANNER, Output
+from fabricgen.rendering.templates import fill
+from fabricgen.site.model import Site
+
+# What each playbook's module needs of the package `device`.
+_SHARED_CODE = ("__init__", "system", "task")
+_SWITCH_CODE = ("bgp", "nv", "removal", "rollout", "secrecy", "switch", "trees")
+_COLLECT = ("collect.yml", "library/fabricgen_collect.py", "action_plugins/fabricgen_collect.py")
+
+
+def ansible_files(site: Site) -> Iterator[Output]:
+    rollout = waves(site)
+
+    def waves_among(devices: Container[str]) -> list[str]:
+        return [wave_group(n) for n, wave in enumerate(rollout, 1) if wave[0] in devices]
+
+    yield _filled("ansible.cfg")
+    yield _filled("inventory.yml", groups=inventory_groups(site, rollout))
+    yield _copied("filters.py", "filter_plugins/fabricgen_filters.py")
+    yield from _device_code(*_SHARED_CODE)
+    yield from map(_filled, _COLLECT)
+    yield from _device_code("collect", "redaction")
+    if site.switches:
+        yield _filled("switches.yml", waves=waves_among(site.switches))
+        yield from map(_filled, ("tasks/stage-switch.yml", "tasks/apply-switch.yml"))
+        yield _filled("library/fabricgen_switch.py")
+        yield from _device_code(*_SWITCH_CODE)
+    if site.hosts:
+        yield from map(_filled, ("hosts.yml", "tasks/host.yml", "library/fabricgen_host.py"))
+        yield from _device_code("host")
+    if site.subnets:
+        yield _filled("subnet-managers.yml", waves=waves_among(site.hosts))
+        yield from map(_filled, ("tasks/subnet-manager.yml", "library/fabricgen_opensm.py"))
+        yield from _device_code("manager")
+
+
+def _filled(path: str, **values: object) -> Output:
+    return Output(f"ansible/{path}", partial(fill, f"ansible/{path}", **values))
+
+
+def _device_code(*modules: str) -> Iterator[Output]:
+    for module in modules:
+        yield _copied(f"device/{module}.py", f"module_utils/fabricgen_device/{module}.py")
+
+
+def _copied(source: str, path: str) -> Output:
+    file = Path(__file__).parent / source
+    return Output(f"ansible/{path}", lambda: f"# {BANNER}\n{file.read_text(encoding='utf-8')}")

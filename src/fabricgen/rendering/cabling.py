@@ -1,0 +1,39 @@
+"""The cable list, and the topology file that PTM checks LLDP against.
+
+Names and ports hold only letters, digits and `-_.`, so neither form needs any escaping.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fabricgen.quantities import format_speed
+from fabricgen.rendering.output import BANNER, Output
+from fabricgen.site.model import Cable, Site
+
+_COLUMNS = "fabric,a_device,a_role,a_port,b_device,b_role,b_port,speed,rail,plane\n"
+# Unless told otherwise, a host's lldpd gives the port's name as its description.
+_HOST_MATCH = ' [LLDP="match_type=portdescr"]'
+
+
+def cabling_files(site: Site) -> Iterator[Output]:
+    yield Output("cabling/cables.csv", lambda: _COLUMNS + "".join(map(_row, site.cables)))
+    if site.switches:
+        yield Output("cabling/topology.dot", partial(_topology, site))
+
+
+def _row(cable: Cable) -> str:
+    rail, plane = ("" if number is None else number for number in (cable.rail, cable.plane))
+    return (
+        f"{cable.fabric},{cable.a_device},{cable.a_role},{cable.a_port},{cable.b_device},"
+        f"{cable.b_role},{cable.b_port},{format_speed(cable.speed)},{rail},{plane}\n"
+    )
+
+
+def _topology(site: Site) -> str:
+    edges = (
+        f'    "{cable.b_device}":"{cable.b_port}" -- "{cable.a_device}":"{cable.a_port}"'
+        f"{_HOST_MATCH if cable.a_role == 'host' else ''};\n"
+        for cable in site.cables
+        if cable.b_device in site.switches
+    )
+    return f'/* {BANNER} */\ngraph G {{\n    hostnametype="hostname"\n{"".join(edges)}}}\n'

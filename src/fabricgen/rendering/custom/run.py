@@ -1,0 +1,68 @@
+"""Every file of a Site, through a folder of templates."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from fabricgen.budget import OutOfTime, cpu_limit, memory_limit
+from fabricgen.files import FileSource
+from fabricgen.findings import Finding, Report, Skipped
+from fabricgen.positions import Position
+from fabricgen.rendering.custom.additions import added_files
+from fabricgen.rendering.custom.complaints import complaint
+from fabricgen.rendering.custom.folder import Exhausted, TemplateFolder
+from fabricgen.rendering.custom.strays import report_strays
+from fabricgen.rendering.output import Output
+from fabricgen.rendering.site_files import site_files
+from fabricgen.rendering.templates import filled_by
+from fabricgen.site.model import Site
+from fabricgen.wording import listed
+
+# What all of a folder's templates may take: so much, and so much more for each device.
+SECONDS, SECONDS_A_DEVICE = 10.0, 0.05
+BYTES, BYTES_A_DEVICE = 2**29, 2**18
+
+
+@dataclass(slots=True)
+class Rendered:
+    outputs: list[Output] = field(default_factory=list)  # Not to be written if there are findings.
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def render_with(root: Path, site: Site | None, site_name: str, files: FileSource) -> Rendered:
+    """With no site, this only checks the templates. Raises OSError if one cannot be read."""
+    report, result = Report(), Rendered()
+    devices = len(site.switches) + len(site.hosts) if site else 0
+    try:
+        with (
+            memory_limit(BYTES + devices * BYTES_A_DEVICE),
+            cpu_limit(SECONDS + devices * SECONDS_A_DEVICE),
+        ):
+            result = _filled(TemplateFolder(root, files, report), site, site_name, report)
+    except (OutOfTime, MemoryError) as error:  # Between two templates.
+        report.error(*complaint(error, [], []), Position(str(root)))
+    except Exhausted:
+        pass
+    result.findings = sorted(report.findings, key=lambda finding: finding.position)
+    return result
+
+
+def _filled(folder: TemplateFolder, site: Site | None, site_name: str, report: Report) -> Rendered:
+    result = Rendered()
+    if site:
+        # All the text is made now, so that no template can fail once writing has begun.
+        with filled_by(folder.fill):
+            built_in = [o._replace(text=partial(str, o.text())) for o in site_files(site)]
+        replaced = [name for name in folder.built_in if name in folder.loaded]
+        added = list(added_files(folder, site, site_name, built_in, report))
+        result.outputs = [*built_in, *(output for _, output in added)]
+        for names, reason in (
+            (replaced, "lint checks the site, not what a replaced template makes of it"),
+            (list(dict.fromkeys(name for name, _ in added)), "lint does not read added files"),
+        ):
+            if names:
+                paths = listed((folder.paths[name] for name in names), limit=len(names))
+                result.skipped.append(Skipped(f"the output of {paths}", reason))
+    report_strays(folder, site is not None and not report.errors, report)
+    return result

@@ -1,0 +1,64 @@
+"""Writes a file whole or not at all, and makes renders take turns."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from fabricgen.rendering.output import PLAIN
+
+
+def replace_file(path: Path, data: bytes, mode: int = PLAIN, staging: Path | None = None) -> None:
+    """Write by renaming, so that a reader never sees half a file.
+
+    `staging` is for files that can be made again: they are put together in that one folder,
+    where `leftovers` finds what a kill left, and they do not wait for the disk.
+    """
+    temporary = (staging or path.parent) / f".fabricgen-{os.urandom(6).hex()}.tmp"
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            stream.write(data)
+            if not staging:
+                stream.flush()
+                os.fsync(stream.fileno())
+        temporary.replace(path)
+    except BaseException as error:
+        with suppress(OSError):
+            temporary.unlink()
+        if not isinstance(error, OSError):
+            raise
+        if not staging or error.errno != errno.EXDEV:
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        replace_file(path, data, mode)  # The file is on another mount than `staging`.
+
+
+def rewrite_file(path: Path, data: bytes) -> None:
+    """Replace a user's own file, and keep its mode, its owner and any link that leads to it."""
+    path = path.resolve()
+    status = path.stat()
+    replace_file(path, data, stat.S_IMODE(status.st_mode))
+    with suppress(PermissionError):  # Only root can give a file away.
+        os.chown(path, status.st_uid, status.st_gid)
+    path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
+
+
+def leftovers(folder: Path) -> list[Path]:
+    """The files that a killed process was putting together in a folder."""
+    return sorted(folder.glob(f".fabricgen-{'[0-9a-f]' * 12}.tmp"))
+
+
+@contextmanager
+def turn_at(*folders: Path) -> Iterator[None]:
+    """Wait until no other render is in these folders. The kernel ends a killed one's turn."""
+    with ExitStack() as held:
+        # One order for everybody, so that two renders cannot wait for each other.
+        for folder in sorted({folder.resolve() for folder in folders}):
+            with suppress(ImportError, OSError):  # Windows and NFS cannot lock a folder.
+                import fcntl
+
+                descriptor = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,88 @@
+"""Host files, laid out as the host's root: the group's, and the host's own on top."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from fabricgen.host.nics import NicSetup
+from fabricgen.rendering.output import EXECUTABLE, PLAIN, PRIVATE, Output
+from fabricgen.rendering.templates import fill
+from fabricgen.site.model import Host, Site
+
+Files = dict[str, tuple[str, int]]  # Text and mode, by path.
+
+# It does nothing unless the boot unit asks for it, so a host that does not need it may keep it.
+_DAEMON_UNIT = "etc/systemd/system/fabricgen-spcx-cc@.service"
+
+
+def host_files(site: Site) -> Iterator[Output]:
+    members: dict[str, list[Host]] = defaultdict(list)
+    for host in site.hosts.values():
+        members[host.group].append(host)
+    for group, hosts in members.items():
+        usual = site.group_setups[group]
+        setups = {id(setup): setup for setup in (usual, *(host.setup for host in hosts))}
+        files = {key: _setup_files(setup) for key, setup in setups.items()}
+        # A host can replace one of its group's files, but not remove it.
+        shared = {
+            path: file
+            for path, file in files[id(usual)].items()
+            if path == _DAEMON_UNIT or all(path in files[id(host.setup)] for host in hosts)
+        }
+        yield from _outputs(f"host-groups/{group}", shared)
+        for host in hosts:
+            own = {p: file for p, file in files[id(host.setup)].items() if shared.get(p) != file}
+            yield from _outputs(f"hosts/{host.name}", own)
+            yield from _network_files(host)
+
+
+def _outputs(folder: str, files: Files) -> Iterator[Output]:
+    for path, (text, mode) in files.items():
+        yield Output(f"{folder}/{path}", partial(str, text), mode)
+
+
+def _setup_files(setup: NicSetup) -> Files:
+    nics = setup.nics
+    daemons = [nic.rdma for nic in nics if nic.roce and nic.roce.congestion_control == "spectrum-x"]
+    files: Files = {}
+
+    def add(path: str, template: str, mode: int = PLAIN, **values: object) -> None:
+        text = fill(f"host/{template}", setup=setup, daemon_devices=daemons, **values)
+        files[path] = text, mode
+
+    for path, ucx in (("etc/nccl.conf", False), ("etc/ucx/ucx.conf", True)):
+        if setup.variables(ucx) or any(nic.carries_nccl for nic in nics):
+            add(path, "variables.conf", variables=setup.variables(ucx))
+    if setup.routes_by_source:
+        add("etc/sysctl.d/90-fabricgen.conf", "sysctl.conf")
+    if any(nic.pins_netdev or nic.pins_rdma for nic in nics):
+        add("etc/udev/rules.d/70-fabricgen.rules", "udev.rules")
+    if setup.ipoib_children or any(nic.roce for nic in nics):
+        add("etc/systemd/system/fabricgen-nics.service", "nics.service")
+        add("usr/local/sbin/fabricgen-nics", "nics.sh", EXECUTABLE)
+    if daemons:
+        add(_DAEMON_UNIT, "spcx-cc.service")
+    if any(nic.firmware for nic in nics):
+        add("usr/local/sbin/fabricgen-nic-firmware", "firmware.sh", EXECUTABLE)
+    return files
+
+
+def _network_files(host: Host) -> Iterator[Output]:
+    def output(path: str, template: str, mode: int = PLAIN, **values: object) -> Output:
+        text = partial(fill, f"host/{template}", host=host, **values)
+        return Output(f"hosts/{host.name}/etc/{path}", text, mode)
+
+    if host.network_config == "netplan" and host.interfaces:
+        yield output("netplan/60-fabricgen.yaml", "netplan.yaml", PRIVATE)
+    for interface in host.interfaces:
+        if host.network_config == "networkmanager":
+            path = f"NetworkManager/system-connections/fabricgen-{interface.name}.nmconnection"
+            identity = uuid.uuid5(uuid.NAMESPACE_URL, f"fabricgen:{host.name}/{interface.name}")
+            template = "networkmanager.nmconnection"
+            yield output(path, template, PRIVATE, interface=interface, uuid=identity)
+        elif host.network_config == "networkd":
+            stem = f"systemd/network/05-fabricgen-{interface.name}"
+            yield output(f"{stem}.network", "networkd.network", interface=interface)
+            if interface.kind in ("bond", "vlan"):
+                yield output(f"{stem}.netdev", "networkd.netdev", interface=interface)

@@ -1,0 +1,36 @@
+"""Keeps the lock file up to date, without undoing what another render has put in it."""
+
+from pathlib import Path
+
+from fabricgen.files import FileSource, decode
+from fabricgen.rendering.disk import leftovers, replace_file
+from fabricgen.rendering.writer import OutputError
+
+
+class LockFile:
+    """Made before the intent is compiled, so that it knows which lock the plan started from."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._at_start = self._read()
+
+    def _read(self) -> str | None:
+        if not self.path.is_file():
+            return None
+        return decode(FileSource().read_bytes(self.path), errors="replace")
+
+    def holds(self, text: str) -> bool:
+        return self._read() == text
+
+    def update(self, text: str) -> bool:
+        """Whether it had to be written. The caller has the turn at the lock's folder."""
+        for path in leftovers(self.path.parent):
+            path.unlink()
+        if (present := self._read()) == text:
+            return False
+        if present != self._at_start:
+            raise OutputError(
+                f"{self.path} changed while this render ran, so nothing was written: render again"
+            )
+        replace_file(self.path, text.encode())
+        return True

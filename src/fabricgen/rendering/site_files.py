@@ -1,0 +1,27 @@
+"""Every file of a Site."""
+
+from itertools import chain
+
+from fabricgen.rendering.air import air_files
+from fabricgen.rendering.ansible.files import ansible_files
+from fabricgen.rendering.cabling import cabling_files
+from fabricgen.rendering.hosts import host_files
+from fabricgen.rendering.output import Output
+from fabricgen.rendering.schedulers import scheduler_files
+from fabricgen.rendering.subnets import subnet_files
+from fabricgen.rendering.switches import switch_files
+from fabricgen.site.model import Site
+
+_RENDERERS = (
+    switch_files,
+    host_files,
+    subnet_files,
+    cabling_files,
+    air_files,
+    scheduler_files,
+    ansible_files,
+)
+
+
+def site_files(site: Site) -> list[Output]:
+    return list(chain.from_iterable(renderer(site) for renderer in _RENDERERS))

@@ -1,0 +1,68 @@
+"""Each switch's tree, in both of NVUE's forms."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.secrets import as_template
+from fabricgen.nvue.tree import Tree, derive, subtree
+from fabricgen.nvue.yaml_form import to_yaml
+from fabricgen.rendering.output import BANNER, EXECUTABLE, Output
+from fabricgen.rendering.templates import fill
+from fabricgen.site.model import Site, Switch
+
+_PATCH_ONLY = """\
+# Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
+# with `nv config replace`: that would lock every account.
+"""
+
+
+def switch_files(site: Site) -> Iterator[Output]:
+    for name, switch in site.switches.items():
+        yield Output(f"switches/{name}.nv", partial(_commands, switch))
+        yield Output(f"switches/{name}.yaml", partial(_yaml, switch))
+        if any(map(_breakout, subtree(switch.tree, "interface").values())):
+            yield Output(f"breakouts/{name}.yaml", partial(_breakouts, switch))
+        if switch.secrets:
+            yield Output(f"secrets/{name}.yaml.j2", partial(_secrets, switch))
+        if switch.netq:
+            text = partial(fill, "switch/netq.sh", heading=_heading(switch), server=switch.netq)
+            yield Output(f"netq/{name}.sh", text, EXECUTABLE)
+        # Later releases have a setting that turns DHCP off.
+        addresses = subtree(switch.tree, "interface", "eth0", "ip", "address")
+        if addresses and "dhcp" not in addresses:
+            text = partial(fill, "switch/factory.nv", heading=_heading(switch))
+            yield Output(f"factory/{name}.nv", text)
+
+
+def _heading(switch: Switch) -> str:
+    model = switch.platform.name if switch.platform else "any model"
+    return f"# {BANNER}\n# {switch.name}: {model}, Cumulus Linux {switch.release}\n"
+
+
+def _commands(switch: Switch) -> str:
+    return _heading(switch) + to_commands(switch.tree)
+
+
+def _yaml(switch: Switch) -> str:
+    return _heading(switch) + _PATCH_ONLY + to_yaml(switch.tree)
+
+
+def _secrets(switch: Switch) -> str:
+    names, patch = as_template(switch.secrets)
+    return fill("switch/secrets.yaml", heading=_heading(switch), names=names, patch=patch)
+
+
+def _breakout(interface: Tree) -> Tree:
+    return subtree(interface, "link", "breakout")
+
+
+def _cage(interface: Tree) -> Tree:
+    return {"type": interface.get("type", "swp"), "link": {"breakout": _breakout(interface)}}
+
+
+def _breakouts(switch: Switch) -> str:
+    interfaces = switch.tree["interface"]
+    cages = {name: derive(own, _cage) for name, own in interfaces.items() if _breakout(own)}
+    note = "# On a new switch, patch and apply this first: QoS needs the split ports to exist.\n"
+    return _heading(switch) + note + to_yaml({"interface": cages})

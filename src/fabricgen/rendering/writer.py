@@ -1,0 +1,170 @@
+"""The one place where output is written. It touches only the files that the manifest lists."""
+
+import json
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import compress
+from pathlib import Path
+
+from fabricgen.files import MAX_FILE_BYTES
+from fabricgen.rendering.disk import leftovers, replace_file
+from fabricgen.rendering.output import Output
+from fabricgen.workers import share_out
+
+MANIFEST = "manifest.json"
+_FORMAT = 1
+_MANY_FILES = 1000  # From here on, a second process saves time.
+# A part of a path that is empty, `.`, `..` or `.git`, or a character that no name of ours has.
+_UNSOUND_PATH = re.compile(r"/(\.{0,2}|(?i:\.git))/|[\0\\\ud800-\udfff]")
+
+
+class OutputError(Exception):
+    """The output folder is in a state that render must not write over."""
+
+
+@dataclass(slots=True)
+class Changes:
+    """Paths below the output folder."""
+
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    unchanged: int = 0
+
+    def counting(self, outputs: list[Output], differ: list[bool]) -> "Changes":
+        written = [output.path for output in compress(outputs, differ)]
+        return Changes(written, self.removed, len(outputs) - len(written))
+
+
+class Folder:
+    """An output folder, and the files that are to be in it."""
+
+    def __init__(self, root: Path, outputs: list[Output]) -> None:
+        self._is_large = len(outputs) >= _MANY_FILES
+        self._made: set[str] = set()  # Folders that are known to be there.
+        self._root = root
+        self._outputs = outputs
+        self._owned = self._read_manifest()
+        self._wanted = {output.path for output in outputs}
+        self._stale = sorted(self._owned - self._wanted)
+        self._refuse_links()
+
+    def _read_manifest(self) -> set[str]:
+        path = self._root / MANIFEST
+        try:
+            status = path.lstat()
+            is_file = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
+            manifest = json.loads(path.read_bytes()) if is_file else {}
+            paths = manifest["files"]
+            is_sound = manifest["format"] == _FORMAT and isinstance(paths, list)
+            is_sound = is_sound and not any(_UNSOUND_PATH.search("/" + p + "/") for p in paths)
+        except FileNotFoundError:
+            return set()
+        except (ValueError, LookupError, TypeError, RecursionError):
+            is_sound = False
+        if not is_sound:
+            raise OutputError(
+                f"{path} is damaged, so it is not known which files render owns: restore it from"
+                " Git, or render into an empty folder"
+            )
+        return set(paths) - {MANIFEST}
+
+    def _refuse_links(self) -> None:
+        """Through a link, a path that render owns would name a file that it does not."""
+        seen = {""}
+        has_files = self._root.is_dir() and any(self._root.iterdir())
+        for path in self._wanted | self._owned if has_files else ():
+            folder = path
+            while (folder := folder.rpartition("/")[0]) not in seen:
+                seen.add(folder)
+                if (link := self._root / folder).is_symlink():
+                    raise OutputError(f"{link} is a link, and render follows none: remove it")
+
+    def _removable(self) -> list[str]:
+        """The stale files that are there. A folder that has taken one's name is not one."""
+        stale = (path for path in self._stale if _is_no_folder(self._root / path))
+        return [*stale, *(path.name for path in leftovers(self._root))]
+
+    def check(self) -> Changes:
+        """What writing would change."""
+        changes = Changes(removed=self._removable())
+        outputs = [*self._outputs, _manifest(self._wanted)]
+        return changes.counting(
+            outputs, share_out(self._differs, outputs, "Comparing", self._is_large)
+        )
+
+    def _differs(self, output: Output) -> bool:
+        return not self._holds(output, output.text().encode())
+
+    def refuse_foreign_files(self) -> None:
+        """Raise OutputError if writing would harm a file that render does not own."""
+        is_empty = not self._root.exists() or not any(self._root.iterdir())
+        for output in () if is_empty else (o for o in self._outputs if o.path not in self._owned):
+            path = self._root / output.path
+            is_foreign = os.path.lexists(path)
+            if is_foreign and self._goes_with_stale_files(path):
+                continue
+            if is_foreign and not _is_copy(path, output.text().encode()):
+                raise OutputError(f"{path} was not written by render: move it away")
+
+    def _goes_with_stale_files(self, folder: Path) -> bool:
+        if folder.is_symlink() or not folder.is_dir():
+            return False
+        stale = {self._root / path for path in self._stale}
+        emptied = stale.union(*(path.parents for path in stale if os.path.lexists(path)))
+        return emptied >= {folder, *folder.rglob("*")}
+
+    def write(self) -> Changes:
+        changes = Changes(removed=self._removable())
+        # Stale files go first: a new file may need the name of one, or its room on the disk.
+        for path in changes.removed:
+            (self._root / path).unlink()
+        for parent in (parent for path in self._stale for parent in Path(path).parents[:-1]):
+            with suppress(OSError):  # It stays if anything else is in it.
+                (self._root / parent).rmdir()
+        # Claim the new files before any is there, so that a run that is cut short owns them all.
+        self._write(_manifest(self._wanted))
+        written = share_out(self._write, self._outputs, "Writing", self._is_large)
+        return changes.counting(self._outputs, written)
+
+    def _holds(self, output: Output, data: bytes) -> bool:
+        """Git keeps only the executable bit of a mode, so only that is compared."""
+        path = self._root / output.path
+        try:
+            status = path.lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        is_alike = (
+            stat.S_ISREG(status.st_mode) and not (status.st_mode ^ output.mode) & stat.S_IXUSR
+        )
+        return is_alike and status.st_size == len(data) and path.read_bytes() == data
+
+    def _write(self, output: Output) -> bool:
+        path, data = self._root / output.path, output.text().encode()
+        if self._holds(output, data):
+            # A checkout has lost the modes that NetworkManager and netplan insist on.
+            if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o044 & ~output.mode:
+                path.chmod(mode & output.mode)
+            return False
+        if (folder := output.path.rpartition("/")[0]) not in self._made:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._made.add(folder)
+        replace_file(path, data, output.mode, staging=self._root)
+        return True
+
+
+def _is_no_folder(path: Path) -> bool:
+    return path.is_symlink() or (path.exists() and not path.is_dir())
+
+
+def _is_copy(path: Path, data: bytes) -> bool:
+    is_file = path.is_file() and not path.is_symlink()
+    return is_file and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
+def _manifest(paths: Iterable[str]) -> Output:
+    text = json.dumps({"format": _FORMAT, "files": sorted(paths)}, indent=2)
+    return Output(MANIFEST, lambda: text + "\n")

@@ -1,0 +1,1 @@
+"""Runs the other packages in order, for the command line and for the Python API."""

@@ -1,0 +1,151 @@
+"""Loads the two sides of a diff, and cuts them down to what both of them show."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from fabricgen.change.comparison import Comparison, compare
+from fabricgen.discovery import discover_one
+from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.names import as_ranges
+from fabricgen.read import switches
+from fabricgen.read.cabling import listing
+from fabricgen.read.reader import read_site, reader_of
+from fabricgen.read.source import Reading, Source
+from fabricgen.releases import Release
+from fabricgen.rendering.cabling import cabling_files
+from fabricgen.rendering.hosts import host_files
+from fabricgen.rendering.subnets import subnet_files
+from fabricgen.revisions import split_revision
+from fabricgen.site.model import Site
+from fabricgen.stages.compiling import compile_intent
+from fabricgen.verify.likeness import as_collected, configs_among, is_collected
+from fabricgen.wording import listed
+
+Device = TypeVar("Device")
+
+
+@dataclass(slots=True)
+class Side:
+    name: str
+    site: Site | None  # None if errors kept it from being built or read.
+    findings: list[Finding]
+    is_file: bool = False  # One config, which says nothing about other devices.
+    texts: dict[Path, str] = field(default_factory=dict)  # Of its host and OpenSM files.
+    collected: Path | None = None  # Its folder, if that is as collect.yml fills it.
+
+
+def load_side(name: str, release: Release | None = None, renumber: Collection[str] = ()) -> Side:
+    """An intent, a config, a folder, or `GITREV:path`. Raises OSError or Invalid."""
+    files, path = split_revision(name)
+    found = discover_one(path, files)
+    if isinstance(found, Path):
+        compiled = compile_intent(found, renumber, files=files, lints=False)
+        return Side(name, compiled.site, compiled.findings)
+    reading, collected = Reading(release), path if is_collected(path, files) else None
+    found = configs_among(found, path) if collected else found
+    read_site(found, reading)
+    is_sound = not any(finding.severity is Severity.ERROR for finding in reading.report.findings)
+    site, is_file = reading.site if is_sound else None, not files.is_folder(path)
+    return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
+
+
+def _texts(sources: Sequence[Source], root: Path) -> dict[Path, str]:
+    others = (source for source in sources if reader_of(source) not in (switches, listing))
+    return {source.path.relative_to(root): source.text for source in others}
+
+
+def compare_sides(old: Side, new: Side) -> Comparison:
+    """Both sides have a site."""
+    assert old.site and new.site
+    skipped = [
+        Skipped(str(finding.position), "the line is not understood")
+        for finding in (*old.findings, *new.findings)
+    ]
+    a, b = replace(old.site), replace(new.site)
+    if a.is_read or b.is_read:
+        for side, site, other, facing in ((old, a, b, new), (new, b, a, old)):
+            if not site.is_read and facing.collected:
+                skipped += _read_as_collected(side, site, facing)
+            elif not site.is_read and (other.hosts or other.subnets):
+                _read_back(side, site)
+        a.switches, b.switches = _common(a.switches, b.switches, old, new, "switches", skipped)
+        a.hosts, b.hosts = _common(a.hosts, b.hosts, old, new, "hosts", skipped)
+        a.subnets, b.subnets = _common(a.subnets, b.subnets, old, new, "subnets", skipped)
+        _common_cables(a, b, skipped)
+    result = compare(a, b, new.site)
+    result.skipped += [*skipped, *_unexplained(old, new, result)]
+    return result
+
+
+def _read_back(side: Side, site: Site) -> None:
+    """Files show less than an intent knows, so its hosts and subnets are compared as files too."""
+    sources = []
+    for output in (*host_files(site), *subnet_files(site), *cabling_files(site)):
+        text = output.text()
+        sources.append(Source(Path(output.path), text, text.encode()))
+    read_site(sources, reading := Reading())
+    site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
+    side.texts = _texts([source for source in sources if reader_of(source)], Path())
+
+
+def _read_as_collected(side: Side, site: Site, facing: Side) -> Iterator[Skipped]:
+    """A device that gave no output has not been removed, so it is left out."""
+    assert facing.collected and facing.site
+    heard = {*facing.site.switches, *(path.parts[0] for path in facing.texts)}
+    if silent := [name for name in (*site.switches, *site.hosts) if name not in heard]:
+        yield Skipped(listed(as_ranges(silent)), f"{facing.name} has no config or file of theirs")
+    sources = list(as_collected(site, facing.collected, heard))
+    read_site(sources, reading := Reading())
+    site.switches = {name: each for name, each in site.switches.items() if name in heard}
+    site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
+    site.cables = []
+    side.texts = _texts([source for source in sources if reader_of(source)], facing.collected)
+    yield Skipped("the cables, and what is in force on the hosts", "`fabricgen verify` checks them")
+
+
+def _common(
+    a: dict[str, Device],
+    b: dict[str, Device],
+    old: Side,
+    new: Side,
+    what: str,
+    skipped: list[Skipped],
+) -> tuple[dict[str, Device], dict[str, Device]]:
+    for own, side in ((a, old), (b, new)):
+        if (a or b) and not own and side.site and side.site.is_read:
+            skipped.append(Skipped(f"the {what}", f"{side.name} has none"))
+            return {}, {}
+    if len(a) == len(b) == 1 and (what == "subnets" or (old.is_file and new.is_file)):
+        return dict(zip(b, a.values(), strict=True)), b
+    if old.is_file or new.is_file:
+        names = a if old.is_file else b
+        return {n: a[n] for n in names if n in a}, {n: b[n] for n in names if n in b}
+    return a, b
+
+
+def _common_cables(a: Site, b: Site, skipped: list[Skipped]) -> None:
+    """Only listed cables count. PTM's and Air's lists have no InfiniBand."""
+    for site in (a, b):
+        site.cables, site.operators = list(site.cable_origins) if site.is_read else site.cables, {}
+    for what, is_numbered in (("Ethernet", False), ("InfiniBand", True)):
+        having = [any(c.b_port.isdigit() == is_numbered for c in site.cables) for site in (a, b)]
+        if any(having) and not all(having):
+            skipped.append(Skipped(f"the {what} cables", "one side does not list them"))
+            for site in (a, b):
+                site.cables = [c for c in site.cables if c.b_port.isdigit() != is_numbered]
+
+
+def _unexplained(old: Side, new: Side, result: Comparison) -> Iterator[Skipped]:
+    """A script can do more than the settings that are read from it, so its text is compared too."""
+    paths = sorted(old.texts.keys() & new.texts.keys())
+    if differing := [p for p in paths if _lines(old.texts[p]) != _lines(new.texts[p])]:
+        name = listed(new.name if path == Path() else path for path in differing)
+        has_changes = any(change.kind in ("host", "subnet") for change in result.changes)
+        reason = "perhaps in more than is shown" if has_changes else "in no setting that diff reads"
+        yield Skipped(f"the text of {name}", f"it differs, {reason}")
+
+
+def _lines(text: str) -> list[list[str]]:
+    return sorted(filter(None, (line.partition("#")[0].split() for line in text.split("\n"))))
