@@ -52,6 +52,7 @@ def meaning(result):
         lambda text: f"---\n{text}".replace(": ", ":\t"),
         lambda text: text.replace("400G", "400g").replace("false", "no"),
         lambda text: text.replace("400G", "400Gbps"),
+        lambda text: text.replace("  gpu:", "  &g gpu:").replace("hosts: gpu\n", "hosts: *g\n"),
         lambda text: text.replace("{hosts: gpu1}", "&a {hosts: gpu1}").replace(
             "{id", "{<<: *a, id"
         ),

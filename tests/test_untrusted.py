@@ -202,3 +202,14 @@ def test_a_policy_has_only_so_much_time(project, monkeypatch):
     (project / "policy.yaml").write_text(f"properties: {{system: {hostname}}}")
 
     assert "takes more than" in run("lint", "leaf1.nv", "--policy", "policy.yaml").stdout
+
+
+@pytest.mark.parametrize("home", ["{}/", "{}/link"])
+def test_home_is_no_project_however_it_is_spelled(project, monkeypatch, home):
+    (project.parent / "link").symlink_to(".")
+    (project.parent / "download").mkdir()
+    (project.parent / "download/site.yaml").write_text(f"{INTENT}include: ../private/a.yaml")
+    monkeypatch.chdir(project.parent)
+    monkeypatch.setenv("HOME", home.format(project.parent))
+
+    assert assert_refused("lint", "download/site.yaml") == 1

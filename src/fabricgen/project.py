@@ -47,7 +47,7 @@ def _around(folder: Path) -> Path | None:
     if (repository := _repository(here)) and folder.is_relative_to(repository):
         return repository  # With its submodules.
     # Containers start in `/` and shells at home, and neither is anybody's project.
-    is_project = here.parents and str(here) != os.environ.get("HOME")
+    is_project = here.parents and here != _real(Path(os.environ.get("HOME") or "/"))
     return _repository(folder) or (here if is_project and folder.is_relative_to(here) else None)
 
 

@@ -5,7 +5,7 @@ import os
 import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import takewhile
 from typing import BinaryIO, NoReturn, TypeVar
@@ -49,13 +49,18 @@ def share_out(
     shares = [[index for run in runs[job::jobs] for index in run] for job in range(jobs)]
     workers: list[tuple[int, BinaryIO]] = []
     try:
-        workers.extend(_start(work, (items[index] for index in share)) for share in shares[1:])
+        with suppress(OSError):  # A container may allow no more processes.
+            workers.extend(_start(work, (items[index] for index in share)) for share in shares[1:])
+        while len(shares) > len(workers) + 1:
+            shares[0] += shares.pop()
         done = [[work(items[index]) for index in tracked(shares[0], label)]]
         done += (_results(pipe) for _, pipe in workers)
     finally:
         for process, pipe in workers:
-            os.kill(process, signal.SIGKILL)  # It has ended by now, unless this is a failure.
-            os.waitpid(process, 0)
+            # Where what started us ignores SIGCHLD, the kernel has already cleared it away.
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.kill(process, signal.SIGKILL)  # It has ended by now, unless this is a failure.
+                os.waitpid(process, 0)
             pipe.close()
     by_index = {
         i: r
@@ -67,7 +72,13 @@ def share_out(
 
 def _start(work: Callable[[Item], Result], items: Iterable[Item]) -> tuple[int, BinaryIO]:
     parent, (reading, writing) = os.getpid(), os.pipe()
-    if not (process := os.fork()):
+    try:
+        process = os.fork()
+    except OSError:
+        os.close(reading)
+        os.close(writing)
+        raise
+    if not process:
         os.close(reading)
         # If the parent is killed, nobody is waiting for the rest.
         _serve(map(work, takewhile(lambda _: os.getppid() == parent, items)), writing)

@@ -263,6 +263,8 @@ class _Composer:
                 hint = "put quotes round text that starts with a bracket"
                 raise self._mistake("a key must be a plain word", hint, key_event)
             key, key_position = key_event.value.translate(_SHOW_BRACKETS), self._position(key_event)
+            if key_event.anchor:
+                self._anchors[key_event.anchor] = self._scalar(key_event), 1, 0
             event = next(self._events)
             # A collection is found by its key: its own first line says little.
             written_here = isinstance(event, yaml.AliasEvent) or bool(vars(event).get("value"))

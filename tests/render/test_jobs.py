@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -43,3 +44,23 @@ def test_a_workers_failure_is_the_callers():
         share_out(work, range(4), "", True)
     with at_most(2), pytest.raises(OSError, match="killed"):
         share_out(lambda number: number == 1 and os._exit(9), range(4), "", True)
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_the_work_is_done_where_no_more_processes_are_allowed(monkeypatch, allowed):
+    def refuse():
+        raise BlockingIOError
+
+    forks = [os.fork] * allowed
+    monkeypatch.setattr(os, "fork", lambda: (forks.pop() if forks else refuse)())
+    with at_most(4):
+        assert share_out(str, range(9), "", True) == list("012345678")
+
+
+def test_the_work_is_done_where_sigchld_is_ignored():
+    handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with at_most(2):
+            assert share_out(str, range(4), "", True) == list("0123")
+    finally:
+        signal.signal(signal.SIGCHLD, handler)

@@ -95,3 +95,23 @@ def test_render_restores_the_modes_that_git_loses(workspace):
 
     workspace.render(EVPN)
     assert file.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("name", ["ansible", "hosts/db01"])
+def test_a_file_in_a_folders_place_stops_it_before_anything_is_written(workspace, name):
+    (workspace.out / name).parent.mkdir(parents=True)
+    (workspace.out / name).write_text("mine")
+
+    assert "needs a folder" in workspace.try_render(EVPN).stderr
+    assert (contents(workspace.out), workspace.lock.exists()) == ({name: b"mine"}, False)
+
+
+def test_the_lock_keeps_its_mode_and_the_link_that_leads_to_it(workspace):
+    workspace.render(EVPN)
+    real = workspace.lock.rename(workspace.lock.with_name("real.lock"))
+    real.chmod(0o660)
+    workspace.lock.symlink_to(real)
+    workspace.render(EVPN.replace("db[01-02]", "db[01-03]"))
+
+    assert "db[01-03]" in real.read_text()
+    assert (workspace.lock.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o660)

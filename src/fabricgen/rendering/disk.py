@@ -39,9 +39,10 @@ def rewrite_file(path: Path, data: bytes) -> None:
     path = path.resolve()
     status = path.stat()
     replace_file(path, data, stat.S_IMODE(status.st_mode))
-    with suppress(PermissionError):  # Only root can give a file away.
+    with suppress(AttributeError, OSError):  # Only root can give a file away, and not on Windows.
         os.chown(path, status.st_uid, status.st_gid)
-    path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
+    with suppress(OSError):  # Some network shares have no modes.
+        path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
 
 
 def leftovers(folder: Path) -> list[Path]:

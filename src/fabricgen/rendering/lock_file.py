@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fabricgen.files import FileSource, decode
-from fabricgen.rendering.disk import leftovers, replace_file
+from fabricgen.rendering.disk import leftovers, replace_file, rewrite_file
 from fabricgen.rendering.writer import OutputError
 
 
@@ -13,6 +13,11 @@ class LockFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._at_start = self._read()
+
+    @property
+    def folder(self) -> Path:
+        """Where it is written, which for a link is beside the file that it leads to."""
+        return (self.path.resolve() if self.path.is_file() else self.path).parent
 
     def _read(self) -> str | None:
         if not self.path.is_file():
@@ -24,7 +29,7 @@ class LockFile:
 
     def update(self, text: str) -> bool:
         """Whether it had to be written. The caller has the turn at the lock's folder."""
-        for path in leftovers(self.path.parent):
+        for path in leftovers(self.folder):
             path.unlink()
         if (present := self._read()) == text:
             return False
@@ -32,5 +37,6 @@ class LockFile:
             raise OutputError(
                 f"{self.path} changed while this render ran, so nothing was written: render again"
             )
-        replace_file(self.path, text.encode())
+        write = replace_file if present is None else rewrite_file
+        write(self.path, text.encode())
         return True

@@ -109,6 +109,11 @@ class Folder:
                 continue
             if is_foreign and not _is_copy(path, output.text().encode()):
                 raise OutputError(f"{path} was not written by render: move it away")
+        folders = {path.rpartition("/")[0] for path in (() if is_empty else self._wanted)}
+        above = {up.as_posix() for folder in folders for up in Path(folder).parents}
+        for name in sorted((folders | above) - self._owned - {"", "."}):
+            if _is_no_folder(path := self._root / name):
+                raise OutputError(f"{path} is a file, where render needs a folder: move it away")
 
     def _goes_with_stale_files(self, folder: Path) -> bool:
         if folder.is_symlink() or not folder.is_dir():

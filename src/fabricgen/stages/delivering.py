@@ -38,7 +38,7 @@ class Prepared:
         """What changed, and whether the lock did. Raises OSError or OutputError."""
         refuse_links_out(root)
         root.mkdir(parents=True, exist_ok=True)
-        with turn_at(root, self.lock.path.parent):
+        with turn_at(root, self.lock.folder):
             folder = Folder(root, self.outputs)
             folder.refuse_foreign_files()
             # The lock goes first: files that were deployed without it could be renumbered.
