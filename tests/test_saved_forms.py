@@ -6,7 +6,7 @@ import pytest
 
 from fabricgen.stages.compiling import compile_intent
 from tests.support.configs import lint_one, lint_texts
-from tests.support.workspace import edited
+from tests.support.workspace import edited, run
 
 INTENT = """\
 version: 1
@@ -52,6 +52,7 @@ def meaning(result):
         lambda text: f"---\n{text}".replace(": ", ":\t"),
         lambda text: text.replace("400G", "400g").replace("false", "no"),
         lambda text: text.replace("400G", "400Gbps"),
+        lambda text: text.replace("\nfabrics:", "\n\t# One pod.\nfabrics:"),
         lambda text: text.replace("  gpu:", "  &g gpu:").replace("hosts: gpu\n", "hosts: *g\n"),
         lambda text: text.replace("{hosts: gpu1}", "&a {hosts: gpu1}").replace(
             "{id", "{<<: *a, id"
@@ -86,6 +87,16 @@ def test_a_character_that_is_hard_to_see_is_named(tmp_path, old, new, line, caus
 def test_another_encoding_is_named(tmp_path, codec):
     for files in ((INTENT.encode(codec), GUIDS), (INTENT, GUIDS.encode(codec))):
         assert compiled(tmp_path, *files).findings[0].hint == "save it as UTF-8"
+
+
+@pytest.mark.parametrize("text", [INTENT, "nv set system hostname leaf1\n"])
+def test_a_file_in_a_folder_is_not_passed_over_for_its_encoding(tmp_path, text):
+    (tmp_path / "saved").write_bytes(text.encode("utf-16-le"))
+
+    result = run("lint", tmp_path)
+
+    assert result.exit_code == 1
+    assert "save it as UTF-8" in result.stdout
 
 
 @pytest.mark.parametrize(

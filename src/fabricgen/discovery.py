@@ -45,6 +45,7 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
     rendered = {file.parent for file in every if file.name == MANIFEST}
     sites: dict[Path | None, list[Source]] = {}
     keys: dict[Path, set[str]] = {}
+    named = list(paths)
     playbooks = {folder / "ansible" for folder in rendered}
     wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
     for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
@@ -55,7 +56,8 @@ def discover(paths: Sequence[Path], files: FileSource) -> Found:
             sites.setdefault(folder, []).append(source)
         elif file in paths or not _serves_an_intent(file, source):
             keys[file] = own_keys
-    intents, others = _sort_intents(keys, paths, files)
+            named += [file] if source and _is_in_another_encoding(source) else []
+    intents, others = _sort_intents(keys, named, files)
     # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
     read = [s for s in sites.values() if not (intents and all(is_dump(f.text) for f in s))]
     return Found(intents, read, others, outside)
@@ -112,6 +114,14 @@ def load_cabling(path: Path, files: FileSource) -> Source:
     if not listing.recognises(source := load(path, files)):
         raise OSError(errno.EINVAL, "this is no topology.dot, Air JSON or cables.csv", str(path))
     return source
+
+
+def _is_in_another_encoding(source: Source) -> bool:
+    """Such as UTF-16 with no byte order mark. Taken for an intent, it gets a finding."""
+    if "\0" not in source.text[:4]:
+        return False
+    plain = _source(source.path, source.text.replace("\0", "").encode())
+    return bool(reader_of(plain)) or _is_intent(_keys(source.path, plain))
 
 
 def _serves_an_intent(file: Path, source: Source | None) -> bool:

@@ -26,6 +26,7 @@ _FRACTION = re.compile(r"-?[0-9]{1,19}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _BOOLEANS = {"true": True, "false": False}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
+_TABBED_COMMENT = re.compile(r" *\t[ \t]*#")
 _TABS_ALONE = re.compile(r" *\t[ \t]*")
 
 # A name range or a pattern. Inside {...} or [...], YAML takes its brackets for structure.
@@ -88,6 +89,8 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
             position = _error_position(error, file, lines)
             if _TABS_ALONE.fullmatch(repaired[position.line - 1]):
                 repaired = ["" if _TABS_ALONE.fullmatch(line) else line for line in repaired]
+            elif _TABBED_COMMENT.match(repaired[position.line - 1]):
+                repaired[position.line - 1] = ""
             elif not _hide_bracketed_word(repaired, position, report):
                 position = _lookalike_above(position, lines) or position
                 raise _syntax_mistake(error, position, lines[position.line - 1]) from None
