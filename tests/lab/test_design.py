@@ -1,6 +1,7 @@
 """What the lab decides before it boots anything, and how it judges what it then sees."""
 
 import json
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
@@ -11,8 +12,11 @@ from fabricgen.lab import machine
 from fabricgen.lab.ethernet.design import design
 from fabricgen.lab.ethernet.fabric import Fabric
 from fabricgen.lab.ethernet.outside import permits
+from fabricgen.lab.infiniband import ibsim
+from fabricgen.lab.rig import __main__ as rig
 from fabricgen.lab.rig import checks
 from fabricgen.lab.rig.job import Outcome
+from fabricgen.lab.rig.network import Refused
 from fabricgen.lab.rig.tables import best_route, parse_routes
 from fabricgen.lab.slicing import Room, slice_of
 from fabricgen.stages.compiling import shipped_files
@@ -78,6 +82,70 @@ def test_a_loss_that_has_no_spare_is_skipped(workspace):
     skipped = [each for each in designed(workspace, text).after if each.status == "skipped"]
 
     assert [each.message for each in skipped] == ["spine01 is the only spine above leaf01"]
+
+
+@pytest.mark.parametrize(
+    ("text", "tried", "idle"),
+    [
+        (spectrum_x(hosts="gpu001"), [], ["spine-loss", "uplink-loss"]),
+        (
+            edited(example("evpn-vxlan"), "access: db", "access: ops/backup").replace(
+                "trunk: [ops/backup]", ""
+            ),
+            ["leaf-loss"],
+            ["spine-loss", "uplink-loss"],
+        ),
+        (
+            spectrum_x("tiers: 3; units_per_pod: 2; max_hosts: 256", "gpu[001-033]", count=2),
+            ["spine-loss", "uplink-loss"],
+            ["core-loss"],
+        ),
+    ],
+    ids=["one host", "each tenant on its own leaves", "one pod"],
+)
+def test_a_loss_that_no_traffic_would_feel_is_skipped(workspace, text, tried, idle):
+    _, job, _, after = designed(workspace, text)
+
+    assert [each.check for each in job.failures] == tried
+    assert [each.check for each in after if "would cross" in each.message] == idle
+
+
+def test_silence_between_tenants_passes_only_with_a_control(workspace, monkeypatch):
+    silent = Mock(losses=lambda *_: {}, trespasses=lambda _: [])
+    monkeypatch.setattr(checks, "Traffic", lambda: silent)
+    monkeypatch.setattr(checks, "Tables", lambda _: Mock(leaks=lambda _: []))
+
+    def outcomes(text):
+        job = designed(workspace, text, Room(9, 99)).job
+        job.sessions = job.next_hops = job.failures = []
+        return {each.check: each.status for each in checks.Checks(job).run()}
+
+    assert outcomes(example("evpn-vxlan"))["isolation-packets"] == "passed"
+    lonely = outcomes(example("evpn-vxlan").replace("db[01-02]", "db01"))
+    assert (lonely["isolation-packets"], lonely["sessions"]) == ("skipped", "skipped")
+
+
+def test_a_daemon_that_dies_later_does_not_fail_the_boot(monkeypatch):
+    monkeypatch.setattr(rig, "boot", lambda job: None)
+    monkeypatch.setattr(rig, "Checks", Mock(side_effect=Refused("bgpd does not answer")))
+
+    assert [each[:2] for each in rig.outcomes(None)] == [("boot", "passed"), ("lab", "failed")]
+
+
+def test_opensm_is_not_started_unless_it_would_see_the_simulator(monkeypatch, tmp_path):
+    """These programs stand in for a machine that has an adapter, and ignores the library."""
+    for name, script in {"ibstat": "echo mlx5_0", "setpriv": ": >started"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setattr(machine, "search_path", lambda: str(tmp_path))
+    monkeypatch.setattr(ibsim, "client_library", lambda: tmp_path / "broken.so")
+
+    with (
+        pytest.raises(ibsim.SimulationError, match=r"not started, since .*broken\.so"),
+        ibsim.Simulator("unused", {}).opensm(tmp_path, "n1"),
+    ):
+        pass
+    assert not (tmp_path / "started").exists()
 
 
 def test_a_slice_keeps_the_border_and_the_stand_ins_follow_its_filters(workspace):

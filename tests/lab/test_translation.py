@@ -88,6 +88,8 @@ def test_a_setting_in_the_tree_becomes_its_line(path, value, line):
         ("interface swp57 router ospf timers hello-interval", 3),
         ("interface swp1 ipv4 forward", "disabled"),
         ("bridge domain other type", "vlan-aware"),
+        ("interface swp57 bridge domain other", {}),
+        ("mlag state", "disabled"),
         ("router policy route-map m rule 10 set metric", 5),
         (f"{BGP} address-family ipv4-unicast admin-distance external", 250),
         ("system config snippet frr.conf", "router rip"),

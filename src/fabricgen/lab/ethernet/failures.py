@@ -1,6 +1,6 @@
 """The losses that a fabric is built to survive."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fabricgen.lab.ethernet.expectations import planned_paths
@@ -19,16 +19,29 @@ class Failures:
     pairs: list[Pair]
 
     def __iter__(self) -> Iterator[Failure | Outcome]:
-        """An outcome stands for a loss that this fabric has no spare for."""
-        fabric = self.fabric
-        leaves = sorted(fabric.with_role("leaf"), key=lambda leaf: not fabric.downlinks(leaf))
-        if not leaves:
-            return
-        yield self._upper("spine", leaves[0])
-        if fabric.with_role("core"):
-            yield self._upper("core", fabric.above(leaves[0])[0])
-        yield self._uplinks(leaves[0])
+        """An outcome stands for a loss that has no spare, or that no traffic would feel."""
+        above = self.fabric.above
+        leaf = self._busy_leaf(lambda leaf: [leaf])
+        yield self._upper("spine", leaf) if leaf else _idle("spine-loss", "a spine")
+        if self.fabric.with_role("core"):
+            far = self._busy_leaf(above)
+            yield self._upper("core", above(far)[0]) if far else _idle("core-loss", "a core")
+        yield self._uplinks(leaf) if leaf else _idle("uplink-loss", "an uplink")
         yield from self._pair()
+
+    def _busy_leaf(self, short_cuts: Callable[[str], list[str]]) -> str | None:
+        """The first leaf with traffic to or from a place that shares none of these switches."""
+        leaves = {each.endpoint: each.leaves for each in self.stations}
+        busy: set[str] = set()
+        for pair in self.pairs:
+            near, far = ({s for leaf in leaves[end] for s in short_cuts(leaf)} for end in pair)
+            if near.isdisjoint(far):
+                busy |= leaves[pair.source] | leaves[pair.target]
+        active = (leaf for leaf in self.fabric.roles if leaf in busy and not self._stands_by(leaf))
+        return min(active, key=lambda leaf: not self.fabric.downlinks(leaf), default=None)
+
+    def _stands_by(self, leaf: str) -> bool:
+        return bool(self.switches[leaf].take_over)
 
     def _upper(self, role: str, lower: str) -> Failure | Outcome:
         check, (lost, *others) = f"{role}-loss", self.fabric.above(lower)
@@ -46,12 +59,20 @@ class Failures:
         what = f"{len(lost)} of the {len(uplinks)} uplinks of {leaf}"
         return self._failure("uplink-loss", what, leaf, [c.a_port for c in lost], lost, self.pairs)
 
-    def _pair(self) -> Iterator[Failure]:
-        pairs = (each.leaves for each in self.stations if each.cable and len(each.leaves) == 2)
-        if not (pair := next(pairs, None)):
-            return
+    def _pair(self) -> Iterator[Failure | Outcome]:
+        multihomed = [each for each in self.stations if each.cable and len(each.leaves) == 2]
+        for pair in dict.fromkeys(each.leaves for each in multihomed):
+            failure = self._one_of(pair)
+            ends = {end for each in failure.pairs for end in each}
+            if any(each.endpoint in ends for each in multihomed if each.leaves == pair):
+                yield failure
+                return
+        if multihomed:
+            yield _idle("leaf-loss", "a multihomed host's spare link")
+
+    def _one_of(self, pair: frozenset[str]) -> Failure:
         # Nothing depends on a leaf that stands by.
-        lost, other = sorted(pair, key=lambda leaf: (bool(self.switches[leaf].take_over), leaf))
+        lost, other = sorted(pair, key=lambda leaf: (self._stands_by(leaf), leaf))
         failure, heir = self._switch("leaf-loss", lost), self.switches[other]
         if heir.take_over:
             failure.lose[heir.node.name] = heir.take_over
@@ -61,7 +82,7 @@ class Failures:
         # Nothing here refreshes a leaf's neighbors, so the hosts make themselves known to it.
         hosts = (each.endpoint.nodes[0] for each in self.stations if each.leaves == pair)
         failure.lose.update({host: ["neighbor flush all"] for host in hosts})
-        yield failure
+        return failure
 
     def _switch(self, check: str, lost: str) -> Failure:
         cables = [c for c in self.fabric.cables if lost in (c.a_device, c.b_device)]
@@ -90,3 +111,7 @@ class Failures:
         )
         paths = planned_paths(self.fabric, self.stations, set(cables))
         return Failure(check, what, lose, restore, paths, pairs)
+
+
+def _idle(check: str, what: str) -> Outcome:
+    return Outcome(check, "skipped", f"no traffic between these hosts would cross {what}")

@@ -56,7 +56,14 @@ class EthernetLab:
     @classmethod
     def prepare(cls, whole: Fabric, shipped: Shipped, options: Options) -> "EthernetLab":
         """Raises Missing."""
-        machine.require({"setpriv": "util-linux", "unshare": "util-linux", "ip": "iproute2"})
+        machine.require(
+            {
+                "setpriv": "util-linux",
+                "unshare": "util-linux",
+                "ip": "iproute2",
+                "bridge": "iproute2",
+            }
+        )
 
         def within(room: Room) -> Design:
             return design(whole, slice_of(whole, options.room(room)), shipped)

@@ -1,5 +1,6 @@
 """Runs OpenSM on the ibsim simulator, and reads back what it programs."""
 
+import platform
 import re
 import subprocess
 import time
@@ -8,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +23,13 @@ _PACKAGES = {
     "opensm": "opensm",
     "smpquery": "infiniband-diags",
     "saquery": "infiniband-diags",
+    "ibstat": "infiniband-diags",
     "setpriv": "util-linux",
+    "stdbuf": "coreutils",
 }
 _LONGEST_WAIT = 600  # Seconds.
 _FIRST_PORT_LID = 1000
+_ADAPTER = "ibsim0"
 
 
 class SimulationError(Exception):
@@ -34,8 +39,9 @@ class SimulationError(Exception):
 def client_library() -> Path:
     """What connects a program to the simulator. Raises Missing if any part is not installed."""
     require(_PACKAGES)
-    patterns = ("lib/*/umad2sim/libumad2sim.so", "lib*/umad2sim/libumad2sim.so")
-    for library in (path for pattern in patterns for path in Path("/usr").glob(pattern)):
+    folders = f"lib/{platform.machine()}-*", "lib/*", "lib64", "lib"
+    found = (Path("/usr").glob(f"{folder}/umad2sim/libumad2sim.so") for folder in folders)
+    for library in chain.from_iterable(found):
         return library
     raise Missing("the lab needs libumad2sim.so: apt install libumad2sim0")
 
@@ -192,10 +198,28 @@ class Simulator:
         with (folder / "opensm.conf").open("a") as options:
             options.write("\nforce_log_flush TRUE\n")
         variables = self.environment(folder, node)
+        _refuse_real_adapters(folder, variables)
         command = ["stdbuf", "-oL", "opensm", *flags]
         command += "-F", "opensm.conf", "-f", str(folder / "osm.log")
         with supervised(command, folder / "opensm.out", variables) as process:
             yield Manager(process, folder, variables, self.lids)
+
+
+def _refuse_real_adapters(folder: Path, variables: Mapping[str, str]) -> None:
+    """A library that cannot be preloaded is skipped, and OpenSM would manage the real subnet."""
+    done = subprocess.run(
+        ["ibstat", "--list_of_cas"],
+        env=environment(**variables),
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.stdout.split() != [_ADAPTER]:
+        raise SimulationError(
+            f"OpenSM was not started, since {variables['LD_PRELOAD']} does not put the simulator"
+            f" in place of this machine's adapters: {' '.join(done.stderr.split())}"
+        )
 
 
 @contextmanager

@@ -34,7 +34,7 @@ class SubnetLab:
     def prepare(cls, whole: Subnet, shipped: Shipped, options: Options) -> "SubnetLab":
         """Raises Missing."""
         ibsim.client_library()
-        machine.require({"bash": "bash"})
+        machine.require({"bash": "bash", "grep": "grep", "install": "coreutils"})
         return cls(whole, slice_of(whole, options.room(_ROOM)), shipped)
 
     def run(self, work: Path) -> Generator[Outcome, None, None]:

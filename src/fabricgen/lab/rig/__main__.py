@@ -43,12 +43,14 @@ def save_state(node: Node) -> None:
 
 
 def outcomes(job: Job) -> Iterator[Outcome]:
+    stage = "boot", "the kernel and FRR take the configuration"
     try:
         boot(job)
-        yield Outcome("boot", "passed", "the kernel and FRR take the configuration")
+        yield Outcome.of(*stage, [])
+        stage = "lab", "the lab runs to its end"
         yield from Checks(job).run()
     except (Refused, OSError) as error:
-        yield Outcome.of("boot", "the kernel and FRR take the configuration", [str(error)])
+        yield Outcome.of(*stage, [str(error)])
 
 
 def main() -> None:

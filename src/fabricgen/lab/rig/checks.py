@@ -85,18 +85,17 @@ class Checks:
             claim = f"none of {counted(len(job.fences), 'routing table')} leads to another tenant"
             yield Outcome.of("isolation-routes", claim, Tables(self._nodes).leaks(job.fences))
         if job.forbidden:
-            claim = f"nothing passes between {counted(len(job.forbidden), 'pair')} across tenants"
-            yield Outcome.of("isolation-packets", claim, self._trespasses())
+            yield self._isolation()
 
     def _settle(self, observe: Callable[[], list[str]]) -> list[str]:
         return settle(observe, self._patience)
 
     def _sessions(self) -> Outcome:
         sessions = self._job.sessions
+        if not sessions:
+            return Outcome("sessions", "skipped", "no switch has a neighbor")
         counts = Counter(session.protocol for session in sessions)
-        claim = (
-            f"{listed(f'{n} {protocol}' for protocol, n in counts.items()) or 0} neighbors are up"
-        )
+        claim = f"{listed(f'{n} {protocol}' for protocol, n in counts.items())} neighbors are up"
         return Outcome.of("sessions", claim, self._settle(lambda: frr.sessions_down(sessions)))
 
     def _wrong_paths(self, expected: Sequence[NextHops]) -> list[str]:
@@ -113,17 +112,24 @@ class Checks:
 
         return self._settle(observe)
 
-    def _trespasses(self) -> list[str]:
+    def _isolation(self) -> Outcome:
         """Silence proves something only if the same ends can be heard within their tenant."""
         forbidden = self._job.forbidden
         ends = {end for pair in forbidden for end in pair}
         controls = [pair for pair in self._pairs if ends.intersection(pair) and pair.source.mark]
         unheard = self._losses(controls, by_gateway=True)
         tries = (self._traffic.trespasses(forbidden) for _ in range(_TRESPASS_TRIES))
-        return [
+        problems = [
             *dict.fromkeys(each for found in tries for each in found),
             *(f"silence proves nothing, as a control fails too: {each}" for each in unheard),
         ]
+        heard = {end for pair in controls for end in pair}
+        proven = forbidden if problems else [pair for pair in forbidden if heard.issuperset(pair)]
+        if not proven:
+            reason = "nothing passes, but an end with no other host in its tenant has no control"
+            return Outcome("isolation-packets", "skipped", reason)
+        claim = f"nothing passes between {counted(len(proven), 'pair')} across tenants"
+        return Outcome.of("isolation-packets", claim, problems)
 
     def _unhealed(self) -> list[str]:
         problems = (

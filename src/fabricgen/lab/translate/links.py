@@ -54,7 +54,7 @@ def _lacp_system(draft: Draft, interface: Settings) -> str | None:
     """The two leaves of a pair pass for one switch."""
     if interface.feature("bond", "mlag").value("id"):
         anycast = draft.root.named("system", "global", "anycast-mac")
-        return str(draft.root.feature("mlag").named("mac-address") or anycast or "") or None
+        return str(draft.root.named("mlag", "mac-address") or anycast or "") or None
     return segment_mac(draft, interface)
 
 

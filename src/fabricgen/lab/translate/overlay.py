@@ -19,12 +19,11 @@ def add_bridge(draft: Draft) -> None:
         f"link add name {BRIDGE} address {mac_of(draft.node.name)} up"
         " type bridge vlan_filtering 1 vlan_default_pvid 0 mcast_snooping 0"
     )
-    vlans = {int(vlan): entry for vlan, entry in domain.entries("vlan") if vlan.isdigit()}
+    vlans = {int(vlan): entry for vlan, entry in domain.entries("vlan", matching="[0-9]+")}
     draft.bridge(*(f"vlan add dev {BRIDGE} vid {vlan} self" for vlan in vlans))
     for name, interface in draft.interfaces.items():
-        for domain_name, port in interface.entries("bridge", "domain"):
-            if domain_name == BRIDGE:
-                _add_bridge_port(draft, name, port, list(vlans))
+        for _, port in interface.entries("bridge", "domain", matching=BRIDGE):
+            _add_bridge_port(draft, name, port, list(vlans))
     if vxlan:
         _add_vxlan(draft, vxlan)
     # Last, or it would sink to that of its smallest port.
@@ -107,10 +106,12 @@ def add_evpn_multihoming(draft: Draft) -> None:
 
 def hold_mlag_bonds(draft: Draft) -> None:
     """Without MLAG's daemon, only one leaf of a pair can have the bonds at a time."""
-    draft.root.feature("mlag").value("priority")
-    for interface in draft.of_type("bond").values() if draft.is_standby else ():
-        if not interface.feature("bond", "mlag"):
-            continue
+    bonds = [each for each in draft.of_type("bond").values() if each.feature("bond", "mlag")]
+    # The lab cannot tell what becomes of these bonds with MLAG off, so that stays unread.
+    mlag = draft.root.at("mlag") if bonds else draft.root.feature("mlag")
+    mlag.value("state", among=("enabled",))
+    mlag.value("priority")
+    for interface in bonds if draft.is_standby else ():
         for member in interface.members("bond", "member"):
             port = draft.interfaces.get(member)
             if port and "down" not in port.members("link", "state"):

@@ -39,9 +39,12 @@ class Settings:
     def flag(self, *keys: str) -> bool:
         return bool(self.value(*keys, among=("enabled", "disabled")) == "enabled")
 
-    def entries(self, *keys: str) -> Iterator[tuple[str, "Settings"]]:
+    def entries(
+        self, *keys: str, matching: str | re.Pattern[str] = _WORD
+    ) -> Iterator[tuple[str, "Settings"]]:
+        """Those of a table. One whose key does not match stays unread."""
         table = self.at(*keys)
-        for key in filter(_WORD.fullmatch, table.tree):
+        for key in filter(re.compile(matching).fullmatch, table.tree):
             self._read.add((*table.path, key))
             yield key, table.at(key)
 
