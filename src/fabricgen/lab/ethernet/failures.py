@@ -79,9 +79,6 @@ class Failures:
             restore = {heir.node.name: heir.stand_by, **failure.restore}
             what = f"{lost}, with its MLAG bonds handed to {other}"
             failure = failure._replace(what=what, restore=restore)
-        # Nothing here refreshes a leaf's neighbors, so the hosts make themselves known to it.
-        hosts = (each.endpoint.nodes[0] for each in self.stations if each.leaves == pair)
-        failure.lose.update({host: ["neighbor flush all"] for host in hosts})
         return failure
 
     def _switch(self, check: str, lost: str) -> Failure:

@@ -88,6 +88,8 @@ def _add_vnis(draft: Draft, vlans: dict[int, Settings]) -> None:
 def add_evpn_multihoming(draft: Draft) -> None:
     if not draft.root.feature("evpn").feature("multihoming"):
         return
+    # A far leaf routes to a segment through a group that only the kernel's objects keep current.
+    draft.node.frr.append("zebra nexthop kernel enable")
     # Linux cannot redirect a dead bond's traffic to the other leaf, as the ASIC does.
     draft.node.frr += "evpn mh startup-delay 1", "evpn mh redirect-off"
     for name, interface in draft.interfaces.items():
