@@ -73,7 +73,9 @@ def test_a_fabric_is_read_and_left_as_it_was(bed, workspace, driver):
         "gpu1 eth_rail0 still runs with LIN",
     ]
     assert "QoS" not in hall.skipped and "the configuration of" not in hall.skipped
-    assert run("diff", hall.folder, workspace.intent).stdout.endswith("No changes.\n")
+    assert run("diff", hall.folder, workspace.intent).stdout.endswith(
+        "No changes in what was compared.\n"
+    )
     linted = json.loads(run("lint", hall.folder, "--format", "json").stdout)
     assert {finding["rule"] for finding in linted["findings"]} == {"host-firmware-pending"}
 
