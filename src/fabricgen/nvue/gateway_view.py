@@ -1,7 +1,7 @@
 """Typed questions about gateways: those that a switch offers, and those that it uses."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fabricgen.nvue.features import is_on
@@ -33,6 +33,13 @@ class Gateway(NamedTuple):
     address_source: Path
 
 
+@lru_cache(maxsize=1024)
+def _mac(*values: int | str | None) -> str:
+    """The first that is set decides. An id is the last byte of the address."""
+    value = next((value for value in values if value not in (None, "auto", "none")), 1)
+    return f"00:00:5e:00:01:{value:02x}" if isinstance(value, int) else str(value).lower()
+
+
 class GatewayView:
     """Reads a canonical tree."""
 
@@ -50,19 +57,14 @@ class GatewayView:
 
     @cached_property
     def vrr(self) -> list[Vrr]:
-        found = []
+        found, of_fabric = [], [get(self._tree, *path) for path in (_FABRIC_MAC, _FABRIC_ID)]
         for path, family in self._families_with("vrr"):
             if is_on(family, "vrr"):
-                source, addresses = (*path, "vrr"), tuple(subtree(family, "vrr", "address"))
+                own, source = family["vrr"], (*path, "vrr")
+                mac = _mac(own.get("mac-address"), own.get("mac-id"), *of_fabric)
                 sources = (*source, "mac-address"), (*source, "mac-id"), _FABRIC_MAC, _FABRIC_ID
-                found.append(Vrr(path[1], addresses, self._mac(sources), source, sources))
+                found.append(Vrr(path[1], tuple(subtree(own, "address")), mac, source, sources))
         return found
-
-    def _mac(self, sources: tuple[Path, ...]) -> str:
-        """The first that is set decides. An id is the last byte of the address."""
-        values = (get(self._tree, *source, default="none") for source in sources)
-        value = next((value for value in values if value not in ("auto", "none")), 1)
-        return f"00:00:5e:00:01:{value:02x}" if isinstance(value, int) else str(value).lower()
 
     def vrrp(self) -> dict[str, Path]:
         """The interfaces that run VRRP."""

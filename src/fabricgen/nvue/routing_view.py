@@ -1,15 +1,27 @@
 """Typed questions about a switch's BGP and EVPN."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.nvue.mlag_view import MlagView
-from fabricgen.nvue.tree import Path, Tree, get, leaves, subtree
+from fabricgen.nvue.tree import Path, Tree, derive, get, leaves, subtree
 
 _DEFAULT_BGP = ("vrf", "default", "router", "bgp")
 _MULTIPATHS = (*_DEFAULT_BGP, "address-family", "ipv4-unicast", "multipaths", "ebgp")
 _DEFAULT_MULTIPATHS = 64
+_VNI_TABLE = ("evpn", "vni")
+# The tables of exported route targets, and those of imported ones.
+_Ways = tuple[list[Path], list[Path]]
+_VNI_TARGETS: _Ways = (
+    [("route-target", "both"), ("route-target", "export")],
+    [("route-target", "both"), ("route-target", "import")],
+)
+_VRF_TARGETS: _Ways = (
+    [("route-export", "to-evpn", "route-target")],
+    [("route-import", "from-evpn", "route-target")],
+)
 _OSPF_SWITCHES = (("router", "ospf", "state"), ("vrf", "default", "router", "ospf", "state"))
 
 
@@ -22,7 +34,8 @@ class Vni(NamedTuple):
     source: Path
 
 
-class RouteTarget(NamedTuple):
+@dataclass(frozen=True)
+class RouteTarget:
     value: str
     vrf: str | None
     vni: int | None
@@ -38,18 +51,38 @@ class RouteTarget(NamedTuple):
     def is_layer_2(self) -> bool:
         return self.vrf is None
 
-    @property
+    @cached_property
     def owner(self) -> str:
         return f"the VRF {self.vrf}" if self.vrf else f"VNI {self.vni}"
 
-    @property
+    @cached_property
     def number(self) -> str:
         return "*:" + self.value.rpartition(":")[2]
 
-    @property
+    @cached_property
     def pattern(self) -> str:
         """What an import matches: a value, or for a wildcard the `number` of any."""
         return self.number if self.value.startswith(("ANY:", "*:")) else self.value
+
+
+def _targets(vni: Vni, tree: Tree, at: Path, ways: _Ways) -> Iterator[RouteTarget]:
+    """Those in `tree`, which stands at `at`. An automatic export still lacks its ASN."""
+    automatic = str(vni.number), f"ANY:{vni.number}"
+    for exported, tables, value in zip((True, False), ways, automatic, strict=True):
+        written = {v: (*at, *path, v) for path in tables for v in subtree(tree, *path)}
+        owner = vni.vrf, vni.number if vni.vlan else None, exported
+        yield from (RouteTarget(v, *owner, source) for v, source in written.items() if v != "auto")
+        if not written or "auto" in written:
+            yield RouteTarget(value, *owner, vni.source, is_automatic=True)
+
+
+def _layer_2_targets(table: Tree, vnis: tuple[Vni, ...]) -> list[RouteTarget]:
+    keyed = ((vni, str(vni.number)) for vni in vnis)
+    return [
+        target
+        for vni, key in keyed
+        for target in _targets(vni, subtree(table, key), (*_VNI_TABLE, key), _VNI_TARGETS)
+    ]
 
 
 class Reference(NamedTuple):
@@ -162,24 +195,16 @@ class RoutingView:
     @cached_property
     def route_targets(self) -> list[RouteTarget]:
         """Those that are written, and the automatic ones where none is."""
+        layer_2 = tuple(vni for vni in self.vnis() if vni.vlan)
+        found = list(derive(subtree(self._tree, *_VNI_TABLE), _layer_2_targets, layer_2))
+        for vni in (vni for vni in self.vnis() if not vni.vlan):
+            at = ("vrf", vni.vrf or "", "router", "bgp")
+            found += _targets(vni, subtree(self._tree, *at), at, _VRF_TARGETS)
         asn = (self.asn or 0) & 0xFFFF  # An automatic target keeps only the low half.
-        found: list[RouteTarget] = []
-        for number, vlan, vrf, source in self.vnis():
-            if vlan:
-                table: Path = ("evpn", "vni", str(number), "route-target")
-                ways = [[(*table, "both"), (*table, way)] for way in ("export", "import")]
-            else:
-                bgp = ("vrf", vrf or "", "router", "bgp")
-                keys = ("route-export", "to-evpn"), ("route-import", "from-evpn")
-                ways = [[(*bgp, *key, "route-target")] for key in keys]
-            automatic = f"{asn}:{number}", f"ANY:{number}"
-            for exported, tables, value in zip((True, False), ways, automatic, strict=True):
-                written = {v: (*path, v) for path in tables for v in subtree(self._tree, *path)}
-                owner = vrf, number if vlan else None, exported
-                found += (RouteTarget(v, *owner, at) for v, at in written.items() if v != "auto")
-                if not written or "auto" in written:
-                    found.append(RouteTarget(value, *owner, source, is_automatic=True))
-        return found
+        return [
+            replace(t, value=f"{asn}:{t.value}") if t.is_automatic and t.exported else t
+            for t in found
+        ]
 
     @cached_property
     def segments(self) -> dict[str, tuple[object, ...]]:

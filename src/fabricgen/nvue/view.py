@@ -319,12 +319,12 @@ class SwitchView:
             for vrf in subtree(self._tree, "vrf")
         ]
         for name, interface in self._interfaces.items():
-            for family in (family for family in _FAMILIES if family in interface):
-                tables.append((name, self.vrf(name), ("interface", name, family, "address")))
-                if "vrr" in interface[family]:
-                    tables.append(
-                        (name, self.vrf(name), ("interface", name, family, "vrr", "address"))
-                    )
+            for family in _FAMILIES:
+                if family in interface:
+                    vrf, at = str(interface.get("vrf", "default")), ("interface", name, family)
+                    tables.append((name, vrf, (*at, "address")))
+                    if "vrr" in interface[family]:
+                        tables.append((name, vrf, (*at, "vrr", "address")))
         found = [
             Address(name, Prefix.parse(text), vrf, table[-2] == "vrr", (*table, text))
             for name, vrf, table in tables
