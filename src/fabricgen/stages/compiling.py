@@ -48,6 +48,11 @@ class Compiled:
     def has_errors(self) -> bool:
         return any(finding.severity is Severity.ERROR for finding in self.findings)
 
+    def refuse_unknown_fabrics(self, names: Collection[str]) -> None:
+        for name in names:
+            if name not in self.fabrics:
+                raise Invalid(f"no fabric is named `{name}`", suggest(name, self.fabrics))
+
 
 def compile_intent(
     path: Path,
@@ -164,8 +169,7 @@ def run_lab(path: Path, options: "Options") -> "Outcomes":
         problems = [f"{e.position.file}:{e.position.line}: {e.rule}: {e.message}" for e in errors]
         yield path.name, Outcome.of("lint", "the intent can be rendered", problems)
         return
-    for name in (name for name in options.fabrics if name not in compiled.fabrics):
-        raise Invalid(f"no fabric is named `{name}`", suggest(name, compiled.fabrics))
+    compiled.refuse_unknown_fabrics(options.fabrics)
     if not compiled.fabrics:
         raise Invalid(f"{path} has no fabric to boot", "add one under `fabrics`")
     site = compiled.site

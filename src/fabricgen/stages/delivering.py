@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fabricgen.files import FileSource
-from fabricgen.findings import Invalid
 from fabricgen.plan.lock import lock_path
 from fabricgen.project import refuse_links_out
 from fabricgen.rendering.disk import turn_at
@@ -14,7 +13,6 @@ from fabricgen.rendering.output import Output
 from fabricgen.rendering.site_files import site_files
 from fabricgen.rendering.writer import Changes, Folder
 from fabricgen.stages.compiling import Compiled, compile_intent
-from fabricgen.wording import suggest
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +49,8 @@ def prepare(
 ) -> Prepared:
     """Raises OSError, or Invalid for a fabric in `renumber` that the intent lacks."""
     lock, compiled = LockFile(lock_path(intent)), compile_intent(intent, renumber=renumber)
-    for name in (name for name in renumber if compiled.fabrics and name not in compiled.fabrics):
-        raise Invalid(f"no fabric is named `{name}`", suggest(name, compiled.fabrics))
+    if compiled.fabrics:
+        compiled.refuse_unknown_fabrics(renumber)
     site = None if compiled.has_errors else compiled.site
     if not templates:
         return Prepared(compiled, lock, site_files(site) if site else [])
