@@ -9,8 +9,8 @@ from fabricgen.change.model import Effect
 from fabricgen.change.unmanaged import management_acls
 from fabricgen.nvue.delta import Difference
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.interface_view import DEFAULT_MTU
 from fabricgen.nvue.tree import Path, Tree, get, leaves, nested
-from fabricgen.nvue.view import DEFAULT_MTU
 from fabricgen.releases import Release
 
 _AR_RELOADS_SINCE, _FRR_RELOADS_SINCE = 13, 18

@@ -27,7 +27,7 @@ def bystanders(network: Network) -> set[str]:
     """
 
     def marks(switch: Switch) -> set[frozenset[object]]:
-        vnis = (vni.number for vni in switch.view.routing.vnis())
+        vnis = (vni.number for vni in switch.view.routing.vnis)
         return {frozenset(switch.view.routing_links), frozenset(vnis)} - {frozenset()}
 
     switches = network.site.switches.values() if network.site.is_read else ()

@@ -1,22 +1,25 @@
 """A Site as rules see it: the ports at the ends of its cables, grouped by how they behave."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain, filterfalse
+from operator import attrgetter
+from types import NoneType
 from typing import NamedTuple
 
-from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
+from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
+from fabricgen.host.nics import NicRoce
 from fabricgen.linting.sessions import Sessions
-from fabricgen.nvue.check import refusals
 from fabricgen.nvue.session_view import EVPN
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
 from fabricgen.qos import PortQos, Setting
 from fabricgen.site.model import Cable, Host, Role, Site, Switch
 from fabricgen.site.pairs import Pair, mlag_pairs
-from fabricgen.workers import share_out
 
 _ETHERNET_MTU = 1500
 _MANY_CABLES = 15_000
@@ -61,6 +64,25 @@ class End(NamedTuple):
         return f"{self.device.name} {self.port}"
 
 
+# The traits that a port's own settings decide, from `mtu` to `adaptive_routing`.
+_Settings = tuple[int, int | None, bool, PortQos | None, bool, bool]
+
+
+@dataclass(slots=True)
+class _Side:
+    """A device, as its cables meet it. A port has no settings if no file gives any."""
+
+    ports: Mapping[str, _Settings | None] = field(default_factory=lambda: defaultdict(NoneType))
+    role: Role = "host"
+    platform: EthernetPlatform | None = None
+
+    def traits(self, cable: Cable, port: str, peer: Role) -> Traits | None:
+        if not (settings := self.ports[port]):
+            return None
+        traits = Traits(cable.fabric, self.role, peer, cable.length, self.platform, *settings)
+        return traits._replace(speed=cable.speed or None) if self.role == "host" else traits
+
+
 def carrier_of(host: Host, netdev: str) -> Interface:
     """The interface that gives a netdev its MTU: its bond, or itself."""
     interfaces = {interface.name: interface for interface in host.interfaces}
@@ -71,48 +93,36 @@ class Survey:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.worked_out: dict[object, object] = {}  # By the function that rules share.
-        self._distinct: dict[tuple[object, ...], Traits] = {}
         self.is_large = len(site.cables) >= _MANY_CABLES  # Enough for a second process to pay.
-        switches = list(site.switches.values())
-        if self.is_large and not site.is_read:
-            checked = share_out(lambda s: refusals(s.tree, s.release), switches, "Checking", True)
-            for switch, found in zip(switches, checked, strict=True):
-                switch.known_refusals = found
         self.views = {name: switch.view for name, switch in site.switches.items()}
-        self._host_ports: dict[str, dict[str, tuple[int, PortQos | None, bool]]] = {}
         self._links: dict[tuple[Traits, Traits], list[Cable]] = defaultdict(list)
         # Cabled ports whose far end has no config.
         self._lone_ends: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
-        for cable in site.cables:
-            if cable.b_device in self.views or cable.a_device in self.views:
-                lower = self._traits(cable, cable.a_device, cable.a_port, cable.b_role)
-                upper = self._traits(cable, cable.b_device, cable.b_port, cable.a_role)
-                if lower and upper:
-                    self._links[lower, upper].append(cable)
-                elif known := lower or upper:
-                    port = (
-                        (cable.a_device, cable.a_port) if lower else (cable.b_device, cable.b_port)
-                    )
-                    self._lone_ends[known._replace(is_peer_known=False)].append(port)
+        self._group_cables()
 
-    def _traits(self, cable: Cable, device: str, port: str, peer: Role) -> Traits | None:
-        if switch := self.site.switches.get(device):
-            settings = self.views[device].port(port)
-            key = cable.fabric, switch.role, peer, cable.length, switch.platform, settings
-            if (traits := self._distinct.get(key)) is None:
-                traits = self._distinct[key] = Traits(
-                    cable.fabric, switch.role, peer, cable.length, switch.platform, *settings
-                )
-            return traits
-        if device not in self._host_ports:
-            # Cables come host by host, so one host's ports are all that is worth keeping.
-            host = self.site.hosts.get(device)
-            self._host_ports = {device: _ports_of(host) if host else {}}
-        if port not in self._host_ports[device]:
-            return None
-        mtu, qos, adaptive = self._host_ports[device][port]
-        nic = mtu, cable.speed or None, True, qos, False, adaptive
-        return Traits(cable.fabric, "host", peer, cable.length, None, *nic)
+    def _group_cables(self) -> None:
+        views = self.views
+        sides = defaultdict(_Side, {n: _side_of_host(h) for n, h in self.site.hosts.items()})
+        for name, switch in self.site.switches.items():
+            sides[name] = _Side(switch.view.ports, switch.role, switch.platform)
+        # Making traits for every cable would take longer than all the rules that read them.
+        groups: dict[tuple[object, ...], list[Cable]] = {}
+        for cable in self.site.cables:
+            fabric, a, a_role, a_port, b, b_role, b_port, speed, _, _, length = cable
+            if b not in views and a not in views:
+                continue
+            x, y = sides[a], sides[b]
+            ends = x.ports[a_port], x.role, x.platform, y.ports[b_port], y.role, y.platform
+            if group := groups.get(key := (fabric, a_role, b_role, speed, length, ends)):
+                group.append(cable)
+                continue
+            lower, upper = x.traits(cable, a_port, b_role), y.traits(cable, b_port, a_role)
+            if lower and upper:
+                groups[key] = self._links[lower, upper]
+                groups[key].append(cable)
+            elif known := lower or upper:
+                port = (a, a_port) if lower else (b, b_port)
+                self._lone_ends[known._replace(is_peer_known=False)].append(port)
 
     @cached_property
     def mlag_pairs(self) -> list[Pair]:
@@ -140,21 +150,19 @@ class Survey:
     def ports(self) -> dict[Traits, list[tuple[str, str]]]:
         """Every Ethernet port that is cabled or up, as (device, port)."""
         ports: dict[Traits, list[tuple[str, str]]] = defaultdict(list)
-        cabled: dict[str, set[str]] = defaultdict(set)
         for (lower, upper), cables in self._links.items():
-            ports[lower] += ((cable.a_device, cable.a_port) for cable in cables)
-            ports[upper] += ((cable.b_device, cable.b_port) for cable in cables)
+            ports[lower] += map(attrgetter("a_device", "a_port"), cables)
+            ports[upper] += map(attrgetter("b_device", "b_port"), cables)
         for traits, ends in self._lone_ends.items():
             ports[traits] += ends
-        for device, port in (pair for pairs in ports.values() for pair in pairs):
+        cabled: dict[str, set[str]] = defaultdict(set)
+        for device, port in chain.from_iterable(ports.values()):
             cabled[device].add(port)
-        asns = {view.routing.asn for view in self.views.values()}
+        asns = {view.routing.asn for view in self.views.values()} if self.site.is_read else set()
         for switch, view in self.switches():
-            known = cabled[switch.name]
             outside = _outside_links(view, asns) if self.site.is_read else ()
-            for name in view.interfaces:
-                is_other = name in known or view.breakouts.get(name, 1) > 1
-                if not is_other and parse_port_name(name) and (settings := view.port(name)).up:
+            for name in filterfalse(cabled[switch.name].__contains__, view.table.front_ports):
+                if (settings := view.ports[name]).up:
                     peer = None if name in outside else _likely_peer(switch, name)
                     traits = Traits(
                         switch.fabric, switch.role, peer, None, switch.platform, *settings, False
@@ -207,14 +215,17 @@ def _likely_peer(switch: Switch, port: str) -> Role | None:
     return "spine" if switch.role == "leaf" else "leaf"
 
 
-def _ports_of(host: Host) -> dict[str, tuple[int, PortQos | None, bool]]:
+def _side_of_host(host: Host) -> _Side:
     mtus = {interface.name: interface.mtu for interface in host.interfaces}
     roce = {nic.netdev: nic.roce for nic in host.setup.nics}
-    return {
-        interface.name: (
-            mtus[interface.bond or interface.name] or _ETHERNET_MTU,
-            nic_qos(settings) if (settings := roce.get(interface.name)) else None,
-            bool(settings and settings.adaptive_routing),
-        )
-        for interface in host.interfaces
+    ports = {
+        each.name: _nic(mtus[each.bond or each.name] or _ETHERNET_MTU, roce.get(each.name))
+        for each in host.interfaces
     }
+    return _Side(defaultdict(NoneType, ports))
+
+
+@lru_cache(maxsize=1024)
+def _nic(mtu: int, roce: NicRoce | None) -> _Settings:
+    qos, is_adaptive = (nic_qos(roce), roce.adaptive_routing) if roce else (None, False)
+    return mtu, None, True, qos, False, is_adaptive

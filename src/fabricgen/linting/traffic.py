@@ -226,9 +226,7 @@ class Network(Survey):
 
     @cached_property
     def _vnis(self) -> dict[str, dict[int | None, int]]:
-        return {
-            n: {v.vlan: v.number for v in view.routing.vnis()} for n, view in self.views.items()
-        }
+        return {n: {v.vlan: v.number for v in view.routing.vnis} for n, view in self.views.items()}
 
 
 def _land_alone(host: Host, interface: Interface, roce: set[str]) -> Iterator[Landing]:

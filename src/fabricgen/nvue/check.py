@@ -5,16 +5,19 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from operator import call
+from typing import Any, Literal, NamedTuple, cast
 
 from fabricgen.masking import has_secret_keys, quotes_a_secret
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.stencil import BLANK, Stencil, Stencilled
 from fabricgen.nvue.tree import Path, Shared, Tree, derive, leaves, nested
 from fabricgen.releases import MINORS, Release
 from fabricgen.wording import closest, is_slip_for, listed, quoted
 
 Kind = Literal["unknown", "invalid", "secret"]
+_Test = Callable[[str], bool]
 
 _SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
 _MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
@@ -23,7 +26,7 @@ _IPV4_WITH_LENGTH = re.compile(rf"({_OCTET}\.){{3}}{_OCTET}/(3[0-2]|[12]?[0-9])"
 _NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
-def _between(lowest: int, highest: int, word: str = "") -> tuple[Callable[[str], bool], str]:
+def _between(lowest: int, highest: int, word: str = "") -> tuple[_Test, str]:
     def fits(key: str) -> bool:
         is_number = key.isascii() and key.isdigit() and len(key) < 10
         return lowest <= int(key) <= highest if is_number else bool(word) and key == word
@@ -44,7 +47,7 @@ def _is_interface_address(key: str) -> bool:
 _BREAKOUTS = ("1x", "2x", "4x", "8x", "disabled", "loopback")
 _ADDRESS = (_is_interface_address, "an address with its prefix length")
 # The vendor's schema leaves a table's keys unchecked. By the last words of the table's path:
-_TABLE_KEYS: dict[Path, tuple[Callable[[str], bool], str]] = {
+_TABLE_KEYS: dict[Path, tuple[_Test, str]] = {
     ("vlan",): _between(1, 4094, "all"),
     ("vni",): _between(1, 16777214, "auto"),
     ("switch-priority",): _between(0, 7),
@@ -99,7 +102,7 @@ def _slots(keys: tuple[str, ...], node: Node, tail: Path) -> list[_Slot] | None:
     return slots
 
 
-def _key_rule(node: Node, tail: Path) -> tuple[Callable[[str], bool], str] | None:
+def _key_rule(node: Node, tail: Path) -> tuple[_Test, str] | None:
     return (_TABLE_KEYS.get(tail) or _TABLE_KEYS.get(tail[-1:])) if node.entries else None
 
 
@@ -117,9 +120,27 @@ def _is_sound(tree: Tree, node: Node, tail: Path) -> bool:
         elif type(value) is Shared:
             if not derive(value, _is_sound, child, below):
                 return False
+        elif type(value) is Stencilled:
+            tests = _tests_of_blanks(value.stencil, child, below)
+            if tests is None or not all(map(call, tests, value.texts)):
+                return False
         elif not isinstance(value, dict) or (value and not _is_sound(value, child, below)):
             return False
     return True
+
+
+@lru_cache(maxsize=256)
+def _tests_of_blanks(stencil: Stencil, node: Node, tail: Path) -> list[_Test] | None:
+    """What each blank's text has to pass. None if anything else may be wrong."""
+    if not _is_sound(stencil.sample, node, tail):
+        return None
+    tests: list[_Test] = []
+    for path in stencil.blanks:
+        if path[-1] == BLANK:
+            tests.append(_TABLE_KEYS[path[-3:-1]][0])
+        else:
+            tests.append(cast(Node, node.at(path)).accepts)
+    return tests
 
 
 def _refusals(tree: Tree, node: Node, tail: Path) -> list[Refusal]:

@@ -9,6 +9,7 @@ from fabricgen.findings import Invalid
 from fabricgen.names import natural_order
 from fabricgen.nvue.ranges import expand_range, takes_ranges
 from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.stencil import Stencilled
 from fabricgen.nvue.tree import Path, Shared, Tree, derive
 from fabricgen.releases import Release
 from fabricgen.wording import quoted
@@ -16,12 +17,14 @@ from fabricgen.wording import quoted
 _PLAIN_WORDS = re.compile(r"[\w@%+=:,./ -]+", re.ASCII)
 
 
-@lru_cache(maxsize=65536)
-def _word(text: str) -> str:
-    """As `shlex.quote` writes it, which is slower on the commonest kinds of text."""
-    if _PLAIN_WORDS.fullmatch(text):
-        return f"'{text}'" if " " in text else text
-    return shlex.quote(text)
+def _words(texts: list[str]) -> list[str]:
+    """As `shlex.quote` writes them, which is slower on the commonest kinds of text."""
+    if all(texts) and _PLAIN_WORDS.fullmatch("".join(texts)):
+        return [f"'{text}'" if " " in text else text for text in texts]
+    return list(map(shlex.quote, texts))
+
+
+_word = lru_cache(maxsize=65536)(shlex.quote)
 
 
 def to_commands(tree: Tree) -> str:
@@ -42,6 +45,8 @@ def _lines(tree: Tree, prefix: str) -> str:
             parts.append(f"{prefix}{word} {_word(value)}\n")
         elif type(value) is Shared and value:
             parts.append((prefix + word).join(derive(value, _tails)))
+        elif type(value) is Stencilled:
+            parts.append(value.written(_lines, prefix + word, _words(value.texts)))
         elif isinstance(value, dict):
             parts.append(_lines(value, prefix + word) if value else f"{prefix}{word}\n")
         else:

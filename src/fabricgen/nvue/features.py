@@ -1,8 +1,8 @@
 """Finding a feature in a canonical tree."""
 
-from collections.abc import Iterator
 from typing import Any
 
+from fabricgen.nvue.stencil import OWN_KEYS, of_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
 
@@ -12,8 +12,16 @@ def is_on(tree: Tree, *path: str) -> bool:
     return bool(feature) and feature.get("state") != "disabled"
 
 
-def on_interfaces(tree: Tree, *tail: str) -> Iterator[tuple[str, Any, Path]]:
+def on_interfaces(tree: Tree, *tail: str) -> list[tuple[str, Any, Path]]:
     """Each interface that has a setting, with the setting and its path."""
-    for name, interface in subtree(tree, "interface").items():
-        if tail[0] in interface and (setting := get(interface, *tail)) is not None:
-            yield name, setting, ("interface", name, *tail)
+    if tail[0] in OWN_KEYS and (len(tail) == 1 or tail[1] == "address"):
+        return _having(subtree(tree, "interface"), tail)
+    return of_interfaces(tree, _having, tail)
+
+
+def _having(interfaces: Tree, tail: Path) -> list[tuple[str, Any, Path]]:
+    return [
+        (name, setting, ("interface", name, *tail))
+        for name, interface in interfaces.items()
+        if tail[0] in interface and (setting := get(interface, *tail)) is not None
+    ]

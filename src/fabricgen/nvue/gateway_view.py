@@ -1,10 +1,12 @@
 """Typed questions about gateways: those that a switch offers, and those that it uses."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
-from fabricgen.nvue.features import is_on
+from fabricgen.nvue.features import is_on, on_interfaces
+from fabricgen.nvue.stencil import of_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
 _FAMILIES = ("ipv4", "ipv6")
@@ -33,11 +35,21 @@ class Gateway(NamedTuple):
     address_source: Path
 
 
-@lru_cache(maxsize=1024)
 def _mac(*values: int | str | None) -> str:
     """The first that is set decides. An id is the last byte of the address."""
     value = next((value for value in values if value not in (None, "auto", "none")), 1)
     return f"00:00:5e:00:01:{value:02x}" if isinstance(value, int) else str(value).lower()
+
+
+def _vrr(interfaces: Tree, *of_fabric: int | str | None) -> list[Vrr]:
+    found = []
+    for family, (name, interface) in product(_FAMILIES, interfaces.items()):
+        if family in interface and is_on(interface, family, "vrr"):
+            own, source = interface[family]["vrr"], ("interface", name, family, "vrr")
+            mac = _mac(own.get("mac-address"), own.get("mac-id"), *of_fabric)
+            sources = (*source, "mac-address"), (*source, "mac-id"), _FABRIC_MAC, _FABRIC_ID
+            found.append(Vrr(name, tuple(subtree(own, "address")), mac, source, sources))
+    return found
 
 
 class GatewayView:
@@ -46,39 +58,25 @@ class GatewayView:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
 
-    def _families_with(self, key: str) -> Iterator[tuple[Path, Tree]]:
-        interfaces = subtree(self._tree, "interface")
-        return (
-            (("interface", name, family), interface[family])
-            for family in _FAMILIES
-            for name, interface in interfaces.items()
-            if family in interface and key in interface[family]
-        )
-
     @cached_property
     def vrr(self) -> list[Vrr]:
-        found, of_fabric = [], [get(self._tree, *path) for path in (_FABRIC_MAC, _FABRIC_ID)]
-        for path, family in self._families_with("vrr"):
-            if is_on(family, "vrr"):
-                own, source = family["vrr"], (*path, "vrr")
-                mac = _mac(own.get("mac-address"), own.get("mac-id"), *of_fabric)
-                sources = (*source, "mac-address"), (*source, "mac-id"), _FABRIC_MAC, _FABRIC_ID
-                found.append(Vrr(path[1], tuple(subtree(own, "address")), mac, source, sources))
-        return found
+        of_fabric = (get(self._tree, *path) for path in (_FABRIC_MAC, _FABRIC_ID))
+        return of_interfaces(self._tree, _vrr, *of_fabric)
 
     def vrrp(self) -> dict[str, Path]:
         """The interfaces that run VRRP."""
-        families = self._families_with("vrrp")
-        return {path[1]: (*path, "vrrp") for path, family in families if is_on(family, "vrrp")}
+        found = (each for key in _FAMILIES for each in on_interfaces(self._tree, key, "vrrp"))
+        return {name: path for name, vrrp, path in found if is_on(vrrp)}
 
     def defaults(self) -> Iterator[Gateway]:
-        for path, family in self._families_with("gateway"):
+        found = (each for key in _FAMILIES for each in on_interfaces(self._tree, key, "gateway"))
+        for name, gateways, path in found:
+            family = subtree(self._tree, *path[:-1])
             has_address = bool(family.get("address")) or is_on(family, "dhcp-client")
-            for address in family["gateway"]:
+            for address in gateways:
                 # Every interface has a link-local address.
                 is_reached = has_address or address.lower().startswith("fe80:")
-                source = (*path, "gateway", address)
-                yield Gateway(path[1], address, is_reached, source, (*path, "address"))
+                yield Gateway(name, address, is_reached, (*path, address), (*path[:-1], "address"))
 
     def lone_address_removal(self, unsets: Sequence[Path]) -> Path | None:
         """The removal of eth0's static address, in a change that does not show its gateway."""

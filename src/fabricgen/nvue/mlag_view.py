@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
 _MAC = ("mlag", "mac-address")
@@ -72,8 +73,6 @@ class MlagView:
     def bond_ids(self) -> dict[str, object]:
         return {
             name: mlag.get("id")
-            for name, interface in subtree(self._tree, "interface").items()
-            if "bond" in interface
-            and (mlag := subtree(interface, "bond", "mlag"))
-            and mlag.get("state") != "disabled"
+            for name, mlag, _ in on_interfaces(self._tree, "bond", "mlag")
+            if is_on(mlag)
         }

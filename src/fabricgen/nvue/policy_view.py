@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix
 from fabricgen.nvue.features import is_on, on_interfaces
-from fabricgen.nvue.tree import Path, Tree, get, subtree
+from fabricgen.nvue.tree import Path, Tree, derive, get, subtree
 
 _DEFAULT_BGP = ("vrf", "default", "router", "bgp")
 _BFD = ("router", "bfd")
@@ -47,6 +47,10 @@ def _ospf_terms(entry: Tree) -> dict[Path, str]:
     return terms
 
 
+def _with_key(peers: Tree, key: str) -> list[tuple[str, Tree]]:
+    return [(name, peer) for name, peer in peers.items() if key in peer]
+
+
 class PolicyView:
     """Reads a canonical tree."""
 
@@ -61,8 +65,8 @@ class PolicyView:
         for vrf in subtree(self._tree, "vrf"):
             for kind in ("peer-group", "neighbor"):
                 table = ("vrf", vrf, "router", "bgp", kind)
-                peers = subtree(self._tree, *table).items()
-                yield from (((*table, name), peer) for name, peer in peers if key in peer)
+                for name, peer in derive(subtree(self._tree, *table), _with_key, key):
+                    yield (*table, name), peer
 
     @property
     def ignores_aspath(self) -> bool:
@@ -121,10 +125,6 @@ class PolicyView:
 
     @cached_property
     def _ospf(self) -> dict[str, tuple[Tree, Path]]:
-        interfaces = subtree(self._tree, "interface").items()
-        # Cheaper than a walk below `router`, which every port with adaptive routing has.
-        if not any("ospf" in interface.get("router", ()) for _, interface in interfaces):
-            return {}
         entries = on_interfaces(self._tree, "router", "ospf")
         return {name: (entry, path) for name, entry, path in entries if is_on(entry)}
 

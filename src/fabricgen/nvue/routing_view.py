@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.tree import Path, Tree, derive, get, leaves, subtree
 
@@ -65,6 +66,21 @@ class RouteTarget:
         return self.number if self.value.startswith(("ANY:", "*:")) else self.value
 
 
+def _layer_2_vnis(vlans: Tree, bridge: str, offset: int) -> list[Vni]:
+    at = ("bridge", "domain", bridge, "vlan")
+    return [
+        Vni(
+            int(vlan) + offset if vni == "auto" else int(vni),
+            int(vlan),
+            None,
+            (*at, vlan, "vni", vni),
+        )
+        for vlan, entry in vlans.items()
+        if vlan.isdigit()
+        for vni in subtree(entry, "vni")
+    ]
+
+
 def _targets(vni: Vni, tree: Tree, at: Path, ways: _Ways) -> Iterator[RouteTarget]:
     """Those in `tree`, which stands at `at`. An automatic export still lacks its ASN."""
     automatic = str(vni.number), f"ANY:{vni.number}"
@@ -83,15 +99,6 @@ def _layer_2_targets(table: Tree, vnis: tuple[Vni, ...]) -> list[RouteTarget]:
         for vni, key in keyed
         for target in _targets(vni, subtree(table, key), (*_VNI_TABLE, key), _VNI_TARGETS)
     ]
-
-
-class Reference(NamedTuple):
-    """A name that the configuration uses, and that it has to define."""
-
-    kind: str
-    name: str
-    source: Path
-    definition: Path
 
 
 class RoutingView:
@@ -173,31 +180,23 @@ class RoutingView:
         """How the VXLAN header gets its DSCP: `copy`, `derive` or `set`."""
         return str(get(self._tree, *self.OUTER_DSCP_SOURCE, default="derive"))
 
-    def vnis(self) -> list[Vni]:
-        return self._vnis
-
     @cached_property
-    def _vnis(self) -> list[Vni]:
-        return list(self._find_vnis())
-
-    def _find_vnis(self) -> Iterator[Vni]:
+    def vnis(self) -> list[Vni]:
+        found: list[Vni] = []
         for name, domain in subtree(self._tree, "bridge", "domain").items():
-            for vlan, entry in subtree(domain, "vlan").items():
-                for vni in subtree(entry, "vni"):
-                    source = ("bridge", "domain", name, "vlan", vlan, "vni", vni)
-                    if vlan.isdigit():
-                        automatic = int(vlan) + domain.get("vlan-vni-offset", 0)
-                        yield Vni(automatic if vni == "auto" else int(vni), int(vlan), None, source)
+            offset = domain.get("vlan-vni-offset", 0)
+            found += derive(subtree(domain, "vlan"), _layer_2_vnis, name, offset)
         for vrf, entry in subtree(self._tree, "vrf").items():
             for vni in filter(str.isdigit, subtree(entry, "evpn", "vni")):
-                yield Vni(int(vni), None, vrf, ("vrf", vrf, "evpn", "vni", vni))
+                found.append(Vni(int(vni), None, vrf, ("vrf", vrf, "evpn", "vni", vni)))
+        return found
 
     @cached_property
     def route_targets(self) -> list[RouteTarget]:
         """Those that are written, and the automatic ones where none is."""
-        layer_2 = tuple(vni for vni in self.vnis() if vni.vlan)
+        layer_2 = tuple(vni for vni in self.vnis if vni.vlan)
         found = list(derive(subtree(self._tree, *_VNI_TABLE), _layer_2_targets, layer_2))
-        for vni in (vni for vni in self.vnis() if not vni.vlan):
+        for vni in (vni for vni in self.vnis if not vni.vlan):
             at = ("vrf", vni.vrf or "", "router", "bgp")
             found += _targets(vni, subtree(self._tree, *at), at, _VRF_TARGETS)
         asn = (self.asn or 0) & 0xFFFF  # An automatic target keeps only the low half.
@@ -216,10 +215,8 @@ class RoutingView:
                 str(segment.get("mac-address", shared_mac)).lower(),
                 segment.get("local-id", segment.get("identifier")),
             )
-            for name, interface in subtree(self._tree, "interface").items()
-            if "bond" in interface
-            and (segment := subtree(interface, "evpn", "multihoming", "segment"))
-            and segment.get("state") != "disabled"
+            for name, segment, _ in on_interfaces(self._tree, "evpn", "multihoming", "segment")
+            if is_on(segment) and "bond" in subtree(self._tree, "interface", name)
         }
 
     @staticmethod
@@ -233,10 +230,8 @@ class RoutingView:
             return frozenset()
         return frozenset(
             name
-            for name, interface in subtree(self._tree, "interface").items()
-            if "router" in interface
-            and (ospf := subtree(interface, "router", "ospf"))
-            and ospf.get("area", "none") != "none"
+            for name, ospf, _ in on_interfaces(self._tree, "router", "ospf")
+            if ospf.get("area", "none") != "none"
             and ospf.get("state") != "disabled"
             and ospf.get("passive") != "enabled"
         )
@@ -261,32 +256,3 @@ class RoutingView:
     def peering_sources(port: str) -> list[Path]:
         switches = [(*_DEFAULT_BGP, "state"), ("router", "bgp", "state")]
         return [(*_DEFAULT_BGP, "neighbor", port), *switches, (*_DEFAULT_BGP, "peer-group")]
-
-    def undefined_references(self) -> Iterator[Reference]:
-        references = []
-        for name, interface in subtree(self._tree, "interface").items():
-            if interface.get("vrf", "default") not in ("default", "mgmt"):
-                source: Path = ("interface", name, "vrf")
-                references.append(Reference("VRF", interface["vrf"], source, ("vrf",)))
-        for vrf in subtree(self._tree, "vrf"):
-            bgp = ("vrf", vrf, "router", "bgp")
-            groups = subtree(self._tree, *bgp, "peer-group")
-            for name, neighbor in subtree(self._tree, *bgp, "neighbor").items():
-                if (group := neighbor.get("peer-group", "none")) not in groups and group != "none":
-                    source = (*bgp, "neighbor", name, "peer-group")
-                    references.append(Reference("peer group", group, source, (*bgp, "peer-group")))
-            for part in ("address-family", "peer-group", *["neighbor"] * (vrf != "default")):
-                references += _policy_references(self._tree, (*bgp, part))
-        references += _policy_references(self._tree, ("router", "policy", "route-map"))
-        return (r for r in references if r.name not in subtree(self._tree, *r.definition))
-
-
-def _policy_references(tree: Tree, below: Path) -> Iterator[Reference]:
-    kinds = {
-        "route-map": "route-map",
-        "ip-prefix-list": "prefix-list",
-        "prefix-list": "prefix-list",
-    }
-    for path, value in leaves(subtree(tree, *below), below):
-        if (kind := kinds.get(path[-1])) and value not in ("none", {}):
-            yield Reference(kind.replace("-", " "), str(value), path, ("router", "policy", kind))

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from fabricgen.nvue.features import is_on
+from fabricgen.nvue.features import is_on, on_interfaces
+from fabricgen.nvue.stencil import of_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
 _RESERVED = ("system", "global", "reserved", "vlan")
@@ -48,12 +49,11 @@ class VlanView:
 
     def unlisted_access_vlans(self) -> Iterator[tuple[str, int, Path]]:
         """Each port whose access VLAN its bridge does not list. VLAN 1 is there by default."""
-        for port, interface in subtree(self._tree, "interface").items():
-            domains = subtree(interface, "bridge", "domain") if "bridge" in interface else {}
+        for port, domains, path in on_interfaces(self._tree, "bridge", "domain"):
             for name, entry in domains.items():
                 vlan = entry.get("access")
                 if isinstance(vlan, int) and vlan != 1 and vlan not in self.vlans:
-                    yield port, vlan, ("interface", port, "bridge", "domain", name, "access")
+                    yield port, vlan, (*path, name, "access")
 
     def port_sources(self, port: str) -> list[Path]:
         """The paths that decide which VLANs a bridge port carries."""
@@ -80,11 +80,15 @@ class VlanView:
     @cached_property
     def routed_subinterfaces(self) -> list[Subinterface]:
         """All but the peer link's."""
-        found = []
-        for name, interface in subtree(self._tree, "interface").items():
-            if "." in name and "bridge" not in interface:
-                parent, _, tag = name.partition(".")
-                vlan = interface.get("vlan", int(tag) if tag.isdecimal() and len(tag) < 5 else None)
-                if vlan and parent != "peerlink":
-                    found.append(Subinterface(name, parent, vlan, ("interface", name)))
-        return found
+        return of_interfaces(self._tree, _routed_subinterfaces)
+
+
+def _routed_subinterfaces(interfaces: Tree) -> list[Subinterface]:
+    found = []
+    for name, interface in interfaces.items():
+        if "." in name and "bridge" not in interface:
+            parent, _, tag = name.partition(".")
+            vlan = interface.get("vlan", int(tag) if tag.isdecimal() and len(tag) < 5 else None)
+            if vlan and parent != "peerlink":
+                found.append(Subinterface(name, parent, vlan, ("interface", name)))
+    return found

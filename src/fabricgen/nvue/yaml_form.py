@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from fabricgen.names import natural_order
+from fabricgen.nvue.stencil import Stencilled
 from fabricgen.nvue.tree import Shared, Tree, derive
 
 # Text that every version of YAML reads as a string when it is left bare.
@@ -39,6 +40,8 @@ def _block(tree: Tree, indent: str) -> str:
         value = tree[key]
         if type(value) is str:
             lines.append(f"{head} {_text(value)}\n")
+        elif type(value) is Stencilled:
+            lines += f"{head}\n", value.written(_block, deeper, map(_spelt, value.texts))
         elif value and isinstance(value, dict):
             below = (
                 derive(value, _block, deeper) if type(value) is Shared else _block(value, deeper)
@@ -59,11 +62,13 @@ def _scalar(value: object) -> str:
     return _text(value) if isinstance(value, str) else json.dumps(value)
 
 
-@lru_cache(maxsize=65536)
-def _text(text: str) -> str:
-    if _PLAIN.fullmatch(text):
+def _spelt(text: str) -> str:
+    if " " not in text and _PLAIN.fullmatch(text):
         return text
     if text.isprintable():
         return "'" + text.replace("'", "''") + "'"
     # YAML's double quotes take the same backslash escapes as Python's.
     return '"' + text.encode("unicode_escape").decode("ascii").replace('"', '\\"') + '"'
+
+
+_text = lru_cache(maxsize=65536)(_spelt)

@@ -5,7 +5,8 @@ from functools import partial
 
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.secrets import as_template
-from fabricgen.nvue.tree import Tree, derive, subtree
+from fabricgen.nvue.stencil import of_interfaces
+from fabricgen.nvue.tree import Tree, subtree
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.rendering.output import BANNER, EXECUTABLE, Output
 from fabricgen.rendering.templates import fill
@@ -21,8 +22,8 @@ def switch_files(site: Site) -> Iterator[Output]:
     for name, switch in site.switches.items():
         yield Output(f"switches/{name}.nv", partial(_commands, switch))
         yield Output(f"switches/{name}.yaml", partial(_yaml, switch))
-        if any(map(_breakout, subtree(switch.tree, "interface").values())):
-            yield Output(f"breakouts/{name}.yaml", partial(_breakouts, switch))
+        if cages := of_interfaces(switch.view.shipped, _split_cages):
+            yield Output(f"breakouts/{name}.yaml", partial(_breakouts, switch, cages))
         if switch.secrets:
             yield Output(f"secrets/{name}.yaml.j2", partial(_secrets, switch))
         if switch.netq:
@@ -41,11 +42,11 @@ def _heading(switch: Switch) -> str:
 
 
 def _commands(switch: Switch) -> str:
-    return _heading(switch) + to_commands(switch.tree)
+    return _heading(switch) + to_commands(switch.view.shipped)
 
 
 def _yaml(switch: Switch) -> str:
-    return _heading(switch) + _PATCH_ONLY + to_yaml(switch.tree)
+    return _heading(switch) + _PATCH_ONLY + to_yaml(switch.view.shipped)
 
 
 def _secrets(switch: Switch) -> str:
@@ -53,16 +54,14 @@ def _secrets(switch: Switch) -> str:
     return fill("switch/secrets.yaml", heading=_heading(switch), names=names, patch=patch)
 
 
-def _breakout(interface: Tree) -> Tree:
-    return subtree(interface, "link", "breakout")
+def _split_cages(interfaces: Tree) -> Tree:
+    return {
+        name: {"type": interface.get("type", "swp"), "link": {"breakout": breakout}}
+        for name, interface in interfaces.items()
+        if (breakout := subtree(interface, "link", "breakout"))
+    }
 
 
-def _cage(interface: Tree) -> Tree:
-    return {"type": interface.get("type", "swp"), "link": {"breakout": _breakout(interface)}}
-
-
-def _breakouts(switch: Switch) -> str:
-    interfaces = switch.tree["interface"]
-    cages = {name: derive(own, _cage) for name, own in interfaces.items() if _breakout(own)}
+def _breakouts(switch: Switch, cages: Tree) -> str:
     note = "# On a new switch, patch and apply this first: QoS needs the split ports to exist.\n"
     return _heading(switch) + note + to_yaml({"interface": cages})

@@ -8,7 +8,6 @@ from fabricgen.catalog.hosts import NicModel
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicRoce, NicSetup
-from fabricgen.nvue.check import Refusal
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.nvue.view import SwitchView
 from fabricgen.opensm.deployment import SubnetFiles
@@ -61,7 +60,6 @@ class Switch:
     unit: int | None = None  # Of a leaf on a rail fabric.
     rails: tuple[int, ...] = ()  # Those that it carries, unless it is open to all of them.
     tenants: tuple[str, ...] = ()  # Those with a VRF or a network on it.
-    known_refusals: list[Refusal] | None = None  # If the tree has been checked already.
     _view: SwitchView | None = field(default=None, init=False, repr=False)
 
     @property
@@ -70,7 +68,7 @@ class Switch:
 
     @property
     def view(self) -> SwitchView:
-        self._view = self._view or SwitchView(self.tree, self.release, self.known_refusals)
+        self._view = self._view or SwitchView(self.tree, self.release)
         return self._view
 
 

@@ -124,7 +124,7 @@ class Forwarding:
         """The VLAN that is the same network on another switch."""
         if not (own := self._overlay.vni(place)):
             return Place(switch, place.vlan)
-        vlans = (v.vlan for v in self._switches[switch].routing.vnis() if v.number == own.number)
+        vlans = (v.vlan for v in self._switches[switch].routing.vnis if v.number == own.number)
         return next((Place(switch, vlan) for vlan in vlans if vlan), None)
 
     def _remote_gateways(self, place: Place) -> list[Place]:

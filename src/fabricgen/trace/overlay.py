@@ -27,7 +27,7 @@ class Overlay:
         self._switches = switches
 
     def vni(self, place: Place) -> Vni | None:
-        vnis = self._switches[place.switch].routing.vnis()
+        vnis = self._switches[place.switch].routing.vnis
         return next((v for v in vnis if (v.vlan, v.vrf) == (place.vlan, place.vrf)), None)
 
     def address(self, switch: str) -> str | None:

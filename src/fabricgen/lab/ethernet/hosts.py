@@ -88,7 +88,7 @@ class Hosts:
         cable = self._fabric.cables_of(host, interface)[0]
         view = self._fabric.switches[cable.b_device].view
         vlan = interface.vlan or view.untagged_vlan(cable.b_port)
-        return next((vni.number for vni in view.routing.vnis() if vlan and vni.vlan == vlan), None)
+        return next((vni.number for vni in view.routing.vnis if vlan and vni.vlan == vlan), None)
 
     def _stations(self, host: Host, interface: Interface) -> Iterator[tuple[Station, int | None]]:
         cables, node = self._fabric.cables_of(host, interface), node_name(host.name)

@@ -65,7 +65,7 @@ def _vni_uses(network: Network) -> list[_Use]:
             source,
         )
         for switch, view in network.switches()
-        for number, vlan, vrf, source in view.routing.vnis()
+        for number, vlan, vrf, source in view.routing.vnis
     ]
 
 

@@ -140,13 +140,13 @@ def multihoming_partial(network: Network) -> Iterator[Fault]:
     for switch, view in network.switches():
         if view.overlay.is_multihoming:
             vlans = {vlan for bond in view.overlay.segments for vlan in view.vlans(bond)}
-            for vni in (vni for vni in view.routing.vnis() if vni.vlan in vlans):
+            for vni in (vni for vni in view.routing.vnis if vni.vlan in vlans):
                 homes.setdefault((switch.fabric, vni.number), switch.name)
     for switch, view in network.switches() if homes else ():
         # MLAG rules multihoming out.
         if view.overlay.is_multihoming or view.mlag.is_on:
             continue
-        numbers = (vni.number for vni in view.routing.vnis())
+        numbers = (vni.number for vni in view.routing.vnis)
         if shared := next((n for n in numbers if (switch.fabric, n) in homes), None):
             message = (
                 f"{switch.name} has multihoming off, and {homes[switch.fabric, shared]} has"

@@ -20,7 +20,7 @@ def default_vrf_vni(network: Network) -> Iterator[Fault]:
     That VRF is the underlay, and cannot be carried over itself.
     """
     for switch, view in network.switches():
-        for vni in (vni for vni in view.routing.vnis() if vni.vrf == "default"):
+        for vni in (vni for vni in view.routing.vnis if vni.vrf == "default"):
             message = f"{switch.name} gives the default VRF the VNI {vni.number}."
             yield fault_at(switch, message, "move the tenant to a VRF of its own", vni.source)
 
@@ -100,7 +100,7 @@ def auto_route_target(network: Network) -> Iterator[Fault]:
         if (routing.asn or 0) > _LARGEST_SHORT_ASN and view.overlay.has_evpn:
             written = (t for t in routing.route_targets if not t.is_automatic)
             named = {t.vrf or t.vni for t in written if t.exported}
-            vni = next((v for v in routing.vnis() if (v.vrf or v.number) not in named), None)
+            vni = next((v for v in routing.vnis if (v.vrf or v.number) not in named), None)
             if vni:
                 message = (
                     f"{switch.name} derives the route target of VNI {vni.number} from the"

@@ -112,7 +112,7 @@ def target_unexported(network: Network) -> Iterator[Fault]:
 
 
 def _is_unrouted(switch: Switch, target: RouteTarget) -> bool:
-    vlans = (vni.vlan for vni in switch.view.routing.vnis() if vni.number == target.vni)
+    vlans = (vni.vlan for vni in switch.view.routing.vnis if vni.number == target.vni)
     return target.is_layer_2 and not any(vlan in switch.view.svis for vlan in vlans)
 
 

@@ -33,7 +33,7 @@ def vrf_mgmt_tenant(network: Network) -> Iterator[Fault]:
     That is the switch's own management VRF, so the tenant is joined to the out-of-band network.
     """
     for switch, view in network.switches():
-        for vni in (vni for vni in view.routing.vnis() if vni.vrf == "mgmt"):
+        for vni in (vni for vni in view.routing.vnis if vni.vrf == "mgmt"):
             message = f"{switch.name} gives its management VRF the VNI {vni.number}."
             yield fault_at(switch, message, "give the tenant's VRF another name", vni.source)
 

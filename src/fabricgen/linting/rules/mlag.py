@@ -26,7 +26,7 @@ def _facts(network: Network, switch: Switch) -> dict[str, tuple[object, tuple[Pa
         "MLAG": ("on" if view.mlag.is_on else "off", (MlagView.STATE_SOURCE,))
     }
     facts.update((what, (value, sources)) for what, value, sources in view.mlag.identities)
-    for number, vlan, vrf, source in view.routing.vnis():
+    for number, vlan, vrf, source in view.routing.vnis:
         facts[f"the VNI of {f'VLAN {vlan}' if vlan else vrf}"] = number, (source[:-1],)
     return facts
 

@@ -91,7 +91,7 @@ def undefined_name(network: Network) -> Iterator[Fault]:
     The apply fails, or the policy that needs it lets no route through.
     """
     for switch, view in network.switches():
-        for kind, name, source, table in view.routing.undefined_references():
+        for kind, name, source, table in view.undefined_references():
             origin = switch.origins.of(source, (*table, name))
             message = f"{switch.name} has no {kind} `{name}`."
             yield Fault(origin, (switch.name,), message, f"define it under `{' '.join(table)}`")

@@ -147,7 +147,7 @@ def vni_idle(network: Network) -> Iterator[Fault]:
     VTEP lacks it, and at least two have it.
     """
     vteps = [(switch, view) for switch, view in _whole_configs(network) if view.routing.is_vtep]
-    mapped = {switch: {vni.vlan for vni in view.routing.vnis()} for switch, view in vteps}
+    mapped = {switch: {vni.vlan for vni in view.routing.vnis} for switch, view in vteps}
     having = Counter((switch.fabric, vlan) for switch in mapped for vlan in mapped[switch])
     listing = Counter((s.fabric, vlan) for s, view in vteps for vlan in view.bridging.vlans)
     for switch, view in vteps:
@@ -159,6 +159,6 @@ def vni_idle(network: Network) -> Iterator[Fault]:
     for switch, view in network.switches():
         has_peers = bool(view.sessions.peerings)
         for feature, source in view.routing.switched_off() if has_peers else ():
-            if any(view.routing.vnis()):
+            if any(view.routing.vnis):
                 message = f"{switch.name} has VNIs, and {feature} is switched off."
                 yield fault_at(switch, message, "switch it on, or remove the VNIs", source)

@@ -17,11 +17,11 @@ def description(network: Network) -> Iterator[Fault]:
     Cumulus Linux does not parse those.
     """
     for switch, view in network.switches():
-        for name, text, source in view.links.descriptions():
+        for name, text in view.links.descriptions().items():
             if "'" in text or not text.isascii():
                 what = "an apostrophe" if "'" in text else "a character that is not ASCII"
                 message = f"The description of {switch.name} {name} has {what}."
-                yield fault_at(switch, message, "write it without", source)
+                yield fault_at(switch, message, "write it without", view.links.description(name)[1])
 
 
 @rule("port-description-comma", Severity.WARNING)

@@ -23,7 +23,7 @@ def profile_undefined(network: Network) -> Iterator[Fault]:
     The apply fails.
     """
     for switch, view in network.switches():
-        for binding in (binding for binding in view.bindings if not binding.defined):
+        for binding in (binding for binding in view.ports.bindings if not binding.defined):
             origin = switch.origins.of(binding.source, binding.profile_source)
             message = f"{switch.name} has no {binding.kind} profile `{binding.profile}`."
             yield Fault(origin, (switch.name,), message, f"define it under `qos {binding.kind}`")
@@ -36,7 +36,7 @@ def profile_on_member(network: Network) -> Iterator[Fault]:
     NVUE takes profiles on the bond only.
     """
     for switch, view in network.switches():
-        for binding in (binding for binding in view.bindings if binding.port in view.bonds):
+        for binding in (binding for binding in view.ports.bindings if binding.port in view.bonds):
             bond = view.bonds[binding.port]
             message = f"{switch.name} {binding.port} has a QoS profile, but is a member of {bond}."
             origin = switch.origins.of(binding.source)

@@ -1,0 +1,62 @@
+"""The names that a canonical tree uses, and does not define."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.nvue.features import on_interfaces
+from fabricgen.nvue.tree import Path, Tree, derive, subtree
+
+_POLICY_KINDS = {
+    "route-map": "route-map",
+    "ip-prefix-list": "prefix-list",
+    "prefix-list": "prefix-list",
+}
+
+
+class Reference(NamedTuple):
+    """A name that the configuration uses, and that it has to define."""
+
+    kind: str
+    name: str
+    source: Path
+    definition: Path
+
+
+def undefined_references(tree: Tree) -> Iterator[Reference]:
+    vrfs = subtree(tree, "vrf")
+    for _, vrf, source in on_interfaces(tree, "vrf"):
+        if vrf not in vrfs and vrf not in ("default", "mgmt"):
+            yield Reference("VRF", vrf, source, ("vrf",))
+    for vrf in vrfs:
+        at = ("vrf", vrf, "router", "bgp")
+        bgp = subtree(tree, *at)
+        groups = ("none", *subtree(bgp, "peer-group"))
+        for name, group in derive(subtree(bgp, "neighbor"), _outside_groups, groups):
+            source = (*at, "neighbor", name, "peer-group")
+            yield Reference("peer group", group, source, (*at, "peer-group"))
+        for part in ("address-family", "peer-group", *["neighbor"] * (vrf != "default")):
+            yield from _undefined_policies(tree, (*at, part)) if part in bgp else ()
+    yield from _undefined_policies(tree, ("router", "policy", "route-map"))
+
+
+def _outside_groups(neighbors: Tree, groups: tuple[str, ...]) -> list[tuple[str, str]]:
+    named = ((name, neighbor.get("peer-group", "none")) for name, neighbor in neighbors.items())
+    return [(name, group) for name, group in named if group not in groups]
+
+
+def _undefined_policies(tree: Tree, below: Path) -> Iterator[Reference]:
+    for path, kind, name in _policies_named(subtree(tree, *below)):
+        if name not in subtree(tree, "router", "policy", kind):
+            table = ("router", "policy", kind)
+            yield Reference(kind.replace("-", " "), name, (*below, *path), table)
+
+
+def _policies_named(tree: Tree) -> list[tuple[Path, str, str]]:
+    found = []
+    for key, value in tree.items():
+        if value and isinstance(value, dict):
+            for path, kind, name in derive(value, _policies_named):
+                found.append(((key, *path), kind, name))
+        elif key in _POLICY_KINDS and value not in ("none", {}):
+            found.append(((key,), _POLICY_KINDS[key], str(value)))
+    return found

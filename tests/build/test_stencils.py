@@ -1,0 +1,82 @@
+"""Switches that share a stencil are written and judged as each would be alone."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.stencil import stencilled
+from fabricgen.nvue.view import SwitchView
+from fabricgen.nvue.yaml_form import to_yaml
+from fabricgen.releases import Release
+
+RELEASE = Release(16)
+
+descriptions = st.sampled_from(["a", "a b", "on", "it's", "", "é\n", "x" * 256, 7, {"a": {}}])
+addresses = st.sampled_from(["10.0.0.1/31", "2001:db8::1/64", "10.0.0.1", "dhcp", "1" * 200])
+families = st.just("odd") | st.fixed_dictionaries(
+    {"address": st.dictionaries(addresses, st.sampled_from([{}, {}, {}, "odd"]), max_size=2)}
+)
+ports = st.just("odd") | st.fixed_dictionaries(
+    {},
+    optional={
+        "ipv6": families,
+        "ipv4": families,
+        "ip": families,
+        "description": descriptions,
+        "link": st.fixed_dictionaries({"mtu": st.sampled_from([9000, 1500, 5])}),
+    },
+)
+tables = st.dictionaries(st.sampled_from(["swp10", "swp2", "swp02"]), ports)
+
+
+def switch(description="to a", address="10.0.0.1/31", mtu=9000, **rest):
+    port = {"description": description, "ipv4": {"address": {address: {}}}, "link": {"mtu": mtu}}
+    return {
+        "interface": {"swp1": {**port, "router": {"adaptive-routing": {"state": "enabled"}}}},
+        **rest,
+    }
+
+
+@settings(max_examples=150)
+@given(st.lists(tables, min_size=1, max_size=3), st.sampled_from([Release(11), RELEASE]))
+def test_a_stencil_changes_no_text_and_no_refusal(interfaces, release):
+    for tree in ({"interface": each} for each in interfaces):
+        assert stencilled(tree) == tree
+        assert to_commands(stencilled(tree)) == to_commands(tree)
+        assert to_yaml(stencilled(tree)) == to_yaml(tree)
+        assert refusals(stencilled(tree), release) == refusals(tree, release)
+
+
+def test_only_descriptions_and_addresses_may_differ():
+    first, alike, other = (
+        stencilled(tree)["interface"].stencil
+        for tree in (switch(), switch("to b", "10.0.0.3/31"), switch(mtu=1500))
+    )
+
+    assert first is alike
+    assert first is not other
+
+
+@pytest.mark.parametrize("fault", [{"description": "x" * 256}, {"address": "10.0.0.256/31"}])
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_bad_text_is_refused_on_its_own_switch_alone(fault, place):
+    mtu = 2000 + 10 * len(str(fault)) + place  # A stencil that no other test has made.
+    trees = [switch(mtu=mtu, **(fault if number == place else {})) for number in range(3)]
+
+    found = [len(SwitchView(tree, RELEASE).refusals) for tree in trees]
+
+    assert found == [int(number == place) for number in range(3)]
+
+
+def test_each_switch_keeps_its_own_addresses_qos_and_routing():
+    lossless = switch(qos={"roce": {"mode": "lossless"}})
+    static = switch("to b", "10.0.0.3/31", router={"adaptive-routing": {"state": "disabled"}})
+
+    views = [SwitchView(tree, RELEASE) for tree in (lossless, switch(), static)]
+
+    assert [view.port("swp1").qos.mode for view in views] == ["lossless", "off", "off"]
+    assert [view.port("swp1").adaptive_routing for view in views] == [True, True, False]
+    assert [str(view.addresses[0].prefix) for view in views[1:]] == ["10.0.0.1/31", "10.0.0.3/31"]
+    assert [view.links.descriptions()["swp1"] for view in views[1:]] == ["to a", "to b"]
