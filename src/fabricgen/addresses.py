@@ -3,10 +3,12 @@
 An integer of more than 32 bits is IPv6: no address that an interface can have is in ::/96.
 """
 
+from functools import lru_cache
 from socket import AF_INET6, inet_aton, inet_ntoa, inet_ntop, inet_pton
 from typing import NamedTuple
 
 
+@lru_cache(maxsize=1024)
 def format_address(address: int) -> str:
     if address >> 32:
         return inet_ntop(AF_INET6, address.to_bytes(16))
@@ -50,7 +52,7 @@ class Prefix(NamedTuple):
 
     @property
     def last(self) -> int:
-        return self.first + self.size - 1
+        return self.address | self.size - 1
 
     @property
     def subnet(self) -> "Prefix":
@@ -63,7 +65,7 @@ class Prefix(NamedTuple):
         return range(self.first + ends, self.last + 1 - ends)
 
     def holds(self, address: int) -> bool:
-        return self.first <= address <= self.last
+        return 0 <= address - self.first < self.size
 
     def overlaps(self, other: "Prefix") -> bool:
         return self.first <= other.last and other.first <= self.last

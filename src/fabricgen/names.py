@@ -14,6 +14,7 @@ from fabricgen.wording import quoted
 MAX_NAMES = 100_000
 MAX_NAMES_IN_ALL = 5_000_000  # Of all the ranges of an intent, or of a lock.
 _LONGEST_NAME = 255
+_MOST_DIGITS = 11  # Of a number that a range goes on from.
 
 _TERM = re.compile(r"(?:[^,\s\[\]]|\[[^\[\]]*\])+")
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]")
@@ -102,14 +103,23 @@ def compress_names(*columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
     rows = list(zip(*columns, strict=True))
     start = 0
     while start < len(rows):
-        end, fields = start + 1, None
-        while end < len(rows):
-            counting = tuple(map(_counting_field, rows[end - 1], rows[end]))
-            if None in counting or counting != (fields or counting):
-                break
-            end, fields = end + 1, counting
-        yield tuple(map(_as_range, rows[start], rows[end - 1], fields)) if fields else rows[start]
+        first, end = rows[start], start + 1
+        fields = tuple(map(_counting_field, first, rows[end])) if end < len(rows) else (None,)
+        if None not in fields:
+            expected = zip(*map(_successors, first, fields), strict=False)
+            while end < len(rows) and rows[end] == next(expected, None):
+                end += 1
+            first = tuple(map(_as_range, first, rows[end - 1], fields))
+        yield first
         start = end
+
+
+def _successors(name: str, field: Any) -> Iterator[str]:
+    parts = _NUMBER.split(name)
+    before, digits, after = "".join(parts[:field]), parts[field], "".join(parts[field + 1 :])
+    width = len(digits)
+    for number in range(int(digits) + 1, 10**_MOST_DIGITS + 1):
+        yield f"{before}{number:0{width}}{after}"
 
 
 @lru_cache(maxsize=4096)
@@ -120,7 +130,10 @@ def _counting_field(name: str, following: str) -> int | None:
     if len(changed) != 1 or changed[0] % 2 == 0:
         return None
     digits = parts[changed[0]]
-    is_next = len(digits) < 12 and next_parts[changed[0]] == f"{int(digits) + 1:0{len(digits)}}"
+    is_next = (
+        len(digits) <= _MOST_DIGITS
+        and next_parts[changed[0]] == f"{int(digits) + 1:0{len(digits)}}"
+    )
     return changed[0] if is_next else None
 
 

@@ -16,6 +16,7 @@ LONGEST_NIC_CABLE = 999
 DEFAULT_NIC_CABLE = 7
 
 
+@lru_cache(maxsize=1024)
 def rdma_path_mtu(netdev_mtu: int) -> int:
     return next((mtu for mtu in _PATH_MTUS if mtu + _ROCE_HEADERS <= netdev_mtu), _PATH_MTUS[-1])
 

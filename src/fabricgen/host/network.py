@@ -53,11 +53,11 @@ class Interface:
 
     @property
     def addresses(self) -> list[Prefix]:
-        return [each for each in (self.address, self.ipv6 and self.ipv6.address) if each]
+        return [*filter(None, (self.address, self.ipv6 and self.ipv6.address))]
 
     @property
     def gateways(self) -> list[int]:
-        return [each for each in (self.gateway, self.ipv6 and self.ipv6.gateway) if each]
+        return [*filter(None, (self.gateway, self.ipv6 and self.ipv6.gateway))]
 
     @property
     def has_default_route(self) -> bool:

@@ -45,7 +45,12 @@ class Model(BaseModel):
         frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True
     )
 
-    _source: YamlMap = PrivateAttr(default_factory=lambda: YamlMap(Position("")))
+    _written: YamlMap = PrivateAttr(default_factory=lambda: YamlMap(Position("")))
+
+    @property
+    def _source(self) -> YamlMap:
+        """Asked for very often, and pydantic's own way to a private attribute is long."""
+        return self.__pydantic_private__["_written"]  # type: ignore[index,no-any-return]
 
     def at(self, *path: str | int) -> Position:
         """Where a value below this model is written, or else the closest thing that is."""
@@ -76,7 +81,7 @@ class Model(BaseModel):
         reading.open_mappings.append(data)
         model = handler(cls._known_values(data, reading.report))
         reading.open_mappings.pop()
-        model._source = data
+        model._written = data
         for name in [name for name, value in vars(model).items() if value is _BROKEN]:
             del vars(model)[name]
         return model
@@ -133,8 +138,6 @@ class Model(BaseModel):
     if not TYPE_CHECKING:  # With __getattr__ in sight, mypy would accept any misspelt field.
 
         def __getattr__(self, name: str) -> Any:
-            if name == "_source":  # Asked for very often, and pydantic's way there is long.
-                return self.__pydantic_private__[name]
             if name in type(self).model_fields:
                 raise AlreadyReported
             return super().__getattr__(name)

@@ -1,7 +1,8 @@
 """Matches each BGP neighbor with the one that answers it on another switch."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.nvue.session_view import Peering, Terms
@@ -17,6 +18,9 @@ class Speaker(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.switch.name} {self.peering.name}"
+
+
+Session = tuple[Speaker, Speaker]
 
 
 class Unanswered(NamedTuple):
@@ -37,23 +41,35 @@ class RoutedLink(NamedTuple):
 class Sessions:
     def __init__(self, site: Site) -> None:
         self._site = site
-        # One session stands for all those between two switches that have the same terms.
-        self._distinct: dict[tuple[Switch, Terms, Switch, Terms], tuple[Speaker, Speaker]] = {}
+        self._answered: list[tuple[Switch, Peering, Switch, Peering]] = []
         self.unanswered: list[Unanswered] = []
         self.strays: list[Speaker] = []  # Neighbors whose address no switch has.
         self.other_links: list[RoutedLink] = []  # Each end of a link with no unnumbered BGP.
         self._match_unnumbered()
         self._match_numbered()
 
-    @property
-    def matched(self) -> list[tuple[Speaker, Speaker]]:
-        pairs = self._distinct.values()
-        return [pair for pair in pairs if not any(end.peering.terms.lacks_group for end in pair)]
+    def matched_where(self, test: Callable[[Terms, Terms], object]) -> list[Session]:
+        """The sessions whose terms meet the test, one way round or the other."""
+        if not any(test(a, b) or test(b, a) for a, b in self._distinct_terms):
+            return []
+        terms = ((pair, pair[0].peering.terms, pair[1].peering.terms) for pair in self.matched)
+        return [pair for pair, a, b in terms if test(a, b) or test(b, a)]
 
-    def _add(self, a: Switch, ours: Peering, b: Switch, theirs: Peering) -> None:
-        key = a, ours.terms, b, theirs.terms
-        if key not in self._distinct and (b, theirs.terms, a, ours.terms) not in self._distinct:
-            self._distinct[key] = Speaker(a, ours), Speaker(b, theirs)
+    @cached_property
+    def _distinct_terms(self) -> list[tuple[Terms, Terms]]:
+        terms = {(id(a.terms), id(b.terms)): (a.terms, b.terms) for _, a, _, b in self._answered}
+        return list(terms.values())
+
+    @cached_property
+    def matched(self) -> list[Session]:
+        """One stands for all those between two switches that have the same terms."""
+        found: dict[tuple[Switch, Terms, Switch, Terms], Session] = {}
+        for a, ours, b, theirs in self._answered:
+            key = a, ours.terms, b, theirs.terms
+            is_known = key in found or (b, theirs.terms, a, ours.terms) in found
+            if not (is_known or ours.terms.lacks_group or theirs.terms.lacks_group):
+                found[key] = Speaker(a, ours), Speaker(b, theirs)
+        return list(found.values())
 
     def _links(self) -> Iterator[tuple[Switch, str, Switch, str]]:
         switches = self._site.switches
@@ -73,7 +89,7 @@ class Sessions:
         for a, near, b, far in self._links():
             ours, theirs = unnumbered[a].get(near), unnumbered[b].get(far)
             if ours and theirs:
-                self._add(a, ours, b, theirs)
+                self._answered.append((a, ours, b, theirs))
             elif ours and far not in b.view.routing_links:
                 self.unanswered.append(Unanswered(Speaker(a, ours), b, ours._replace(name=far)))
             elif theirs and near not in a.view.routing_links:
@@ -125,7 +141,7 @@ class Sessions:
                 Speaker(far, answer)
             )
             if answer.vrf == target.vrf and is_expected:
-                self._add(*speaker, far, answer)
+                self._answered.append((*speaker, far, answer))
                 return True
         return False
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 from fabricgen.masking import has_secret_keys, quotes_a_secret
 from fabricgen.nvue.dialect import convert
-from fabricgen.nvue.schema import Node, schema_of
+from fabricgen.nvue.schema import IPV4, Node, schema_of
 from fabricgen.nvue.stencil import BLANK, Stencil, Stencilled
 from fabricgen.nvue.tree import Path, Shared, Tree, derive, leaves, nested
 from fabricgen.releases import MINORS, Release
@@ -21,8 +21,7 @@ _Test = Callable[[str], bool]
 
 _SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
 _MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
-_OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-_IPV4_WITH_LENGTH = re.compile(rf"({_OCTET}\.){{3}}{_OCTET}/(3[0-2]|[12]?[0-9])")
+_IPV4_WITH_LENGTH = re.compile(rf"{IPV4}/(?:3[0-2]|[12]?[0-9])")
 _NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
@@ -139,7 +138,7 @@ def _tests_of_blanks(stencil: Stencil, node: Node, tail: Path) -> list[_Test] | 
         if path[-1] == BLANK:
             tests.append(_TABLE_KEYS[path[-3:-1]][0])
         else:
-            tests.append(cast(Node, node.at(path)).accepts)
+            tests.append(cast(Node, node.at(path)).quick_test())
     return tests
 
 

@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -11,6 +12,10 @@ from typing import Any
 from fabricgen.nvue.tree import Path
 from fabricgen.wording import listed
 
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+IPV4 = rf"(?:{_OCTET}\.){{3}}{_OCTET}"
+
+_IPV4 = re.compile(IPV4)  # Far quicker than `ipaddress`.
 _ADDRESS_TYPES = {
     "ipv4": (ipaddress.IPv4Address, "an IPv4 address"),
     "ipv6": (ipaddress.IPv6Address, "an IPv6 address"),
@@ -34,7 +39,7 @@ class Form:
             return isinstance(value, kinds) and self._holds(value)
         if not isinstance(value, str):
             return False
-        if self.type in _ADDRESS_TYPES:
+        if self.type in _ADDRESS_TYPES and not (self.type == "ipv4" and _IPV4.fullmatch(value)):
             try:
                 _ADDRESS_TYPES[self.type][0](value)
             except ValueError:
@@ -94,6 +99,13 @@ class Node:
             if form.accepts(value):
                 return True
         return value in self.words
+
+    def quick_test(self) -> Callable[[str], bool]:
+        """`accepts`, for text."""
+        match self.forms:
+            case (Form("text", lowest, highest, []),) if lowest and highest and not self.words:
+                return lambda text: lowest <= len(text) <= highest
+        return self.accepts
 
     def typed(self, value: Any) -> Any:
         """The value as the type that this node stores: `'9000'` or `9000`, `2` or `'2'`."""

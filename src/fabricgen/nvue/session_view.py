@@ -4,7 +4,7 @@ import ipaddress
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from fabricgen.nvue.tree import Path, Tree, get, merged, subtree
+from fabricgen.nvue.tree import Path, Tree, derive, get, merged, subtree
 
 EVPN = "l2vpn-evpn"
 _FAMILIES = ("ipv4-unicast", "ipv6-unicast", EVPN)
@@ -69,6 +69,16 @@ def _is_on(feature: Any) -> bool:
     return feature is not None and feature.get("state") != "disabled"
 
 
+def _distinct(neighbors: Tree) -> list[Tree]:
+    return list({id(neighbor): neighbor for neighbor in neighbors.values()}.values())
+
+
+def _peerings(neighbors: Tree, vrf: str, *terms: Terms) -> list[Peering]:
+    """`terms` are those of the distinct neighbors."""
+    known = dict(zip(map(id, derive(neighbors, _distinct)), terms, strict=True))
+    return [Peering(vrf, name, _address(name), known[id(each)]) for name, each in neighbors.items()]
+
+
 class SessionView:
     """Reads a canonical tree."""
 
@@ -77,13 +87,12 @@ class SessionView:
 
     @cached_property
     def peerings(self) -> list[Peering]:
-        found = []
-        for vrf in subtree(self._tree, "vrf"):
-            bgp, known = subtree(self._tree, "vrf", vrf, "router", "bgp"), dict[int, Terms]()
-            for name, neighbor in subtree(bgp, "neighbor").items():
-                if id(neighbor) not in known:
-                    known[id(neighbor)] = self._terms(bgp, neighbor)
-                found.append(Peering(vrf, name, _address(name), known[id(neighbor)]))
+        found: list[Peering] = []
+        for vrf, entry in subtree(self._tree, "vrf").items():
+            bgp = subtree(entry, "router", "bgp")
+            if neighbors := subtree(bgp, "neighbor"):
+                terms = (self._terms(bgp, each) for each in derive(neighbors, _distinct))
+                found += derive(neighbors, _peerings, vrf, *terms)
         return found
 
     @cached_property

@@ -79,6 +79,8 @@ class Demand:
         width = self.width(name)
         if index is None or index + width > self.choices.size:
             return None
+        if width == 1:
+            return list(self.cells(self.choices.label(index)))
         labels = map(self.choices.label, range(index, index + width))
         return list(chain.from_iterable(map(self.cells, labels)))
 
@@ -144,9 +146,10 @@ class _Allocation:
 
     def _take(self, demand: Demand, name: str, index: int | None) -> bool:
         room = demand.room(name, index)
-        if index is None or room is None or any(cell in self._owners for cell in room):
+        if index is None or room is None or not self._owners.keys().isdisjoint(room):
             return False
-        self._owners.update(dict.fromkeys(room, name))
+        for cell in room:
+            self._owners[cell] = name
         self.indexes[name] = index
         return True
 
@@ -201,12 +204,12 @@ class _Allocation:
                 # With no lock, a pinned name leaves a hole rather than shift those after it.
                 after_predecessor += width
                 continue
-            tried = chain((after_predecessor, after_highest), range(demand.choices.size))
-            candidates = (index for index in tried if index not in shunned)
-            if name not in self.indexes and not any(
-                self._take(demand, name, i) for i in candidates
-            ):
-                raise demand.shortage()
+            if name not in self.indexes:
+                for index in chain((after_predecessor, after_highest), range(demand.choices.size)):
+                    if index not in shunned and self._take(demand, name, index):
+                        break
+                else:
+                    raise demand.shortage()
             after_predecessor = self.indexes[name] + width
             after_highest = max(after_highest, after_predecessor)
 

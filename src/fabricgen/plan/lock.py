@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -213,14 +214,19 @@ def _joined_tables(tables: dict[str, Table]) -> list[tuple[str, tuple[tuple[str,
     kinds = list(_VALUES)
     for title in sorted(tables, key=lambda t: (kinds.index(t.split()[0]), natural_order(t))):
         kind, _, scope = title.partition(" ")
-        names = sorted(tables[title], key=lambda n: (n.partition("#")[2], natural_order(n)))
-        if rows := tuple(compress_names(names, [tables[title][name] for name in names])):
+        if rows := _as_rows(tuple(tables[title].items())):
             scopes.setdefault((kind, rows), []).append(scope)
     return [
         (f"{kind} {scope}".strip(), rows)
         for (kind, rows), names in scopes.items()
         for (scope,) in compress_names(names)
     ]
+
+
+@lru_cache(maxsize=16)  # Most leaves have the same uplinks.
+def _as_rows(entries: tuple[tuple[str, str], ...]) -> tuple[tuple[str, ...], ...]:
+    in_order = sorted(entries, key=lambda e: (e[0].partition("#")[2], natural_order(e[0])))
+    return tuple(compress_names(*zip(*in_order, strict=True)))
 
 
 def _scalar(text: str) -> str:

@@ -55,5 +55,8 @@ def _node(site: Site, name: str, place: dict[str, int]) -> dict[str, object]:
 
 
 def _link(cable: Cable) -> str:
-    ends = (cable.b_device, cable.b_port), (cable.a_device, cable.a_port)
-    return json.dumps([{"node": node, "interface": port} for node, port in ends])
+    """Names and ports hold nothing that JSON escapes."""
+    return (
+        f'[{{"node": "{cable.b_device}", "interface": "{cable.b_port}"}},'
+        f' {{"node": "{cable.a_device}", "interface": "{cable.a_port}"}}]'
+    )

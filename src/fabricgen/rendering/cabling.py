@@ -4,7 +4,7 @@ Names and ports hold only letters, digits and `-_.`, so neither form needs any e
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from fabricgen.quantities import format_speed
 from fabricgen.rendering.output import BANNER, Output
@@ -22,10 +22,13 @@ def cabling_files(site: Site) -> Iterator[Output]:
 
 
 def _row(cable: Cable) -> str:
-    rail, plane = ("" if number is None else number for number in (cable.rail, cable.plane))
+    return ",".join(cable[:7]) + _end_of_row(cable.speed, cable.rail, cable.plane)
+
+
+@lru_cache(maxsize=1024)
+def _end_of_row(speed: int, rail: int | None, plane: int | None) -> str:
     return (
-        f"{cable.fabric},{cable.a_device},{cable.a_role},{cable.a_port},{cable.b_device},"
-        f"{cable.b_role},{cable.b_port},{format_speed(cable.speed)},{rail},{plane}\n"
+        f",{format_speed(speed)},{'' if rail is None else rail},{'' if plane is None else plane}\n"
     )
 
 

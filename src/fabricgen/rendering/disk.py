@@ -1,5 +1,8 @@
 """Writes a file whole or not at all, and makes renders take turns."""
 
+# A render writes tens of thousands of files, and pathlib costs more than the kernel does.
+# ruff: noqa: PTH102, PTH105, PTH108, PTH118, PTH120
+
 import errno
 import os
 import stat
@@ -10,23 +13,27 @@ from pathlib import Path
 from fabricgen.rendering.output import PLAIN
 
 
-def replace_file(path: Path, data: bytes, mode: int = PLAIN, staging: Path | None = None) -> None:
+def replace_file(
+    path: Path | str, data: bytes, mode: int = PLAIN, staging: Path | None = None
+) -> None:
     """Write by renaming, so that a reader never sees half a file.
 
     `staging` is for files that can be made again: they are put together in that one folder,
     where `leftovers` finds what a kill left, and they do not wait for the disk.
     """
-    temporary = (staging or path.parent) / f".fabricgen-{os.urandom(6).hex()}.tmp"
+    temporary = os.path.join(
+        staging or os.path.dirname(path), f".fabricgen-{os.urandom(6).hex()}.tmp"
+    )
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             stream.write(data)
             if not staging:
                 stream.flush()
                 os.fsync(stream.fileno())
-        temporary.replace(path)
+        os.replace(temporary, path)
     except BaseException as error:
         with suppress(OSError):
-            temporary.unlink()
+            os.unlink(temporary)
         if not isinstance(error, OSError):
             raise
         if not staging or error.errno != errno.EXDEV:
@@ -43,6 +50,21 @@ def rewrite_file(path: Path, data: bytes) -> None:
         os.chown(path, status.st_uid, status.st_gid)
     with suppress(OSError):  # Some network shares have no modes.
         path.chmod(stat.S_IMODE(status.st_mode))  # The umask has cleared some of it.
+
+
+class FolderMaker:
+    """Makes the folders below one that is there, and asks the disk once about each."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._made = str(root), {""}
+
+    def place_for(self, path: str) -> str:
+        """The whole path of a file, whose folder is then there."""
+        if (folder := path.rpartition("/")[0]) not in self._made:
+            with suppress(FileExistsError):
+                os.mkdir(self.place_for(folder))
+            self._made.add(folder)
+        return os.path.join(self._root, path)
 
 
 def leftovers(folder: Path) -> list[Path]:

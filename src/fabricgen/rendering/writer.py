@@ -11,7 +11,7 @@ from itertools import compress
 from pathlib import Path
 
 from fabricgen.files import MAX_FILE_BYTES
-from fabricgen.rendering.disk import leftovers, replace_file
+from fabricgen.rendering.disk import FolderMaker, leftovers, replace_file
 from fabricgen.rendering.output import Output
 from fabricgen.workers import share_out
 
@@ -44,7 +44,8 @@ class Folder:
 
     def __init__(self, root: Path, outputs: list[Output]) -> None:
         self._is_large = len(outputs) >= _MANY_FILES
-        self._made: set[str] = set()  # Folders that are known to be there.
+        self._was_empty = not root.is_dir() or not any(root.iterdir())
+        self._folders = FolderMaker(root)
         self._root = root
         self._outputs = outputs
         self._owned = self._read_manifest()
@@ -75,8 +76,7 @@ class Folder:
     def _refuse_links(self) -> None:
         """Through a link, a path that render owns would name a file that it does not."""
         seen = {""}
-        has_files = self._root.is_dir() and any(self._root.iterdir())
-        for path in self._wanted | self._owned if has_files else ():
+        for path in () if self._was_empty else self._wanted | self._owned:
             folder = path
             while (folder := folder.rpartition("/")[0]) not in seen:
                 seen.add(folder)
@@ -101,15 +101,16 @@ class Folder:
 
     def refuse_foreign_files(self) -> None:
         """Raise OutputError if writing would harm a file that render does not own."""
-        is_empty = not self._root.exists() or not any(self._root.iterdir())
-        for output in () if is_empty else (o for o in self._outputs if o.path not in self._owned):
+        if self._was_empty:
+            return
+        for output in (o for o in self._outputs if o.path not in self._owned):
             path = self._root / output.path
             is_foreign = os.path.lexists(path)
             if is_foreign and self._goes_with_stale_files(path):
                 continue
             if is_foreign and not _is_copy(path, output.text().encode()):
                 raise OutputError(f"{path} was not written by render: move it away")
-        folders = {path.rpartition("/")[0] for path in (() if is_empty else self._wanted)}
+        folders = {path.rpartition("/")[0] for path in self._wanted}
         above = {up.as_posix() for folder in folders for up in Path(folder).parents}
         for name in sorted((folders | above) - self._owned - {"", "."}):
             if _is_no_folder(path := self._root / name):
@@ -148,16 +149,14 @@ class Folder:
         return is_alike and status.st_size == len(data) and path.read_bytes() == data
 
     def _write(self, output: Output) -> bool:
-        path, data = self._root / output.path, output.text().encode()
-        if self._holds(output, data):
+        data = output.text().encode()
+        if not self._was_empty and self._holds(output, data):
+            path = self._root / output.path
             # A checkout has lost the modes that NetworkManager and netplan insist on.
             if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o044 & ~output.mode:
                 path.chmod(mode & output.mode)
             return False
-        if (folder := output.path.rpartition("/")[0]) not in self._made:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._made.add(folder)
-        replace_file(path, data, output.mode, staging=self._root)
+        replace_file(self._folders.place_for(output.path), data, output.mode, staging=self._root)
         return True
 
 

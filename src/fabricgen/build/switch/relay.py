@@ -11,10 +11,11 @@ from fabricgen.plan.model import Network, PlannedSwitch, Vrf
 
 
 def add_dhcp_relay(draft: Draft) -> None:
+    relayed = sorted((n for n in draft.plan.networks if n.dhcp_servers), key=lambda n: n.vlan)
     for vrf in draft.plan.vrfs:
         by_servers: dict[frozenset[int], list[Network]] = {}
-        for network in sorted(draft.plan.networks, key=lambda network: network.vlan):
-            if network.vrf == vrf and network.dhcp_servers:
+        for network in relayed:
+            if network.vrf == vrf:
                 by_servers.setdefault(frozenset(network.dhcp_servers), []).append(network)
         if len(by_servers) > 1 and draft.release.minor < SERVER_GROUPS_SINCE:
             first, second, *_ = (networks[0] for networks in by_servers.values())

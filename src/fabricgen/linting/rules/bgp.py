@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.linting.rule import Fault, grouped, latecomers, outliers, rule, undo
+from fabricgen.linting.rule import Fault, grouped, latecomers, outliers, rule, shared_by_rules, undo
 from fabricgen.linting.traffic import Network
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.positions import Origin
@@ -16,6 +16,7 @@ def _asn_origin(switch: Switch) -> Origin:
     return switch.origins.of(*RoutingView.ASN_SOURCES)
 
 
+@shared_by_rules
 def _blocks(network: Network) -> dict[Switch, Hashable]:
     """A value that is equal for the switches that should share an ASN, and for no others."""
     below: dict[str, set[str]] = defaultdict(set)

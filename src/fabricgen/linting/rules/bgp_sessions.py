@@ -126,7 +126,7 @@ def no_session(network: Network) -> Iterator[Fault]:
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
             hint = undo(origin, "configure both ends, or neither")
             yield Fault(origin, (far.name,), message, hint)
-    speakers = [end for pair in sessions.matched for end in pair]
+    speakers = [end for pair in sessions.matched_where(lambda a, _: not a.is_on) for end in pair]
     # With every session off, a switch is cut off wherever its cables lead.
     for switch, view in network.switches() if network.site.is_read else ():
         if not any(peering.terms.is_on for peering in view.sessions.peerings):
@@ -164,6 +164,8 @@ def asn_mismatch(network: Network) -> Iterator[Fault]:
 
     The session is refused as it opens.
     """
+    if not network.sessions.matched_where(lambda a, b: not a.accepts(b.own_asn)):
+        return
     ways = [way for pair in network.sessions.matched for way in (pair, pair[::-1])]
     refused = [(a, b) for a, b in ways if not a.peering.terms.accepts(b.peering.terms.own_asn)]
     peers, refusals = (Counter(far.switch for _, far in each) for each in (ways, refused))
@@ -195,7 +197,7 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
 
     The session comes up, and carries none of that family's routes.
     """
-    for pair in network.sessions.matched:
+    for pair in network.sessions.matched_where(lambda a, b: a.families != b.families):
         if not all(end.peering.terms.remote_as for end in pair):
             continue
         ours, theirs = (end.peering.terms.families for end in pair)
@@ -231,7 +233,8 @@ def password_at_one_end(network: Network) -> Iterator[Fault]:
     TCP drops the other end's segments, so the session never opens. Two passwords are not
     compared, since switches store them encrypted and backups mask them.
     """
-    for pair in network.sessions.matched:
+    may_be_masked = any(view.refusals for _, view in network.switches())
+    for pair in network.sessions.matched_where(lambda a, _: a.has_password or may_be_masked):
         for ends in (pair, pair[::-1]):
             has, lacks = ends
             if _has_password(has) and not _has_password(lacks):

@@ -1,7 +1,9 @@
 """Addresses and subnets that collide. Each VRF of each fabric is a space of its own."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, combinations, product
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from fabricgen.addresses import Prefix, format_address
@@ -55,11 +57,15 @@ def _on_host(landing: Landing, prefix: Prefix) -> _Holder:
 @shared_by_rules
 def _sharing_an_address(network: Network) -> list[list[_Holder]]:
     """Groups of interfaces with one address in VRFs of one name, on whichever fabric."""
-    on_hosts = (
-        _on_host(each, own) for each in network.landings for own in each.interface.addresses
+    on_switches = _on_switches(network)
+    on_hosts = [(each, own) for each in network.landings for own in each.interface.addresses]
+    counts = Counter(holder.prefix.address for holder in on_switches)
+    counts.update(own.address for _, own in on_hosts)
+    holders = chain(
+        (holder for holder in on_switches if counts[holder.prefix.address] > 1),
+        (_on_host(each, own) for each, own in on_hosts if counts[own.address] > 1),
     )
-    holders = chain(_on_switches(network), on_hosts)
-    groups = grouped(holders, lambda holder: (holder.vrf, holder.prefix.address))
+    groups = grouped(holders, attrgetter("vrf", "prefix.address"))
     return [group for group in groups if len(group) > 1]
 
 
@@ -140,11 +146,12 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
 
     Part of one is then routed to the other.
     """
-    for space in grouped(_on_switches(network), lambda holder: (holder.fabric, holder.vrf)):
-        widest = None
-        for holder in sorted(space, key=lambda holder: (holder.prefix.first, holder.prefix.length)):
-            if widest is None or not widest.prefix.overlaps(holder.prefix):
-                widest = holder
+    for space in grouped(_on_switches(network), attrgetter("fabric", "vrf")):
+        subnets = [(holder.prefix.first, holder.prefix.length) for holder in space]
+        widest, end = space[0], -1
+        for (first, _), holder in sorted(zip(subnets, space, strict=True), key=itemgetter(0)):
+            if first > end:
+                widest, end = holder, holder.prefix.last
             # NVIDIA's own designs take a VRF's loopback from one of its subnets.
             elif not _same_link(widest, holder) and not (
                 network.site.is_read and holder.prefix.size == 1
@@ -161,8 +168,9 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
 def _same_link(a: _Holder, b: _Holder) -> bool:
     if a.segment is not None or b.segment is not None:
         # One VLAN and subnet under two VNIs is reported as that.
-        is_alike = (a.interface, a.prefix.subnet) == (b.interface, b.prefix.subnet)
-        return a.segment == b.segment or is_alike
+        return a.segment == b.segment or (
+            a.interface == b.interface and a.prefix.subnet == b.prefix.subnet
+        )
     # Routed ports with the very same subnet are taken for the two ends of a cable.
     return a.prefix.subnet == b.prefix.subnet and (
         a.device is not b.device or a.prefix.length == 32

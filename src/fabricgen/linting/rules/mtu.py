@@ -220,9 +220,9 @@ def bridge_port(network: Network) -> Iterator[Fault]:
     """
     for switch, view in network.switches():
         svis = [svi for svi in view.svis.values() if view.configured_mtu(svi)]
-        widest = max(svis, key=view.mtu, default=None)
+        widest = max(svis, key=view.mtu, default="")
         for port in view.bridge_ports if widest else ():
-            if widest and view.mtu(port) < view.mtu(widest):
+            if view.mtu(port) < view.mtu(widest):
                 large, small = (
                     _Mtu.of_switch(switch, view, widest),
                     _Mtu.of_switch(switch, view, port),

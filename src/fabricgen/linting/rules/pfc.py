@@ -1,6 +1,6 @@
 """Priority flow control: both ends of every cable, and the class that RoCE really lands in."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
@@ -198,12 +198,13 @@ def headroom_exceeds_buffer(network: Network) -> Iterator[Fault]:
     Headroom is reserved first, and grows with cable length and speed. The figures are
     estimates, from the formula that SONiC uses for the same ASICs.
     """
-    totals: Counter[str] = Counter()
+    totals: dict[str, int] = defaultdict(int)
     largest: dict[str, End] = {}
     for traits in sorted(network.ports, key=reserved_headroom):
-        for device, port in network.ports[traits] if (size := reserved_headroom(traits)) else ():
+        size, buffer = reserved_headroom(traits), _buffer(traits)
+        for device, port in network.ports[traits] if size else ():
             totals[device] += size
-            if totals[device] > _buffer(traits):
+            if totals[device] > buffer:
                 largest[device] = network.end(device, port, traits)
     for device, end in largest.items():
         yield Fault(

@@ -54,10 +54,7 @@ def unknown(network: Network) -> Iterator[Fault]:
     """
     sound = set()
     for switch, view in network.switches():
-        # Many switches have the same ports, of the same kinds.
-        others = [(name, view.kind(name)) for name in view.interfaces if not parse_port_name(name)]
-        layout = switch.platform, *view.interfaces, *view.breakouts.items(), *others
-        if layout in sound:
+        if (layout := (switch.platform, view.table)) in sound:
             continue
         sound.add(layout)
         for name in view.interfaces:
@@ -95,14 +92,14 @@ def speed_unsupported(network: Network) -> Iterator[Fault]:
         platform, speed = traits.platform, traits.speed
         sound = set()
         for device, name in ports if platform and speed else ():
-            split = network.views[device].breakouts.get(name.rpartition("s")[0] or name, 1)
-            if (name, split) in sound:
+            if (name, table := network.views[device].table) in sound:
                 continue
+            split = table.breakouts.get(name.rpartition("s")[0] or name, 1)
             cage, part = parse_port_name(name) or (0, None)
             if not (
                 platform and speed and (problem := _too_fast(platform, cage, part, split, speed))
             ):
-                sound.add((name, split))
+                sound.add((name, table))
             else:
                 end, origins = (
                     network.end(device, name, traits),

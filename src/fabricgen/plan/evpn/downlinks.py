@@ -1,6 +1,7 @@
 """The leaves' host-facing ports, bonds and cables."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from fabricgen.catalog.switches import Port, parse_port_name
 from fabricgen.findings import Mistake
@@ -163,7 +164,7 @@ def _add_port(
 
 
 def add_networks(leaf: PlannedSwitch, networks: Iterable[Network]) -> None:
-    for network in (network for network in networks if network not in leaf.networks):
+    for network in filterfalse(leaf.networks.__contains__, networks):
         if other := next((other for other in leaf.networks if other.vlan == network.vlan), None):
             first, second = sorted((other, network), key=lambda each: each.position)
             where = first.position.seen_from(second.position)

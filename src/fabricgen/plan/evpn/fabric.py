@@ -197,9 +197,9 @@ class _EvpnPlanner:
         if hosts:
             self._host_downlinks.append(HostDownlink(downlink, racks, ports.of(downlink), bridging))
             return
+        open_bridging, open_ports = bridging_of(downlink, None, self._networks), ports.of(downlink)
         for leaf in leaves:
-            open_bridging = bridging_of(downlink, None, self._networks)
-            configure_open_ports(downlink, ports.of(downlink), open_bridging, leaf)
+            configure_open_ports(downlink, open_ports, open_bridging, leaf)
 
     def _connect_hosts(self) -> None:
         used: dict[tuple[str, str], Downlink] = {}
@@ -256,5 +256,15 @@ class _EvpnPlanner:
                 for link, port in self._uplinks[leaf].items():
                     spine, mark, number = link.partition("#")
                     far_port = spine_ports[leaf + mark + number]
-                    cable = Cable(self._name, leaf, "leaf", port, spine, "spine", far_port, speed)
-                    connect(self._planning.plan, cable._replace(length=length))
+                    cable = Cable(
+                        self._name,
+                        leaf,
+                        "leaf",
+                        port,
+                        spine,
+                        "spine",
+                        far_port,
+                        speed,
+                        length=length,
+                    )
+                    connect(self._planning.plan, cable)
