@@ -25,7 +25,8 @@ from fabricgen.read.opensm.kinds import Kind, kind_of
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
-from fabricgen.stages.compiling import compile_intent, read_configs
+from fabricgen.stages.compiling import compile_intent
+from fabricgen.stages.examining import read_configs
 from fabricgen.yaml_reader import read_yaml
 
 ROOT = Path(__file__).parents[1]

@@ -15,9 +15,9 @@ from fabricgen.linting.policy import problem_with
 from fabricgen.releases import Release
 from fabricgen.rendering.writer import OutputError
 from fabricgen.results import Error
-from fabricgen.stages.compiling import examine, load_site
 from fabricgen.stages.delivering import prepare
 from fabricgen.stages.diffing import compare_sides, load_side
+from fabricgen.stages.examining import examine, load_site
 
 AnyPath = str | os.PathLike[str]
 

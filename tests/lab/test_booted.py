@@ -17,7 +17,7 @@ import pytest
 from fabricgen.lab.options import Options
 from fabricgen.lab.runner import run_fabrics
 from fabricgen.lab.shipped import Shipped
-from fabricgen.stages.compiling import shipped_files
+from fabricgen.stages.booting import shipped_files
 from tests.support.programs import program, succeed
 from tests.support.subnets import existing
 from tests.support.workspace import ROOT, edited, example, spectrum_x

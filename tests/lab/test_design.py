@@ -19,7 +19,7 @@ from fabricgen.lab.rig.job import Outcome
 from fabricgen.lab.rig.network import Refused
 from fabricgen.lab.rig.tables import best_route, parse_routes
 from fabricgen.lab.slicing import Room, slice_of
-from fabricgen.stages.compiling import shipped_files
+from fabricgen.stages.booting import shipped_files
 from tests.support.workspace import ROOT, edited, example, run, spectrum_x
 
 SMALLEST = Room(1, 1)

@@ -10,7 +10,8 @@ from fabricgen.lab.translate.switch import translate
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.tree import merged, nested
 from fabricgen.releases import Release
-from fabricgen.stages.compiling import compile_intent, shipped_files
+from fabricgen.stages.booting import shipped_files
+from fabricgen.stages.compiling import compile_intent
 from tests.support.workspace import ROOT
 
 

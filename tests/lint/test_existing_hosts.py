@@ -13,7 +13,8 @@ from fabricgen.linting.linter import Linter
 from fabricgen.linting.policy import Policy
 from fabricgen.read import hosts
 from fabricgen.read.source import Reading
-from fabricgen.stages.compiling import compile_intent, read_configs
+from fabricgen.stages.compiling import compile_intent
+from fabricgen.stages.examining import read_configs
 from tests.support.workspace import ROOT, Workspace, spectrum_x
 
 RENDERED = sorted(folder.name for folder in (ROOT / "rendered").iterdir())

@@ -11,7 +11,8 @@ import pytest
 
 from fabricgen.linting.catalog import RULES, example_of
 from fabricgen.rendering.site_files import site_files
-from fabricgen.stages.compiling import compile_intent, examine
+from fabricgen.stages.compiling import compile_intent
+from fabricgen.stages.examining import examine
 from tests.lint.test_rule_examples import edited_intent
 from tests.support.configs import lint_texts
 from tests.support.opensm_files import files_in

@@ -12,7 +12,8 @@ from fabricgen.linting.baseline import STALE, Baseline
 from fabricgen.linting.catalog import RULES, example_of
 from fabricgen.releases import Release
 from fabricgen.rendering.site_files import site_files
-from fabricgen.stages.compiling import compile_intent, examine
+from fabricgen.stages.compiling import compile_intent
+from fabricgen.stages.examining import examine
 from fabricgen.verify.verifier import verify_site
 from tests.support.workspace import ROOT, edited, marked_lines
 

@@ -4,7 +4,7 @@ from fnmatch import fnmatch
 
 import pytest
 
-from fabricgen.stages.compiling import examine
+from fabricgen.stages.examining import examine
 from tests.support.programs import third_party
 
 UNUSED_CABLE = "cabling-port-unconfigured"

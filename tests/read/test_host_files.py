@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from fabricgen.qos import Setting
-from fabricgen.stages.compiling import examine
+from fabricgen.stages.examining import examine
 from tests.support.workspace import MARK, run
 
 PFC3, PFC4 = "0,0,0,1,0,0,0,0", "0,0,0,0,1,0,0,0"

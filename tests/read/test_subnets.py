@@ -7,7 +7,7 @@ import pytest
 
 from fabricgen.findings import Severity
 from fabricgen.linting.catalog import RULES, example_of
-from fabricgen.stages.compiling import examine
+from fabricgen.stages.examining import examine
 from tests.support.opensm_files import cured, files_in, lint, places
 from tests.support.programs import third_party
 from tests.support.workspace import ROOT, run

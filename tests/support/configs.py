@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fabricgen.read.source import Source
 from fabricgen.rendering.site_files import site_files
-from fabricgen.stages.compiling import read_configs
+from fabricgen.stages.examining import read_configs
 from tests.support.workspace import Workspace
 
 

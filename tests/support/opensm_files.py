@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fabricgen.files import decode
 from fabricgen.read.source import Source
-from fabricgen.stages.compiling import read_configs
+from fabricgen.stages.examining import read_configs
 
 
 def files_in(folder, pattern="**/*"):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fabricgen.findings import Invalid
-from fabricgen.stages.compiling import load_site
+from fabricgen.stages.examining import load_site
 from fabricgen.trace.tracer import trace_site
 from tests.support.workspace import ROOT, example, run, spectrum_x
 

@@ -8,7 +8,7 @@ import pytest
 
 from fabricgen.read.reader import read_site
 from fabricgen.read.source import Reading, Source
-from fabricgen.stages.compiling import load_site
+from fabricgen.stages.examining import load_site
 from fabricgen.trace.table import as_data
 from fabricgen.trace.tracer import trace_site
 from tests.support.configs import lint_texts, places, rendered_texts

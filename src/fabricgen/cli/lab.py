@@ -75,7 +75,7 @@ def lab(
     from fabricgen.lab.guest import Guest, default_folder
     from fabricgen.lab.machine import Missing
     from fabricgen.lab.options import Options
-    from fabricgen.stages.compiling import run_lab
+    from fabricgen.stages.booting import run_lab
 
     if not intent and not set_up_guest:
         raise click.UsageError("Give an INTENT, or --set-up-guest.")

@@ -69,7 +69,8 @@ def lint(
     """
     from fabricgen.cli.lint_run import LintRun, read_baseline
     from fabricgen.linting.policy import problem_with
-    from fabricgen.stages.compiling import Compiled, examine
+    from fabricgen.stages.compiling import Compiled
+    from fabricgen.stages.examining import examine
 
     for problem in filter(None, map(problem_with, ignore)):
         raise click.BadParameter("; ".join(problem), param_hint="--ignore")

@@ -56,7 +56,7 @@ def trace(
       fabricgen trace intent/spectrum-x.yaml gpu001:0 gpu016:3
       fabricgen trace backups/ server01 server04 --cabling topology.dot
     """
-    from fabricgen.stages.compiling import load_site
+    from fabricgen.stages.examining import load_site
     from fabricgen.trace import table
     from fabricgen.trace.tracer import trace_site
 

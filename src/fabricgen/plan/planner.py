@@ -10,17 +10,14 @@ from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.root import Fabric, Intent
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.plan.context import Planning
-from fabricgen.plan.evpn.fabric import plan_evpn
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.infiniband.prefixes import assign_prefixes
-from fabricgen.plan.infiniband.subnet import plan_infiniband
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.ledger import Ledger, Move
 from fabricgen.plan.leftovers import report_leftovers
 from fabricgen.plan.lock import FabricLock, Lock, lock_path, read_lock
 from fabricgen.plan.model import Plan
 from fabricgen.plan.overrides import Overrides
-from fabricgen.plan.spectrum_x import plan_spectrum_x
 from fabricgen.plan.tenancy import Tenancy
 from fabricgen.wording import counted, listed
 
@@ -74,11 +71,18 @@ def plan_intent(
 def _plan_fabric(
     name: str, fabric: Fabric, planning: Planning, networks: Networks, ledger: Ledger
 ) -> None:
+    """Each planner is imported when it is needed, since most sites have only some."""
     if isinstance(fabric, SpectrumX):
+        from fabricgen.plan.spectrum_x import plan_spectrum_x
+
         plan_spectrum_x(name, fabric, planning, ledger)
     elif isinstance(fabric, EvpnVxlan):
+        from fabricgen.plan.evpn.fabric import plan_evpn
+
         plan_evpn(name, fabric, planning, networks, ledger)
     else:
+        from fabricgen.plan.infiniband.subnet import plan_infiniband
+
         plan_infiniband(name, fabric, planning, ledger)
 
 

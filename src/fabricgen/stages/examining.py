@@ -1,0 +1,78 @@
+"""Takes whatever a path holds: intents are compiled, and existing configs are read."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from fabricgen.discovery import discover, discover_one, load_cabling
+from fabricgen.files import FileSource
+from fabricgen.findings import Invalid, Skipped
+from fabricgen.linting.linter import Linter
+from fabricgen.linting.policy import Policy, Waiver
+from fabricgen.linting.schemas.policies import Policies
+from fabricgen.project import CURE
+from fabricgen.read.reader import read_site
+from fabricgen.read.source import Reading, Source
+from fabricgen.releases import Release
+from fabricgen.stages.compiling import Compiled, compile_intent
+from fabricgen.wording import listed
+
+
+def read_configs(
+    sources: Sequence[Source],
+    release: Release | None = None,
+    ignore: Collection[str] = (),
+    policies: Policies | None = None,
+) -> Compiled:
+    """Read the files of one existing site, and lint it."""
+    reading, linter = Reading(release), Linter(Policy([Waiver(rule, None) for rule in ignore]))
+    read_site(sources, reading)
+    findings = [*linter.lint(reading.site), *linter.judge(reading.report.findings)]
+    findings += policies.apply(reading.site, linter) if policies else ()
+    findings.sort(key=lambda finding: (finding.position, finding.rule))
+    is_whole = not policies or policies.are_whole
+    return Compiled(findings, [*reading.skipped, *linter.skipped], reading.site, is_whole=is_whole)
+
+
+def examine(
+    paths: Sequence[Path],
+    release: Release | None = None,
+    cabling: Sequence[Path] = (),
+    ignore: Collection[str] = (),
+    files: FileSource | None = None,
+    policies: Sequence[Path] = (),
+    aside: Sequence[Path] = (),
+) -> list[Compiled]:
+    """Lint each intent and each set of configs under these paths. Raises OSError.
+
+    `policies` are for them all. Files `aside` are the caller's own, and no part of any site.
+    """
+    files = files or FileSource()
+    found, cables = discover(paths, files), [load_cabling(path, files) for path in cabling]
+    results = [
+        compile_intent(intent, (), ignore, files, policies=policies) for intent in found.intents
+    ]
+    schemas = Policies(files, policies)
+    own = schemas.files_read.union(map(files.identity, aside), *(r.policy_files for r in results))
+    for site in found.sites:
+        if sources := [source for source in site if files.identity(source.path) not in own]:
+            results.append(read_configs([*sources, *cables], release, ignore, schemas))
+    if others := [path for path in found.others if files.identity(path) not in own]:
+        unknown = Skipped(listed(others), "not an intent, or a config that lint reads")
+        results.append(Compiled(skipped=[unknown]))
+    if found.outside:
+        links = Skipped(listed(found.outside), f"a link out of the project; {CURE}")
+        results.append(Compiled(skipped=[links]))
+    return results
+
+
+def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path] = ()) -> Compiled:
+    """The one site at a path, not linted. Raises OSError, or Invalid if there is not just one."""
+    files = FileSource()
+    found = discover_one(path, files)
+    if isinstance(found, Path):
+        if cabling:
+            raise Invalid("an intent has its own cabling", "leave out --cabling")
+        return compile_intent(found, files=files, lints=False)
+    reading = Reading(release)
+    read_site([*found, *(load_cabling(file, files) for file in cabling)], reading)
+    return Compiled(reading.report.findings, reading.skipped, reading.site)
