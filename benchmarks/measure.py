@@ -4,8 +4,9 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
+from statistics import fmean
 from threading import Event, Thread
 from typing import NamedTuple
 
@@ -44,6 +45,6 @@ def _private_to_workers(parent: int) -> int:
     return sum(int(size) for text in texts for size in re.findall(r"Private_Dirty: +(\d+)", text))
 
 
-def best_of(runs: int, run: Callable[[], Cost]) -> Cost:
-    """Whatever else the machine does can only add to a figure."""
-    return Cost(*map(min, zip(*(run() for _ in range(runs)), strict=True)))
+def mean_of(costs: Iterable[Cost]) -> Cost:
+    """A peer's one long run meets the machine's slow spells too, so our best would flatter us."""
+    return Cost(*map(fmean, zip(*costs, strict=True)))

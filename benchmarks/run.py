@@ -12,14 +12,14 @@ import platform
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import workloads
-from measure import Cost, best_of, measure
+from measure import Cost, mean_of, measure
 from peers import time_peer
 
 import fabricgen
@@ -27,6 +27,7 @@ import fabricgen
 ROOT = Path(__file__).parents[1]
 SMALL, LARGE = 8192, 131_072
 FEW, MANY = 100, 1000
+RUNS = 5  # Of a short workload, before the peer and again after it.
 
 
 class Row(NamedTuple):
@@ -50,6 +51,11 @@ class Bench:
         """A small run first, which fills the peer's caches."""
         time_peer(name, self.drivers, 2, 4, self.folder / name)
         return time_peer(name, self.drivers, spines, leaves, self.folder / name)
+
+    def around(self, ours: Callable[[], Cost], *peer: str | int) -> tuple[Cost, tuple[str, Cost]]:
+        """Our cost and a peer's, on a machine whose speed drifts."""
+        before, theirs = [ours() for _ in range(RUNS)], self.peer(*peer)
+        return mean_of([*before, *(ours() for _ in range(RUNS))]), theirs
 
     def run(self, *arguments: str | Path) -> Cost:
         return measure(sys.executable, "-m", "fabricgen", *arguments, cwd=self.folder)
@@ -75,12 +81,12 @@ def _less_cpu(workload: str, ours: Cost, peer: tuple[str, Cost], times: int | No
 def evpn(bench: Bench, with_netlab: bool) -> Iterator[Row]:
     for spines, leaves, times in ((16, 128, 20), (32, 256, 30)):
         intent, name = workloads.evpn(spines, leaves), f"EVPN, {spines} x {leaves}: render"
-        ours = best_of(3, lambda text=intent: bench.render(text))
-        yield _less_cpu(name, ours, bench.peer("pyavd", spines, leaves), times)
+        ours, peer = bench.around(partial(bench.render, intent), "pyavd", spines, leaves)
+        yield _less_cpu(name, ours, peer, times)
         if with_netlab and spines == 16:
             yield _less_cpu(name, ours, bench.peer("netlab", spines, leaves), None)
-    ours = best_of(3, lambda: bench.run("lint", ROOT / "intent/hall.yaml"))
-    yield _less_cpu("`lint intent/hall.yaml`, against 2 x 4", ours, bench.peer("pyavd", 2, 4), 5)
+    ours, peer = bench.around(partial(bench.run, "lint", ROOT / "intent/hall.yaml"), "pyavd", 2, 4)
+    yield _less_cpu("`lint intent/hall.yaml`, against 2 x 4", ours, peer, 5)
 
 
 def _growth(workload: str, small: Cost, small_ports: int, large: Cost, ports: int) -> Row:
