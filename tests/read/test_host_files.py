@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from fabricgen.qos import Setting
+from fabricgen.read.hosts import notes
 from fabricgen.stages.examining import examine
 from tests.support.workspace import MARK, run
 
@@ -307,6 +308,31 @@ def test_a_line_that_is_not_followed_is_listed_and_the_rest_is_checked(lint, lin
     assert found(compiled) == [("host-line-not-followed", 2), ("pfc-with-link-pause", 3)]
     assert any(skipped.what.endswith("a.sh:2") for skipped in compiled.skipped)
     assert all(Setting.PFC in n.roce.unknown for n in nics(compiled).values() if n.netdev != "eth0")
+
+
+@pytest.mark.parametrize(
+    ("body", "netdevs", "is_whole"),
+    [
+        ('probe || each "$@"; probe && each "$@"', ["eth0"], True),
+        ('shift; [ -z "$1" ] || each "$@"', ["eth0", "eth1"], True),
+        ('each "$@" more', ["eth0"], False),
+    ],
+)
+def test_a_function_that_calls_itself_is_followed_until_it_repeats(lint, body, netdevs, is_whole):
+    script = f"each() {{ mlnx_qos -i $1 --pfc {PFC3}; {body}; }}\neach eth0 eth1"
+    compiled = lint({"a.sh": script})
+
+    assert list(nics(compiled)) == netdevs
+    assert any("the rest of" in skipped.what for skipped in compiled.skipped) != is_whole
+
+
+def test_a_long_line_is_masked_once_however_many_values_it_has(lint):
+    notes._masked_line.cache_clear()
+    addresses = ", ".join(f"10.0.{number}.1/24" for number in range(200))
+
+    lint({"net.yaml": f"network:\n  ethernets:\n    eth0: {{addresses: [{addresses}]}}\n"})
+
+    assert 0 < notes._masked_line.cache_info().misses <= 3  # The lines of the file.
 
 
 def test_a_paste_with_colours_and_hard_spaces_is_read(lint):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from ipaddress import ip_interface
 from typing import Any, Literal, NamedTuple
 
@@ -90,13 +90,18 @@ class Notes:
 
 
 def masked(position: Position) -> Position:
-    if re.search(r"\bsudo\s+-S", text := position.text):  # A password is piped into it.
+    text = _masked_line(position.text)
+    return position if text == position.text else replace(position, text=text)
+
+
+@lru_cache(maxsize=16)  # One long line can hold thousands of values.
+def _masked_line(text: str) -> str:
+    if re.search(r"\bsudo\s+-S", text):  # A password is piped into it.
         start = text.index("sudo")
         text = re.sub(r"\S", "*", text[:start]) + text[start:]
-        position = replace(position, text=text)
     if found := _SECRET.search(text):
-        return replace(position, text=text[: found.end()] + re.sub(r"\S", "*", text[found.end() :]))
-    return position
+        return text[: found.end()] + re.sub(r"\S", "*", text[found.end() :])
+    return text
 
 
 def card(name: str) -> Device:

@@ -86,6 +86,7 @@ class _Walker(Expander):
         self.run = Run()
         self._functions: dict[str, Node] = {}
         self._shadowed: dict[str, Array | None] = {}  # By the current function's `local`s.
+        self._entered: list[object] = []  # Each open function, with what it was given.
         self._spans: tuple[range, ...] = ()
         self._branches: tuple[int, ...] = ()
         self._loop = 0
@@ -275,22 +276,30 @@ class _Walker(Expander):
         return None
 
     def _call(self, body: Node, arguments: list[Value]) -> None:
+        entry = id(body), [each.text for each in arguments], dict(self.variables)
+        if entry in self._entered:  # It has come round to where it was, as a retry does.
+            return
         if len(self._spans) > _DEEPEST:
+            self.run.is_whole = False
             return
         outer, self.arguments, self._shadowed = (self.arguments, self._shadowed), arguments, {}
+        self._entered.append(entry)
         try:
             with _landing_of("return"):
                 self.walk(body)
         finally:
+            self._entered.pop()
             self.variables |= {name: array or {} for name, array in self._shadowed.items()}
             self.arguments, self._shadowed = outer
 
     def _evaluate(self, script: Value) -> None:
         """Follow a string as a script, lined up with the command that it stands in."""
         first, spans = len(self.run.calls), self._spans
-        if len(spans) <= _DEEPEST:
-            with suppress(_Jump):
-                self.walk(parse(script.text))
+        if len(spans) > _DEEPEST:
+            self.run.is_whole = False
+            return
+        with suppress(_Jump):
+            self.walk(parse(script.text))
         self.run.calls[first:] = [
             call._replace(
                 spans=spans,
