@@ -75,6 +75,7 @@ def test_an_intent_and_its_guids_mean_the_same(tmp_path, save):
         ("1-2", "1\u20132", 6, "long dashes"),
         ("name: lab", "name: lab\u200b", 2, "invisible"),
         ("    names", "\tnames", 6, "tabs"),
+        pytest.param("version: 1\n", "\t# a\n" * 300 + "version: 1\n", 200, "tabs", id="comments"),
     ],
 )
 def test_a_character_that_is_hard_to_see_is_named(tmp_path, old, new, line, cause):

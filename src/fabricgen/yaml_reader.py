@@ -82,14 +82,14 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
     """
     lines = _LINE_BREAK.split(text)
     repaired = list(lines)
-    for _ in range(_MAX_REPAIRS):
+    for left in reversed(range(_MAX_REPAIRS)):
         try:
             events = _parse("\n".join(repaired), file)
         except yaml.YAMLError as error:
             position = _error_position(error, file, lines)
             if _TABS_ALONE.fullmatch(repaired[position.line - 1]):
                 repaired = ["" if _TABS_ALONE.fullmatch(line) else line for line in repaired]
-            elif _TABBED_COMMENT.match(repaired[position.line - 1]):
+            elif left and _TABBED_COMMENT.match(repaired[position.line - 1]):
                 repaired[position.line - 1] = ""
             elif not _hide_bracketed_word(repaired, position, report):
                 position = _lookalike_above(position, lines) or position
