@@ -152,6 +152,11 @@ class FileSource:
         return text
 
 
+def on_disk(name: str) -> str:
+    """A path that a file names. The disk has it in UTF-8, whatever the locale."""
+    return os.fsdecode(name.encode(errors="surrogatepass"))
+
+
 def _is_path(path: Path) -> bool:
     """An escape in a YAML string can make a name that no file has."""
     try:

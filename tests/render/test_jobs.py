@@ -24,6 +24,17 @@ def test_the_output_is_the_same_for_any_jobs_hash_seed_and_locale(environment):
     assert done.stdout.endswith(b"is up to date.\n")
 
 
+def test_a_file_with_an_accent_in_its_name_is_found_in_any_locale(tmp_path):
+    heading, _, rest = example("evpn-vxlan").partition("\nfabrics:")
+    (tmp_path / "réseau.yaml").write_text(f"fabrics:{rest}", "utf-8")
+    (tmp_path / "site.yaml").write_text(f"{heading}\ninclude: réseau.yaml\n", "utf-8")
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = sys.executable, "-m", "fabricgen", "lint", "site.yaml"
+    done = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True)
+
+    assert done.stdout.endswith(b"no findings.\n"), done
+
+
 def test_several_processes_write_and_find_the_same(workspace, monkeypatch):
     monkeypatch.setattr(survey, "_MANY_CABLES", 0)
     workspace.render(example("evpn-vxlan"), "--jobs", "3")

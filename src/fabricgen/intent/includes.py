@@ -7,7 +7,7 @@ from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
-from fabricgen.files import FileSource
+from fabricgen.files import FileSource, on_disk
 from fabricgen.findings import Mistake, Report, reported_at
 from fabricgen.intent.values import text_of
 from fabricgen.positions import Position
@@ -61,9 +61,9 @@ class Includes:
             message = f"{quoted(name)} is not a path"
             raise Mistake("intent-invalid-value", message, _PATH_HINT, position)
         if not _GLOB.search(name):
-            return [includer.parent / name]
+            return [includer.parent / on_disk(name)]
         try:
-            matches = self._files.glob(includer.parent, name)
+            matches = self._files.glob(includer.parent, on_disk(name))
         except OutsideProject as error:
             message = f"{quoted(name, 200)} cannot be read: {error.strerror}"
             raise Mistake("intent-unknown-reference", message, CURE, position) from None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabricgen.build.builder import build_site
-from fabricgen.files import FileSource
+from fabricgen.files import FileSource, on_disk
 from fabricgen.findings import Finding, Invalid, Report, Severity, Skipped
 from fabricgen.intent.root import Intent, load_intent
 from fabricgen.linting.catalog import RULES
@@ -101,4 +101,4 @@ def _add_schemas(schemas: Policies, intent: Intent, report: Report) -> None:
     with report.step():
         for index, name in enumerate(intent.lint.policies):
             position = intent.lint.at("policies", index)
-            schemas.add(Path(position.file).parent / name, position)
+            schemas.add(Path(position.file).parent / on_disk(name), position)
