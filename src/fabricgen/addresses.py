@@ -3,12 +3,10 @@
 An integer of more than 32 bits is IPv6: no address that an interface can have is in ::/96.
 """
 
-from functools import lru_cache
 from socket import AF_INET6, inet_aton, inet_ntoa, inet_ntop, inet_pton
 from typing import NamedTuple
 
 
-@lru_cache(maxsize=1024)
 def format_address(address: int) -> str:
     if address >> 32:
         return inet_ntop(AF_INET6, address.to_bytes(16))

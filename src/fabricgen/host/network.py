@@ -61,8 +61,8 @@ class Interface:
 
     @property
     def has_default_route(self) -> bool:
-        is_main = (route.to == DEFAULT_ROUTE and not route.table for route in self.routes)
-        return self.takes_dhcp_routes or any(is_main)
+        main = [route.to for route in self.routes if not route.table]
+        return self.takes_dhcp_routes or DEFAULT_ROUTE in main
 
     @property
     def rule_priority(self) -> int:

@@ -78,10 +78,10 @@ class PlannedPort:
     description: str | None
     peer_role: Role
     forced_speed: bool = False
+    bond: str | None = None
     address: Prefix | None = None
     vrf: Vrf | None = None
     bridging: Bridging | None = None
-    bond: str | None = None
     has_host: bool = False
 
 

@@ -43,9 +43,8 @@ def plan_spectrum_x(name: str, fabric: SpectrumX, planning: Planning, ledger: Le
         planning.plan.switches[switch.name] = switch
         planning.check_release(fabric, switch.platform, switch.name)
     _connect_hosts(fabric, rails, numbering, vrfs, switches, planning)
-    length = fabric.cables.fabric
-    for link in rails.links():
-        connect(planning.plan, rails.cable(link, length))
+    for cable in rails.uplinks(fabric.cables.fabric):
+        connect(planning.plan, cable)
 
 
 def _check_features(fabric: SpectrumX, planning: Planning) -> None:
@@ -156,7 +155,7 @@ def _connect_hosts(
     planning: Planning,
 ) -> None:
     rail_prefix, plane_prefix = cache(numbering.rail_prefix), cache(numbering.plane_prefix)
-    length = fabric.cables.host
+    length, summarised = fabric.cables.host, set[object]()
     for link in rails.host_links():
         nic, lane, attachment = link.nic, link.seat.lane, rails.hosts[link.host]
         leaf, vrf = switches[link.leaf], vrfs.get(link.host)
@@ -178,6 +177,6 @@ def _connect_hosts(
                 vrf=vrf,
             )
         )
-        summaries = leaf.summaries.setdefault(vrf, [])
-        if (summary := numbering.summary(address)) not in summaries:
-            summaries.append(summary)
+        if (block := (leaf, vrf, lane)) not in summarised:
+            summarised.add(block)
+            leaf.summaries.setdefault(vrf, []).append(numbering.summary(address))

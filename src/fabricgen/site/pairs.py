@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from fabricgen.addresses import format_address
+from fabricgen.nvue.tree import subtree
 from fabricgen.site.model import Site, Switch
 
 Pair = tuple[Switch, Switch]
@@ -38,7 +39,14 @@ def mlag_pairs(site: Site) -> list[Pair]:
 
 def _has_mlag(switch: Switch) -> bool:
     """A leaf on which it is switched off is still half of a pair."""
-    return switch.view.mlag.is_on or bool(switch.view.mlag.backups)
+    return "mlag" in switch.tree and (switch.view.mlag.is_on or bool(switch.view.mlag.backups))
+
+
+def _has_bonds(switch: Switch) -> bool:
+    """The tree is asked first, which spares most switches of a diff the cost of a view."""
+    interfaces = subtree(switch.tree, "interface").values()
+    names_one = any(isinstance(each, dict) and "bond" in each for each in interfaces)
+    return names_one and bool(switch.view.bonds)
 
 
 def _is_peerlink(switch: Switch, port: str) -> bool:
@@ -48,7 +56,7 @@ def _is_peerlink(switch: Switch, port: str) -> bool:
 def redundant_sets(site: Site) -> list[tuple[Switch, ...]]:
     """The MLAG pairs, and the leaves that share an Ethernet segment."""
     by_segment: dict[Hashable, dict[Switch, None]] = defaultdict(dict)
-    for switch in (switch for switch in site.switches.values() if switch.view.bonds):
+    for switch in filter(_has_bonds, site.switches.values()):
         for segment in switch.view.routing.segments.values():
             if segment[0] != "mlag":
                 by_segment[switch.fabric, segment][switch] = None

@@ -41,24 +41,20 @@ def _routed_rails(
     names = rails.nics.netdevs
     origins.claim(fabric.mtu.origin("host"), "mtu", names)
     origins.claim(Origin(fabric.pools.at("hosts")), "address", names)
+    mtu, vrf = fabric.mtu.host, rails.vrf.name if rails.vrf else "default"
     for nic, address in rails.addresses.items():
-        number, gateway = next(numbers), address.prefix.address + 1
-        routes = [
-            Route(address.plane, gateway, number),
-            Route(address.plane, gateway, None, number),
-        ]
-        if address.rail != address.plane:
-            routes.insert(0, Route(address.rail, gateway))
+        number, gateway, plane = next(numbers), address.prefix.address + 1, address.plane
+        routes = Route(plane, gateway, number), Route(plane, gateway, None, number)
         yield Interface(
             nic.netdev,
             "ethernet",
             rails.fabric_name,
-            fabric.mtu.host,
+            mtu,
             address.prefix,
-            routes=tuple(routes),
+            routes=routes if address.rail == plane else (Route(address.rail, gateway), *routes),
             table=number,
             gateway=gateway,
-            vrf=rails.vrf.name if rails.vrf else "default",
+            vrf=vrf,
         )
 
 

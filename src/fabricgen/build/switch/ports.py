@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 from fabricgen.build.switch.draft import BRIDGE, Draft
+from fabricgen.catalog.switches import Port
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.tree import Shared, Tree, members
 from fabricgen.plan.model import Bridging, PlannedBond, PlannedPort
@@ -14,9 +15,7 @@ _ADAPTIVE = Shared({"adaptive-routing": {"state": "enabled"}})
 
 def add_ports(draft: Draft) -> None:
     plan, mtus = draft.plan, draft.plan.fabric.mtu
-    for reserved in plan.reserved:
-        if reserved.split > 1:
-            draft.interfaces.update(_spare_cage(reserved.cage, reserved.split))
+    draft.interfaces.update(_spare_cages(plan.reserved))
     # All of a rail fabric's ports are routed, so one claim covers them.
     routed = (
         frozenset(p.name for p in plan.ports if p.peer_role != "host")
@@ -24,17 +23,21 @@ def add_ports(draft: Draft) -> None:
         else None
     )
     draft.origins.claim(mtus.origin("fabric"), "interface", routed, "link", "mtu")
+    interfaces, mtu = draft.interfaces, mtus.fabric
     for port in plan.ports:
-        draft.interfaces[port.name] = _port(draft, port)
+        interfaces[port.name] = _port(draft, port, mtu)
     for bond in plan.bonds:
         draft.interfaces[bond.name] = _bond(draft, bond)
 
 
-@cache
-def _spare_cage(cage: int, split: int) -> Tree:
+@lru_cache(maxsize=64)
+def _spare_cages(reserved: tuple[Port, ...]) -> Tree:
     """Unused parts of a cage exist as ports too, so say that they stay down."""
-    parts = dict.fromkeys((f"swp{cage}s{part}" for part in range(split)), _SPARE)
-    return {f"swp{cage}": _split_cage(split), **parts}
+    tree: Tree = {}
+    for cage, split in ((port.cage, port.split) for port in reserved if port.split > 1):
+        tree[f"swp{cage}"] = _split_cage(split)
+        tree.update(dict.fromkeys((f"swp{cage}s{part}" for part in range(split)), _SPARE))
+    return tree
 
 
 @cache
@@ -59,16 +62,16 @@ def host_mtu(draft: Draft, interface: str) -> int | None:
     return draft.mtu(interface, draft.plan.fabric.mtu.host)
 
 
-def _port(draft: Draft, port: PlannedPort) -> Tree:
+def _port(draft: Draft, port: PlannedPort, fabric_mtu: int) -> Tree:
     if port.bridging:
         mtu = host_mtu(draft, port.name)
     else:
-        mtu = draft.mtu(port.name, None if port.bond else draft.plan.fabric.mtu.fabric)
+        mtu = draft.mtu(port.name, None if port.bond else fabric_mtu)
     tree: Tree = {"type": "swp", "link": _link(mtu, port.speed, port.forced_speed)}
     if port.description:
         tree["description"] = port.description
     if port.address:
-        tree["ipv4"] = {"address": members(port.address)}
+        tree["ipv4"] = {"address": {str(port.address): {}}}
     if port.vrf:
         tree["vrf"] = port.vrf.name
     if port.bridging:

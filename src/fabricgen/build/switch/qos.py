@@ -38,12 +38,13 @@ def add_qos(draft: Draft, resolver: RoceResolver) -> None:
     base, host_length = _Ports(roce, fabric.cables.fabric), fabric.cables.host
     kinds: dict[_Ports, None] = {}
     bonds = {bond.name: bond.members for bond in plan.bonds}
-    usual: dict[tuple[bool, bool], Tree] = {}
+    usual: dict[str, Tree] = {}  # What ports in no bond get, by the role of their peer.
     for port in plan.ports:
-        settings, alike = roce, (port.peer_role == "host", port.bond is None)
-        if alike in usual and not (overrides.narrowed or port.bond):
-            draft.interfaces[port.name].update(usual[alike])
+        if not port.bond and port.peer_role in usual:
+            if own := usual[port.peer_role]:
+                draft.interfaces[port.name]["qos"] = own
             continue
+        settings = roce
         if overrides.narrowed:
             names = (port.bond, *bonds[port.bond]) if port.bond else (port.name,)
             settings = resolver.settings(fabric, overrides.on(*names)) or roce
@@ -54,7 +55,8 @@ def add_qos(draft: Draft, resolver: RoceResolver) -> None:
         # Profiles bind to a bond, and the watchdog to its members.
         if own := _port_qos(kind, base, binds=not port.bond, watches=True):
             draft.interfaces[port.name]["qos"] = own
-        usual[alike] = {"qos": own} if own else {}
+        if not (port.bond or overrides.narrowed):
+            usual[port.peer_role] = own
         if port.bond and (own := _port_qos(kind, base, binds=True, watches=False)):
             draft.interfaces[port.bond]["qos"] = own
     draft.add({"qos": _switch_qos(base, tuple(kinds))})

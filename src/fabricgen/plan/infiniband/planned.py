@@ -27,7 +27,7 @@ def planned_wiring(
         hosts=rails.hosts,
         switches=list(rails.switches.values()),
         roots=_roots(rails),
-        cables=[*cables, *map(rails.cable, rails.links())],
+        cables=[*cables, *rails.uplinks()],
         uplink_speed=rails.shape.uplink_speed,
         rows=_match(fabric, rails, rows, planning),
     )

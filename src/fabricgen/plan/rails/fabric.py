@@ -16,7 +16,7 @@ from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
 from fabricgen.plan.rails.room import rail_design
 from fabricgen.plan.rails.seating import SLOTS, Seat, seat_hosts, slots_needed
-from fabricgen.plan.rails.shape import Link, Shape, SwitchId
+from fabricgen.plan.rails.shape import Shape, SwitchId
 from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape, platform_of
 from fabricgen.site.model import Cable, Placement, Role
 
@@ -47,20 +47,17 @@ class RailPlan:
                 seat = seats[nic.rail]
                 yield HostLink(host, nic, seat, *self.shape.host_port(nic.plane, *seat))
 
-    def links(self) -> Iterator[Link]:
-        for switch in self.switches:
-            yield from self.shape.links_up(switch)
-
     def host_cable(self, link: HostLink, port: str, length: int | None = None) -> Cable:
         speed, nic = self.hosts[link.host].nics.port_speed, link.nic
         leaf = self.switches[link.leaf], link.leaf.role, link.port.name
         return Cable(self.name, link.host, "host", port, *leaf, speed, nic.rail, nic.plane, length)
 
-    def cable(self, link: Link, length: int | None = None) -> Cable:
-        lower = self.switches[link.lower], link.lower.role, link.lower_port.name
-        upper = self.switches[link.upper], link.upper.role, link.upper_port.name
-        speed = self.shape.uplink_speed
-        return Cable(self.name, *lower, *upper, speed, None, link.lower.plane, length)
+    def uplinks(self, length: int | None = None) -> Iterator[Cable]:
+        names, speed = self.switches, self.shape.uplink_speed
+        for lower, name in names.items():
+            start, rest = (self.name, name, lower.role), (speed, None, lower.plane, length)
+            for port, upper, far in self.shape.links_up(lower):
+                yield Cable._make((*start, port.name, names[upper], upper.role, far.name, *rest))
 
 
 def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger) -> RailPlan:

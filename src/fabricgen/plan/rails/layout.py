@@ -129,8 +129,8 @@ def _facts(
                     facts["address", host, (rail, plane)] = numbering.host_address(plane, *seat)
     units = {seat.slot // shape.hosts_per_unit for each in seats.values() for seat in each}
     for switch in shape.switches(sorted(units)) if units else ():
-        for link in shape.links_up(switch):
-            facts["cable", switch, link.lower_port] = link.upper, link.upper_port
+        for port, upper, far_port in shape.links_up(switch):
+            facts["cable", switch, port] = upper, far_port
         if not getattr(fabric.names, switch.role):
             facts["switch name", switch, None] = shape.default_name(switch.role)
         if numbering:

@@ -71,9 +71,8 @@ class Numbering:
         """The host's end of its /31. The leaf has the next address."""
         unit, host = divmod(slot, self.shape.hosts_per_unit)
         pod, unit = divmod(unit, self.shape.units_per_pod or self.shape.units)
-        offset = 0
-        for value, width in zip((plane, lane, pod, unit, host), self._fields, strict=True):
-            offset = offset << width | value
+        _, rails, pods, units, hosts = self._fields
+        offset = (((plane << rails | lane) << pods | pod) << units | unit) << hosts | host
         return (self.hosts.first + (offset << 1)) & 0xFFFFFFFF
 
     def summary(self, address: int) -> Prefix:

@@ -1,8 +1,9 @@
 """The geometry of a rail-optimised fabric: how many switches, and which port meets which."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import cycle
 from typing import NamedTuple
 
 from fabricgen.catalog.switches import Platform, Port
@@ -28,11 +29,8 @@ class SwitchId(NamedTuple):
         return f"{self.role}-p{self.plane}-{within}"
 
 
-class Link(NamedTuple):
-    lower: SwitchId
-    lower_port: Port
-    upper: SwitchId
-    upper_port: Port
+# A cable up from a switch: its port, the switch above, and that one's port.
+Uplink = tuple[Port, SwitchId, Port]
 
 
 def ceiling(dividend: int, divisor: int) -> int:
@@ -65,7 +63,7 @@ class Shape:
     def slots(self) -> int:
         return self.units * self.hosts_per_unit
 
-    @property
+    @cached_property
     def leaves_per_unit(self) -> int:
         return self.rails // self.rails_per_leaf
 
@@ -178,27 +176,31 @@ class Shape:
         down = self.spine_ports[: self.leaves_per_block * self.links_per_spine]
         return down + self.spine_ports[self.spine_downlinks :][: self.spine_uplinks]
 
-    def links_up(self, switch: SwitchId) -> Iterator[Link]:
+    def links_up(self, switch: SwitchId) -> Iterable[Uplink]:
         if switch.role == "leaf":
-            yield from self._leaf_links(switch)
-        elif switch.role == "spine" and self.units_per_pod:
-            yield from self._spine_links(switch)
+            return self._leaf_links(switch)
+        return self._spine_links(switch) if switch.role == "spine" and self.units_per_pod else ()
 
-    def _leaf_links(self, leaf: SwitchId) -> Iterator[Link]:
+    def _leaf_links(self, leaf: SwitchId) -> Iterable[Uplink]:
         if self.units_per_pod:
             place, rail = leaf.unit % self.units_per_pod, leaf.rail
         else:
             place, rail = leaf.unit * self.leaves_per_unit + leaf.rail, 0
         links = self.links_per_spine
-        for index, port in enumerate(self.uplink_ports):
-            spine = SwitchId("spine", leaf.plane, leaf.pod, 0, rail, index // links)
-            yield Link(leaf, port, spine, self.spine_ports[place * links + index % links])
+        spines = _row("spine", leaf.plane, leaf.pod, rail, range(self.spines_per_block), links)
+        far_ports = cycle(self.spine_ports[place * links :][:links])
+        return zip(self.uplink_ports, spines, far_ports, strict=False)
 
-    def _spine_links(self, spine: SwitchId) -> Iterator[Link]:
+    def _spine_links(self, spine: SwitchId) -> Iterable[Uplink]:
         block = spine.pod * self.leaves_per_unit + spine.rail
-        links = self.spine_uplinks // self.cores_per_group
-        for index in range(self.spine_uplinks):
-            number = spine.number * self.cores_per_group + index // links
-            core = SwitchId("core", spine.plane, number=number)
-            port = self.spine_ports[self.spine_downlinks + index]
-            yield Link(spine, port, core, self.spine_ports[block * links + index % links])
+        count, links = self.cores_per_group, self.spine_uplinks // self.cores_per_group
+        numbers = range(spine.number * count, (spine.number + 1) * count)
+        cores = _row("core", spine.plane, 0, 0, numbers, links)
+        far_ports = cycle(self.spine_ports[block * links :][:links])
+        return zip(self.spine_ports[self.spine_downlinks :], cores, far_ports, strict=False)
+
+
+@lru_cache(maxsize=256)
+def _row(role: Role, plane: int, pod: int, rail: int, numbers: range, links: int) -> list[SwitchId]:
+    """The switch at the far end of each uplink, where each takes this many."""
+    return [SwitchId(role, plane, pod, 0, rail, number) for number in numbers for _ in range(links)]
