@@ -29,6 +29,12 @@ SMALL, LARGE = 8192, 131_072
 FEW, MANY = 100, 1000
 RUNS = 5  # Of a short workload, before the peer and again after it.
 
+_AFTER_RENDER = {
+    "`lint`": ("lint", "site.yaml"),
+    "`render --check`": ("render", "--check", "site.yaml", "-o", "out"),
+    "`diff` after a change of one line": ("diff", "site.yaml", "new.yaml"),
+}
+
 
 class Row(NamedTuple):
     workload: str
@@ -99,9 +105,19 @@ def _growth(workload: str, small: Cost, small_ports: int, large: Cost, ports: in
     return Row(workload, ours, against, "x 1.25", max(slower, larger) <= 1.25)
 
 
+def _large_site(bench: Bench) -> list[Cost]:
+    """A render, and then each of `_AFTER_RENDER`."""
+    render = bench.render(workloads.spectrum_x(LARGE))
+    (bench.folder / "new.yaml").write_text(workloads.spectrum_x(LARGE, "300KB"))
+    shutil.copy(bench.folder / "site.lock", bench.folder / "new.lock")
+    return [render, *(bench.run(*arguments) for arguments in _AFTER_RENDER.values())]
+
+
 def spectrum_x(bench: Bench) -> Iterator[Row]:
-    small, small_ports = bench.render(workloads.spectrum_x(SMALL)), bench.ports()
-    render, (peer, limit) = bench.render(workloads.spectrum_x(LARGE)), bench.peer("pyavd", 32, 256)
+    small = mean_of(bench.render(workloads.spectrum_x(SMALL)) for _ in range(RUNS))
+    small_ports, before = bench.ports(), _large_site(bench)
+    peer, limit = bench.peer("pyavd", 32, 256)
+    render, *others = map(mean_of, zip(before, _large_site(bench), strict=True))
     yield Row(
         f"Spectrum-X, {LARGE:,} GPUs: render",
         f"{render.wall:.1f} s, {render.memory:.0f} MB ({render.cpu:.1f} s of CPU)",
@@ -110,14 +126,7 @@ def spectrum_x(bench: Bench) -> Iterator[Row]:
         render.wall < limit.wall / 2 and render.memory < 2000,
     )
     yield Row("Writing the same files, and nothing else", _writing_alone(bench.folder))
-    (bench.folder / "new.yaml").write_text(workloads.spectrum_x(LARGE, "300KB"))
-    shutil.copy(bench.folder / "site.lock", bench.folder / "new.lock")
-    for name, arguments in (
-        ("`lint`", ("lint", "site.yaml")),
-        ("`render --check`", ("render", "--check", "site.yaml", "-o", "out")),
-        ("`diff` after a change of one line", ("diff", "site.yaml", "new.yaml")),
-    ):
-        cost = bench.run(*arguments)
+    for name, cost in zip(_AFTER_RENDER, others, strict=True):
         ours = f"{cost.wall:.1f} s, {cost.memory:.0f} MB"
         yield Row(f"The same: {name}", ours, "", "the render's time", cost.wall <= render.wall)
     yield _growth(f"From {SMALL:,} to {LARGE:,} GPUs", small, small_ports, render, bench.ports())
