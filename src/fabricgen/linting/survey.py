@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, filterfalse
 from operator import attrgetter
 from types import NoneType
@@ -14,6 +14,7 @@ from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import Interface
 from fabricgen.host.nics import NicRoce
 from fabricgen.linting.sessions import Sessions
+from fabricgen.nvue.qos_view import QOS_SETTINGS
 from fabricgen.nvue.session_view import EVPN
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
@@ -54,8 +55,14 @@ class End(NamedTuple):
 
     def origin(self, setting: Setting, number: int = 0) -> Origin:
         """Where a setting came from. `number` is the DSCP, priority or class in question."""
-        if self.view:
-            return self.device.origins.of(*self.view.sources(self.port, setting, number))
+        if view := self.view:
+            sources = partial(view.sources, self.port, setting, number)
+            if setting not in QOS_SETTINGS:
+                return self.device.origins.of(*sources())
+            own = "interface", view.logical(self.port), "qos"
+            return self.device.origins.of_alike(
+                own, (view.ports[self.port].qos, setting, number), sources
+            )
         if setting is Setting.MTU and isinstance(self.device, Host):
             return self.device.origins.of(("mtu", carrier_of(self.device, self.port).name))
         return self.device.origins.of((setting.name, self.port))

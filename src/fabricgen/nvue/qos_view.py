@@ -188,6 +188,7 @@ _SOURCES: dict[Setting, tuple[str, tuple[Path, ...]]] = {
     ),
     Setting.ECN_PROBABILITY: ("congestion-control", ((*_IN_CLASS, "probability"),)),
 }
+QOS_SETTINGS = frozenset({Setting.MODE, *_SOURCES})
 
 
 def qos_sources(tree: Tree, port: str, setting: Setting, number: int) -> list[Path]:

@@ -1,7 +1,7 @@
 """The side table that says which line each of a device's settings came from."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from itertools import product, takewhile
 from typing import NamedTuple
@@ -36,6 +36,7 @@ class _Index:
 
     def __init__(self, claims: list[Claim]) -> None:
         self.claims = list(claims)
+        self.by_kind: dict[Hashable, Origin] = {}
         self._by_start: dict[Path, list[int]] = defaultdict(list)
         self._found: dict[Path, list[Origin]] = {}
         for number, claim in enumerate(claims):
@@ -63,10 +64,26 @@ class Origins:
 
     def of(self, *paths: Path) -> Origin:
         """The highest-ranking origin of the settings at these paths."""
+        index = self._claimed()
+        found = [origin for path in paths for origin in index.origins(path)]
+        return culprit(*found) if found else self.device
+
+    def of_alike(self, own: Path, kind: Hashable, paths: Callable[[], list[Path]]) -> Origin:
+        """`of(*paths())`, for one of many things of a kind, whose paths differ only below `own`.
+
+        One mistake can concern every port of a fabric, and most have no claim of their own.
+        """
+        index = self._claimed()
+        if index.origins(own):
+            return self.of(*paths())
+        if (origin := index.by_kind.get(kind)) is None:
+            origin = index.by_kind[kind] = self.of(*paths())
+        return origin
+
+    def _claimed(self) -> _Index:
         if not self._lookup or len(self._lookup.claims) != len(self.claims):
             self._lookup = _Index(self.claims)
-        found = [origin for path in paths for origin in self._lookup.origins(path)]
-        return culprit(*found) if found else self.device
+        return self._lookup
 
     def key(self, path: Path) -> Origin:
         """The origin of the key at `path`, for a finding that is not about its value."""

@@ -1,7 +1,7 @@
 """The lines that a read switch's settings stand on, ranked by how unusual each one is."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
 from fabricgen.nvue.dialect import lift
@@ -58,6 +58,9 @@ class FileOrigins(Origins):
         if paths not in self._found:
             self._found[paths] = self._find(paths)
         return self._found[paths]
+
+    def of_alike(self, own: Path, kind: Hashable, paths: Callable[[], list[Path]]) -> Origin:
+        return self.of(*paths())  # Each port has lines of its own.
 
     def _find(self, paths: tuple[Path, ...]) -> Origin:
         if paths == (RELEASE,):
