@@ -23,7 +23,7 @@ from fabricgen.read.nvue.command_form import is_commands
 from fabricgen.read.nvue.yaml_form import is_yaml
 from fabricgen.read.opensm.kinds import Kind, kind_of
 from fabricgen.read.reader import read_site
-from fabricgen.read.source import Reading, Source
+from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.stages.compiling import compile_intent
 from fabricgen.stages.examining import read_configs
@@ -94,7 +94,7 @@ def _lint(name: str, beside: dict[str, bytes], data: bytes) -> None:
     sources = [load(Path(each), Memory(files)) for each in files]
     # The rules take far longer than a parser, so they judge one input in eight.
     if zlib.crc32(data) % 8:
-        read_site(sources, Reading(Release(16)))
+        read_site(sources, Release(16))
     else:
         read_configs(sources, Release(16))
 

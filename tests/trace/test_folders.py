@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fabricgen.read.reader import read_site
-from fabricgen.read.source import Reading, Source
+from fabricgen.read.source import Source
 from fabricgen.stages.examining import load_site
 from fabricgen.trace.table import as_data
 from fabricgen.trace.tracer import trace_site
@@ -35,9 +35,7 @@ def files(name):
 
 
 def site_of(texts):
-    reading = Reading()
-    read_site([Source(Path(name), text, text.encode()) for name, text in texts.items()], reading)
-    return reading.site
+    return read_site([Source(Path(n), text, text.encode()) for n, text in texts.items()]).site
 
 
 @pytest.mark.parametrize("name", INTENTS)

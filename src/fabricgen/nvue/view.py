@@ -21,9 +21,7 @@ from fabricgen.nvue.link_view import LinkView
 from fabricgen.nvue.mlag_view import MlagView
 from fabricgen.nvue.overlay_view import OverlayView
 from fabricgen.nvue.policy_view import PolicyView
-from fabricgen.nvue.qos_view import (
-    qos_sources,
-)
+from fabricgen.nvue.qos_view import qos_sources
 from fabricgen.nvue.references import Reference, undefined_references
 from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.service_view import ServiceView

@@ -7,6 +7,7 @@ from typing import Protocol
 from fabricgen.read.cabling import listing
 from fabricgen.read.cabling.wiring import wire_hosts, wire_switches
 from fabricgen.read.source import Reading, Source
+from fabricgen.releases import Release
 
 
 class Reader(Protocol):
@@ -32,11 +33,12 @@ def reader_of(source: Source) -> Reader | None:
     return next((reader for reader in _readers() if reader.recognises(source)), None)
 
 
-def read_site(sources: Sequence[Source], reading: Reading) -> None:
-    readers = [reader_of(source) for source in sources]
+def read_site(sources: Sequence[Source], release: Release | None = None) -> Reading:
+    reading, readers = Reading(release), [reader_of(source) for source in sources]
     for reader in _readers():
         if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
             reader.read(own, reading)
         if reader is listing:
             wire_switches(reading)
     wire_hosts(reading)
+    return reading

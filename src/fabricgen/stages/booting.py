@@ -10,7 +10,7 @@ from fabricgen.lab.rig.job import Outcome
 from fabricgen.lab.runner import Outcomes, run_fabrics
 from fabricgen.lab.shipped import Shipped
 from fabricgen.read.reader import read_site
-from fabricgen.read.source import Reading, Source
+from fabricgen.read.source import Source
 from fabricgen.rendering.site_files import site_files
 from fabricgen.site.model import Site
 from fabricgen.stages.compiling import compile_intent
@@ -35,8 +35,7 @@ def shipped_files(site: Site) -> Shipped:
     """What render would write, and the means to read a host's part of it back."""
 
     def read_interfaces(files: Mapping[str, str]) -> list[Interface]:
-        reading = Reading()
-        read_site([Source(Path(p), text, text.encode()) for p, text in files.items()], reading)
+        reading = read_site([Source(Path(p), text, text.encode()) for p, text in files.items()])
         return [each for host in reading.site.hosts.values() for each in host.interfaces]
 
     return Shipped({output.path: output.text for output in site_files(site)}, read_interfaces)

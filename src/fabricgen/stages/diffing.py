@@ -12,7 +12,7 @@ from fabricgen.names import as_ranges
 from fabricgen.read import switches
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import read_site, reader_of
-from fabricgen.read.source import Reading, Source
+from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.rendering.cabling import cabling_files
 from fabricgen.rendering.hosts import host_files
@@ -43,9 +43,9 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     if isinstance(found, Path):
         compiled = compile_intent(found, renumber, files=files, lints=False)
         return Side(name, compiled.site, compiled.findings)
-    reading, collected = Reading(release), path if is_collected(path, files) else None
+    collected = path if is_collected(path, files) else None
     found = configs_among(found, path) if collected else found
-    read_site(found, reading)
+    reading = read_site(found, release)
     is_sound = not any(finding.severity is Severity.ERROR for finding in reading.report.findings)
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
     return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
@@ -85,7 +85,7 @@ def _read_back(side: Side, site: Site) -> None:
     for output in (*host_files(site), *subnet_files(site), *cabling_files(site)):
         text = output.text()
         sources.append(Source(Path(output.path), text, text.encode()))
-    read_site(sources, reading := Reading())
+    reading = read_site(sources)
     site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
     side.texts = _texts([source for source in sources if reader_of(source)], Path())
 
@@ -97,7 +97,7 @@ def _read_as_collected(side: Side, site: Site, facing: Side) -> Iterator[Skipped
     if silent := [name for name in (*site.switches, *site.hosts) if name not in heard]:
         yield Skipped(listed(as_ranges(silent)), f"{facing.name} has no config or file of theirs")
     sources = list(as_collected(site, facing.collected, heard))
-    read_site(sources, reading := Reading())
+    reading = read_site(sources)
     site.switches = {name: each for name, each in site.switches.items() if name in heard}
     site.hosts, site.subnets, site.operators = reading.site.hosts, reading.site.subnets, {}
     site.cables = []

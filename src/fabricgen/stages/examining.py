@@ -11,7 +11,7 @@ from fabricgen.linting.policy import Policy, Waiver
 from fabricgen.linting.schemas.policies import Policies
 from fabricgen.project import CURE
 from fabricgen.read.reader import read_site
-from fabricgen.read.source import Reading, Source
+from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.stages.compiling import Compiled, compile_intent
 from fabricgen.wording import listed
@@ -24,8 +24,8 @@ def read_configs(
     policies: Policies | None = None,
 ) -> Compiled:
     """Read the files of one existing site, and lint it."""
-    reading, linter = Reading(release), Linter(Policy([Waiver(rule, None) for rule in ignore]))
-    read_site(sources, reading)
+    reading = read_site(sources, release)
+    linter = Linter(Policy([Waiver(rule, None) for rule in ignore]))
     findings = [*linter.lint(reading.site), *linter.judge(reading.report.findings)]
     findings += policies.apply(reading.site, linter) if policies else ()
     findings.sort(key=lambda finding: (finding.position, finding.rule))
@@ -73,6 +73,5 @@ def load_site(path: Path, release: Release | None = None, cabling: Sequence[Path
         if cabling:
             raise Invalid("an intent has its own cabling", "leave out --cabling")
         return compile_intent(found, files=files, lints=False)
-    reading = Reading(release)
-    read_site([*found, *(load_cabling(file, files) for file in cabling)], reading)
+    reading = read_site([*found, *(load_cabling(file, files) for file in cabling)], release)
     return Compiled(reading.report.findings, reading.skipped, reading.site)
