@@ -63,12 +63,20 @@ def mask_words(line: str) -> str:
     return masked[: word.end()] + re.sub(r"\S", "*", masked[word.end() :]) if word else masked
 
 
+@lru_cache(maxsize=4096)
+def _hides_values(key: str) -> bool:
+    return holds_secrets(key) or _resembles(key, "password", "secret", "community")
+
+
+@lru_cache(maxsize=4096)
+def _hides_keys(key: str) -> bool:
+    return has_secret_keys(key) or _resembles(key, "community")
+
+
 def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
-    in_secrets = any(
-        holds_secrets(k) or _resembles(k, "password", "secret", "community") for k in above
-    )
+    in_secrets = any(map(_hides_values, above))
     if is_key:
-        in_table = any(has_secret_keys(key) or _resembles(key, "community") for key in above)
+        in_table = any(map(_hides_keys, above))
         return in_table or (in_secrets and not re.fullmatch(r"[a-z][a-z_-]*", text))
     if "switches" in above or "overrides" in above:
         # People write `snmp: COMMUNITY`, and a user's password under any key or none.

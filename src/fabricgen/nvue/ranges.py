@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from fabricgen.findings import Invalid
 from fabricgen.wording import quoted
@@ -22,6 +23,7 @@ def expand_range(text: str) -> list[str]:
     return keys
 
 
+@lru_cache(maxsize=4096)
 def count_range(text: str) -> int:
     return sum((len(numbers) or 1) * (len(parts) or 1) for _, numbers, parts in _terms(text))
 

@@ -16,6 +16,8 @@ _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 IPV4 = rf"(?:{_OCTET}\.){{3}}{_OCTET}"
 
 _IPV4 = re.compile(IPV4)  # Far quicker than `ipaddress`.
+_INTEGER = re.compile(r"-?[0-9]{1,19}")
+_FRACTION = re.compile(r"-?[0-9]{1,19}\.[0-9]+")
 _ADDRESS_TYPES = {
     "ipv4": (ipaddress.IPv4Address, "an IPv4 address"),
     "ipv6": (ipaddress.IPv6Address, "an IPv6 address"),
@@ -111,15 +113,15 @@ class Node:
         """The value as the type that this node stores: `'9000'` or `9000`, `2` or `'2'`."""
         if self.items:
             return [self.items.typed(v) for v in (value if isinstance(value, list) else [value])]
-        if isinstance(value, dict | list) or value is None:
+        if self.open or value is None or isinstance(value, (dict, list)):
             return value
         text = str(value)
         candidates: list[object] = [text]
-        if re.fullmatch(r"-?[0-9]{1,19}", text) and not self.open:
+        if _INTEGER.fullmatch(text):
             candidates.insert(0, int(text))
-        elif re.fullmatch(r"-?[0-9]{1,19}\.[0-9]+", text) and not self.open:
+        elif _FRACTION.fullmatch(text):
             candidates.insert(0, float(text))
-        return value if self.open else next(filter(self.accepts, candidates), value)
+        return next(filter(self.accepts, candidates), value)
 
     def describe_values(self) -> str:
         if self.items:

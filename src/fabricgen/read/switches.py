@@ -63,7 +63,7 @@ def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) 
     for other in others:
         if _agree(name, first, other, reading) and not _hostname(other):
             settings = [*_respelt(other, first), *settings]
-    tree = with_implied(tree_of(settings))
+    tree = with_implied(first.tree if len(settings) == len(first.settings) else tree_of(settings))
     named_at = next((s.position for s in settings if s.path == _HOSTNAME), settings[0].locate(0))
     origins = FileOrigins(named_at, first.release_position, settings, tree, first.release, census)
     platform = next(filter(None, (_platform(file.model) for file in files)), None)

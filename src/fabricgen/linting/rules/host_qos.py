@@ -32,9 +32,9 @@ def _given_bytes(host: Host) -> Iterator[tuple[int, Origin]]:
     for nic, roce in nics if setup.is_read else ():
         given.append((roce.tos, host.origins.of((Setting.TOS.name, nic.netdev))))
         given.append((roce.cm_tos or 0, host.origins.of(("cm tos", nic.netdev))))
-    for tos, origin in given:
-        if not any(roce.dscp_map[tos >> 2] in roce.pfc for _, roce in nics):
-            yield tos, origin
+    kinds = [(roce.dscp_map, roce.pfc) for roce in {roce for _, roce in nics}]
+    paused = {dscp for priorities, pfc in kinds for dscp, p in enumerate(priorities) if p in pfc}
+    return ((tos, origin) for tos, origin in given if tos >> 2 not in paused)
 
 
 @rule("qos-dscp-as-tos", Severity.WARNING)

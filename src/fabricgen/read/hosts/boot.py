@@ -11,8 +11,10 @@ _RUNTIME_KEYS = ("pfc", "trust", "traffic class", "cm tos")
 def _starts(starter: Notes, other: Notes) -> bool:
     """`name@.service` is started as `name@instance.service`."""
     name = other.source.path.name.removesuffix(".service")
+    if starter is other or name not in starter.starts:
+        return False
     pattern = rf"(?<![\w-]){re.escape(name)}" + ("" if name.endswith("@") else r"(?![\w-])")
-    return starter is not other and re.search(pattern, starter.starts) is not None
+    return re.search(pattern, starter.starts) is not None
 
 
 def _shows_units(files: Sequence[Notes]) -> bool:

@@ -16,7 +16,10 @@ _CLAIMS = {"mtu": "mtu", "vlan": "vlan", "address 4": "address", "address 6": "a
 
 def make_interfaces(hardware: Hardware, origins: Origins, census: Census) -> list[Interface]:
     ports = [p for p in hardware.ports if "netdev" in p.names or "mtu" in p.settings]
-    interfaces = {port.name: _interface(port, hardware) for port in ports}
+    is_scripted = "scripted routes" in hardware.settings or any(
+        "netdev" not in port.names for port in ports
+    )
+    interfaces = {port.name: _interface(port, hardware, is_scripted) for port in ports}
     for port in ports:
         _claim(port, origins, census)
     for interface in interfaces.values():
@@ -28,7 +31,7 @@ def make_interfaces(hardware: Hardware, origins: Origins, census: Census) -> lis
     return list(interfaces.values())
 
 
-def _interface(port: Port, hardware: Hardware) -> Interface:
+def _interface(port: Port, hardware: Hardware, is_scripted: bool) -> Interface:
     value, name = port.settings.value, port.name
     is_infiniband = port.is_infiniband or (_INFINIBAND_NAME.match(name) and not port.has_qos)
     kind: Any = value("kind") or ("infiniband" if is_infiniband else "ethernet")
@@ -42,9 +45,6 @@ def _interface(port: Port, hardware: Hardware) -> Interface:
     if ipv6 := value("address 6"):
         interface.ipv6 = Ipv6(ipv6, 0, None)
     interface.routes = tuple(fact.value for fact in port.settings.family("route").values())
-    is_scripted = "scripted routes" in hardware.settings or any(
-        "mtu" in each.settings and "netdev" not in each.names for each in hardware.ports
-    )
     has_odd_mtu = "mtu" in port.settings and not interface.mtu
     interface.is_declared = bool(value("declared")) and not is_scripted and not has_odd_mtu
     has_more = interface.dhcp or value("more subnets")

@@ -123,11 +123,13 @@ def _word_at(offset: int, notes: Notes, value: str = "") -> Position:
 
 def _report_unreached(text: str, seen: set[range], notes: Notes) -> None:
     """Lines in a function that nothing calls, in a here-document, or given to ssh or xargs."""
-    offset = 0
+    offset, is_seen = 0, bytearray(len(text) + 1)
+    for span in seen:
+        is_seen[span.start : span.stop] = b"\1" * len(span)
     for line in text.split("\n"):
         code = _MESSAGE.sub(lambda found: " " * len(found[0]), _COMMENT.sub("", line[:2000]))
         found = _SETS_A_NIC.search(code)
-        if found and not any(offset + found.start() in span for span in seen):
+        if found and not is_seen[offset + found.start()]:
             position = notes.at_offset(offset + found.start(), len(found[0]))
             hint = "call the tool directly, or lint its output"
             notes.pass_over("the script does not run it in a way that lint follows", hint, position)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from fabricgen.findings import Invalid, Report
@@ -52,7 +52,7 @@ def _written(commands: list[Command], release: Release, report: Report) -> Itera
             if command.problem or len(words) > _DEEPEST:
                 problem = command.problem or "This command has too many words"
                 raise Invalid(problem, "write its values out, with any quotes closed")
-            keys, value = _walk(schema_of(release.minor), words, Keys(), verb[1] == "unset")
+            keys, value = _setting_in(tuple(words), release, verb[1] == "unset")
         except Invalid as invalid:
             not_understood(report, invalid.message, invalid.hint, command.locate(0))
         else:
@@ -67,6 +67,11 @@ def _program_alone(command: Command) -> Position:
 
 def _locate(command: Command, first: int, index: int) -> Position:
     return command.locate(first + index)
+
+
+@lru_cache(maxsize=16384)  # Most lines of one switch are lines of many others too.
+def _setting_in(words: tuple[str, ...], release: Release, unsets: bool) -> tuple[Keys, Any]:
+    return _walk(schema_of(release.minor), list(words), Keys(), unsets)
 
 
 def _walk(node: Node, words: list[str], above: Keys, unsets: bool) -> tuple[Keys, Any]:

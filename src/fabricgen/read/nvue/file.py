@@ -19,6 +19,7 @@ from fabricgen.releases import MINORS, Release
 
 # The comment that rendered files start with, which any file may have.
 _HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)")
+_NUMBER = re.compile(r"\d+")
 _JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
@@ -68,7 +69,7 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
         commands = list(commands_in(source))
         read = partial(command_settings, commands, report=report)
         # Lines that differ only in their numbers say the same about the release.
-        kinds = {re.sub(r"\d+", "", " ".join(each.words)): each for each in commands}
+        kinds = {_NUMBER.sub("", " ".join(each.words)): each for each in commands}
         sample = partial(sample_settings, list(kinds.values()))
 
     preamble, heading = preamble_of(source), _heading_of(source)

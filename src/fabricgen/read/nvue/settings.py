@@ -1,6 +1,7 @@
 """What both forms of an NVUE file come down to: settings, each with its place in the file."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from fabricgen.nvue.tree import Path, Tree
 from fabricgen.positions import Position
 
 MOST_IN_A_FILE = 2_000_000
+
+_keys_of = lru_cache(maxsize=1024)(expand_range)
 
 
 class Setting(NamedTuple):
@@ -44,7 +47,7 @@ class Keys(NamedTuple):
         if not self.ranges:
             return [self.path]
         return product(
-            *(expand_range(key) if n in self.ranges else [key] for n, key in enumerate(self.path))
+            *[_keys_of(key) if n in self.ranges else [key] for n, key in enumerate(self.path)]
         )
 
 
