@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from fabricgen.qos import Setting
-from fabricgen.read.hosts import notes
+from fabricgen.read.hosts import assemble, notes
 from fabricgen.stages.examining import examine
 from tests.support.workspace import MARK, run
 
@@ -333,6 +333,18 @@ def test_a_long_line_is_masked_once_however_many_values_it_has(lint):
     lint({"net.yaml": f"network:\n  ethernets:\n    eth0: {{addresses: [{addresses}]}}\n"})
 
     assert 0 < notes._masked_line.cache_info().misses <= 3  # The lines of the file.
+
+
+@pytest.mark.parametrize(("count", "hosts"), [(3, ["gpu1", "gpu2"]), (4, ["gpu2"])])
+def test_a_host_with_too_many_nics_is_refused_and_the_others_are_checked(
+    lint, monkeypatch, count, hosts
+):
+    monkeypatch.setattr(assemble, "MOST_PORTS", 3)
+    many = "".join(QOS.replace("eth0", f"eth{number}") for number in range(count))
+
+    compiled = lint({"gpu1/a.sh": many, "gpu2/a.sh": QOS})
+
+    assert (list(compiled.site.hosts), compiled.has_errors) == (hosts, count > 3)
 
 
 def test_a_paste_with_colours_and_hard_spaces_is_read(lint):

@@ -21,6 +21,7 @@ RULES = (
         "host-line-not-followed",
         Severity.INFO,
         "A line that sets up a NIC could not be followed.",
-        "Lint runs no script. What the line sets counts as unknown, and the rest is checked.",
+        "Lint runs no script. What the line sets counts as unknown, and the rest is checked."
+        " A host past the size limit is an error, and none of it is checked.",
     ),
 )

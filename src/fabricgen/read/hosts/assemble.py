@@ -21,6 +21,8 @@ from fabricgen.site.model import Cable, Host, Site
 from fabricgen.site.origins import Origins
 from fabricgen.wording import listed
 
+MOST_PORTS = 1024
+
 # The variables whose absence a rule may blame. It is blamed on the first line of their file.
 _MISSED = (
     "NCCL_IB_TC",
@@ -39,9 +41,10 @@ def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
     for cable in site.cables:
         cables[cable.a_device].append(cable)
     hardware = {o.name: settle(o.files, map(_host_end, cables[o.name])) for o in owners}
+    owners = [owner for owner in owners if _is_within_limit(owner, hardware[owner.name], reading)]
     for owner in owners:
         _share_settings(hardware[owner.name], cables[owner.name], site)
-    census = Census(hardware.values(), site.switches.values())
+    census = Census([hardware[owner.name] for owner in owners], site.switches.values())
 
     for owner in owners:
         own, origins = hardware[owner.name], Origins(Origin(owner.files[-1].at(1)))
@@ -62,6 +65,16 @@ def add_hosts(owners: Sequence[Owner], reading: Reading) -> None:
         _place_interfaces(host, own)
         host.setup = _setup(host, own, owner, census)
     _note_unknowns(owners, cables, reading)
+
+
+def _is_within_limit(owner: Owner, hardware: Hardware, reading: Reading) -> bool:
+    """Rules hold each of a host's NICs and addresses against every other."""
+    if sum(port.has_qos or "address 4" in port.settings for port in hardware.ports) <= MOST_PORTS:
+        return True
+    message = f"{owner.name} has over {MOST_PORTS:,} NICs or addresses, so it was not checked."
+    hint = "check that these files are one host's"
+    reading.report.error("host-line-not-followed", message, hint, owner.files[-1].at(1))
+    return False
 
 
 def _host_end(cable: Cable) -> Device:
