@@ -4,12 +4,16 @@ import pytest
 
 from fabricgen import files
 from fabricgen.discovery import load
+from fabricgen.findings import Report
 from fabricgen.linting.schemas import check
+from fabricgen.lookalikes import lookalike_cure
 from fabricgen.opensm.page import Page
+from fabricgen.positions import Position
 from fabricgen.project import TRUSTED
 from fabricgen.read import switches
 from fabricgen.read.reader import reader_of
 from fabricgen.rendering.custom import run as templates
+from fabricgen.wording import closest
 from tests.support.workspace import edited, example, run, spectrum_x
 
 SECRET = "hunter2"
@@ -137,6 +141,29 @@ def test_a_long_run_of_blank_lines_is_passed_over_at_once(project):
     (project / "leaf1.nv").write_text(CONFIG + "\n" * 100_000 + "#")
 
     assert reader_of(load(project / "leaf1.nv", files.FileSource())) is switches
+
+
+def test_a_long_opening_of_a_graph_is_passed_over_at_once(project):
+    (project / "a.dot").write_text("graph G" + " " * 300_000 + "\n[] {}")
+
+    assert reader_of(load(project / "a.dot", files.FileSource())) is None
+
+
+def test_a_line_is_searched_for_lookalikes_once_however_many_findings_it_has():
+    report, line = Report(), Position("a.json", text="é," * 50)
+    lookalike_cure.cache_clear()
+
+    for number in range(50):
+        report.error("intent-syntax", f"fault {number}", "mend it", line)
+
+    assert (len(report.findings), lookalike_cure.cache_info().misses) == (50, 1)
+
+
+@pytest.mark.parametrize("slip", ["gpu-rack7-node123x", "gpu-rack7-nod123", "pgu-rack7-node123"])
+def test_a_slip_is_mended_among_very_many_names(slip):
+    names = [f"gpu-rack{rack}-node{node}" for rack in range(20) for node in range(500)]
+
+    assert closest(slip, names) == "gpu-rack7-node123"
 
 
 def test_a_line_is_masked_once_however_many_faults_it_has():

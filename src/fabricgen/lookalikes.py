@@ -1,6 +1,7 @@
 """Characters that word processors and web pages put in place of plain ones."""
 
 import re
+from functools import lru_cache
 
 _CURES = {
     "[\xa0\u2007\u202f]": "replace the non-breaking spaces on this line with plain ones",
@@ -10,6 +11,7 @@ _CURES = {
 }
 
 
+@lru_cache(maxsize=16)  # One long line can have thousands of findings.
 def lookalike_cure(line: str) -> str | None:
     """What to do about any that the line has before its comment."""
     if line.isascii():

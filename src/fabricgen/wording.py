@@ -1,21 +1,36 @@
 """Phrases that many messages share."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher, get_close_matches
+
+_MOST_COMPARED = 400
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that a misspelt word most likely stands for."""
     typed = word.lower()[:80]
     by_folded = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(typed, by_folded, n=8, cutoff=0.66)
+    matches = get_close_matches(typed, _likely(typed, by_folded), n=8, cutoff=0.66)
     # Of equally close choices, the one that starts the same way.
     ranked = sorted(
         matches,
         key=lambda m: (-_likeness(typed, m), [a != b for a, b in zip(typed, m, strict=False)], m),
     )
     return by_folded[ranked[0]] if ranked else None
+
+
+def _likely(word: str, choices: Collection[str]) -> Collection[str]:
+    """Of very many, those that start or end most like the word, since comparing each is slow."""
+    if len(choices) <= _MOST_COMPARED:
+        return choices
+    found, reach = set[str](), _MOST_COMPARED // 4
+    for way in (1, -1):
+        ordered = sorted(choice[::way] for choice in choices)
+        place = bisect(ordered, word[::way])
+        found.update(near[::way] for near in ordered[max(place - reach, 0) : place + reach])
+    return found
 
 
 def _likeness(word: str, other: str) -> float:

@@ -71,11 +71,12 @@ class Overrides:
     def check_matches(self, devices: Collection[str]) -> None:
         """Report each name, range or glob that matches nothing."""
         known = {*devices, *self._inventory.groups}
+        in_order = sorted(known)
         for ranked in self.all:
             for index, patterns in ranked.override.match.terms:
                 if not any(matching([p], devices if is_glob(p) else known) for p in patterns):
                     self.mismatched.add(ranked)
-                    match = closest(patterns[0], sorted(known))
+                    match = closest(patterns[0], in_order)
                     self._report.error(
                         "intent-unknown-reference",
                         f"`{listed(as_ranges(patterns))}` matches no device",

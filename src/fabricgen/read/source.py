@@ -43,8 +43,11 @@ class Reading:
     links: list[Link] = field(default_factory=list)  # As listed, before they become cables.
     host_groups: dict[str, str] = field(default_factory=dict)  # By host, where a file lists them.
     report: Report = field(default_factory=Report)
-    skipped: list[Skipped] = field(default_factory=list)
+    _skipped: dict[Skipped, None] = field(default_factory=dict)
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return list(self._skipped)
 
     def skip(self, what: object, reason: str) -> None:
-        if (entry := Skipped(str(what), reason)) not in self.skipped:
-            self.skipped.append(entry)
+        self._skipped[Skipped(str(what), reason)] = None

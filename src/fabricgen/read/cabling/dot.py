@@ -8,7 +8,7 @@ from fabricgen.read.cabling.link import Link, Plug, not_understood
 from fabricgen.read.source import Source
 
 _COMMENT_OR_TEXT = re.compile(r'("[^"\n]*")|/\*(?s:.*?)(?:\*/|\Z)|//.*|#.*')
-_OPENING = re.compile(r"\s*(?:strict\s+)?graph\b[^{}\n]*\s*\{", re.IGNORECASE)
+_OPENING = re.compile(r"\s*(?:strict\s+)?graph\b[^{}\n]*+\s*+\{", re.IGNORECASE)
 _ID = r'(?:"[^"\n]*"|[\w.]+(?:[-/][\w.]+)*)'
 _ATTRIBUTES = r'(?:\s*\[(?:"[^"\n]*"|[^]"[])*+\])*'
 _EDGE = re.compile(rf"({_ID})\s*:\s*({_ID})\s*--\s*({_ID})\s*:\s*({_ID}){_ATTRIBUTES}")
