@@ -71,6 +71,7 @@ class SwitchView:
         self._tree = stencilled(lift(accepted, release))
         self._interfaces = subtree(self._tree, "interface")
         self._qos = Shared(qos) if type(qos := self._tree.get("qos", _NO_QOS)) is dict else qos
+        self._vlans: dict[str, list[int]] = {}
         self.table = table = of_interfaces(self._tree, InterfaceView)
         self.interfaces, self.bonds, self.breakouts = table.names, table.bonds, table.breakouts
         self.bridge_ports, self.svis = table.bridge_ports, table.svis
@@ -184,6 +185,11 @@ class SwitchView:
 
     def vlans(self, port: str) -> list[int]:
         """The VLANs that a bridge port carries."""
+        if port not in self._vlans:
+            self._vlans[port] = self._carried_by(port)
+        return self._vlans[port]
+
+    def _carried_by(self, port: str) -> list[int]:
         for name, domain in self.table.get(self.logical(port), "bridge", "domain").items():
             if isinstance(domain.get("access"), int):
                 return [domain["access"]]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain, combinations, product
+from itertools import chain, combinations, pairwise, product
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -159,10 +159,14 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
                 yield _overlap(widest, holder)
     for landings in grouped(network.landings, lambda landing: landing.host):
         networks = list(grouped(landings, lambda each: (each.interface.fabric, each.segment)))
-        for pair in combinations(networks, 2):
-            for a, b in product(*(_reached_through(same[0]) for same in pair)):
-                if a.prefix.overlaps(b.prefix):
-                    yield _overlap(a, b)
+        reached = [_reached_through(same[0]) for same in networks] if len(networks) > 1 else []
+        # A trunk can carry hundreds of networks, which are too many to try pair by pair.
+        spans = sorted((own.prefix.first, own.prefix.last) for each in reached for own in each)
+        if any(first <= last for (_, last), (first, _) in pairwise(spans)):
+            for pair in combinations(reached, 2):
+                yield from (
+                    _overlap(a, b) for a, b in product(*pair) if a.prefix.overlaps(b.prefix)
+                )
 
 
 def _same_link(a: _Holder, b: _Holder) -> bool:

@@ -19,12 +19,15 @@ class Networks:
         self._report = report
         # By `tenant/name`. None stands for a network with a mistake in it.
         self._networks: dict[str, Network | None] = {}
+        self._meanings: dict[str, list[str]] = {}  # Of each whole or bare name.
         self._is_complete = False
         with report.step():
             for tenant, name in self._names(report):
-                self._networks[f"{tenant}/{name}"] = None
+                self._networks[whole := f"{tenant}/{name}"] = None
+                for reference in (whole, name):
+                    self._meanings.setdefault(reference, []).append(whole)
                 with report.step():
-                    self._networks[f"{tenant}/{name}"] = self._define(tenant, name)
+                    self._networks[whole] = self._define(tenant, name)
 
     def _names(self, report: Report) -> list[tuple[str, str]]:
         names: list[tuple[str, str]] = []
@@ -65,8 +68,7 @@ class Networks:
 
     def candidates(self, reference: str, position: Position) -> list[str]:
         """The networks that `tenant/name` or a bare name could mean."""
-        found = [name for name in self._networks if reference in (name, name.partition("/")[2])]
-        if found:
+        if found := self._meanings.get(reference):
             return found
         if not self._is_complete:
             raise AlreadyReported
