@@ -146,3 +146,23 @@ def test_no_l3_vni_exists_in_the_apply_that_changes_the_asn():
     states = [(t["router"]["bgp"]["autonomous-system"], "evpn" in t["vrf"]["red"]) for t in applied]
 
     assert states == [(65001, True), (65001, False), (65002, False), (65002, True)]
+
+
+def mlag_leaf(parts, members):
+    return tree_of(
+        f"nv set interface swp1 link breakout {parts}x\n"
+        f"nv set interface peerlink bond member {members}\n"
+        "nv set interface peerlink.4094 base-interface peerlink\n"
+        "nv set mlag peer-ip linklocal\n"
+        "nv set nve vxlan mlag shared-address 10.0.0.9"
+    )
+
+
+@pytest.mark.parametrize(("members", "is_kept"), [("swp1s0-1", False), ("swp1s0,swp2", True)])
+def test_mlag_goes_and_comes_back_in_the_same_applies_as_its_peer_link(members, is_kept):
+    old, new = mlag_leaf(2, members), mlag_leaf(4, members)
+    applied = Model(old).run(script(old, new, RELEASE)).applied
+    states = [("peerlink" in t["interface"], "mlag" in t, "nve" in t) for t in applied]
+
+    assert states == [(is_on,) * 3 for is_on in (True, is_kept, is_kept, True)]
+    assert applied[-1] == new

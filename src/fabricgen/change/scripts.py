@@ -19,6 +19,7 @@ BY_HAND = "# A secret, to set before the apply:"
 
 _PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
 _ASN = ("router", "bgp", "autonomous-system")
+_MLAG = (("mlag",), ("nve", "vxlan", "mlag"))
 _FIRST_PASSWORD = (*FIRST_USER, "hashed-password")
 
 
@@ -108,7 +109,8 @@ def _without_ports(tree: Tree, new: Tree, cages: set[str]) -> Tree:
     interfaces = subtree(tree, "interface")
     members = {name: subtree(interfaces, name, "bond", "member") for name in interfaces}
     bonds = {name for name, own in members.items() if own and all(map(is_gone, own))}
-    paths: dict[Path, None] = {}
+    # MLAG has to go in the same apply as its peer link.
+    paths: dict[Path, None] = dict.fromkeys(_MLAG if "peerlink" in bonds else ())
     for path, value in leaves(tree):
         if path[0] == "interface" and len(path) > 1 and path[1] in cages:
             if get(new, *path) is None and path[2:4] not in ((), ("link", "breakout")):
