@@ -11,6 +11,8 @@ from tests.support.workspace import ROOT, example, run
 
 pytestmark = pytest.mark.slow
 
+ASCII_ONLY = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
 
 @pytest.mark.parametrize(
     "environment",
@@ -24,15 +26,24 @@ def test_the_output_is_the_same_for_any_jobs_hash_seed_and_locale(environment):
     assert done.stdout.endswith(b"is up to date.\n")
 
 
-def test_a_file_with_an_accent_in_its_name_is_found_in_any_locale(tmp_path):
+def test_the_api_finds_a_file_with_an_accent_in_its_name_in_any_locale(tmp_path):
     heading, _, rest = example("evpn-vxlan").partition("\nfabrics:")
     (tmp_path / "réseau.yaml").write_text(f"fabrics:{rest}", "utf-8")
     (tmp_path / "site.yaml").write_text(f"{heading}\ninclude: réseau.yaml\n", "utf-8")
-    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = sys.executable, "-m", "fabricgen", "lint", "site.yaml"
-    done = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True)
+    command = sys.executable, "-c", "import fabricgen; print(fabricgen.lint('site.yaml').findings)"
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | ASCII_ONLY, capture_output=True)
 
-    assert done.stdout.endswith(b"no findings.\n"), done
+    assert done.stdout == b"()\n", done
+
+
+def test_a_baseline_holds_in_any_locale(tmp_path):
+    (tmp_path / "réseau.nv").write_text("nv set interface swp1 link mtu 99999\n")
+    arguments = "lint", tmp_path, "--release", "5.11", "--baseline", tmp_path / "baseline.yaml"
+    run(*arguments, "--write-baseline")
+    command = sys.executable, "-m", "fabricgen", *arguments
+    done = subprocess.run(command, env=os.environ | ASCII_ONLY, capture_output=True)
+
+    assert (done.returncode, done.stdout.decode()) == (0, run(*arguments).stdout)
 
 
 def test_several_processes_write_and_find_the_same(workspace, monkeypatch):

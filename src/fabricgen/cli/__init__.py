@@ -1,6 +1,7 @@
 """The command line. Each command imports the rest late, so that `--help` stays quick."""
 
 import gc
+import os
 import sys
 from contextlib import nullcontext
 
@@ -35,6 +36,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # Files' names go into findings and baselines, which must not depend on the locale.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A run builds millions of objects and frees none, so looking for cycles only costs time.
     gc.disable()
     with watched_by(with_bar) if sys.stderr.isatty() else nullcontext():
