@@ -108,6 +108,8 @@ class Ledger:
 
     def held_by(self, kind: str, name: str, number: int, names: Collection[str]) -> Table:
         """The table `kind name@number`, which outlives a change of its name or its number."""
+        if unchanged := self.held(f"{kind} {name}@{number}"):
+            return unchanged
         titles = [t for t in self.locked.tables if t.startswith(f"{kind} ")]
         scopes = {title: title.partition(" ")[2].partition("@") for title in titles}
         same_name = (title for title, (old, _, _) in scopes.items() if old == name)
