@@ -76,7 +76,21 @@ def test_each_switch_keeps_its_own_addresses_qos_and_routing():
 
     views = [SwitchView(tree, RELEASE) for tree in (lossless, switch(), static)]
 
-    assert [view.port("swp1").qos.mode for view in views] == ["lossless", "off", "off"]
-    assert [view.port("swp1").adaptive_routing for view in views] == [True, True, False]
+    assert [view.ports["swp1"].qos.mode for view in views] == ["lossless", "off", "off"]
+    assert [view.ports["swp1"].adaptive_routing for view in views] == [True, True, False]
     assert [str(view.addresses[0].prefix) for view in views[1:]] == ["10.0.0.1/31", "10.0.0.3/31"]
     assert [view.links.descriptions()["swp1"] for view in views[1:]] == ["to a", "to b"]
+
+
+@pytest.mark.parametrize("orders", [(1, -1), (-1, 1)])
+def test_the_order_of_one_switchs_keys_does_not_show_in_another(orders):
+    def bonded(way):
+        domains = [("br2", {"access": 20}), ("br10", {"access": 10})][::way]
+        bond = {"member": {port: {} for port in ["swp2", "swp10"][::way]}}
+        mtu = 3001 + orders[0]  # A stencil that no other test has made.
+        own = {"bond": bond, "bridge": {"domain": dict(domains)}, "link": {"mtu": mtu}}
+        return SwitchView({"interface": {"bond1": own}}, RELEASE)
+
+    answers = [(list(view.bonds), view.vlans("bond1")) for view in map(bonded, orders)]
+
+    assert answers == [(["swp2", "swp10"], [20])] * 2

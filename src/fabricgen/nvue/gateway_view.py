@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.stencil import of_interfaces
-from fabricgen.nvue.tree import Path, Tree, get, subtree
+from fabricgen.nvue.tree import FAMILIES, Path, Tree, get, subtree
 
-_FAMILIES = ("ipv4", "ipv6")
 _MANAGEMENT_PORT = ("interface", "eth0")
 _FABRIC_MAC = ("system", "global", "fabric-mac")
 _FABRIC_ID = ("system", "global", "fabric-id")
@@ -43,7 +42,7 @@ def _mac(*values: int | str | None) -> str:
 
 def _vrr(interfaces: Tree, *of_fabric: int | str | None) -> list[Vrr]:
     found = []
-    for family, (name, interface) in product(_FAMILIES, interfaces.items()):
+    for family, (name, interface) in product(FAMILIES, interfaces.items()):
         if family in interface and is_on(interface, family, "vrr"):
             own, source = interface[family]["vrr"], ("interface", name, family, "vrr")
             mac = _mac(own.get("mac-address"), own.get("mac-id"), *of_fabric)
@@ -65,11 +64,11 @@ class GatewayView:
 
     def vrrp(self) -> dict[str, Path]:
         """The interfaces that run VRRP."""
-        found = (each for key in _FAMILIES for each in on_interfaces(self._tree, key, "vrrp"))
+        found = (each for key in FAMILIES for each in on_interfaces(self._tree, key, "vrrp"))
         return {name: path for name, vrrp, path in found if is_on(vrrp)}
 
     def defaults(self) -> Iterator[Gateway]:
-        found = (each for key in _FAMILIES for each in on_interfaces(self._tree, key, "gateway"))
+        found = (each for key in FAMILIES for each in on_interfaces(self._tree, key, "gateway"))
         for name, gateways, path in found:
             family = subtree(self._tree, *path[:-1])
             has_address = bool(family.get("address")) or is_on(family, "dhcp-client")
@@ -81,7 +80,7 @@ class GatewayView:
     def lone_address_removal(self, unsets: Sequence[Path]) -> Path | None:
         """The removal of eth0's static address, in a change that does not show its gateway."""
         own = [path for path in unsets if path[:2] == _MANAGEMENT_PORT]
-        families = (subtree(self._tree, *_MANAGEMENT_PORT, family) for family in _FAMILIES)
+        families = (subtree(self._tree, *_MANAGEMENT_PORT, family) for family in FAMILIES)
         is_settled = any("address" in family or "gateway" in family for family in families)
         if is_settled or any(path[3:4] in ((), ("gateway",)) for path in own):
             return None

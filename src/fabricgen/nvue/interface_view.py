@@ -12,12 +12,11 @@ from fabricgen.nvue.qos_view import (
     has_profile,
     has_watchdog,
 )
-from fabricgen.nvue.tree import Path, Tree, derive, subtree
+from fabricgen.nvue.tree import FAMILIES, Path, Tree, derive, subtree
 from fabricgen.qos import PortQos
 from fabricgen.quantities import parse_speed
 
 DEFAULT_MTU = 9216
-FAMILIES = ("ipv4", "ipv6")
 
 
 class PortSettings(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, count
 
 from fabricgen.nvue.moves import moved
-from fabricgen.nvue.tree import Path, Tree, get, merged, nested, subtree, without
+from fabricgen.nvue.tree import FAMILIES, Path, Tree, get, merged, nested, subtree, without
 
 # Below an interface: the path before 5.15, and the path since.
 _INTERFACE_MOVES: tuple[tuple[Path, Path], ...] = (
@@ -18,7 +18,6 @@ _INTERFACE_MOVES: tuple[tuple[Path, Path], ...] = (
     (("ip", "igmp"), ("ipv4", "igmp")),
     (("ip", "neighbor-discovery"), ("ipv6", "neighbor-discovery")),
 )
-_FAMILIES = ("ipv4", "ipv6")
 _DHCP_OLD = ("ip", "address", "dhcp")
 _DHCP_NEW = ("ipv4", "dhcp-client", "state")
 _LINK_PROTOCOLS = ("ospf", "ospf6", "pim")
@@ -35,11 +34,11 @@ def _family_of(address: str) -> str:
 
 
 def lower_interface(interface: Tree) -> Tree:
-    if interface.keys().isdisjoint(("vrf", *_FAMILIES)):
+    if interface.keys().isdisjoint(("vrf", *FAMILIES)):
         return interface
     for old, new in _INTERFACE_MOVES:
         interface = moved(interface, new, old)
-    for family in _FAMILIES:
+    for family in FAMILIES:
         for key in ("address", "gateway", "vrr", "vrrp"):
             interface = moved(interface, (family, key), ("ip", key))
     # `state` is about to become `enable`, which frees the word for its old meaning.

@@ -11,11 +11,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from fabricgen.names import natural_order
-from fabricgen.nvue.tree import Path, Result, Shared, Tree, derive, leaves, subtree
+from fabricgen.nvue.tree import FAMILIES, Path, Result, Shared, Tree, derive, leaves, subtree
 
 # The keys of an interface that can hold a blank, in the order that they are written.
-_FAMILIES = ("ip", "ipv4", "ipv6")
-OWN_KEYS = ("description", *_FAMILIES)
+_ADDRESS_KEYS = ("ip", *FAMILIES)
+OWN_KEYS = ("description", *_ADDRESS_KEYS)
 # Both forms write it bare, and no file can be expected to hold it.
 BLANK = f"blank{os.urandom(8).hex()}"
 
@@ -28,6 +28,11 @@ _MOST_TRIED = 16
 class Stencil:
     table: Shared  # The interfaces, with blanks.
     sample: Tree  # Those of one switch that has them.
+
+    @cached_property
+    def for_reading(self) -> Shared:
+        """Equal tables can differ in their keys' order, and the first one's must not show."""
+        return Shared({name: _in_order(interface) for name, interface in self.table.items()})
 
     @cached_property
     def blanks(self) -> list[Path]:
@@ -51,7 +56,7 @@ class Stencilled(dict[str, Any]):
         super().__init__(interfaces)
         order, known = _with_names(tuple(interfaces))
         table, self.texts = _blanked(interfaces, order)
-        for stencil in known:
+        for stencil in tuple(known):  # Another thread may add one.
             if stencil.table == table:
                 break
         else:
@@ -76,7 +81,7 @@ def stencilled(tree: Tree) -> Tree:
 def of_interfaces(tree: Tree, work: Callable[..., Result], *arguments: Hashable) -> Result:
     """`work(interfaces, *arguments)`, for work that reads no description or address."""
     interfaces = subtree(tree, "interface")
-    table = interfaces.stencil.table if type(interfaces) is Stencilled else interfaces
+    table = interfaces.stencil.for_reading if type(interfaces) is Stencilled else interfaces
     return derive(table, work, *arguments)
 
 
@@ -93,6 +98,15 @@ def _around_blanks(stencil: Stencil, write: Callable[[Tree, str], str], start: s
     return [part for piece in pieces for part in (BLANK, piece)][1:]
 
 
+def _in_order(value: Any) -> Any:
+    return derive(value, _with_sorted_keys) if isinstance(value, dict) and value else value
+
+
+def _with_sorted_keys(tree: Tree) -> Tree:
+    # As text first, since `swp2` and `swp02` are level in natural order.
+    return {key: _in_order(tree[key]) for key in sorted(sorted(tree), key=natural_order)}
+
+
 def _blanked(interfaces: Tree, order: list[str]) -> tuple[Tree, list[str]]:
     """The table may not have been checked yet, so whatever is of an odd shape stays as it is."""
     table, texts = dict(interfaces), list[str]()
@@ -103,7 +117,7 @@ def _blanked(interfaces: Tree, order: list[str]) -> tuple[Tree, list[str]]:
         if type(description := interface.get("description")) is str:
             blanked["description"] = BLANK
             texts.append(description)
-        for key in _FAMILIES:
+        for key in _ADDRESS_KEYS:
             if key in interface and (address := _only_address(interface[key])):
                 blanked[key] = {**interface[key], "address": _ONE_ADDRESS}
                 texts.append(address)

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
 from fabricgen.nvue.schema import schema_of
 from fabricgen.nvue.services import SYSTEM_SINCE
-from fabricgen.nvue.tree import Path, Tree, get, leaves, nested, subtree
+from fabricgen.nvue.tree import FAMILIES, Path, Tree, get, leaves, nested, subtree
 from fabricgen.releases import Release
 
 NEGOTIATES_SINCE = 14
-_FAMILIES = ("ipv4", "ipv6")
 _MARKER = "\0"
 
 
@@ -49,17 +48,17 @@ def translated_unset(path: Path, others: set[Path], source: Release, target: Rel
     owner, tail = path[:2], path[2:]
     if path[0] == "interface" and is_old and not to_old:
         if tail == ("ip",):
-            return [(*owner, key) for key in (*_FAMILIES, "vrf")]
+            return [(*owner, key) for key in (*FAMILIES, "vrf")]
         if tail == ("ip", "address", "dhcp"):
             return [(*owner, "ipv4", "dhcp-client")]
         if tail in (("ip", "address"), ("ip", "gateway"), ("ip", "vrr"), ("ip", "vrr", "address")):
-            return [(*owner, family, *tail[1:]) for family in _FAMILIES]
+            return [(*owner, family, *tail[1:]) for family in FAMILIES]
     if path[0] == "interface" and to_old and not is_old:
         if tail in (("ipv4", "dhcp-client"), ("ipv4", "dhcp-client", "state")):
             return [(*owner, "ip", "address", "dhcp")]
         # The older table holds both families, so it can go only if both do.
         is_shared = tail[1:] in (("address",), ("gateway",), ("vrr",), ("vrr", "address"))
-        if is_shared and not all((*owner, family, *tail[1:]) in others for family in _FAMILIES):
+        if is_shared and not all((*owner, family, *tail[1:]) in others for family in FAMILIES):
             return []
     # The older path names a VRF, which only the switch knows.
     if (

@@ -7,6 +7,8 @@ Tree = dict[str, Any]
 Path = tuple[str, ...]
 Result = TypeVar("Result")
 
+FAMILIES = ("ipv4", "ipv6")  # The keys that hold an interface's addresses, since 5.15.
+
 
 class Shared(dict[str, Any]):
     """A subtree that many ports or switches hold, so what is derived from it is worth keeping."""

@@ -12,10 +12,8 @@ from fabricgen.nvue.forwarding_view import ForwardingView
 from fabricgen.nvue.gateway_view import GatewayView
 from fabricgen.nvue.interface_view import (
     DEFAULT_MTU,
-    FAMILIES,
     AddressTable,
     InterfaceView,
-    PortSettings,
 )
 from fabricgen.nvue.link_view import LinkView
 from fabricgen.nvue.mlag_view import MlagView
@@ -27,7 +25,7 @@ from fabricgen.nvue.routing_view import RoutingView
 from fabricgen.nvue.service_view import ServiceView
 from fabricgen.nvue.session_view import SessionView
 from fabricgen.nvue.stencil import of_interfaces, stencilled
-from fabricgen.nvue.tree import Path, Shared, Tree, get, leaves, subtree, without
+from fabricgen.nvue.tree import FAMILIES, Path, Shared, Tree, get, leaves, subtree, without
 from fabricgen.nvue.vlan_view import VlanView
 from fabricgen.nvue.vrf_view import VrfView
 from fabricgen.qos import Setting
@@ -133,9 +131,6 @@ class SwitchView:
     @property
     def vxlan_mtu(self) -> int:
         return int(get(self._tree, *self.VXLAN_MTU_SOURCE, default=DEFAULT_MTU))
-
-    def port(self, name: str) -> PortSettings:
-        return self.ports[name]
 
     def undefined_references(self) -> Iterator[Reference]:
         return undefined_references(self._tree)

@@ -111,9 +111,9 @@ def _switches_by_qos(fabric: Fabric) -> dict[PortQos, dict[str, None]]:
     views = {name: fabric.site.switches[name].view for name in fabric.roles}
     found: dict[PortQos, dict[str, None]] = defaultdict(dict)
     for cable in fabric.cables:
-        found[views[cable.b_device].port(cable.b_port).qos][cable.b_device] = None
+        found[views[cable.b_device].ports[cable.b_port].qos][cable.b_device] = None
         if cable.a_role != "host":
-            found[views[cable.a_device].port(cable.a_port).qos][cable.a_device] = None
+            found[views[cable.a_device].ports[cable.a_port].qos][cable.a_device] = None
     return found
 
 

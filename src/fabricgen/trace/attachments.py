@@ -56,7 +56,7 @@ def _attachment(link: Link, tag: int | None, switches: Switches) -> Attachment:
     ):
         routed_by = None
     found = Attachment(link, vlan, routed_by, view.vrf(routed_by) if routed_by else None, None)
-    if not view.port(port).up:
+    if not view.ports[port].up:
         origins = switches.port(switch, port).origins_of(Setting.STATE)
         return found._replace(problem=blame(Kind.UNUSED, f"{found} is down.", origins))
     if tag and (tag not in view.vlans(port) if is_bridged else not routed_by):

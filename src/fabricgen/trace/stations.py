@@ -89,8 +89,8 @@ def _unlikeness(site: Site, a: Station, b: Station) -> tuple[bool, ...]:
     return (
         len(ends) < 2,
         not (a.nic and a.nic.roce and b.nic and b.nic.roce),
-        not all(view.port(port).up for view, port in ends),
-        any(view.port(port).qos.mode == "off" for view, port in ends),
+        not all(view.ports[port].up for view, port in ends),
+        any(view.ports[port].qos.mode == "off" for view, port in ends),
         a.plane != b.plane,
         a.cables[0].rail != b.cables[0].rail,
         a.tenant != b.tenant,

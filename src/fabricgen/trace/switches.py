@@ -64,7 +64,7 @@ class Switches:
             return Port(device, name)
         if (device, name) not in self._ports:
             view, origins = self[device], self.site.switches[device].origins
-            own = view.port(name)
+            own = view.ports[name]
             self._ports[device, name] = Port(device, name, own.mtu, own.qos, origins, view)
         return self._ports[device, name]
 

@@ -44,7 +44,7 @@ class Underlay:
         """Why a link does not come up."""
         ends = (link.device, link.port), (link.far_device, link.far_port)
         ports = [self._switches.port(*end) for end in ends]
-        settings = {port: port.view.port(port.name) for port in ports if port.view}
+        settings = {port: port.view.ports[port.name] for port in ports if port.view}
         for port, own in settings.items():
             if not own.up:
                 return blame(Kind.UNUSED, f"{port} is down.", port.origins_of(Setting.STATE))

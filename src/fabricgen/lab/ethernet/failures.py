@@ -90,7 +90,7 @@ class Failures:
         }
         pairs = [pair for pair in self.pairs if not stranded.intersection(pair)]
         translation, view = self.switches[lost], self.fabric.switches[lost].view
-        ports = [port for port in translation.ports if view.port(port).up]
+        ports = [port for port in translation.ports if view.ports[port].up]
         return self._failure(check, lost, lost, ports, cables, pairs)
 
     def _failure(

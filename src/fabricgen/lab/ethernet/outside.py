@@ -90,7 +90,7 @@ class Outside:
         name, wired = node_name(f"{leaf}-{link.interface}"), node_name(f"{leaf}-{port}")
         view = self.fabric.switches[leaf].view
         if wired not in self.nodes:
-            up = f"link set dev {_LINK} mtu {view.port(port).mtu} up"
+            up = f"link set dev {_LINK} mtu {view.ports[port].mtu} up"
             self.nodes[wired] = _new_node(wired, up)
             self.wires[Port(node_name(leaf), port)] = Port(wired, _LINK)
         if name not in self.nodes:
@@ -154,7 +154,7 @@ class Outside:
             return
         router.ip.append(f"address replace {Prefix.of_one(address)} dev {_LINK}")
         view, port = self.fabric.switches[leaf].view, link.interface.partition(".")[0]
-        mtu = view.configured_mtu(link.interface) or view.port(port).mtu
+        mtu = view.configured_mtu(link.interface) or view.ports[port].mtu
         nodes: tuple[str, ...] = (router.name,)
         leaves = frozenset({leaf})
         if (link.vrf, address) in self._far:

@@ -60,7 +60,7 @@ def not_routed(network: Network) -> Iterator[Fault]:
     for switch, view in network.switches():
         subinterfaces = (sub.name for sub in view.bridging.routed_subinterfaces)
         for name in (*view.bonds, *view.bonds.values(), *view.svis.values(), *subinterfaces):
-            if view.port(name).adaptive_routing:
+            if view.ports[name].adaptive_routing:
                 origin = switch.origins.of(*view.sources(name, Setting.ADAPTIVE_ROUTING)[:1])
                 message = f"{switch.name} {name} has adaptive routing, and is no plain routed port."
                 yield Fault(origin, (switch.name,), message, "turn it off there")
@@ -74,7 +74,7 @@ def outside_default_vrf(network: Network) -> Iterator[Fault]:
     """
     for switch, view in network.switches():
         for name, vrf in view.vrfs.members():
-            if view.port(name).adaptive_routing:
+            if view.ports[name].adaptive_routing:
                 message = f"{switch.name} {name} has adaptive routing, and is in the VRF {vrf}."
                 source = view.sources(name, Setting.ADAPTIVE_ROUTING)[0]
                 yield fault_at(switch, message, "turn it off there", source)

@@ -120,7 +120,7 @@ def no_session(network: Network) -> Iterator[Fault]:
     """
     sessions, explained = network.sessions, set(_meant_by_strays(network).values())
     for (switch, peering), far, expected in (u for u in sessions.unanswered if u not in explained):
-        is_up = peering.address or far.view.port(expected.name.partition(".")[0]).up
+        is_up = peering.address or far.view.ports[expected.name.partition(".")[0]].up
         if peering.terms.is_on and is_up:
             origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."

@@ -142,5 +142,5 @@ def _is_railed(network: Network, cable: Cable) -> bool:
     if cable.rail is not None:
         return cable in network.site.cable_origins
     return bool(
-        view and cable.b_port not in view.bonds and view.port(cable.b_port).qos.mode != "off"
+        view and cable.b_port not in view.bonds and view.ports[cable.b_port].qos.mode != "off"
     )

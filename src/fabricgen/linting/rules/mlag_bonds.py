@@ -59,7 +59,7 @@ def _vlans(switch: Switch, bond: str) -> _Fact:
 
 
 def _mtu(switch: Switch, bond: str) -> _Fact:
-    words = f"MTU {switch.view.port(bond).mtu}"
+    words = f"MTU {switch.view.ports[bond].mtu}"
     return _Fact(switch, bond, words, switch.view.sources(bond, Setting.MTU))
 
 

@@ -33,7 +33,7 @@ class _Mtu(NamedTuple):
     @classmethod
     def of_switch(cls, switch: Switch, view: SwitchView, interface: str) -> "_Mtu":
         origin = switch.origins.of(*view.sources(interface, Setting.MTU))
-        return cls(view.port(interface).mtu, switch.name, interface, origin)
+        return cls(view.ports[interface].mtu, switch.name, interface, origin)
 
     @classmethod
     def of_end(cls, end: End) -> "_Mtu":
@@ -120,7 +120,7 @@ def path_too_small(network: Network) -> Iterator[Fault]:
     for landing in network.landings:
         for end in (end for end in landing.far_ends if end.vlan):
             switch, view = network.site.switches[end.switch], network.views[end.switch]
-            if end.routed_by and view.port(end.routed_by).mtu < landing.mtu:
+            if end.routed_by and view.ports[end.routed_by].mtu < landing.mtu:
                 yield fault(_Mtu.of_host(landing), _Mtu.of_switch(switch, view, end.routed_by))
     for switch, view in network.switches():
         for host in host_mtus.get(switch.fabric, ()):
@@ -177,7 +177,7 @@ def bond_member(network: Network) -> Iterator[Fault]:
 
     for switch, view in network.switches():
         for member, size, source in view.member_mtus():
-            if size != (inherited := view.port(member).mtu):
+            if size != (inherited := view.ports[member].mtu):
                 own = _Mtu(size, switch.name, member, switch.origins.of(source))
                 yield fault(own, view.logical(member), inherited)
     for host in network.site.hosts.values():

@@ -72,7 +72,7 @@ def odd_mtu(network: Network) -> Iterator[Fault]:
     """
 
     def mtu(item: tuple[Switch, str]) -> int:
-        return item[0].view.port(item[1]).mtu
+        return item[0].view.ports[item[1]].mtu
 
     for group in _mtu_groups(network) if network.site.is_read else ():
         for odd, norm, usual in _odd_ones(group, mtu, lambda item: item[0]):

@@ -48,7 +48,7 @@ def bond_at_one_end(network: Network) -> Iterator[Fault]:
             if name not in whole or peer not in bonded:
                 continue
             view, bond = whole[name].view, network.views[peer].bonds.get(peer_port)
-            if bond and port not in view.bonds and view.port(port).up:
+            if bond and port not in view.bonds and view.ports[port].up:
                 message = (
                     f"{name} {port} is in no bond, and its peer {peer} {peer_port} is in {bond}."
                 )

@@ -26,7 +26,7 @@ class _Port(NamedTuple):
 
     @property
     def speed(self) -> int | None:
-        return self.view.port(self.name).speed
+        return self.view.ports[self.name].speed
 
     @property
     def cage_number(self) -> int:
@@ -156,7 +156,7 @@ def fec_auto(network: Network) -> Iterator[Fault]:
 
 def _forced_ports(network: Network) -> Iterator[_Port]:
     for switch, view in network.switches():
-        yield from (_Port(switch, view, name) for name in view.links.forced if view.port(name).up)
+        yield from (_Port(switch, view, name) for name in view.links.forced if view.ports[name].up)
 
 
 def _is_pam4(port: _Port) -> bool:
@@ -215,7 +215,7 @@ def bond_speeds_differ(network: Network) -> Iterator[Fault]:
         return port.switch.origins.of(*port.view.sources(port.name, Setting.SPEED)[:1])
 
     for switch, view in network.switches():
-        members = (_Port(switch, view, name) for name in view.bonds if view.port(name).speed)
+        members = (_Port(switch, view, name) for name in view.bonds if view.ports[name].speed)
         for bond in grouped(members, lambda port: port.view.bonds[port.name]):
             for odd, norm in outliers(bond, lambda port: port.speed, origin_of):
                 speeds = [format_speed(port.speed or 0) for port in (odd, norm)]

@@ -93,7 +93,7 @@ def bridge_lowered(network: Network) -> Iterator[Fault]:
     for switch, view in network.switches():
         inheriting = [svi for svi in view.svis.values() if not view.configured_mtu(svi)]
         ports = view.bridge_ports if inheriting else ()
-        mtus = {port: view.port(port).mtu for port in ports if view.kind(port) != "peerlink"}
+        mtus = {port: view.ports[port].mtu for port in ports if view.kind(port) != "peerlink"}
         for usual, count in Counter(mtus.values()).most_common(1):
             for port, mtu in mtus.items() if 2 * count > len(mtus) else ():
                 if mtu < usual:

@@ -20,7 +20,7 @@ def watchdog_on_bond(network: Network) -> Iterator[Fault]:
     Unlike QoS profiles, it goes on the physical ports.
     """
     for switch, view in network.switches():
-        for bond in (bond for bond in view.bonds.values() if view.port(bond).watchdog):
+        for bond in (bond for bond in view.bonds.values() if view.ports[bond].watchdog):
             message = f"{switch.name} {bond} has the PFC watchdog, and is a bond."
             sources = view.sources(bond, Setting.WATCHDOG)
             yield fault_at(switch, message, "turn it on for the members instead", *sources)

@@ -90,7 +90,7 @@ def _share_settings(hardware: Hardware, cables: list[Cable], site: Site) -> None
         port, switch = ports[_host_end(cable)], site.switches.get(cable.b_device)
         port.fabric, port.is_infiniband = cable.fabric, cable.b_port.isdigit()
         port.is_rdma |= port.is_infiniband
-        if switch and (qos := switch.view.port(cable.b_port).qos) and qos.mode != "off":
+        if switch and (qos := switch.view.ports[cable.b_port].qos) and qos.mode != "off":
             with_roce[port] = cable
     if any(port.has_qos and "netdev" in port.names for port in hardware.ports):
         return

@@ -33,7 +33,7 @@ class Census:
         self._fabrics: dict[str, list[PortQos]] = defaultdict(list)
         for switch in switches:
             ports = filter(parse_port_name, switch.view.interfaces)
-            for qos in {switch.view.port(name).qos for name in ports}:
+            for qos in {switch.view.ports[name].qos for name in ports}:
                 if qos.mode != "off":
                     self._fabrics[switch.fabric].append(qos)
         self._ranks: dict[tuple[str, str, Hashable], float] = {}
