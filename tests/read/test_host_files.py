@@ -326,6 +326,13 @@ def test_a_function_that_calls_itself_is_followed_until_it_repeats(lint, body, n
     assert any("the rest of" in skipped.what for skipped in compiled.skipped) != is_whole
 
 
+def test_a_call_is_no_repeat_once_a_function_has_been_defined_anew(lint):
+    last = f"step() {{ mlnx_qos -i $1 --pfc {PFC3}; }}"
+    script = f"step() {{ step() {{ {last}; go $1; }}; go $1; }}\ngo() {{ step $1; }}\ngo eth0"
+
+    assert list(nics(lint({"a.sh": script}))) == ["eth0"]
+
+
 def test_a_long_line_is_masked_once_however_many_values_it_has(lint):
     notes._masked_line.cache_clear()
     addresses = ", ".join(f"10.0.{number}.1/24" for number in range(200))

@@ -31,6 +31,7 @@ WRITE = ">"  # The program of a call that writes its second argument to its firs
 EXPORT = "export"  # That of a call which exports a name and a value.
 
 _MOST_STEPS = 100_000
+_NAMES_PER_STEP = 50
 _DEEPEST = 24
 _LAUNCHERS = ("sudo", "env", "exec", "nohup", "time", "timeout", "nice", "setsid")
 _LAUNCHER_OPTION = re.compile(r"-.*|\w+=.*|\d+[sm]?|root")
@@ -86,18 +87,19 @@ class _Walker(Expander):
         self.run = Run()
         self._functions: dict[str, Node] = {}
         self._shadowed: dict[str, Array | None] = {}  # By the current function's `local`s.
-        self._entered: list[object] = []  # Each open function, with what it was given.
+        self._entered: list[tuple[Node, object]] = []  # Each open function, and from what state.
         self._spans: tuple[range, ...] = ()
         self._branches: tuple[int, ...] = ()
         self._loop = 0
         self._serial = count(1)
-        self._steps = count()
+        self._steps = 0
         self._seen: list[Value] = []  # Every word of the current command substitution.
         self._output: Value | None = None  # What the last command printed, if that is known.
         self._piped: Value | None = None
 
     def walk(self, node: Node) -> Truth:
-        if next(self._steps) > _MOST_STEPS:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
             raise _TooLong
         truth: Truth = None
         match node:
@@ -276,14 +278,15 @@ class _Walker(Expander):
         return None
 
     def _call(self, body: Node, arguments: list[Value]) -> None:
-        entry = id(body), [each.text for each in arguments], dict(self.variables)
-        if entry in self._entered:  # It has come round to where it was, as a retry does.
-            return
+        states = [state for entered, state in self._entered if entered is body]
+        state = self._state(arguments) if states else None
+        if state and state in states:
+            return  # It has come round to where it was, as a retry does.
         if len(self._spans) > _DEEPEST:
             self.run.is_whole = False
             return
         outer, self.arguments, self._shadowed = (self.arguments, self._shadowed), arguments, {}
-        self._entered.append(entry)
+        self._entered.append((body, state))
         try:
             with _landing_of("return"):
                 self.walk(body)
@@ -291,6 +294,12 @@ class _Walker(Expander):
             self._entered.pop()
             self.variables |= {name: array or {} for name, array in self._shadowed.items()}
             self.arguments, self._shadowed = outer
+
+    def _state(self, arguments: list[Value]) -> object:
+        """All that decides what a call does. It is worth taking only when a function recurs."""
+        self._steps += (len(self.variables) + len(self._functions)) // _NAMES_PER_STEP
+        bodies = list(map(id, self._functions.values()))
+        return [each.text for each in arguments], bodies, dict(self.variables)
 
     def _evaluate(self, script: Value) -> None:
         """Follow a string as a script, lined up with the command that it stands in."""
