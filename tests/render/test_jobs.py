@@ -30,7 +30,10 @@ def test_the_api_finds_a_file_with_an_accent_in_its_name_in_any_locale(tmp_path)
     heading, _, rest = example("evpn-vxlan").partition("\nfabrics:")
     (tmp_path / "réseau.yaml").write_text(f"fabrics:{rest}", "utf-8")
     (tmp_path / "site.yaml").write_text(f"{heading}\ninclude: réseau.yaml\n", "utf-8")
-    command = sys.executable, "-c", "import fabricgen; print(fabricgen.lint('site.yaml').findings)"
+    (tmp_path / "règle.yaml").write_text("required: [system]")
+    (tmp_path / "policy.yaml").write_text("$ref: règle.yaml", "utf-8")
+    code = "import fabricgen; print(fabricgen.lint('site.yaml', policies='policy.yaml').findings)"
+    command = sys.executable, "-c", code
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | ASCII_ONLY, capture_output=True)
 
     assert done.stdout == b"()\n", done

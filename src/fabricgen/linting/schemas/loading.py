@@ -18,7 +18,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
-from fabricgen.files import FileSource
+from fabricgen.files import FileSource, on_disk
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.linting.schemas.paths import report_unknown_paths
 from fabricgen.positions import Position
@@ -111,7 +111,7 @@ class Loader:
             if parts.scheme != "file" or parts.netloc:
                 raise _Remote
             folder = self.paths[0].parent
-            path = Path(normpath(folder / relpath(url2pathname(parts.path), folder)))
+            path = Path(normpath(folder / relpath(on_disk(url2pathname(parts.path)), folder)))
             self._resources[uri] = self._read(path)
         return self._resources[uri]
 
