@@ -129,6 +129,14 @@ def test_one_finding_at_the_line(workspace, text, rule):
     assert workspace.only_finding(text).rule == rule
 
 
+def test_a_port_with_a_line_of_its_own_is_not_blamed_with_the_ports_like_it(workspace):
+    own = "nvue: {interface: {swp1s1: {qos: {mapping: {profile: default-global}}}}}"
+    text = override(SPECTRUM_X, LEAF, "nvue: {qos: {mapping: {default-global: {trust: l2}}}}")
+    text += f"  - match: {LEAF}\n    {own} # <-\n"
+
+    assert sorted({each.position.line for each in workspace.findings(text)}) == marked_lines(text)
+
+
 TENANTS = small(rest="tenants: {red: {id: 1, hosts: gpu001}, blue: {id: 2, hosts: gpu002}}\n")
 INBOX = small(group="driver: inbox")
 
