@@ -4,13 +4,18 @@ import re
 from bisect import bisect
 from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
 
 _MOST_COMPARED = 400
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that a misspelt word most likely stands for."""
-    typed = word.lower()[:80]
+    return _closest(word.lower()[:80], tuple(choices))
+
+
+@lru_cache(maxsize=16)  # One slip can be on thousands of lines.
+def _closest(typed: str, choices: tuple[str, ...]) -> str | None:
     by_folded = {choice.lower(): choice for choice in choices}
     matches = get_close_matches(typed, _likely(typed, by_folded), n=8, cutoff=0.66)
     # Of equally close choices, the one that starts the same way.
