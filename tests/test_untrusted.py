@@ -2,7 +2,7 @@
 
 import pytest
 
-from fabricgen import files
+from fabricgen import files, wording
 from fabricgen.discovery import load
 from fabricgen.findings import Report
 from fabricgen.linting.schemas import check
@@ -166,6 +166,14 @@ def test_a_slip_is_mended_among_very_many_names(slip):
     assert closest(slip, names) == "gpu-rack7-node123"
 
 
+def test_a_slip_on_many_lines_is_compared_with_the_choices_once(project):
+    (project / "opensm.conf").write_text("qos TRUE\n" + "sm_priorty 1\n" * 50)
+    wording._closest.cache_clear()
+
+    assert "did you mean `sm_priority`?" in run("lint", "opensm.conf").stdout
+    assert wording._closest.cache_info().misses == 1
+
+
 def test_a_line_is_masked_once_however_many_faults_it_has():
     masked = []
     page = Page("partitions.conf", b"a:" * 50, lambda line: masked.append(line) or line)
@@ -202,6 +210,15 @@ def test_ranges_are_counted_before_they_are_expanded(project, file, text, said):
     result = run("lint", ".")
 
     assert (result.exit_code, said in result.stdout) == (1, True), result.output
+
+
+def test_a_config_that_is_past_a_limit_is_listed_even_if_its_rule_is_ignored(project):
+    (project / "a.nv").write_text("nv set interface swp1-64 bridge domain b vlan 1-4094\n" * 99)
+    (project / "b.nv").write_text("nv set system hostname b\n")
+
+    result = run("lint", "a.nv", "b.nv", "--ignore", "nvue-syntax")
+
+    assert "Skipped a.nv: no setting was read from it." in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -352,6 +352,7 @@ def test_a_host_with_too_many_nics_is_refused_and_the_others_are_checked(
     compiled = lint({"gpu1/a.sh": many, "gpu2/a.sh": QOS})
 
     assert (list(compiled.site.hosts), compiled.has_errors) == (hosts, count > 3)
+    assert ("gpu1" in [skipped.what for skipped in compiled.skipped]) == (count > 3)
 
 
 def test_a_paste_with_colours_and_hard_spaces_is_read(lint):

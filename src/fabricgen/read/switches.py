@@ -36,6 +36,8 @@ def read(sources: Sequence[Source], reading: Reading) -> None:
         file = read_nvue(source, reading.release, reading.report)
         if file.settings:
             by_name[_name_of(file)].append(file)
+        else:
+            reading.skip(source.path, "no setting was read from it")
     census = Census()
     for name, files in by_name.items():
         reading.site.switches[name] = _switch(name, files, census, reading)

@@ -74,6 +74,7 @@ def _is_within_limit(owner: Owner, hardware: Hardware, reading: Reading) -> bool
     message = f"{owner.name} has over {MOST_PORTS:,} NICs or addresses, so it was not checked."
     hint = "check that these files are one host's"
     reading.report.error("host-line-not-followed", message, hint, owner.files[-1].at(1))
+    reading.skip(owner.name, "it is past the size limit")
     return False
 
 
