@@ -46,5 +46,5 @@ def _private_to_workers(parent: int) -> int:
 
 
 def mean_of(costs: Iterable[Cost]) -> Cost:
-    """A peer's one long run meets the machine's slow spells too, so our best would flatter us."""
+    """A peer's long runs meet the machine's slow spells too, so our best would flatter us."""
     return Cost(*map(fmean, zip(*costs, strict=True)))

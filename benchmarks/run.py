@@ -13,7 +13,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -27,7 +27,7 @@ import fabricgen
 ROOT = Path(__file__).parents[1]
 SMALL, LARGE = 8192, 131_072
 FEW, MANY = 100, 1000
-RUNS = 5  # Of a short workload, before the peer and again after it.
+RUNS = 5
 
 _AFTER_RENDER = {
     "`lint`": ("lint", "site.yaml"),
@@ -51,17 +51,22 @@ class Row(NamedTuple):
 class Bench:
     def __init__(self, folder: Path, drivers: Path) -> None:
         self.folder, self.drivers = folder, drivers
-        self.peer = cache(self._peer)
+        self._warm: set[str] = set()
 
-    def _peer(self, name: str, spines: int, leaves: int) -> tuple[str, Cost]:
-        """A small run first, which fills the peer's caches."""
-        time_peer(name, self.drivers, 2, 4, self.folder / name)
+    def peer(self, name: str, spines: int, leaves: int) -> tuple[str, Cost]:
+        if name not in self._warm:  # A small run first fills the peer's caches.
+            time_peer(name, self.drivers, 2, 4, self.folder / name)
+            self._warm.add(name)
         return time_peer(name, self.drivers, spines, leaves, self.folder / name)
 
-    def around(self, ours: Callable[[], Cost], *peer: str | int) -> tuple[Cost, tuple[str, Cost]]:
-        """Our cost and a peer's, on a machine whose speed drifts."""
-        before, theirs = [ours() for _ in range(RUNS)], self.peer(*peer)
-        return mean_of([*before, *(ours() for _ in range(RUNS))]), theirs
+    def beside_pyavd(self, ours: Callable[[], Cost], *size: int) -> tuple[Cost, tuple[str, Cost]]:
+        """Our cost and pyavd's, taken in turns since the machine's speed drifts."""
+        our_costs, their_costs = [ours()], []
+        for _ in range(RUNS):
+            name, cost = self.peer("pyavd", *size)
+            their_costs.append(cost)
+            our_costs += ours(), ours()
+        return mean_of(our_costs), (name, mean_of(their_costs))
 
     def run(self, *arguments: str | Path) -> Cost:
         return measure(sys.executable, "-m", "fabricgen", *arguments, cwd=self.folder)
@@ -87,11 +92,11 @@ def _less_cpu(workload: str, ours: Cost, peer: tuple[str, Cost], times: int | No
 def evpn(bench: Bench, with_netlab: bool) -> Iterator[Row]:
     for spines, leaves, times in ((16, 128, 20), (32, 256, 30)):
         intent, name = workloads.evpn(spines, leaves), f"EVPN, {spines} x {leaves}: render"
-        ours, peer = bench.around(partial(bench.render, intent), "pyavd", spines, leaves)
+        ours, peer = bench.beside_pyavd(partial(bench.render, intent), spines, leaves)
         yield _less_cpu(name, ours, peer, times)
         if with_netlab and spines == 16:
             yield _less_cpu(name, ours, bench.peer("netlab", spines, leaves), None)
-    ours, peer = bench.around(partial(bench.run, "lint", ROOT / "intent/hall.yaml"), "pyavd", 2, 4)
+    ours, peer = bench.beside_pyavd(partial(bench.run, "lint", ROOT / "intent/hall.yaml"), 2, 4)
     yield _less_cpu("`lint intent/hall.yaml`, against 2 x 4", ours, peer, 5)
 
 
