@@ -69,6 +69,22 @@ def test_a_link_out_of_the_folder_is_not_followed(workspace):
     assert contents(elsewhere) == {}
 
 
+def test_of_several_links_the_first_by_name_is_the_one_refused(workspace):
+    (elsewhere := workspace.folder / "elsewhere").mkdir()
+    workspace.out.mkdir()
+    for name in ("switches", "hosts", "cabling", "ansible"):
+        (workspace.out / name).symlink_to(elsewhere)
+
+    assert "ansible is a link" in workspace.try_render(EVPN).stderr
+
+
+def test_an_edit_that_keeps_a_files_size_is_repaired(workspace):
+    before = contents(workspace.render(EVPN))
+    (workspace.out / "cabling/cables.csv").write_bytes(before["cabling/cables.csv"].upper())
+
+    assert contents(workspace.render(EVPN)) == before
+
+
 def test_an_error_leaves_the_last_output_as_it_was(workspace):
     before = contents(workspace.render(EVPN))
 

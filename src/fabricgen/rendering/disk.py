@@ -1,16 +1,40 @@
-"""Writes a file whole or not at all, and makes renders take turns."""
+"""Compares a file, writes it whole or not at all, and makes renders take turns."""
 
-# A render writes tens of thousands of files, and pathlib costs more than the kernel does.
-# ruff: noqa: PTH102, PTH105, PTH108, PTH118, PTH120
+# A render handles tens of thousands of files, and pathlib costs more than the kernel does.
+# ruff: noqa: PTH102, PTH105, PTH108, PTH114, PTH118, PTH120, PTH123
 
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from fabricgen.rendering.output import PLAIN
+
+
+def mode_if_equal(root: Path, path: str, data: bytes) -> int | None:
+    """The mode of a regular file that holds exactly this. None if there is no such file."""
+    file = os.path.join(root, path)
+    try:
+        status = os.lstat(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(status.st_mode) or status.st_size != len(data):
+        return None
+    with open(file, "rb", buffering=0) as stream:
+        return stat.S_IMODE(status.st_mode) if stream.read() == data else None
+
+
+def links_on_the_way(root: Path, paths: Iterable[str]) -> Iterator[Path]:
+    """The folders of these files, below `root`, that are links."""
+    seen = {""}
+    for path in paths:
+        folder = path
+        while (folder := folder.rpartition("/")[0]) not in seen:
+            seen.add(folder)
+            if os.path.islink(os.path.join(root, folder)):
+                yield root / folder
 
 
 def replace_file(

@@ -11,7 +11,13 @@ from itertools import compress
 from pathlib import Path
 
 from fabricgen.files import MAX_FILE_BYTES
-from fabricgen.rendering.disk import FolderMaker, leftovers, replace_file
+from fabricgen.rendering.disk import (
+    FolderMaker,
+    leftovers,
+    links_on_the_way,
+    mode_if_equal,
+    replace_file,
+)
 from fabricgen.rendering.output import Output
 from fabricgen.workers import share_out
 
@@ -75,13 +81,9 @@ class Folder:
 
     def _refuse_links(self) -> None:
         """Through a link, a path that render owns would name a file that it does not."""
-        seen = {""}
-        for path in () if self._was_empty else self._wanted | self._owned:
-            folder = path
-            while (folder := folder.rpartition("/")[0]) not in seen:
-                seen.add(folder)
-                if (link := self._root / folder).is_symlink():
-                    raise OutputError(f"{link} is a link, and render follows none: remove it")
+        paths = () if self._was_empty else self._wanted | self._owned
+        if link := min(links_on_the_way(self._root, paths), default=None):
+            raise OutputError(f"{link} is a link, and render follows none: remove it")
 
     def _removable(self) -> list[str]:
         """The stale files that are there. A folder that has taken one's name is not one."""
@@ -108,13 +110,16 @@ class Folder:
             is_foreign = os.path.lexists(path)
             if is_foreign and self._goes_with_stale_files(path):
                 continue
-            if is_foreign and not _is_copy(path, output.text().encode()):
+            if is_foreign and not self._is_copy(output):
                 raise OutputError(f"{path} was not written by render: move it away")
         folders = {path.rpartition("/")[0] for path in self._wanted}
         above = {up.as_posix() for folder in folders for up in Path(folder).parents}
         for name in sorted((folders | above) - self._owned - {"", "."}):
             if _is_no_folder(path := self._root / name):
                 raise OutputError(f"{path} is a file, where render needs a folder: move it away")
+
+    def _is_copy(self, output: Output) -> bool:
+        return mode_if_equal(self._root, output.path, output.text().encode()) is not None
 
     def _goes_with_stale_files(self, folder: Path) -> bool:
         if folder.is_symlink() or not folder.is_dir():
@@ -138,15 +143,8 @@ class Folder:
 
     def _holds(self, output: Output, data: bytes) -> bool:
         """Git keeps only the executable bit of a mode, so only that is compared."""
-        path = self._root / output.path
-        try:
-            status = path.lstat()
-        except (FileNotFoundError, NotADirectoryError):
-            return False
-        is_alike = (
-            stat.S_ISREG(status.st_mode) and not (status.st_mode ^ output.mode) & stat.S_IXUSR
-        )
-        return is_alike and status.st_size == len(data) and path.read_bytes() == data
+        mode = mode_if_equal(self._root, output.path, data)
+        return mode is not None and not (mode ^ output.mode) & stat.S_IXUSR
 
     def _write(self, output: Output) -> bool:
         data = output.text().encode()
@@ -162,11 +160,6 @@ class Folder:
 
 def _is_no_folder(path: Path) -> bool:
     return path.is_symlink() or (path.exists() and not path.is_dir())
-
-
-def _is_copy(path: Path, data: bytes) -> bool:
-    is_file = path.is_file() and not path.is_symlink()
-    return is_file and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _manifest(paths: Iterable[str]) -> Output:
