@@ -120,9 +120,12 @@ def _large_site(bench: Bench) -> list[Cost]:
 
 def spectrum_x(bench: Bench) -> Iterator[Row]:
     small = mean_of(bench.render(workloads.spectrum_x(SMALL)) for _ in range(RUNS))
-    small_ports, before = bench.ports(), _large_site(bench)
-    peer, limit = bench.peer("pyavd", 32, 256)
-    render, *others = map(mean_of, zip(before, _large_site(bench), strict=True))
+    small_ports, rounds, their_costs = bench.ports(), [], []
+    for _ in range(RUNS):
+        rounds.append(_large_site(bench))
+        peer, cost = bench.peer("pyavd", 32, 256)
+        their_costs.append(cost)
+    limit, (render, *others) = mean_of(their_costs), map(mean_of, zip(*rounds, strict=True))
     yield Row(
         f"Spectrum-X, {LARGE:,} GPUs: render",
         f"{render.wall:.1f} s, {render.memory:.0f} MB ({render.cpu:.1f} s of CPU)",
