@@ -39,6 +39,8 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # Files' names go into findings and baselines, which must not depend on the locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # Or pydantic reads every installed package's metadata, and shows its plugins the intent.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # A run builds millions of objects and frees none, so looking for cycles only costs time.
     gc.disable()
     with watched_by(with_bar) if sys.stderr.isatty() else nullcontext():
