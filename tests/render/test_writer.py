@@ -122,6 +122,20 @@ def test_a_file_in_a_folders_place_stops_it_before_anything_is_written(workspace
     assert (contents(workspace.out), workspace.lock.exists()) == ({name: b"mine"}, False)
 
 
+@pytest.mark.parametrize("inside", [[], ["notes.txt"]])
+def test_a_folder_in_a_files_place_stops_it_before_anything_is_written(workspace, inside):
+    out = workspace.render(EVPN)
+    (out / "switches/leaf01.nv").unlink()
+    (folder := out / "cabling/cables.csv").unlink()
+    folder.mkdir()
+    for name in inside:
+        (folder / name).write_text("mine")
+    before = contents(out)
+
+    assert f"{folder} was not written by render: move it away" in workspace.try_render(EVPN).stderr
+    assert contents(out) == before
+
+
 def test_the_lock_keeps_its_mode_and_the_link_that_leads_to_it(workspace):
     workspace.render(EVPN)
     real = workspace.lock.rename(workspace.lock.with_name("real.lock"))

@@ -1,7 +1,7 @@
 """Compares a file, writes it whole or not at all, and makes renders take turns."""
 
 # A render handles tens of thousands of files, and pathlib costs more than the kernel does.
-# ruff: noqa: PTH102, PTH105, PTH108, PTH114, PTH118, PTH120, PTH123
+# ruff: noqa: PTH102, PTH105, PTH108, PTH112, PTH114, PTH118, PTH120, PTH123
 
 import errno
 import os
@@ -24,6 +24,12 @@ def mode_if_equal(root: Path, path: str, data: bytes) -> int | None:
         return None
     with open(file, "rb", buffering=0) as stream:
         return stat.S_IMODE(status.st_mode) if stream.read() == data else None
+
+
+def is_folder(root: Path, path: str) -> bool:
+    """A link to a folder is not one."""
+    place = os.path.join(root, path)
+    return os.path.isdir(place) and not os.path.islink(place)
 
 
 def links_on_the_way(root: Path, paths: Iterable[str]) -> Iterator[Path]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from fabricgen.files import MAX_FILE_BYTES
 from fabricgen.rendering.disk import (
     FolderMaker,
+    is_folder,
     leftovers,
     links_on_the_way,
     mode_if_equal,
@@ -105,7 +106,7 @@ class Folder:
         """Raise OutputError if writing would harm a file that render does not own."""
         if self._was_empty:
             return
-        for output in (o for o in self._outputs if o.path not in self._owned):
+        for output in (o for o in self._outputs if not self._owns_what_is_at(o.path)):
             path = self._root / output.path
             is_foreign = os.path.lexists(path)
             if is_foreign and self._goes_with_stale_files(path):
@@ -117,6 +118,10 @@ class Folder:
         for name in sorted((folders | above) - self._owned - {"", "."}):
             if _is_no_folder(path := self._root / name):
                 raise OutputError(f"{path} is a file, where render needs a folder: move it away")
+
+    def _owns_what_is_at(self, path: str) -> bool:
+        """The manifest lists files, so a folder that has taken one's name is somebody else's."""
+        return path in self._owned and not is_folder(self._root, path)
 
     def _is_copy(self, output: Output) -> bool:
         return mode_if_equal(self._root, output.path, output.text().encode()) is not None
