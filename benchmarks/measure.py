@@ -14,7 +14,7 @@ from typing import NamedTuple
 class Cost(NamedTuple):
     wall: float  # Seconds.
     cpu: float  # Seconds, with those of its children.
-    memory: float  # MB, its own peak and that of its workers.
+    memory: float  # MiB, its own peak and that of its workers.
 
 
 def measure(*command: str | Path, cwd: Path | None = None) -> Cost:
@@ -36,7 +36,7 @@ def measure(*command: str | Path, cwd: Path | None = None) -> Cost:
 
 
 def _private_to_workers(parent: int) -> int:
-    """In KB: the pages that forked processes no longer share with their parent."""
+    """In KiB: the pages that forked processes no longer share with their parent."""
     try:
         workers = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
         texts = [Path(f"/proc/{worker}/smaps_rollup").read_text() for worker in workers]

@@ -105,7 +105,7 @@ def _growth(workload: str, small: Cost, small_ports: int, large: Cost, ports: in
         getattr(large, key) / ports / (getattr(small, key) / small_ports)
         for key in ("wall", "memory")
     )
-    against = "; ".join(f"{each.wall:.1f} s and {each.memory:.0f} MB" for each in (small, large))
+    against = "; ".join(f"{each.wall:.1f} s and {each.memory:.0f} MiB" for each in (small, large))
     ours = f"per port, time x {slower:.2f} and memory x {larger:.2f}"
     return Row(workload, ours, against, "x 1.25", max(slower, larger) <= 1.25)
 
@@ -128,15 +128,15 @@ def spectrum_x(bench: Bench) -> Iterator[Row]:
     limit, (render, *others) = mean_of(their_costs), map(mean_of, zip(*rounds, strict=True))
     yield Row(
         f"Spectrum-X, {LARGE:,} GPUs: render",
-        f"{render.wall:.1f} s, {render.memory:.0f} MB ({render.cpu:.1f} s of CPU)",
+        f"{render.wall:.1f} s, {render.memory:.0f} MiB ({render.cpu:.1f} s of CPU)",
         f"{peer} on 32 x 256: {limit.wall:.1f} s",
         "half of that, in 2 GB",
-        render.wall < limit.wall / 2 and render.memory < 2000,
+        render.wall < limit.wall / 2 and render.memory * 2**20 < 2e9,
     )
     yield Row("Writing the same files, and nothing else", _writing_alone(bench.folder))
     for name, cost in zip(_AFTER_RENDER, others, strict=True):
-        ours = f"{cost.wall:.1f} s, {cost.memory:.0f} MB"
-        yield Row(f"The same: {name}", ours, "", "the render's time", cost.wall <= render.wall)
+        ours = f"{cost.wall:.1f} s, {cost.memory:.0f} MiB"
+        yield Row(f"The same site: {name}", ours, "", "the render's time", cost.wall <= render.wall)
     yield _growth(f"From {SMALL:,} to {LARGE:,} GPUs", small, small_ports, render, bench.ports())
 
 
