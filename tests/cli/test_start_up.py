@@ -3,9 +3,10 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
-INTENT = Path(__file__).parents[2] / "intent/spectrum-x.yaml"
+from tests.support.workspace import ROOT
+
+INTENT = ROOT / "intent/spectrum-x.yaml"
 
 
 def test_another_packages_pydantic_plugin_is_not_loaded(tmp_path):

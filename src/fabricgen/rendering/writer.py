@@ -109,7 +109,7 @@ class Folder:
         for output in (o for o in self._outputs if not self._owns_what_is_at(o.path)):
             path = self._root / output.path
             is_foreign = os.path.lexists(path)
-            if is_foreign and self._goes_with_stale_files(path):
+            if is_foreign and self._goes_with_stale_files(output.path):
                 continue
             if is_foreign and not self._is_copy(output):
                 raise OutputError(f"{path} was not written by render: move it away")
@@ -126,9 +126,10 @@ class Folder:
     def _is_copy(self, output: Output) -> bool:
         return mode_if_equal(self._root, output.path, output.text().encode()) is not None
 
-    def _goes_with_stale_files(self, folder: Path) -> bool:
-        if folder.is_symlink() or not folder.is_dir():
+    def _goes_with_stale_files(self, name: str) -> bool:
+        if not is_folder(self._root, name):
             return False
+        folder = self._root / name
         stale = {self._root / path for path in self._stale}
         emptied = stale.union(*(path.parents for path in stale if os.path.lexists(path)))
         return emptied >= {folder, *folder.rglob("*")}
