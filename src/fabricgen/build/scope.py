@@ -10,7 +10,7 @@ from fabricgen.intent.overrides import Override
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.intent.switches import SwitchSettings
 from fabricgen.names import as_ranges, expand_names, is_glob, split_terms
-from fabricgen.nvue.ranges import expand_range
+from fabricgen.nvue.ranges import expand_ports
 from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.plan.overrides import Overrides, Ranked
 from fabricgen.wording import closest, listed
@@ -42,7 +42,7 @@ class PortScope:
                 if "[" in text:
                     terms += [(index, expand_names(term)) for term in split_terms(text)]
                 else:
-                    terms += [(index, [name]) for name in expand_range(text)]
+                    terms += [(index, [name]) for name in expand_ports(text)]
         if terms:
             self._selections[ranked] = _Selection(terms, set())
 

@@ -15,7 +15,7 @@ from fabricgen.addresses import Prefix
 from fabricgen.catalog import hosts, switches
 from fabricgen.findings import Invalid
 from fabricgen.names import expand_names, split_terms
-from fabricgen.nvue.ranges import expand_range
+from fabricgen.nvue.ranges import expand_ports
 from fabricgen.quantities import parse_length, parse_size, parse_speed
 from fabricgen.releases import Release
 from fabricgen.wording import quoted, suggest, surely_meant
@@ -125,7 +125,7 @@ def _names(pattern: str, what: str, hint: str) -> Parsed:
 
 
 def _port_names(value: object) -> tuple[str, ...]:
-    names = [name for text in texts_of(value) for name in expand_range(text)]
+    names = [name for text in texts_of(value) for name in expand_ports(text)]
     for name in names:
         if not switches.parse_port_name(name):
             hint = "write ports like swp1-16, or swp1-4s0-1 for four cages split in two"
