@@ -82,12 +82,14 @@ def render(
     *,
     check: bool = False,
     renumber: Collection[str] = (),
+    admit: Collection[str] = (),
     templates: AnyPath | None = None,
 ) -> results.Rendered:
     """As `fabricgen render`. With `check`, nothing is written, and the result is what would be."""
     with _as_error():
-        prepared = prepare(Path(intent), _words(renumber), Path(templates) if templates else None)
-        compiled, root = prepared.compiled, prepared.folder(Path(output) if output else None)
+        given, own = (Path(path) if path else None for path in (output, templates))
+        prepared = prepare(Path(intent), _words(renumber), own, given, _words(admit))
+        compiled, root = prepared.compiled, prepared.folder(given)
         if compiled.has_errors or not compiled.site:
             raise Error(f"{intent} has errors", _findings(compiled.findings))
         changes, lock_changed = (prepared.check if check else prepared.write)(root)

@@ -146,22 +146,23 @@ def test_of_two_adapters_that_claim_one_rail_neither_joins(workspace, dump):
     assert nccl_devices(compiled.site, "gpu01") == "=mlx5_1"
 
 
-def test_a_replaced_adapter_takes_the_old_ones_place(workspace, dump):
+def test_a_replaced_adapter_takes_the_old_ones_place_once_admitted(workspace, dump):
     workspace.commit(EXISTING)
     rewrite(dump, "20000020000031", "20000020000039")
-    assert rules(workspace.compile(EXISTING)) == ["guid-new"]
+    assert rules(workspace.compile(EXISTING)) == ["guid-missing", "guid-new"]
 
-    members = tenants(workspace.commit(EXISTING))
+    members = tenants(workspace.commit(EXISTING, admit=["gpu03"]))
     assert (members.get(GPU03), members[0x0200000200000391]) == (None, "blue")
     assert workspace.findings(EXISTING) == []
 
 
-def test_a_nameless_adapter_cannot_take_an_unseen_hosts_name_unnoticed(workspace, dump):
+def test_a_nameless_adapter_cannot_take_an_unseen_hosts_name(workspace, dump):
     rewrite(dump, "nas1 mlx5_0", "localhost mlx5_0")
     workspace.commit(EXISTING)
     rewrite(dump, "localhost", "nas1")
 
-    assert workspace.only_finding(EXISTING).message == "the lock gains 1 adapter for nas1"
+    compiled = workspace.compile(EXISTING)
+    assert NAS1 not in tenants(compiled.site) and "guid-new" in rules(compiled)
 
 
 def test_rows_name_what_the_dump_does_not(workspace, dump):

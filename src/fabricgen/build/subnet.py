@@ -23,6 +23,7 @@ def build_subnet(plan: PlannedSubnet) -> Subnet:
     classes = fabric.classes
     keys = {key: getattr(manager.keys, key) for key in type(manager.keys).model_fields}
     knows_every_root = all((root, None) in plan.guids for root in plan.roots)
+    ports = [_members(plan, [host]) for host, _ in plan.managers]
     config = SubnetConfig(
         partitions=tuple(
             Partition(
@@ -56,6 +57,8 @@ def build_subnet(plan: PlannedSubnet) -> Subnet:
         virtualization=fabric.virtualization,
         software=manager.software,
         prefix=plan.prefix,
+        former_pkeys=tuple(plan.former_pkeys),
+        manager_ports=tuple(port.guid for each in ports for port in each) if all(ports) else (),
         services=tuple(
             Service(ids, entry.sl)
             for entry in sorted(classes.values(), key=lambda entry: entry.sl)

@@ -35,6 +35,12 @@ _MOST_LISTED = 20
     help="Accept a change that moves this fabric's cables or addresses.",
 )
 @click.option(
+    "--admit",
+    multiple=True,
+    metavar="HOSTS",
+    help="Believe the new InfiniBand adapters that claim to be in these hosts.",
+)
+@click.option(
     "--templates",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="DIR",
@@ -46,6 +52,7 @@ def render(
     output: Path | None,
     check: bool,
     renumber: tuple[str, ...],
+    admit: tuple[str, ...],
     templates: Path | None,
 ) -> None:
     """Lint INTENT, then write its switch, OpenSM and host files.
@@ -61,7 +68,7 @@ def render(
 
     try:
         with paths_usable():
-            prepared, results = prepare(intent, renumber, templates), Results()
+            prepared, results = prepare(intent, renumber, templates, output, admit), Results()
             results.add(prepared.compiled)
             say(as_text(results))
             if results.fails() or not prepared.compiled.site:

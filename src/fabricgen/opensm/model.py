@@ -110,6 +110,8 @@ class SubnetConfig:
     software: str = "opensm"
     prefix: int = DEFAULT_PREFIX
     services: tuple[Service, ...] = ()
+    former_pkeys: tuple[int, ...] = ()  # Of partitions that UFM may still have.
+    manager_ports: tuple[int, ...] = ()  # Every port of the managers' hosts, if each has one.
 
     @property
     def has_own_prefix(self) -> bool:

@@ -29,6 +29,8 @@ class Planning:
     switch_names: dict[str, Position] = field(default_factory=dict)
     # The fabrics whose switches all have their names by now.
     named_fabrics: set[str] = field(default_factory=set)
+    # The hosts whose new InfiniBand adapters the user vouches for.
+    admitted: set[str] = field(default_factory=set)
 
     def host(self, name: str) -> PlannedHost:
         if name not in self.plan.hosts:

@@ -1,12 +1,15 @@
 """The intent's hosts, and the references to them."""
 
-from fabricgen.findings import AlreadyReported, Report
+from collections.abc import Iterable
+
+from fabricgen.findings import AlreadyReported, Mistake, Report, reported_at
 from fabricgen.intent.base import Model
 from fabricgen.intent.hosts import HostGroup
 from fabricgen.intent.root import Intent
 from fabricgen.intent.values import Names
-from fabricgen.names import as_ranges
-from fabricgen.wording import closest, listed
+from fabricgen.names import as_ranges, expand_names
+from fabricgen.positions import Position
+from fabricgen.wording import closest, listed, quoted, suggest
 
 
 class Inventory:
@@ -47,6 +50,17 @@ class Inventory:
                     group.at("names", index),
                 )
         self.members[name] = members
+
+    def named_by(self, option: str, words: Iterable[str], position: Position) -> set[str]:
+        """The hosts that the values of a command's option name."""
+        with reported_at("intent-invalid-value", position):
+            names = [name for word in words for name in expand_names(word)]
+        for name in names if self.is_complete else ():
+            if name not in self.members and name not in self.group_of:
+                message = f"`{option}` names {quoted(name)}, which is no host or host group"
+                hint = suggest(name, [*self.groups, *self.group_of], "add it under `hosts`")
+                raise Mistake("intent-unknown-reference", message, hint, position)
+        return {host for name in names for host in self.members.get(name, [name])}
 
     def resolve(self, owner: Model, key: str) -> list[str]:
         """The hosts that a key of `owner` names, each once and in order."""

@@ -57,6 +57,9 @@ _VALUES = {
     "prefix": _HEX64,
     "roots": _HEX64,
     "guids": _HEX64,
+    "listed-guids": _HEX64,
+    "managers": "opensm|ufm",
+    "pkeys": r"[\w.-]+",
 }
 _REQUIRED = {
     "spectrum-x": ("slots",),
@@ -174,14 +177,20 @@ def _read_table(fabric: FabricLock, key: str, rows: YamlMap) -> None:
         for name, value in _expand_row(names, values, position):
             if not re.fullmatch(_VALUES[kind], value):
                 raise damaged(f"{quoted(value)} is not a value for `{kind}`", position)
+            if kind == "pkeys" and not re.fullmatch(r"0x(?!0000|7fff)[0-7][0-9a-f]{3}", name):
+                raise damaged(f"{quoted(name)} is not a tenant's PKey", position)
+            if kind == "managers" and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name):
+                raise damaged(f"{quoted(name)} is not a host's name", position)
             if name in entries:
                 raise damaged(f"{name} is also on line {entries[name][1].line}", position)
             entries[name] = value, position
     with reported_at("intent-lock", rows.position):
         tables = [f"{kind} {scope}" for scope in expand_names(scopes)] or [kind]
     for table in tables:
-        if kind == "guids" and not re.fullmatch(r"guids (0|[1-9][0-9]{0,5})", table):
+        if kind.endswith("guids") and not re.fullmatch(r"\S+ (0|[1-9][0-9]{0,5})", table):
             raise damaged(f"{quoted(key)} names no rail", rows.position)
+        if kind == "managers" and not re.fullmatch(r"managers [\w-]+@[\w.-]+", table):
+            raise damaged(f"{quoted(key)} names no site and subnet", rows.position)
         if table in fabric.tables:
             raise damaged(f"`{table}` is there twice", rows.position)
         fabric.tables[table] = {name: value for name, (value, _) in entries.items()}

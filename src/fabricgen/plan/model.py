@@ -14,7 +14,7 @@ from fabricgen.opensm.model import DEFAULT_PREFIX
 from fabricgen.plan.nics import NicNames, NicSet
 from fabricgen.positions import Origin, Position
 from fabricgen.site.design import FabricDesign
-from fabricgen.site.model import Cable, Placement, Role
+from fabricgen.site.model import Cable, Placement, Post, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,6 +233,7 @@ class PlannedSubnet:
     partitions: list[PlannedPartition]
     is_open: bool  # Every host may talk to every other.
     prefix: int = DEFAULT_PREFIX
+    former_pkeys: list[int] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -240,6 +241,7 @@ class Plan:
     switches: dict[str, PlannedSwitch] = field(default_factory=dict)
     hosts: dict[str, PlannedHost] = field(default_factory=dict)
     subnets: list[PlannedSubnet] = field(default_factory=list)
+    former_managers: dict[str, list[Post]] = field(default_factory=dict)
     cables: list[Cable] = field(default_factory=list)
     placements: dict[str, Placement] = field(default_factory=dict)
     designs: dict[str, FabricDesign] = field(default_factory=dict)  # Of rail fabrics, in part.

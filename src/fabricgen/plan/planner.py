@@ -11,6 +11,7 @@ from fabricgen.intent.root import Fabric, Intent
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.infiniband.history import LastRenderOf, settle_history
 from fabricgen.plan.infiniband.prefixes import assign_prefixes
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.ledger import Ledger, Move
@@ -30,7 +31,13 @@ class Planned:
 
 
 def plan_intent(
-    intent: Intent, path: Path, files: FileSource, renumber: Collection[str], report: Report
+    intent: Intent,
+    path: Path,
+    files: FileSource,
+    renumber: Collection[str],
+    report: Report,
+    admit: Collection[str] = (),
+    last_render: LastRenderOf | None = None,
 ) -> Planned:
     with report.all_steps():
         old_lock: Lock = {}
@@ -41,6 +48,8 @@ def plan_intent(
         overrides = Overrides(intent, inventory, report)
         planning = Planning(files, report, inventory, tenancy, overrides)
         networks = Networks(tenancy, report)
+        with report.step():
+            planning.admitted = inventory.named_by("--admit", admit, intent.at("hosts"))
         if not intent.fabrics:
             raise Mistake(
                 "intent-missing-key", "there is no fabric", "add one", intent.at("fabrics")
@@ -65,6 +74,7 @@ def plan_intent(
     for host in planning.plan.hosts.values():
         host.tenant = tenancy.tenant_of(host.name)
     report_leftovers(intent, planning)
+    settle_history(intent.name, planning.plan, old_lock, ledgers, last_render)
     return Planned(planning.plan, overrides, {name: each.next for name, each in ledgers.items()})
 
 

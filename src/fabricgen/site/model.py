@@ -93,6 +93,13 @@ class Subnet:
     files: SubnetFiles | None = None  # Those that it was read from.
 
 
+class Post(NamedTuple):
+    """A subnet that a host was given OpenSM's files for, under the names of that time."""
+
+    site: str
+    subnet: str
+
+
 class Placement(NamedTuple):
     """Where a GPU host sits, for a scheduler that keeps jobs close together."""
 
@@ -142,6 +149,8 @@ class Site:
     switches: dict[str, Switch] = field(default_factory=dict)
     hosts: dict[str, Host] = field(default_factory=dict)
     subnets: dict[str, Subnet] = field(default_factory=dict)
+    # The hosts whose OpenSM has left the intent. They need not be among `hosts`.
+    former_managers: dict[str, list[Post]] = field(default_factory=dict)
     cables: list[Cable] = field(default_factory=list)
     cable_origins: dict[Cable, Origin] = field(default_factory=dict)  # Of those read from a file.
     # What most hosts of each group have before overrides.

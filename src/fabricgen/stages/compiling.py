@@ -13,6 +13,7 @@ from fabricgen.linting.linter import Linter
 from fabricgen.linting.policy import Policy, Waiver, is_usable
 from fabricgen.linting.schemas.policies import Policies
 from fabricgen.names import matching
+from fabricgen.plan.infiniband.history import LastRenderOf
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
 from fabricgen.site.model import Site
@@ -48,6 +49,8 @@ def compile_intent(
     files: FileSource | None = None,
     lints: bool = True,
     policies: Sequence[Path] = (),
+    admit: Collection[str] = (),
+    last_render: LastRenderOf | None = None,
 ) -> Compiled:
     """Compile and lint an intent, writing nothing. Raises OSError if a file cannot be read."""
     files, report, result = (files or FileSource()).around(path), Report(), Compiled()
@@ -62,7 +65,7 @@ def compile_intent(
         result.fabrics = tuple(intent.fabrics)
         # Mistakes that left every value whole, such as a repeated key, do not stop lint.
         errors_so_far = report.errors
-        planned = plan_intent(intent, path, files, renumber, report)
+        planned = plan_intent(intent, path, files, renumber, report, admit, last_render)
         site = build_site(intent, planned.plan, planned.overrides, report)
         if report.errors == errors_so_far:
             result.site, result.lock = site, format_lock(planned.lock)

@@ -13,6 +13,7 @@ from fabricgen.rendering.output import Output
 from fabricgen.rendering.site_files import site_files
 from fabricgen.rendering.writer import Changes, Folder
 from fabricgen.stages.compiling import Compiled, compile_intent
+from fabricgen.stages.last_render import last_render
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Prepared:
     outputs: list[Output]
 
     def folder(self, given: Path | None) -> Path:
-        return given or Path("rendered", self.compiled.name)
+        return _folder(given, self.compiled.name)
 
     def check(self, root: Path) -> tuple[Changes, bool]:
         """What writing would change, and whether the lock would. Raises OSError or OutputError."""
@@ -44,11 +45,22 @@ class Prepared:
             return folder.write(), lock_was_stale
 
 
+def _folder(given: Path | None, site: str) -> Path:
+    return given or Path("rendered", site)
+
+
 def prepare(
-    intent: Path, renumber: Collection[str] = (), templates: Path | None = None
+    intent: Path,
+    renumber: Collection[str] = (),
+    templates: Path | None = None,
+    output: Path | None = None,
+    admit: Collection[str] = (),
 ) -> Prepared:
     """Raises OSError, or Invalid for a fabric in `renumber` that the intent lacks."""
-    lock, compiled = LockFile(lock_path(intent)), compile_intent(intent, renumber=renumber)
+    lock = LockFile(lock_path(intent))
+    compiled = compile_intent(
+        intent, renumber, admit=admit, last_render=lambda name: last_render(_folder(output, name))
+    )
     if compiled.fabrics:
         compiled.refuse_unknown_fabrics(renumber)
     site = None if compiled.has_errors else compiled.site

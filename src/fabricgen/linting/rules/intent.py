@@ -91,7 +91,7 @@ RULES = (
     _warning(
         "guid-new",
         "A later dump gives a host an adapter that is not in the lock yet.",
-        "It joins the host's tenant on the word of its node description, which any host can write.",
+        "It joins no tenant until it is admitted, since any host can write a node description.",
     ),
     _warning(
         "shared-prefix",

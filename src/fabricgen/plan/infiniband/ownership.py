@@ -1,7 +1,7 @@
 """Decides whose each discovered adapter is.
 
-Root on a host can rewrite its node description, so a description is believed once: from then on
-the lock says whose the GUID is.
+Root on a host can rewrite its node description, so a description is believed once, and only
+where `trust` says so: from then on the lock says whose the GUID is.
 """
 
 from collections import Counter, defaultdict
@@ -14,12 +14,12 @@ from fabricgen.plan.infiniband.descriptions import Adapter, adapters_of
 from fabricgen.plan.infiniband.guids import GuidRow
 from fabricgen.plan.infiniband.hostnames import HostNames
 from fabricgen.plan.infiniband.sources import Rows, Sources
+from fabricgen.plan.infiniband.trust import DISCOVERED, Trust, locked_rows, record, warn_of_waiting
 from fabricgen.plan.ledger import Ledger
 from fabricgen.wording import closest, counted, listed, quoted
 
 RailOf = Callable[[str, Adapter], int | None]  # A host's rail for an adapter, if it has one.
 
-_TABLE = "guids"
 _ADD_ROWS = "list it in a CSV after the dump in `guids`"
 
 
@@ -32,8 +32,9 @@ class Ownership:
         listed_guids = {row.guid for row in sources.later.values()}
         locked = _read_held(ledger, HostNames(planning.inventory.group_of))
         self.held = {guid: row for guid, row in locked.items() if guid not in listed_guids}
-        self._known_hosts = {row.device for row in self.held.values()}
-        hosts = HostNames({*planning.inventory.group_of, *self._known_hosts})
+        self._trust = Trust(sources, planning, ledger)
+        self._waiting: list[GuidRow] = []  # What the adapters that are not believed claim to be.
+        hosts = HostNames({*planning.inventory.group_of, *(r.device for r in self.held.values())})
         self.adapters = adapters_of(sources.dumps, hosts)
         self._unlisted = [each for each in self.adapters if each.guid not in listed_guids]
         self._check_hands()
@@ -46,6 +47,7 @@ class Ownership:
             if row and is_claimed and self._members & {row.device, adapter.host}:
                 moved[row.device, adapter.host or ""].append(adapter)
                 del self.held[adapter.guid]
+                self._trust.vouch(adapter.host or "", adapter.guid)
         if self._ledger.may_move or not moved:
             return
         for (owner, claimed), (first, *others) in moved.items():
@@ -71,23 +73,20 @@ class Ownership:
         discovered: Rows = {}
         for host, adapters in by_host.items():
             for rail, adapter in self._seat(host, adapters, rail_of).items() if host else ():
-                row = GuidRow(host or "", rail, adapter.guid, adapter.position, adapter.position)
-                discovered[row.device, rail] = row
+                discovered[host or "", rail] = _row(host or "", rail, adapter)
         # A host that was switched off for the dump keeps its adapters.
         seen = {adapter.guid for adapter in self.adapters}
         for row in self.held.values():
             is_wanted = row.device in self._members and (row.device, row.rail) not in discovered
             if row.guid not in seen and is_wanted:
                 discovered[row.device, row.rail] = row
-        for (host, number), row in discovered.items():
-            self._ledger.next.tables.setdefault(f"{_TABLE} {number}", {})[host] = (
-                f"{row.guid:#018x}"
-            )
+        record(DISCOVERED, discovered.values(), self._ledger)
         ours = {key: row for key, row in discovered.items() if row.device in self._members}
         rows = self._sources.merged(ours, self._report)
-        self._warn_of_new(ours)
+        waiting = [r for r in self._waiting if (r.device, r.rail) not in self._sources.later]
+        warn_of_waiting(waiting, self._report)
         self._warn_of_absent(row for row in rows.values() if row.guid not in seen)
-        placed = {row.guid for row in rows.values()}
+        placed = {row.guid for row in (*rows.values(), *waiting)}
         self._warn_of_strays([each for each in self._unlisted if each.guid not in placed])
         return rows
 
@@ -101,20 +100,11 @@ class Ownership:
         seats = {rail: a for a in described if (rail := rail_of(host, a)) is not None}
         seats = seats if len(seats) == len(old) else as_locked
         claims = [(rail_of(host, each), each) for each in adapters if each.guid not in self.held]
-        rivals = Counter(rail for rail, _ in claims)
-        return {rail: a for rail, a in claims if rail is not None and rivals[rail] == 1} | seats
-
-    def _warn_of_new(self, rows: Rows) -> None:
-        new = [row for row in rows.values() if row.guid not in self.held]
-        if new and self._known_hosts:
-            hosts = list(dict.fromkeys(row.device for row in new))
-            self._report.warning(
-                "intent-guid-new",
-                f"the lock gains {counted(len(new), 'adapter')} for {listed(as_ranges(hosts))}",
-                "any host can claim a name, so check that each is cabled where its host is",
-                new[0].guid_position,
-                hosts,
-            )
+        seats = _unrivalled([c for c in claims if self._trust.believes(host, c[1].guid)]) | seats
+        self._waiting += (
+            _row(host, r, a) for r, a in _unrivalled(claims).items() if r not in seats
+        )
+        return seats
 
     def _warn_of_absent(self, rows: Iterable[GuidRow]) -> None:
         absent = [row for row in rows if row.rail is not None and row.device in self._members]
@@ -151,6 +141,15 @@ class Ownership:
             _warn(self._report, f"{what} in claiming one", hint, misfits, names)
 
 
+def _row(host: str, rail: int, adapter: Adapter) -> GuidRow:
+    return GuidRow(host, rail, adapter.guid, adapter.position, adapter.position)
+
+
+def _unrivalled(claims: list[tuple[int | None, Adapter]]) -> dict[int, Adapter]:
+    rivals = Counter(rail for rail, _ in claims)
+    return {rail: adapter for rail, adapter in claims if rail is not None and rivals[rail] == 1}
+
+
 def _warn(
     report: Report, what: str, hint: str, adapters: list[Adapter], hosts: Collection[str]
 ) -> None:
@@ -160,13 +159,11 @@ def _warn(
 
 def _read_held(ledger: Ledger, hosts: HostNames) -> dict[int, GuidRow]:
     held: dict[int, GuidRow] = {}
-    for title, table in ledger.locked.tables.items():
-        kind, _, rail = title.partition(" ")
-        for host, guid in table.items() if kind == _TABLE else ():
-            position = ledger.locked.positions[title, host]
-            row = GuidRow(hosts.find(host), int(rail), int(guid, 16), position, position)
-            if (first := held.setdefault(row.guid, row)) is not row:
-                message = f"{row} and {first} both hold {guid}, as they would after a bad merge"
-                hint = "take the one that is not deployed out of the lock, and render"
-                raise Mistake("intent-lock", message, hint, position)
+    for row in locked_rows(DISCOVERED, ledger, hosts):
+        if (first := held.setdefault(row.guid, row)) is not row:
+            message = (
+                f"{row} and {first} both hold {row.guid:#018x}, as they would after a bad merge"
+            )
+            hint = "take the one that is not deployed out of the lock, and render"
+            raise Mistake("intent-lock", message, hint, row.guid_position)
     return held

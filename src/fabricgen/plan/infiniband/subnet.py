@@ -16,6 +16,7 @@ from fabricgen.plan.infiniband.openness import settle_openness
 from fabricgen.plan.infiniband.partitions import assign_ipoib, plan_partitions
 from fabricgen.plan.infiniband.planned import planned_wiring
 from fabricgen.plan.infiniband.sources import read_sources
+from fabricgen.plan.infiniband.trust import record_lists
 from fabricgen.plan.infiniband.wiring import Wiring
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.model import PlannedSubnet
@@ -44,6 +45,7 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
         wiring = found_wiring(name, fabric, sources, planning, ledger)
     else:
         raise missing_platform(fabric)
+    record_lists(sources, wiring.hosts, ledger)
     _check_other_subnets(wiring, planning)
     for partition in partitions:
         for host in partition.hosts:
