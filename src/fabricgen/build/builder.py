@@ -3,6 +3,7 @@
 from fabricgen.build.context import Building
 from fabricgen.build.host.assemble import add_hosts
 from fabricgen.build.kubernetes import build_operator
+from fabricgen.build.removals import check_removals
 from fabricgen.build.scope import PortScope, check_applicable
 from fabricgen.build.subnet import build_subnet
 from fabricgen.build.switch.assemble import build_switch
@@ -34,6 +35,7 @@ def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report)
             add_hosts(site, plan.hosts, intent.hosts, building)
         building.scope.report_unmatched(report)
     raw_trees.report_idle_removals(report)
+    check_removals(overrides, intent.switches, plan, site, report)
     for name, fabric in intent.fabrics.items():
         if isinstance(fabric, SpectrumX) and fabric.kubernetes:
             site.operators[name] = build_operator(name, fabric, fabric.kubernetes, plan, site)

@@ -34,6 +34,13 @@ class DeviceOverrides:
     def last_giving(self, key: str) -> Ranked | None:
         return next((r for r in reversed(self.all) if r.override.gives(key)), None)
 
+    def giving(self, key: str) -> list[Ranked]:
+        """Those that add to a key, since the last that removed it."""
+        found: list[Ranked] = []
+        for ranked in (ranked for ranked in self.all if ranked.override.gives(key)):
+            found = [] if ranked.override.removes(key) else [*found, ranked]
+        return found
+
     def mtu(self, port: str, planned: int | None) -> tuple[int | None, Ranked | None]:
         """A port's MTU, and the override that changed it.
 

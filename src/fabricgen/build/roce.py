@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from fabricgen.findings import Mistake
 from fabricgen.intent.base import Model
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.roce import Roce
@@ -85,7 +86,7 @@ class RoceResolver:
     def settings(
         self, fabric: SpectrumX | EvpnVxlan, overrides: Iterable[Ranked]
     ) -> RoceSettings | None:
-        chain = tuple(ranked for ranked in overrides if ranked.override.roce)
+        chain = tuple(ranked for ranked in overrides if ranked.override.gives("roce"))
         if (id(fabric), chain) not in self._known:
             self._known[id(fabric), chain] = self._resolve(fabric, chain)
         return self._known[id(fabric), chain]
@@ -94,8 +95,14 @@ class RoceResolver:
         self, fabric: SpectrumX | EvpnVxlan, chain: tuple[Ranked, ...]
     ) -> RoceSettings | None:
         default = "spectrum-x" if isinstance(fabric, SpectrumX) else "dcqcn"
-        if not chain or not (roce := chain[-1].override.roce):
+        if not chain:
             return _from_block(fabric.roce, default) if fabric.roce else None
+        if not (roce := chain[-1].override.roce):
+            if isinstance(fabric, SpectrumX):
+                message = "a Spectrum-X fabric cannot be without RoCE"
+                hint = "for no PFC, write `roce: {mode: lossy}`; `ports` picks a host's other NICs"
+                raise Mistake("intent-unsupported", message, hint, chain[-1].override.at("roce"))
+            return None
         if settings := self.settings(fabric, chain[:-1]):
             return _overridden(settings, roce, chain[-1].rank)
         # The override turns RoCE on, so it answers for every setting.

@@ -122,7 +122,7 @@ def _check_keys(override: Override, matched: set[str]) -> None:
     others = [
         key for key in (*_SWITCH_KEYS, "shared_address", "env", "slot") if override.gives(key)
     ]
-    if override.ports and (others or not (override.mtu or override.roce)):
+    if override.ports and (others or not (override.mtu or override.gives("roce"))):
         raise Mistake(
             "intent-conflict",
             "`ports` narrows only `mtu` and `roce`",

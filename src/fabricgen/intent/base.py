@@ -5,10 +5,11 @@ reading that field later raises AlreadyReported. So every check that does not de
 mistake still runs, and none that does adds a follow-on finding.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
@@ -24,12 +25,24 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 
 from fabricgen.findings import AlreadyReported, Report
-from fabricgen.intent.complaints import complain, report_missing_key, report_unknown_key
+from fabricgen.intent.complaints import (
+    complain,
+    report_lasting_key,
+    report_missing_key,
+    report_unknown_key,
+)
 from fabricgen.positions import Origin, Position
 from fabricgen.wording import is_slip_for
 from fabricgen.yaml_reader import YamlMap, locate
 
+Keys = tuple[str, ...]
+
 _BROKEN: Any = object()
+
+
+def says_null(mapping: YamlMap, key: str) -> bool:
+    """Whether `null` is written out. YAML reads a key with nothing after it as null too."""
+    return mapping[key] is None and mapping.value_positions[key] != mapping.key_positions[key]
 
 
 @dataclass
@@ -38,12 +51,15 @@ class Reading:
 
     report: Report
     open_mappings: list[YamlMap] = field(default_factory=list)
+    null_removes: bool = False
 
 
 class Model(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True
     )
+
+    null_removes: ClassVar[bool] = False  # In this model, and in every one below it.
 
     _written: YamlMap = PrivateAttr(default_factory=lambda: YamlMap(Position("")))
 
@@ -58,12 +74,35 @@ class Model(BaseModel):
 
     def key_at(self, *path: str) -> Position:
         """Where the last key of a path that exists is written."""
-        mapping: YamlMap = reduce(getitem, path[:-1], self._source)
-        return mapping.key_positions[path[-1]]
+        return self.written(*path[:-1]).key_positions[path[-1]]
 
     def gives(self, key: str) -> bool:
         """Whether the user wrote this key."""
         return key in self._source
+
+    def written(self, *path: str) -> YamlMap:
+        """The mapping at a path that exists, as the user wrote it."""
+        mapping: YamlMap = reduce(getitem, path, self._source)
+        return mapping
+
+    def keys_written(self) -> Iterator[tuple[Keys, Any]]:
+        """Each key of this model, its sections and its tables, with its value as written."""
+
+        def below(node: object, mapping: YamlMap, above: Keys) -> Iterator[tuple[Keys, Any]]:
+            values: Any = vars(node) if isinstance(node, Model) else node
+            for key, value in mapping.items():
+                if key in values or not isinstance(node, Model):
+                    yield (*above, key), value
+                    # A raw tree is kept as it was written, and has no keys of ours.
+                    if value and (isinstance(own := values[key], Model) or type(own) is dict):
+                        yield from below(own, value, (*above, key))
+
+        return below(self, self._source, ())
+
+    @classmethod
+    def can_remove(cls, key: str) -> bool:
+        """Whether a device can be without this key."""
+        return False
 
     def origin(self, key: str) -> Origin:
         """The origin of a value. One that only repeats the default is not ranked as a choice."""
@@ -79,7 +118,12 @@ class Model(BaseModel):
         if not isinstance(data, YamlMap) or not isinstance(reading, Reading):
             return handler(data)
         reading.open_mappings.append(data)
-        model = handler(cls._known_values(data, reading.report))
+        outside, reading.null_removes = (
+            reading.null_removes,
+            reading.null_removes or cls.null_removes,
+        )
+        model = handler(cls._known_values(data, reading))
+        reading.null_removes = outside
         reading.open_mappings.pop()
         model._written = data
         for name in [name for name, value in vars(model).items() if value is _BROKEN]:
@@ -91,8 +135,8 @@ class Model(BaseModel):
         return {field.alias or name: field for name, field in cls.model_fields.items()}
 
     @classmethod
-    def _known_values(cls, data: YamlMap, report: Report) -> dict[str, Any]:
-        fields = cls._fields_by_key()
+    def _known_values(cls, data: YamlMap, reading: Reading) -> dict[str, Any]:
+        fields, report = cls._fields_by_key(), reading.report
         doubtful = []
         for key in [key for key in data if key not in fields]:
             meant = report_unknown_key(data, key, fields, report)
@@ -106,6 +150,12 @@ class Model(BaseModel):
             if name not in values and definition.is_required():
                 report_missing_key(data, name, definition, report)
                 values[name] = _BROKEN
+            elif reading.null_removes and name in data and says_null(data, name):
+                if cls.can_remove(name):
+                    del values[name]
+                else:
+                    report_lasting_key(data, name, definition, report)
+                    values[name] = _BROKEN
             elif values.get(name) is None and isinstance(factory, type) and factory is not dict:
                 # A section that was left out still needs a place for findings to point at.
                 values[name] = YamlMap(locate(data, name))

@@ -1,22 +1,46 @@
 """The JSON Schema for editors, which takes every spelling that the intent's reader takes."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
+from fabricgen.intent.base import Model
+from fabricgen.intent.merging import bare, is_section
+from fabricgen.intent.overrides import Override
 from fabricgen.intent.root import json_schema
 
 Schema = dict[str, Any]
 
 _BOOLEAN_WORDS = ("true", "false", "yes", "no", "on", "off", "y", "n", "t", "f", "0", "1")
 _NOTES = ("description", "default")
+_NULL = {"type": "null"}
+_REMOVABLE = "removable"  # The only keys that take null. It is not in the finished schema.
 
 
 def editor_schema() -> Schema:
-    return _loosened(json_schema())
+    schema = json_schema()
+    schema["$defs"][Override.__name__] = _in_override(Override, schema["$defs"])
+    return _loosened(schema)
+
+
+def _in_override(model: type[Model], definitions: Schema) -> Schema:
+    """`switches` and `roce` have the same models, so an override gets copies that know of null."""
+    schema = definitions[model.__name__]
+    properties = dict(schema["properties"])
+    for key, field in model.model_fields.items():
+        kind = bare(field.annotation)
+        if is_section(kind):
+            properties[key] = {**_in_override(kind, definitions), "description": field.description}
+        elif entry := next(filter(is_section, get_args(kind)), None):
+            entries = _either(_in_override(entry, definitions), _NULL)
+            patterns = dict.fromkeys(properties[key]["patternProperties"], entries)
+            properties[key] = {**properties[key], "patternProperties": patterns}
+    removable = [key for key in properties if model.can_remove(key)]
+    return {**schema, "properties": properties, _REMOVABLE: removable}
 
 
 def _loosened(schema: Schema) -> Schema:
-    schema = {key: value for key, value in schema.items() if key != "discriminator"}
+    removable = schema.get(_REMOVABLE)
+    schema = {k: value for k, value in schema.items() if k not in ("discriminator", _REMOVABLE)}
     for key in ("$defs", "properties", "patternProperties"):
         if key in schema:
             schema[key] = {name: _loosened(each) for name, each in schema[key].items()}
@@ -28,8 +52,9 @@ def _loosened(schema: Schema) -> Schema:
     for name, each in schema.get("properties", {}).items():
         # A section or a list whose lines are all commented out is null.
         is_collection = "$ref" in each or each.get("type") in ("array", "object")
-        if is_collection and name not in schema.get("required", ()):
-            schema["properties"][name] = _either(each, {"type": "null"})
+        may_be_empty = is_collection and name not in schema.get("required", ())
+        if may_be_empty if removable is None else name in removable:
+            schema["properties"][name] = _either(each, _NULL)
     return _scalar(schema)
 
 

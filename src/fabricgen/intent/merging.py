@@ -9,11 +9,9 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from fabricgen.findings import Mistake, Report
 from fabricgen.intent import includes
-from fabricgen.intent.base import Model
+from fabricgen.intent.base import Keys, Model
 from fabricgen.wording import quoted
 from fabricgen.yaml_reader import YamlList, YamlMap
-
-Keys = tuple[str, ...]
 
 _JOINED_LISTS = {("overrides",), ("lint", "waivers"), ("lint", "policies")}
 _UNKNOWN: Any = object()  # The type of a key that validation is going to report.
@@ -56,27 +54,27 @@ def _joinable_shape(keys: Keys, kind: Any) -> type | None:
     """What a value has to be for several files to add to it. None if they cannot."""
     if keys in _JOINED_LISTS:
         return YamlList
-    return YamlMap if get_origin(kind) is dict or _is_section(kind) else None
+    return YamlMap if get_origin(kind) is dict or is_section(kind) else None
 
 
-def _is_section(kind: Any) -> bool:
+def is_section(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Model)
 
 
 def _type_below(kind: Any, key: str) -> Any:
     """The type of a section's key. None for an entry of a table."""
-    if not _is_section(kind):
+    if not is_section(kind):
         return None
     field = kind._fields_by_key().get(key)
-    return _bare(field.annotation) if field else _UNKNOWN
+    return bare(field.annotation) if field else _UNKNOWN
 
 
-def _bare(annotation: Any) -> Any:
+def bare(annotation: Any) -> Any:
     """A type without its annotations and its `| None`."""
     origin = get_origin(annotation)
     choices = [choice for choice in get_args(annotation) if choice is not NoneType]
     if origin is Annotated or (origin in (Union, UnionType) and len(choices) == 1):
-        return _bare(choices[0])
+        return bare(choices[0])
     return annotation
 
 

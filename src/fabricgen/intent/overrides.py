@@ -1,13 +1,14 @@
 """The `overrides` and `lint` sections."""
 
-from typing import Annotated, Literal, NamedTuple
+from functools import cached_property
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
 from fabricgen.addresses import Prefix
 from fabricgen.findings import Invalid
 from fabricgen.intent.addressing import parse_interface_address
-from fabricgen.intent.base import Model
+from fabricgen.intent.base import Keys, Model, says_null
 from fabricgen.intent.roce import Roce
 from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.values import (
@@ -51,6 +52,7 @@ class Management(NamedTuple):
     address: int | None = None
     length: int | None = None
     gateway: int | None = None
+    drops_gateway: bool = False  # Even the pool's.
 
 
 def _management(value: object) -> Management:
@@ -61,10 +63,13 @@ def _management(value: object) -> Management:
     text = text_of(fields["address"])
     if text.lower() == "dhcp" and "gateway" not in fields:
         return Management()
-    gateway = parse_address(text_of(fields["gateway"])) if "gateway" in fields else None
+    drops = isinstance(value, YamlMap) and "gateway" in value and says_null(value, "gateway")
+    gateway = (
+        None if drops or "gateway" not in fields else parse_address(text_of(fields["gateway"]))
+    )
     address = parse_address(text.partition("/")[0])
     prefix: Prefix | None = parse_interface_address(text) if "/" in text else None
-    return Management(address, prefix.length if prefix else None, gateway)
+    return Management(address, prefix.length if prefix else None, gateway, drops)
 
 
 _Management = Annotated[Management, Parsed(_management, {"type": ["string", "object"]})]
@@ -75,7 +80,12 @@ _Reason = Annotated[str, from_text(checker(r"(?s).*\S.*", "a reason", "say why t
 
 
 class Override(SwitchSettings):
-    """A change to some devices only. It can also set any key of `switches`."""
+    """A change to some devices only. It can also set any key of `switches`.
+
+    `null` removes such a key, or `management`, `roce`, `nvue` or `env`, from these devices.
+    """
+
+    null_removes: ClassVar[bool] = True
 
     match: Selector = Field(description="Devices or host groups: names, ranges and globs.")
     ports: Texts = Field(
@@ -106,6 +116,19 @@ class Override(SwitchSettings):
         description="Variables for the hosts' nccl.conf, or ucx.conf if they start with `UCX_`."
         " `null` removes one.",
     )
+
+    @classmethod
+    def can_remove(cls, key: str) -> bool:
+        return key in SwitchSettings.model_fields or key in ("management", "roce", "nvue", "env")
+
+    @cached_property
+    def removals(self) -> frozenset[Keys]:
+        empty = (keys for keys, value in self.keys_written() if value is None)
+        return frozenset(keys for keys in empty if says_null(self.written(*keys[:-1]), keys[-1]))
+
+    def removes(self, *path: str) -> bool:
+        """Whether `null` stands at this key, or at one above it."""
+        return any(path[: len(keys)] == keys for keys in self.removals)
 
 
 class Waiver(Model):

@@ -4,15 +4,16 @@ import base64
 import binascii
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 
 from fabricgen.findings import Invalid
 from fabricgen.intent.addressing import RoutePrefix, Server, ServerAddress, ServerPort
-from fabricgen.intent.base import Model
+from fabricgen.intent.base import Model, Reading, says_null
 from fabricgen.intent.values import FOLDED, Secret, from_text, patterned
 from fabricgen.nvue.schema import schema_of
 from fabricgen.releases import MINORS
 from fabricgen.wording import closest, listed, quoted
+from fabricgen.yaml_reader import YamlMap
 
 _KEY_TYPES = ("ssh-ed25519", "ssh-rsa", *(f"ecdsa-sha2-nistp{bits}" for bits in (256, 384, 521)))
 
@@ -80,7 +81,23 @@ _Certificate = Annotated[
 ]
 
 
-class User(Model):
+def _less_removed(table: object, info: ValidationInfo) -> object:
+    reading = info.context
+    if isinstance(table, YamlMap) and isinstance(reading, Reading) and reading.null_removes:
+        return {name: entry for name, entry in table.items() if not says_null(table, name)}
+    return table
+
+
+_REMOVABLE_ENTRIES = BeforeValidator(_less_removed)
+
+
+class _Removable(Model):
+    @classmethod
+    def can_remove(cls, key: str) -> bool:
+        return not cls.model_fields[key].is_required()
+
+
+class User(_Removable):
     """A local account."""
 
     role: Annotated[Literal["system-admin", "nvue-admin", "nvue-monitor"], FOLDED] | None = Field(
@@ -93,28 +110,28 @@ class User(Model):
     )
 
 
-class SnmpUser(Model):
+class SnmpUser(_Removable):
     """An SNMPv3 user, with SHA authentication and AES encryption."""
 
     auth_password: Secret = Field(description="The authentication password.")
     privacy_password: Secret = Field(description="The encryption password.")
 
 
-class Snmp(Model):
+class Snmp(_Removable):
     """A read-only SNMP agent in the management VRF."""
 
     community: Secret | None = Field(None, description="The SNMPv2c community.")
     allow: tuple[RoutePrefix, ...] = Field(
         (), description="The IPv4 subnets that may use the community. Default: any."
     )
-    users: dict[_UserName, SnmpUser] = Field(
+    users: Annotated[dict[_UserName, SnmpUser], _REMOVABLE_ENTRIES] = Field(
         default_factory=dict, description="SNMPv3 users, by name."
     )
     contact: _Line | None = Field(None, description="sysContact.")
     location: _Line | None = Field(None, description="sysLocation.")
 
 
-class Lldp(Model):
+class Lldp(_Removable):
     """LLDP's timers."""
 
     interval: int | None = Field(None, ge=5, le=32768, description="Seconds between frames.")
@@ -123,7 +140,7 @@ class Lldp(Model):
     )
 
 
-class FlapProtection(Model):
+class FlapProtection(_Removable):
     """Holds a port down once it has flapped too often."""
 
     threshold: int | None = Field(
@@ -134,7 +151,7 @@ class FlapProtection(Model):
     )
 
 
-class Telemetry(Model):
+class Telemetry(_Removable):
     """What the switch reports, all through the management VRF."""
 
     what_just_happened: bool | None = Field(None, description="Record why packets are dropped.")
@@ -150,14 +167,14 @@ class Telemetry(Model):
     netq: Server | None = Field(None, description="The NetQ server.")
 
 
-class Banners(Model):
+class Banners(_Removable):
     """Text shown at login."""
 
     before_login: _Banner | None = Field(None, description="Shown to whoever connects.")
     after_login: _Banner | None = Field(None, description="Shown once they are in.")
 
 
-class SwitchSettings(Model):
+class SwitchSettings(_Removable):
     """Settings for every Ethernet switch. What is left out stays as the switch has it."""
 
     timezone: Annotated[str, from_text(_timezone)] | None = Field(
@@ -170,7 +187,9 @@ class SwitchSettings(Model):
     )
     snmp: Snmp = Field(default_factory=Snmp, description="SNMP.")
     lldp: Lldp = Field(default_factory=Lldp, description="LLDP.")
-    users: dict[_UserName, User] = Field(default_factory=dict, description="Accounts, by name.")
+    users: Annotated[dict[_UserName, User], _REMOVABLE_ENTRIES] = Field(
+        default_factory=dict, description="Accounts, by name."
+    )
     flap_protection: FlapProtection = Field(
         default_factory=FlapProtection, description="Link flap protection."
     )

@@ -181,7 +181,7 @@ def _environment(
             env["NCCL_IB_SL"] = env["UCX_IB_SL"] = rails.sl
         if rails.nics.carries_nccl and isinstance(rails.fabric, Infiniband) and rails.fabric.sharp:
             env["NCCL_COLLNET_ENABLE"] = 1
-    for ranked in overrides.all:
+    for ranked in overrides.giving("env"):
         for name, value in ranked.override.env.items():
             if value != (str(env[name]) if name in env else None):
                 env[name] = value

@@ -59,9 +59,8 @@ def build_switch(plan: PlannedSwitch, building: Building, raw_trees: RawTrees) -
 
     release, origins = draft.release, draft.origins
     tree = built = lower({**draft.tree, "interface": draft.interfaces}, release)
-    for ranked in overrides.all:
-        if ranked.override.nvue:
-            tree = raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
+    for ranked in overrides.giving("nvue"):
+        tree = raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
     switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
     switch.secrets = still_needed(lower(draft.secrets, release), built, tree)
     switch.netq = settings.get("telemetry", "netq")

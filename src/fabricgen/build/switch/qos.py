@@ -29,6 +29,12 @@ class _Ports(NamedTuple):
 def add_qos(draft: Draft, resolver: RoceResolver) -> None:
     plan, fabric, overrides = draft.plan, draft.plan.fabric, draft.overrides
     roce = resolver.settings(fabric, overrides.device_wide)
+    if narrow := [
+        ranked.override for ranked in overrides.narrowed if ranked.override.removes("roce")
+    ]:
+        message = "RoCE is a setting of the whole switch, and cannot be removed from single ports"
+        hint = "remove `ports`, or give them `roce: {mode: lossy}`"
+        raise Mistake("intent-conflict", message, hint, narrow[0].at("roce"))
     if roce is None:
         if narrow := [ranked.override for ranked in overrides.narrowed if ranked.override.roce]:
             message = f"RoCE is off on {plan.name}, and cannot be turned on for single ports"

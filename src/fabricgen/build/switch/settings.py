@@ -3,20 +3,31 @@
 from collections.abc import Iterable
 from typing import Any
 
+from fabricgen.intent.overrides import Override
 from fabricgen.intent.switches import SwitchSettings
 from fabricgen.plan.overrides import Ranked
 from fabricgen.positions import Origin
 
 
+def _removes(layer: SwitchSettings, path: tuple[str, ...]) -> bool:
+    return isinstance(layer, Override) and layer.removes(*path)
+
+
 class Layers:
-    """Sections merge key by key. For a value or a list, the last layer that gives it wins."""
+    """Sections merge key by key. For a value or a list, the last layer that gives it wins.
+
+    `null` takes away what the layers before it gave.
+    """
 
     def __init__(self, site_wide: SwitchSettings, overrides: Iterable[Ranked]) -> None:
         self._layers = [(site_wide, 1), *((each.override, each.rank) for each in overrides)]
 
     def _giving(self, path: tuple[str, ...]) -> list[tuple[Any, Origin]]:
-        found = []
+        found: list[tuple[Any, Origin]] = []
         for layer, rank in self._layers:
+            if _removes(layer, path):
+                found.clear()
+                continue
             node: Any = layer
             for key in path:
                 # Read first: a key that is missing or misspelt ends the step, with no more said.
@@ -37,4 +48,24 @@ class Layers:
 
     def names(self, *path: str) -> list[str]:
         """The keys of a table, from all layers."""
-        return list(dict.fromkeys(name for table, _ in self._giving(path) for name in table))
+        names = dict.fromkeys(name for table, _ in self._giving(path) for name in table)
+        return [name for name in names if self._giving((*path, name))]
+
+    def get_serving(self, path: tuple[str, ...], *served: tuple[str, ...]) -> Any:
+        """A value that only serves other keys. It goes when a later layer removes the last."""
+        value, rank = self.get(*path), self.origin(*path).rank
+        if value is None or any(map(self._has, served)):
+            return value
+        later = (layer for layer, own in self._layers if own > rank)
+        removals = (
+            keys for layer in later if isinstance(layer, Override) for keys in layer.removals
+        )
+        return (
+            None
+            if any(keys[: len(each)] == each for keys in removals for each in served)
+            else value
+        )
+
+    def _has(self, path: tuple[str, ...]) -> bool:
+        value = self.get(*path)
+        return bool(self.names(*path) if isinstance(value, dict) else value)

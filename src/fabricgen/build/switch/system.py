@@ -6,6 +6,7 @@ from fabricgen.addresses import Prefix, format_address
 from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, Draft
 from fabricgen.build.switch.settings import Layers
 from fabricgen.findings import Mistake
+from fabricgen.intent.overrides import Management
 from fabricgen.nvue.dialect import CANONICAL_SINCE
 from fabricgen.nvue.secrets import slot_for
 from fabricgen.nvue.tree import Path, Tree, members, nested
@@ -24,38 +25,43 @@ _PLAIN: dict[Path, Path] = {
     ("flap_protection", "interval"): ("system", "link", "flap-protection", "interval"),
     ("banners", "before_login"): ("system", "message", "pre-login"),
     ("banners", "after_login"): ("system", "message", "post-login"),
-    ("snmp", "contact"): (*_SNMP, "system-contact"),
-    ("snmp", "location"): (*_SNMP, "system-location"),
 }
+_COMMUNITY, _SNMP_USERS = ("snmp", "community"), ("snmp", "users")
 
 
 def add_system(draft: Draft, settings: Layers) -> None:
     draft.add({"system": {"hostname": draft.plan.name}})
     _add_management(draft)
     for key, path in _PLAIN.items():
-        if (value := settings.get(*key)) is not None:
-            draft.add(nested(path, value))
-            draft.origins.claim(settings.origin(*key), *path)
-            draft.origins.claim(settings.origin(*key), "service", *path[1:])
+        _add_plain(draft, path, settings.get(*key), settings.origin(*key))
     _add_servers(draft, settings)
     _add_snmp(draft, settings)
     for name in settings.names("users"):
         _add_user(draft, settings, name)
 
 
+def _add_plain(draft: Draft, path: Path, value: object, origin: Origin) -> None:
+    if value is not None:
+        draft.add(nested(path, value))
+        draft.origins.claim(origin, *path)
+        draft.origins.claim(origin, "service", *path[1:])
+
+
 def _add_management(draft: Draft) -> None:
     plan, pool = draft.plan, draft.plan.fabric.pools.management
-    address, length, gateway = plan.management, None, None
+    wishes = Management(plan.management) if plan.management else None
     origin = Origin(pool.at("first") if pool else plan.position)
-    if (ranked := draft.overrides.last_giving("management")) and ranked.override.management:
-        (address, length, gateway), origin = ranked.override.management, ranked.origin("management")
-    elif address is None:
+    if ranked := draft.overrides.last_giving("management"):
+        wishes, origin = ranked.override.management, ranked.origin("management")
+    if wishes is None:
         return
+    address, length, gateway, drops_gateway = wishes
     draft.origins.claim(origin, "interface", "eth0")
     ipv4: Tree = {"dhcp-client": ENABLED}
     if address is not None:
         if pool and pool.subnet.holds(address):
-            length, gateway = length or pool.subnet.length, gateway or pool.gateway
+            length = length or pool.subnet.length
+            gateway = None if drops_gateway else gateway or pool.gateway
         draft.management = _checked(address, length, gateway, origin)
         draft.management_gateway = gateway
         ipv4 = {"address": members(draft.management)}
@@ -101,17 +107,23 @@ def _add_servers(draft: Draft, settings: Layers) -> None:
 
 
 def _add_snmp(draft: Draft, settings: Layers) -> None:
-    community, users = settings.get("snmp", "community"), settings.names("snmp", "users")
-    allowed = settings.get("snmp", "allow") or ()
+    community, users = settings.get(*_COMMUNITY), settings.names(*_SNMP_USERS)
+    allowed = settings.get_serving(("snmp", "allow"), _COMMUNITY) or ()
+    about = {
+        key: settings.get_serving(("snmp", key), _COMMUNITY, _SNMP_USERS)
+        for key in ("contact", "location")
+    }
     if allowed and (not community or any(prefix.version != 4 for prefix in allowed)):
         message = "`allow` takes the IPv4 subnets that may use a `community`"
         hint = "list IPv4 subnets" if community else "add `community`, or remove this"
         raise Mistake("intent-conflict", message, hint, settings.origin("snmp", "allow").position)
     if not community and not users:
-        if settings.get("snmp", "contact") or settings.get("snmp", "location"):
+        if any(about.values()):
             message, hint = "nobody could query SNMP", "add `community` or `users`"
             raise Mistake("intent-missing-key", message, hint, settings.origin("snmp").position)
         return
+    for key, text in about.items():
+        _add_plain(draft, (*_SNMP, f"system-{key}"), text, settings.origin("snmp", key))
     listener = format_address(draft.management.address) if draft.management else "all"
     draft.add(nested(_SNMP, {**ENABLED, "listening-address": {listener: _IN_MGMT}}))
     if community:

@@ -56,7 +56,7 @@ def _add_gnmi(draft: Draft, settings: Layers) -> None:
 
 def _add_otlp(draft: Draft, settings: Layers) -> None:
     collector, origin = settings.get("telemetry", "otlp"), settings.origin("telemetry", "otlp")
-    certificate = settings.get("telemetry", "otlp_certificate")
+    certificate = settings.get_serving(("telemetry", "otlp_certificate"), ("telemetry", "otlp"))
     if not collector:
         if certificate:
             position = settings.origin("telemetry", "otlp_certificate").position
