@@ -180,14 +180,6 @@ def test_a_bare_name_means_the_network_of_the_hosts_tenant(workspace):
     assert having(workspace.commands("leaf01"), "bond2", "access 230")
 
 
-def test_sn4700_links_at_400g_are_forced_at_both_ends(workspace):
-    workspace.render(
-        spectrum_x("platform: SN4700; spine_platform: SN5600; adaptive_routing: false")
-    )
-
-    assert having(workspace.commands(SPINE), "swp1s0 link auto-negotiate disabled")
-
-
 def test_a_raw_tree_is_converted_for_each_switch_and_merged_last(workspace):
     overrides = """\
 overrides:

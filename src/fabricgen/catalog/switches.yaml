@@ -16,7 +16,7 @@ asics:
 # blocking_split: works on odd cages only, and disables the next even one.
 # service_cages: follow the data cages, and carry no fabric traffic.
 # first_release: left out where every supported release runs on the model.
-# forced_speeds: speeds at which its transceivers do not auto-negotiate.
+# forced_speeds: speeds at which its optical transceivers do not auto-negotiate.
 ethernet:
   SN2201:
     asic: Spectrum

@@ -1,9 +1,11 @@
 """What the two kinds of Ethernet fabric share."""
 
+from typing import Annotated, Literal
+
 from pydantic import Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.values import Address, Length, ReleaseName, Subnet
+from fabricgen.intent.values import FOLDED, Address, Length, ReleaseName, Subnet
 
 
 class Mtus(Model):
@@ -13,11 +15,16 @@ class Mtus(Model):
     host: int = Field(9000, ge=1280, le=9216, description="The hosts' MTU, 1280 to 9216.")
 
 
-class CableLengths(Model):
-    """The longest cables, which size PFC headroom."""
+class Cables(Model):
+    """The longest cables, which size PFC headroom, and what the cables are made of."""
 
     host: Length = Field(30, description="From a host to its leaf, such as `30m`.")
     fabric: Length = Field(100, description="Between switches, such as `100m`.")
+    medium: Annotated[Literal["copper", "optical"], FOLDED] | None = Field(
+        None,
+        description="Decides whether a 400G link of an SN4700 negotiates. Default: `copper` for"
+        " MLAG peer links and for cables of up to 3 m, and `optical` for longer ones.",
+    )
 
 
 class ManagementPool(Model):
@@ -33,7 +40,7 @@ class ManagementPool(Model):
 class EthernetFabric(Model):
     release: ReleaseName = Field(description='The Cumulus Linux release, "5.9" to "5.18".')
     mtu: Mtus = Field(default_factory=Mtus, description="The MTUs of switches and hosts.")
-    cables: CableLengths = Field(default_factory=CableLengths, description="The longest cables.")
+    cables: Cables = Field(default_factory=Cables, description="The cables' lengths and medium.")
     bfd: bool = Field(
         False, description="Watch every link between switches with BFD, at 3 x 300 ms."
     )

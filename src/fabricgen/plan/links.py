@@ -1,15 +1,24 @@
-"""Cables between Ethernet switches."""
+"""Cables between Ethernet switches, and which links negotiate."""
 
-from fabricgen.plan.model import Plan, PlannedPort
+from fabricgen.plan.model import PEERLINK, Plan, PlannedPort, PlannedSwitch
 from fabricgen.site.model import Cable
+
+_LONGEST_COPPER = 3  # Metres.
+
+
+def is_forced(speed: int, length: int, *ends: PlannedSwitch) -> bool:
+    """Some transceivers do not negotiate, and then neither end may. Copper has to."""
+    medium = ends[0].fabric.cables.medium
+    is_optical = medium == "optical" if medium else length > _LONGEST_COPPER
+    return is_optical and any(speed in end.platform.forced_speeds for end in ends)
 
 
 def connect(plan: Plan, cable: Cable, bond: str | None = None) -> None:
     """Add the cable, and a port at each of its ends."""
     _, a, _, a_port, b, _, b_port, speed, _, _, _ = cable
     lower, upper = plan.switches[a], plan.switches[b]
-    # A link comes up only if both ends negotiate, or neither does.
-    forced = speed in lower.platform.forced_speeds or speed in upper.platform.forced_speeds
+    length = _LONGEST_COPPER if bond == PEERLINK else lower.fabric.cables.fabric
+    forced = is_forced(speed, length, lower, upper)
     lower.ports.append(PlannedPort(a_port, speed, f"{b} {b_port}", upper.role, forced, bond))
     upper.ports.append(PlannedPort(b_port, speed, f"{a} {a_port}", lower.role, forced, bond))
     plan.cables.append(cable)

@@ -8,7 +8,7 @@ from fabricgen.findings import Mistake
 from fabricgen.intent.spectrum_x import RailPools, SpectrumX
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Ledger
-from fabricgen.plan.links import connect
+from fabricgen.plan.links import connect, is_forced
 from fabricgen.plan.management import assign_management
 from fabricgen.plan.model import PlannedPort, PlannedSwitch, RailAddress, Vrf
 from fabricgen.plan.pools import asns_too_few, subnet_too_small
@@ -172,7 +172,7 @@ def _connect_hosts(
                 speed=cable.speed,
                 description=f"{link.host} {nic.netdev}",
                 peer_role="host",
-                forced_speed=cable.speed in leaf.platform.forced_speeds,
+                forced_speed=is_forced(cable.speed, length, leaf),
                 address=Prefix(address + 1, 31),
                 vrf=vrf,
             )

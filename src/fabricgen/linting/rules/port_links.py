@@ -163,6 +163,12 @@ def _is_pam4(port: _Port) -> bool:
     return bool(port.speed and port.speed > _FASTEST_NRZ_LANE * (port.lanes or 4))
 
 
+def _is_described_as_facing_optics(network: Network, port: _Port) -> bool:
+    """Whether its description names a switch whose modules do not negotiate at its speed."""
+    named = map(network.site.switches.get, port.view.links.description(port.name)[0].split())
+    return any(s and s.platform and port.speed in s.platform.forced_speeds for s in named)
+
+
 @rule("port-negotiation-off", Severity.ERROR)
 def negotiation_off(network: Network) -> Iterator[Fault]:
     """A PAM4 port of Spectrum-4 or later does not negotiate.
@@ -178,7 +184,8 @@ def negotiation_off(network: Network) -> Iterator[Fault]:
         peer, (is_explicit, source) = peers.get(port), port.view.links.forced[port.name]
         is_certain = bool(peer and peer.generation >= 4)
         # An older switch's modules may leave no choice.
-        if is_certain or (is_explicit and not (peer and peer.generation)):
+        faces_older = peer.generation if peer else _is_described_as_facing_optics(network, port)
+        if is_certain or (is_explicit and not faces_older):
             fails = f"with {peer}" if is_certain else "on copper, or with another such switch"
             message = (
                 f"{port} is forced to {format_speed(port.speed or 0)}, which does not link up"

@@ -11,6 +11,7 @@ from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.mlag import check_mlag_vlan
 from fabricgen.plan.evpn.networks import Networks, check_vlan
 from fabricgen.plan.evpn.ports import PeerPort
+from fabricgen.plan.links import is_forced
 from fabricgen.plan.model import PlannedPeer, PlannedPort, PlannedRoute, PlannedSwitch, Vrf
 from fabricgen.positions import Position
 from fabricgen.wording import listed, quoted, suggest
@@ -63,8 +64,8 @@ class Border:
             with reported_at("intent-unsupported", peer.at("speed")):
                 for port in (port for port in leaf.reserved if port.name == peer.port):
                     leaf.platform.check_speed(port, peer.speed)
-            is_forced = peer.speed in leaf.platform.forced_speeds
-            leaf.ports.append(PlannedPort(peer.port, peer.speed, None, "host", is_forced))
+            forced = is_forced(peer.speed, self._fabric.cables.fabric, leaf)
+            leaf.ports.append(PlannedPort(peer.port, peer.speed, None, "host", forced))
         leaf.peers.append(planned)
         leaf.vrfs.setdefault(vrf)
 

@@ -11,6 +11,7 @@ from fabricgen.plan.evpn.host_keys import carried_over, host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, Outlet
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.links import is_forced
 from fabricgen.plan.model import (
     Bridging,
     EvpnAttachment,
@@ -154,7 +155,7 @@ def _add_port(
             speed=downlink.speed,
             description=description,
             peer_role="host",
-            forced_speed=downlink.speed in leaf.platform.forced_speeds,
+            forced_speed=is_forced(downlink.speed, leaf.fabric.cables.host, leaf),
             bridging=None if bond else bridging,
             bond=bond,
             has_host=downlink.hosts is not None,
