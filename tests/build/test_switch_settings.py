@@ -1,5 +1,8 @@
 """`switches`, its overrides, and management addresses."""
 
+import re
+
+from fabricgen.rendering.ansible.device.removal import removals
 from tests.support.border import SSH_KEY, below, border, settings, with_overrides
 
 
@@ -88,6 +91,28 @@ def test_dhcp_is_turned_off_by_the_patch_or_else_by_a_file(workspace):
 
     assert "interface eth0 ipv4 dhcp-client state disabled" in workspace.commands("leaf1")
     assert "interface eth0 ip address dhcp" in workspace.commands("spine2")
-    (file,) = (out / "factory").iterdir()
-    assert file.name == "spine1.nv"
-    assert file.read_text().endswith("\nnv unset interface eth0 ip address dhcp\n")
+    unset = "\nnv unset interface eth0 ip address dhcp\n"
+    assert [f.name for f in (out / "factory").iterdir() if unset in f.read_text()] == ["spine1.nv"]
+
+
+def test_the_intents_time_servers_replace_the_factorys(workspace):
+    pool = [f"{number}.cumulusnetworks.pool.ntp.org" for number in range(4)]
+    overrides = with_overrides(
+        '{match: "spine*", release: "5.14", management: dhcp}',
+        f"{{match: leaf1, ntp: [{pool[0]}]}}",
+        "{match: leaf2, ntp: null}",
+    )
+    out = workspace.render(border(rest=overrides))
+
+    def unset(switch):
+        return re.findall("nv unset (.*)", (out / f"factory/{switch}.nv").read_text())
+
+    assert unset("spine1") == [f"service ntp mgmt server {server}" for server in pool]
+    assert unset("leaf1") == [f"system ntp server {server}" for server in pool[1:]]
+    assert not (out / "factory/leaf2.nv").exists()
+
+    applied = {"system": {"ntp": {"server": {name: {} for name in (*pool, "by.hand")}}}}
+    assert list(removals(applied, {}, workspace.tree("leaf2"))) == []
+    assert [" ".join(path) for path in removals(applied, {}, workspace.tree("leaf1"))] == unset(
+        "leaf1"
+    )

@@ -1,6 +1,7 @@
 """What a running switch has that an intent leaves alone."""
 
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
+from fabricgen.nvue.factory import replaced_time_servers
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree
 from fabricgen.releases import Release
 
@@ -29,13 +30,15 @@ def with_unmanaged(intended: Tree, running: Tree) -> Tree:
     whole = (*left, *[ETH0] * (not addresses_eth0(intended)))
     kept = [nested(path, value) for path in whole if (value := get(running, *path)) is not None]
     system = leaves({key: running[key] for key in ("system", "service") if key in running})
-    kept += (nested(path, value) for path, value in system if _is_factory(path))
+    kept += (nested(path, value) for path, value in system if _is_factory(path, intended))
     return merged(*kept, intended)
 
 
-def _is_factory(path: Path) -> bool:
-    """A patch leaves the first user, and the factory's time servers beside the intent's."""
-    return path[:4] == FIRST_USER or any("cumulusnetworks.pool" in key for key in path)
+def _is_factory(path: Path, intended: Tree) -> bool:
+    """The first user stays, and so do the factory's time servers if the intent has none."""
+    if any("cumulusnetworks.pool" in key for key in path):
+        return not any(path[: len(each)] == each for each in replaced_time_servers(intended))
+    return path[:4] == FIRST_USER
 
 
 def management_acls(tree: Tree) -> set[str]:

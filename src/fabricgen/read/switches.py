@@ -22,12 +22,13 @@ from fabricgen.wording import listed
 
 _HOSTNAME = ("system", "hostname")
 _FACTORY_NAME = "cumulus"
+_FOR_AIR = "\n# In NVIDIA Air only:"  # Render's script for a simulation is no part of the config.
 # Names of files and folders that say nothing about which switch they are from.
 _GENERIC = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
 
 
 def recognises(source: Source) -> bool:
-    return is_nvue(source)
+    return is_nvue(source) and _FOR_AIR not in source.text[:400]
 
 
 def read(sources: Sequence[Source], reading: Reading) -> None:

@@ -5,18 +5,63 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from fabricgen.catalog.switches import parse_port_name
+from fabricgen.names import natural_order
+from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.dialect import lower
+from fabricgen.nvue.stencil import of_interfaces
+from fabricgen.nvue.tree import Tree, leaves, merged, nested, subtree
 from fabricgen.rendering.output import Output
-from fabricgen.site.model import Cable, Site
+from fabricgen.rendering.switches import heading
+from fabricgen.rendering.templates import fill
+from fabricgen.site.model import Cable, Site, Switch
 
 MOST_NODES = 1000  # Each is a virtual machine.
 
 _ROWS = ("core", "spine", "leaf", "host")
 _GRID = 275  # The spacing of Air's own canvas.
+# As in Air's guide. NVIDIA's own generator says that the public Air takes no node below 20 GB.
+_SWITCH = {"cpu": 2, "memory": 4096, "storage": 20}
+_HOST = {"os": "generic/ubuntu2204", "cpu": 1, "memory": 1024, "storage": 20}
+_DHCP = {"interface": {"eth0": {"ipv4": {"dhcp-client": {"state": "enabled"}}}}}
 
 
 def air_files(site: Site) -> Iterator[Output]:
     if site.switches and len(site.switches) + len(site.hosts) <= MOST_NODES:
         yield Output("air/topology.json", partial(_topology, site))
+        for name, switch in site.switches.items():
+            if _static_addresses(switch):
+                yield Output(f"air/{name}.nv", partial(_back_to_dhcp, switch))
+
+
+def _static_addresses(switch: Switch) -> list[str]:
+    families = subtree(switch.tree, "interface", "eth0")
+    given = (key for family in ("ip", "ipv4") for key in subtree(families, family, "address"))
+    return [address for address in given if "." in address]
+
+
+def _back_to_dhcp(switch: Switch) -> str:
+    """Air numbers its management network itself, and reaches a switch only at its lease."""
+    addresses = _static_addresses(switch)
+    bare = {address.partition("/")[0] for address in addresses}
+    unsets = []
+    for path, _ in leaves({"interface": {"eth0": switch.tree["interface"]["eth0"]}}):
+        if path[-1] in addresses or path[-2] == "gateway":
+            unsets.append(path)
+    sets = lower(_DHCP, switch.release)
+    for path, _ in leaves({key: subtree(switch.tree, key) for key in ("system", "service")}):
+        if path[2:3] == ("listening-address",) and path[3] in bare:
+            # SNMP can listen on whatever address the lease brings, and gNMI cannot.
+            is_snmp = path[1] == "snmp-server"
+            unsets.append(path[:4] if is_snmp else path[:2])
+            if is_snmp:
+                sets = merged(sets, nested((*path[:3], "all", "vrf"), "mgmt"))
+    return fill(
+        "switch/air.nv",
+        heading=heading(switch),
+        unsets=[" ".join(path) for path in dict.fromkeys(unsets)],
+        sets=to_commands(sets),
+    )
 
 
 def _topology(site: Site) -> str:
@@ -29,12 +74,38 @@ def _topology(site: Site) -> str:
         place = {"x": _GRID * columns[role], "y": _GRID * _ROWS.index(role)}
         columns[role] += 1
         nodes.append(f"{json.dumps(name)}: {json.dumps(_node(site, name, place))}")
+    cabled = {end for c in cables for end in ((c.a_device, c.a_port), (c.b_device, c.b_port))}
+    links = list(map(_link, cables))
+    # A simulated switch has only the ports that a link names, and an apply fails on any other.
+    links += (
+        f'[{{"node": "{name}", "interface": "{port}"}}, "unconnected"]'
+        for name, switch in site.switches.items()
+        for port in _ports(switch)
+        if (name, port) not in cabled
+    )
     # One node or link a line, so that a change reads well in a review.
     return (
         f'{{"format": "JSON", "title": {json.dumps(site.name)}, "ztp": null, "content": {{\n'
         f'  "oob": true,\n  "nodes": {{{_lines(nodes)}}},\n'
-        f'  "links": [{_lines(list(map(_link, cables)))}]\n}}}}\n'
+        f'  "links": [{_lines(links)}]\n}}}}\n'
     )
+
+
+def _ports(switch: Switch) -> list[str]:
+    """Those that the config names anywhere. A cage that is split is there as its parts."""
+    rest = {key: value for key, value in switch.tree.items() if key != "interface"}
+    ports = of_interfaces(switch.tree, _ports_in) | _ports_in(rest)
+    for cage, split in switch.view.breakouts.items():
+        if split > 1:
+            ports = ports - {cage} | {f"{cage}s{part}" for part in range(split)}
+    return sorted(ports, key=natural_order)
+
+
+def _ports_in(tree: Tree) -> set[str]:
+    words: set[str] = set()
+    for path, value in leaves(tree):
+        words.update(path, [value] if path[-1].endswith("interface") and value else ())
+    return set(filter(parse_port_name, (str(word).partition(".")[0] for word in words)))
 
 
 def _lines(items: list[str]) -> str:
@@ -44,14 +115,8 @@ def _lines(items: list[str]) -> str:
 def _node(site: Site, name: str, place: dict[str, int]) -> dict[str, object]:
     if switch := site.switches.get(name):
         image = f"cumulus-vx-5.{switch.release.minor}.{switch.release.patch or 0}"
-        return {"os": image, "cpu": 2, "memory": 2048, "storage": 10, "positioning": place}
-    return {
-        "os": "generic/ubuntu2204",
-        "cpu": 1,
-        "memory": 1024,
-        "storage": 10,
-        "positioning": place,
-    }
+        return {"os": image, **_SWITCH, "positioning": place}
+    return {**_HOST, "positioning": place}
 
 
 def _link(cable: Cable) -> str:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from fabricgen.nvue.commands import to_commands
+from fabricgen.nvue.factory import replaced_time_servers
 from fabricgen.nvue.secrets import as_template
 from fabricgen.nvue.stencil import of_interfaces
-from fabricgen.nvue.tree import Tree, subtree
+from fabricgen.nvue.tree import Path, Tree, subtree
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.rendering.output import BANNER, EXECUTABLE, Output
 from fabricgen.rendering.templates import fill
 from fabricgen.site.model import Site, Switch
 
+_ETH0_ADDRESSES = ("interface", "eth0", "ip", "address")
 _PATCH_ONLY = """\
 # Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
 # with `nv config replace`: that would lock every account.
@@ -27,31 +29,38 @@ def switch_files(site: Site) -> Iterator[Output]:
         if switch.secrets:
             yield Output(f"secrets/{name}.yaml.j2", partial(_secrets, switch))
         if switch.netq:
-            text = partial(fill, "switch/netq.sh", heading=_heading(switch), server=switch.netq)
+            text = partial(fill, "switch/netq.sh", heading=heading(switch), server=switch.netq)
             yield Output(f"netq/{name}.sh", text, EXECUTABLE)
-        # Later releases have a setting that turns DHCP off.
-        addresses = subtree(switch.tree, "interface", "eth0", "ip", "address")
-        if addresses and "dhcp" not in addresses:
-            text = partial(fill, "switch/factory.nv", heading=_heading(switch))
+        if unsets := [" ".join(path) for path in _factory_settings(switch.tree)]:
+            text = partial(fill, "switch/factory.nv", heading=heading(switch), unsets=unsets)
             yield Output(f"factory/{name}.nv", text)
 
 
-def _heading(switch: Switch) -> str:
+def _factory_settings(tree: Tree) -> Iterator[Path]:
+    """Those that would stand beside the intent's."""
+    # Later releases have a setting that turns DHCP off.
+    addresses = subtree(tree, *_ETH0_ADDRESSES)
+    if addresses and "dhcp" not in addresses:
+        yield *_ETH0_ADDRESSES, "dhcp"
+    yield from replaced_time_servers(tree)
+
+
+def heading(switch: Switch) -> str:
     model = switch.platform.name if switch.platform else "any model"
     return f"# {BANNER}\n# {switch.name}: {model}, Cumulus Linux {switch.release}\n"
 
 
 def _commands(switch: Switch) -> str:
-    return _heading(switch) + to_commands(switch.view.shipped)
+    return heading(switch) + to_commands(switch.view.shipped)
 
 
 def _yaml(switch: Switch) -> str:
-    return _heading(switch) + _PATCH_ONLY + to_yaml(switch.view.shipped)
+    return heading(switch) + _PATCH_ONLY + to_yaml(switch.view.shipped)
 
 
 def _secrets(switch: Switch) -> str:
     names, patch = as_template(switch.secrets)
-    return fill("switch/secrets.yaml", heading=_heading(switch), names=names, patch=patch)
+    return fill("switch/secrets.yaml", heading=heading(switch), names=names, patch=patch)
 
 
 def _split_cages(interfaces: Tree) -> Tree:
@@ -64,4 +73,4 @@ def _split_cages(interfaces: Tree) -> Tree:
 
 def _breakouts(switch: Switch, cages: Tree) -> str:
     note = "# On a new switch, patch and apply this first: QoS needs the split ports to exist.\n"
-    return _heading(switch) + note + to_yaml({"interface": cages})
+    return heading(switch) + note + to_yaml({"interface": cages})
