@@ -427,7 +427,7 @@
       swp23:
         description: 'fe-leaf1 swp23'
         link:
-          auto-negotiate: 'off'
+          auto-negotiate: 'on'
           speed: 400G
           state:
             up: {}
@@ -438,7 +438,7 @@
       swp24:
         description: 'fe-leaf1 swp24'
         link:
-          auto-negotiate: 'off'
+          auto-negotiate: 'on'
           speed: 400G
           state:
             up: {}
