@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.border import border
 from tests.support.programs import program, succeed
+from tests.support.two_networks import DUAL_STACK, SLOW_BY_DHCP, two_networks
 from tests.support.workspace import edited, example, spectrum_x
 
 EVPN = edited(
@@ -43,6 +44,8 @@ HOSTS = {
         "web",
         "web1",
     ),
+    "two networks": (two_networks(), "gpu", "gpu1"),
+    "two leased networks": (two_networks(*DUAL_STACK, SLOW_BY_DHCP), "gpu", "gpu1"),
 }
 
 
@@ -55,6 +58,9 @@ def deploy(workspace, kind, network_config):
 def generate(root):
     done = succeed(program("generate", "netplan.io"), "--root-dir", root)
     assert done.stderr == ""
+    for drop_in in root.glob("etc/systemd/network/*.d/*.conf"):
+        with (root / "run/systemd/network" / drop_in.parent.stem).open("r+") as file:
+            file.write(file.read() and drop_in.read_text().split("\n", 2)[2])
     return root / "run/systemd/network"
 
 

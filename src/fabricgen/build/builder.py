@@ -32,7 +32,7 @@ def build_site(intent: Intent, plan: Plan, overrides: Overrides, report: Report)
             with report.step():
                 site.subnets[subnet.name] = build_subnet(subnet)
         with report.step():
-            add_hosts(site, plan.hosts, intent.hosts, building)
+            add_hosts(site, plan, intent.hosts, building)
         building.scope.report_unmatched(report)
     raw_trees.report_idle_removals(report)
     check_removals(overrides, intent.switches, plan, site, report)

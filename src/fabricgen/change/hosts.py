@@ -78,6 +78,12 @@ def _interface_facts(interface: Interface) -> Iterator[tuple[Key, Fact]]:
         # A new default route can draw traffic from the one that is there.
         if_added = _LOSS if route.to == DEFAULT_ROUTE and not route.table else Effect.HITLESS
         yield Key("route", f"route to {route.to}{table}", name), Fact(_way(route), _LOSS, if_added)
+    for detour in interface.detours:
+        way = Fact(
+            f"via {format_address(detour.gateway)}, metric {detour.table}", _LOSS, Effect.HITLESS
+        )
+        yield Key("route", f"route from {detour.source}", name), way
+        yield from ((Key("route", f"route to {to}", name), way) for to in detour.beyond)
 
 
 def _way(route: Route) -> str:

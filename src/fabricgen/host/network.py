@@ -9,6 +9,7 @@ NetworkConfig = Literal["netplan", "networkmanager", "networkd"]
 
 DEFAULT_ROUTE = Prefix(0, 0)
 _RULE_PRIORITY_BASE = 900
+_DETOUR_PRIORITY_BASE = 30000
 
 
 class Route(NamedTuple):
@@ -24,6 +25,28 @@ class Ipv6(NamedTuple):
     metric: int | None  # That of its default route, if it has one.
 
 
+class Detour(NamedTuple):
+    """What goes to an interface's own gateway, where another has the better default route."""
+
+    source: Prefix  # Replies from its address. For one that is leased, from its subnet.
+    gateway: int
+    table: int  # Also its routes' metric.
+    beyond: tuple[Prefix, ...]  # The rest of its tenant.
+
+    @property
+    def everything(self) -> str:
+        return "::/0" if self.source.version == 6 else "0.0.0.0/0"
+
+    @property
+    def priority_of_main(self) -> int:
+        """The main table, less its default routes, goes first: containers are found there."""
+        return _DETOUR_PRIORITY_BASE
+
+    @property
+    def priority(self) -> int:
+        return _DETOUR_PRIORITY_BASE + self.table
+
+
 @dataclass(slots=True)
 class Interface:
     name: str
@@ -37,6 +60,7 @@ class Interface:
     routes: tuple[Route, ...] = ()
     # Packets from this interface's address are routed by this table, so they leave through it.
     table: int | None = None
+    detours: tuple[Detour, ...] = ()
     # What the host counts on at the far end: its router, and its tenant's VRF.
     gateway: int | None = None
     vrf: str | None = None

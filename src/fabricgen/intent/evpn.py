@@ -80,8 +80,8 @@ class Downlink(Model):
     )
     access: str | None = Field(
         None,
-        description="The untagged network, as `tenant/name` or a bare name. It gives the hosts"
-        " their default route.",
+        description="The untagged network, as `tenant/name` or a bare name. A host's fastest"
+        " gives it its default route.",
     )
     trunk: Texts = Field((), description="Tagged networks.")
     description: Description | None = Field(

@@ -195,8 +195,13 @@ class EvpnAttachment:
     bonded: bool
     bridging: Bridging
     position: Position
+    speed: int  # Of all its interfaces together.
     bond: str | None = None
     addresses: dict[Addressing, int] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.bond or self.interfaces[0]
 
 
 @dataclass(slots=True)

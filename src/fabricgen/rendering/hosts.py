@@ -76,7 +76,10 @@ def _network_files(host: Host) -> Iterator[Output]:
     if host.network_config == "netplan" and host.interfaces:
         yield output("netplan/60-fabricgen.yaml", "netplan.yaml", PRIVATE)
     for interface in host.interfaces:
-        if host.network_config == "networkmanager":
+        if host.network_config == "netplan" and interface.detours:
+            path = f"systemd/network/10-netplan-{interface.name}.network.d/fabricgen.conf"
+            yield output(path, "networkd.rules", interface=interface)
+        elif host.network_config == "networkmanager":
             path = f"NetworkManager/system-connections/fabricgen-{interface.name}.nmconnection"
             identity = uuid.uuid5(uuid.NAMESPACE_URL, f"fabricgen:{host.name}/{interface.name}")
             template = "networkmanager.nmconnection"

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 
 from fabricgen.build.context import Building, DeviceOverrides
+from fabricgen.build.host.detours import reach_of_tenants
 from fabricgen.build.host.interfaces import build_interfaces
 from fabricgen.build.host.setup import SetupBuilder
 from fabricgen.findings import Mistake
 from fabricgen.host.nics import NicSetup
 from fabricgen.intent.hosts import HostGroup
-from fabricgen.plan.model import PlannedHost
+from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.positions import Origin
 from fabricgen.site.model import Host, Site
 from fabricgen.site.origins import Origins
@@ -16,10 +17,9 @@ from fabricgen.site.origins import Origins
 _NO_OVERRIDES = DeviceOverrides((), {})
 
 
-def add_hosts(
-    site: Site, hosts: dict[str, PlannedHost], groups: dict[str, HostGroup], building: Building
-) -> None:
-    setups = SetupBuilder(building)
+def add_hosts(site: Site, whole: Plan, groups: dict[str, HostGroup], building: Building) -> None:
+    hosts, setups = whole.hosts, SetupBuilder(building)
+    reach = reach_of_tenants(whole.switches.values())
     # Counted by identity: the builder gives hosts that are alike one object.
     plain: dict[int, NicSetup] = {}
     counts: dict[str, Counter[int]] = defaultdict(Counter)
@@ -28,7 +28,7 @@ def add_hosts(
         group = groups[plan.group]
         _check_names(plan)
         origins = Origins(Origin(group.at("names")))
-        interfaces = build_interfaces(plan, origins)
+        interfaces = build_interfaces(plan, reach, origins)
         overrides = building.overrides_for(plan.name, (each.name for each in interfaces))
         for interface in interfaces if overrides.all else ():
             interface.mtu, changed_by = overrides.mtu(interface.name, interface.mtu)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from fabricgen.addresses import Prefix
+from fabricgen.build.host.detours import Reach, add_detours
 from fabricgen.host.effective import IPOIB_HEADER
 from fabricgen.host.network import DEFAULT_ROUTE, Interface, Ipv6, Route
 from fabricgen.intent.spectrum_x import SpectrumX
@@ -18,7 +19,7 @@ _KERNEL_TABLES = range(253, 256)
 _LONGEST_NAME = 15
 
 
-def build_interfaces(host: PlannedHost, origins: Origins) -> list[Interface]:
+def build_interfaces(host: PlannedHost, reach: Reach, origins: Origins) -> list[Interface]:
     # One number is an interface's route metric and its table: equal routes need distinct metrics.
     numbers = (n for n in count(_FIRST_NUMBER) if n not in _KERNEL_TABLES)
     interfaces: list[Interface] = []
@@ -28,10 +29,22 @@ def build_interfaces(host: PlannedHost, origins: Origins) -> list[Interface]:
         else:
             interfaces += _ipoib(rails, rails.fabric.mtu - IPOIB_HEADER, numbers, origins)
     uses = Counter(network for entry in host.evpn for network in entry.bridging.networks)
-    for entry in sorted(host.evpn, key=lambda entry: entry.interfaces):
-        name = entry.bond or entry.interfaces[0]
-        interfaces += _bridged(entry, name, uses, numbers, origins)
+    entries = _in_order(host.evpn)
+    for entry in entries:
+        interfaces += _bridged(entry, uses, numbers, origins)
+    add_detours(entries, interfaces, reach)
     return interfaces
+
+
+def _in_order(entries: list[EvpnAttachment]) -> list[EvpnAttachment]:
+    """By name, but those with a default route change places so that the fastest is first."""
+
+    def has_default_route(entry: EvpnAttachment) -> bool:
+        return bool(entry.bridging.access and entry.bridging.access.families)
+
+    by_name = sorted(entries, key=lambda entry: entry.interfaces)
+    fastest = iter(sorted(filter(has_default_route, by_name), key=lambda entry: -entry.speed))
+    return [next(fastest) if has_default_route(entry) else entry for entry in by_name]
 
 
 def _routed_rails(
@@ -80,12 +93,11 @@ def _ipoib(
 
 def _bridged(
     entry: EvpnAttachment,
-    name: str,
     uses: Counter[Network],
     numbers: Iterator[int],
     origins: Origins,
 ) -> list[Interface]:
-    fabric, mtu = entry.fabric_name, entry.fabric.mtu.host
+    name, fabric, mtu = entry.name, entry.fabric_name, entry.fabric.mtu.host
     members = entry.interfaces if entry.bonded else ()
     interfaces = [Interface(member, "ethernet", fabric, None, bond=name) for member in members]
     base = Interface(name, "bond" if entry.bonded else "ethernet", fabric, mtu)

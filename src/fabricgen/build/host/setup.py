@@ -52,7 +52,7 @@ class SetupBuilder:
             for interface in interfaces
             if interface.parent and interface.pkey and group.network_config != "networkmanager"
         )
-        by_source = any(interface.table for interface in interfaces)
+        by_source = any(interface.table or interface.detours for interface in interfaces)
         bonds = {interface.name: interface.bond for interface in interfaces if interface.bond}
         with_default = (i for i in interfaces if i.has_default_route or (i.ipv6 and i.ipv6.metric))
         front_end = next((interface.name for interface in with_default), None)
@@ -168,8 +168,8 @@ def _environment(
         # Without the `=`, names are prefixes: mlx5_1 would also pick mlx5_10.
         env["NCCL_IB_HCA"] = "=" + ",".join(devices)
         env["UCX_NET_DEVICES"] = ",".join(f"{device}:1" for device in devices)
-        if front_end:
-            env["NCCL_SOCKET_IFNAME"] = f"={front_end}"
+    if used and front_end:
+        env["NCCL_SOCKET_IFNAME"] = f"={front_end}"
     if used and (roce := used[0].roce):
         env["NCCL_IB_TC"] = env["UCX_IB_TRAFFIC_CLASS"] = roce.tos
         tos = next(c.origin for c in claims if c.path == (Setting.TOS.name, used[0].netdev))

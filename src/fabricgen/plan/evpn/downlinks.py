@@ -95,7 +95,10 @@ def connect_host(
         planning.plan.cables.append(cable._replace(length=fabric.cables.host))
     groups = [interfaces] if bonded else [(interface,) for interface in interfaces]
     position = downlink.at("interfaces")
-    attachments = [EvpnAttachment(name, fabric, g, bonded, bridging, position) for g in groups]
+    attachments = [
+        EvpnAttachment(name, fabric, g, bonded, bridging, position, downlink.speed * len(g))
+        for g in groups
+    ]
     planning.host(host).evpn += attachments
     return attachments
 
