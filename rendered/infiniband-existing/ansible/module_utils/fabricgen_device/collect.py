@@ -20,6 +20,7 @@ _FOLDERS = (
     "etc/netplan",
     "etc/NetworkManager/system-connections",
     "etc/systemd/network",
+    "etc/systemd/network/*.d",
     "etc/systemd/system",
     "etc/sysctl.d",
     "etc/udev/rules.d",

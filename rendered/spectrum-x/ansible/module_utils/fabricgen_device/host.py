@@ -17,7 +17,8 @@ _NETWORKD, _UNITS = "etc/systemd/network/", "etc/systemd/system/"
 _SYSCTL, _UDEV = "etc/sysctl.d/", "etc/udev/rules.d/"
 _SERVICE, _SCRIPT = "fabricgen-nics.service", "usr/local/sbin/fabricgen-nics"
 # Where to look for files that were copied by hand, before there was a record.
-_FOLDERS = (_NETPLAN, _KEYFILES, _NETWORKD, _UNITS, _SYSCTL, _UDEV, "usr/local/sbin/")
+_DROP_INS = f"{_NETWORKD}*.d/"
+_FOLDERS = (_NETPLAN, _KEYFILES, _NETWORKD, _DROP_INS, _UNITS, _SYSCTL, _UDEV, "usr/local/sbin/")
 _RENDERED = ("etc/nccl.conf", "etc/ucx/ucx.conf", *(f"{each}*fabricgen*" for each in _FOLDERS))
 
 
