@@ -326,5 +326,5 @@ def _named(setting: Setting) -> str:
     """A setting as a message may show it. Long text can hide a secret, so it is left off."""
     value: Any = setting.value
     is_short = isinstance(value, int | str) and re.fullmatch(r"[\w.:/-]{1,40}", str(value))
-    words = [*setting.path, *([str(value)] if is_short else [])]
+    words = [*setting.path, *([str(value)] if is_short and not setting.position.is_masked else [])]
     return quoted(mask_words(" ".join(words)), limit=160)

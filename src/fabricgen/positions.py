@@ -17,6 +17,10 @@ class Position:
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
 
+    @property
+    def is_masked(self) -> bool:
+        return self.text[self.column - 1 :].startswith("*")
+
     def seen_from(self, other: "Position") -> str:
         """This line, as a finding at `other` should name it."""
         return f"line {self.line}" if self.file == other.file else f"{self.file}:{self.line}"

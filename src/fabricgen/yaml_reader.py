@@ -13,7 +13,7 @@ import yaml
 
 from fabricgen.findings import Fix, Mistake, Report
 from fabricgen.lookalikes import lookalike_cure
-from fabricgen.masking import mask_document, mask_line
+from fabricgen.masking import announces_secret, mask_broken, mask_document, mask_line
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
 
@@ -27,6 +27,8 @@ _BOOLEANS = {"true": True, "false": False}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _TABBED_COMMENT = re.compile(r" *\t[ \t]*#")
+# What PyYAML's own parser, unlike libyaml, repeats of the text.
+_QUOTED_INPUT = re.compile(r",? but (found|got) .*|(?:(?<=character)|(?<=handle)) (['\"]).*\2")
 _TABS_ALONE = re.compile(r" *\t[ \t]*")
 
 # A name range or a pattern. Inside {...} or [...], YAML takes its brackets for structure.
@@ -82,6 +84,7 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
     """
     lines = _LINE_BREAK.split(text)
     repaired = list(lines)
+    ranges: list[Position] = []  # The words that need quotes.
     for left in reversed(range(_MAX_REPAIRS)):
         try:
             events = _parse("\n".join(repaired), file)
@@ -91,13 +94,26 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
                 repaired = ["" if _TABS_ALONE.fullmatch(line) else line for line in repaired]
             elif left and _TABBED_COMMENT.match(repaired[position.line - 1]):
                 repaired[position.line - 1] = ""
-            elif not _hide_bracketed_word(repaired, position, report):
+            elif word := _hide_bracketed_word(repaired, position):
+                ranges.append(word)
+            else:
+                _report_ranges(ranges, lines, None, report)
                 position = _lookalike_above(position, lines) or position
-                raise _syntax_mistake(error, position, lines[position.line - 1]) from None
+                line = lines[position.line - 1]
+                raise _syntax_mistake(error, with_broken_line(position, lines), line) from None
         else:
             masked = mask_document(events, lines)
+            _report_ranges(ranges, lines, masked, report)
             return _Composer(events, file, masked, report, json_types).document()
+    _report_ranges(ranges, lines, None, report)
     raise Mistake("intent-syntax", "too many unquoted ranges", "quote them", Position(file))
+
+
+def with_broken_line(position: Position, lines: list[str]) -> Position:
+    """The position, with as much as may be shown of a line that is not YAML."""
+    if position.line > len(lines):
+        return replace(position, text="")
+    return replace(position, text=mask_broken(lines, position.line - 1, position.column - 1))
 
 
 def _parse(text: str, file: str) -> list[Any]:
@@ -121,7 +137,7 @@ def _error_position(error: yaml.YAMLError, file: str, lines: list[str]) -> Posit
         character = chr(error.character)
         line = next((number for number, text in enumerate(lines) if character in text), 0)
         column = max(lines[line].find(character), 0)
-    return Position(file, line + 1, column + 1, 1, mask_line(lines[line]))
+    return Position(file, line + 1, column + 1, 1)
 
 
 def _fault_place(error: Any, lines: list[str]) -> tuple[int, int]:
@@ -134,38 +150,52 @@ def _fault_place(error: Any, lines: list[str]) -> tuple[int, int]:
     return min(mark.line, len(lines) - 1), mark.column
 
 
-def _hide_bracketed_word(lines: list[str], error_at: Position, report: Report) -> bool:
-    """Report and defuse an unquoted range at the error, so that parsing can go on."""
+def _hide_bracketed_word(lines: list[str], error_at: Position) -> Position | None:
+    """Defuse an unquoted range at the error, so that parsing can go on."""
     line = lines[error_at.line - 1]
     for word in _BRACKETED_WORD.finditer(line[:1000]):
         if word.start() < error_at.column <= word.end():
-            report.error(
-                "intent-unquoted-range",
-                f"{quoted(word[0])} needs quotes inside {{...}} or [...], where YAML reads its"
-                " brackets as structure",
-                f'write "{word[0]}"',
-                replace(error_at, column=word.start() + 1, width=len(word[0])),
-                Fix(word[0], f'"{word[0]}"'),
-            )
             hidden = word[0].translate(_HIDE_BRACKETS)
             lines[error_at.line - 1] = line[: word.start()] + hidden + line[word.end() :]
-            return True
-    return False
+            return replace(error_at, column=word.start() + 1, width=len(word[0]))
+    return None
+
+
+def _report_ranges(
+    ranges: list[Position], lines: list[str], masked: list[str] | None, report: Report
+) -> None:
+    """`masked` is None if the rest cannot be parsed, and so nothing says which words are secret."""
+    for at in ranges:
+        line, span = lines[at.line - 1], slice(at.column - 1, at.column - 1 + at.width)
+        if masked:
+            shown = masked[at.line - 1]
+        else:
+            shown = "" if announces_secret("\n".join(lines[: at.line])) else mask_line(line)
+        word, is_public = line[span], shown[span] == line[span]
+        report.error(
+            "intent-unquoted-range",
+            f"{quoted(word) if is_public else 'this'} needs quotes inside {{...}} or [...], where"
+            " YAML reads its brackets as structure",
+            f'write "{word}"' if is_public else "put quotes round it",
+            replace(at, text=shown),
+            Fix(word, f'"{word}"') if is_public else None,
+        )
 
 
 def _lookalike_above(error_at: Position, lines: list[str]) -> Position | None:
     """A non-breaking space makes its line part of a value, and parsing fails on the next."""
     above = range(error_at.line - 1, 0, -1)
     number = next((n for n in above if lines[n - 1].partition("#")[0].strip(" ")), None)
-    if not number or lookalike_cure(error_at.text):
+    if not number or lookalike_cure(lines[error_at.line - 1]):
         return None
     line = lines[number - 1]
     found = re.search(r"^ *\xa0|[:-]\xa0", line)
-    return found and Position(error_at.file, number, found.end(), 1, mask_line(line))
+    return found and Position(error_at.file, number, found.end(), 1)
 
 
 def _syntax_mistake(error: yaml.YAMLError, position: Position, line: str) -> Mistake:
     problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
+    problem = _QUOTED_INPUT.sub("", str(problem))
     if "\t" in line:
         hint = "indent with spaces: YAML does not allow tabs"
     elif cure := lookalike_cure(line):
@@ -214,7 +244,13 @@ class _Composer:
         return Position(self._file, start.line + 1, start.column + 1, max(width, 1), text)
 
     def _mistake(self, message: str, hint: str, event: Any) -> Mistake:
-        return Mistake("intent-syntax", message, hint, self._position(event))
+        position = self._position(event)
+        if vars(event).get("tag") or isinstance(event, yaml.AliasEvent):
+            # It may be a secret under any key, which lacks its quotes.
+            start = position.column
+            rest = re.sub(r"\S", "*", position.text[start:])
+            position = replace(position, text=position.text[:start] + rest)
+        return Mistake("intent-syntax", message, hint, position)
 
     def _value(self, event: Any, position: Position, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
@@ -238,7 +274,7 @@ class _Composer:
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._mistake(
-                f"no anchor `&{event.anchor}` is defined before this alias",
+                "no anchor of this name is defined before this alias",
                 "define the anchor above, or put quotes round a value that starts with `*`",
                 event,
             )
@@ -279,9 +315,10 @@ class _Composer:
                     raise self._mistake("`<<` merges mappings only", "write `<<: *name`", key_event)
             elif key in mapping:
                 first = mapping.key_positions[key].line
+                name = "this key" if key_position.is_masked else quoted(key)
                 self._report.error(
                     "intent-duplicate-key",
-                    f"{quoted(key)} is set twice, on line {first} and on line {key_position.line}",
+                    f"{name} is set twice, on line {first} and on line {key_position.line}",
                     "keep one of the two, or merge them",
                     key_position,
                 )

@@ -8,7 +8,6 @@ from pydantic_core import ErrorDetails
 
 from fabricgen.findings import Fix, Invalid, Report
 from fabricgen.masking import holds_secrets
-from fabricgen.positions import Position
 from fabricgen.wording import closest, listed, quoted, suggest, surely_meant
 from fabricgen.yaml_reader import YamlMap, locate
 
@@ -26,10 +25,6 @@ _MISPLACED = {
 }
 
 
-def _is_masked(position: Position) -> bool:
-    return position.text[position.column - 1 :].startswith("*")
-
-
 def report_unknown_key(
     mapping: YamlMap, key: str, fields: Mapping[str, FieldInfo], report: Report
 ) -> str | None:
@@ -41,7 +36,7 @@ def report_unknown_key(
     else:
         hint = _MISPLACED.get(key) or suggest(key, [meant] if meant else fields)
     position = mapping.key_positions[key]
-    message = "unknown key" if _is_masked(position) else f"unknown key {quoted(key)}"
+    message = "unknown key" if position.is_masked else f"unknown key {quoted(key)}"
     certain = surely_meant(key, fields)
     fix = Fix.of_word(position, key, certain if certain in absent else None)
     report.error("intent-unknown-key", message, hint, position, fix)
@@ -71,7 +66,7 @@ def complain(
     if isinstance(value, dict | list):
         found = "a mapping" if isinstance(value, dict) else "a list"
     else:
-        is_secret = holds_secrets(key) or _is_masked(position)
+        is_secret = holds_secrets(key) or position.is_masked
         found = "nothing" if value is None else "this" if is_secret else quoted(value)
     meant = None
     if isinstance(problem := context.get("error"), Invalid):

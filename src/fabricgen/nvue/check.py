@@ -8,7 +8,13 @@ from functools import lru_cache
 from operator import call
 from typing import Any, Literal, NamedTuple, cast
 
-from fabricgen.masking import has_secret_keys, quotes_a_secret
+from fabricgen.masking import (
+    has_secret_keys,
+    is_community_setting,
+    leads_to_secret,
+    mask_line,
+    quotes_a_secret,
+)
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import IPV4, Node, schema_of
 from fabricgen.nvue.stencil import BLANK, Stencil, Stencilled
@@ -19,7 +25,9 @@ from fabricgen.wording import closest, is_slip_for, listed, quoted
 Kind = Literal["unknown", "invalid", "secret"]
 _Test = Callable[[str], bool]
 
-_SECRET_FIELDS = frozenset({"password", "hashed-password", "secret", "shared-secret", "md5-key"})
+_SECRET_FIELDS = frozenset(
+    {"password", "hashed-password", "current-password", "secret", "shared-secret", "md5-key"}
+)
 _MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
 _IPV4_WITH_LENGTH = re.compile(rf"{IPV4}/(?:3[0-2]|[12]?[0-9])")
 _NTP_KEY = ("key", "value")  # With the key's number between them.
@@ -66,6 +74,12 @@ class Refusal:
     path: Path
     value: Any
     expected: str = ""
+
+    @property
+    def is_stray_community(self) -> bool:
+        """Whether its key is an SNMP community that has slipped out of its table."""
+        below = self.value if self.kind == "unknown" and isinstance(self.value, dict) else ()
+        return any(is_community_setting(key, self.path) for key in below)
 
     @property
     def is_masked(self) -> bool:
@@ -181,7 +195,8 @@ def _is_secret_text(value: Any) -> bool:
 def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
     """The message and the hint for a refusal."""
     path, value = refusal.path, refusal.value
-    words = quoted(" ".join(path), limit=160)
+    public = (*path[:-1], "***") if refusal.is_stray_community else path
+    words = quoted(mask_line(" ".join(public)), limit=160)
     if refusal.kind == "secret":
         return (
             f"{words} is a secret, which a raw tree cannot hold",
@@ -198,10 +213,12 @@ def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
         fallback = f"use {refusal.expected}"
     elif refusal.expected == "keys":
         message = f"{words} holds keys, not a value"
-        fallback = f"write `{path[-1]}: {{{value}: {{}}}}`" if isinstance(value, str | int) else ""
+        is_word = isinstance(value, str | int) and not leads_to_secret(path[-1])
+        is_word = is_word and mask_line(str(value)) == str(value)
+        fallback = f"write `{path[-1]}: {{{value}: {{}}}}`" if is_word else ""
         fallback = fallback or "write each item as a key with `{}` below it"
     else:
-        shown = "keys" if isinstance(value, dict) else quoted(value)
+        shown = "keys" if isinstance(value, dict) else quoted(mask_line(str(value)))
         message = f"Cumulus Linux {release} does not accept {shown} for {words}"
         fallback = f"use {refusal.expected}"
     return message, _in_other_releases(refusal, release) or fallback

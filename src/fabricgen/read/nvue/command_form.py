@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from fabricgen.findings import Invalid, Report
+from fabricgen.masking import leads_to_secret
 from fabricgen.nvue.ranges import takes_ranges
 from fabricgen.nvue.schema import Node, schema_of
 from fabricgen.positions import Position
@@ -18,7 +19,7 @@ from fabricgen.wording import quoted
 
 _CHANGE = re.compile(rf"^(?:{PROMPT.pattern})?[^\S\n]*+(?:sudo\s+)?nv\s+(?:un)?set\s", re.MULTILINE)
 _FILLED_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
-_CHANGES_NOTHING = re.compile(r"nv (config (?!patch|replace)|show )|(set -[a-z]+|echo|exit)\b")
+_CHANGES_NOTHING = re.compile(r"nv (config (?!patch|replace)|show )|: |(set -[a-z]+|echo|exit)\b")
 _MANY_COMMANDS = 20
 _DEEPEST = 40
 
@@ -40,14 +41,19 @@ def sample_settings(commands: list[Command], release: Release) -> list[Setting]:
 
 
 def _written(commands: list[Command], release: Release, report: Report) -> Iterator[Written]:
+    in_secret = False  # Whether the lines may be the rest of a secret that was not read.
     for command in commands:
         start = int(command.words[0] == "sudo")
         verb, words = command.words[start : start + 2], command.words[start + 2 :]
         if verb not in (["nv", "set"], ["nv", "unset"]) or not words:
             if not _CHANGES_NOTHING.match(" ".join(command.words[start:])):
                 problem, hint = "This is no `nv set` command", "write it in full, or remove it"
-                not_understood(report, problem, hint, _program_alone(command))
+                position = _program_alone(command)
+                not_understood(
+                    report, problem, hint, replace(position, text="") if in_secret else position
+                )
             continue
+        in_secret = False
         try:
             if command.problem or len(words) > _DEEPEST:
                 problem = command.problem or "This command has too many words"
@@ -55,6 +61,7 @@ def _written(commands: list[Command], release: Release, report: Report) -> Itera
             keys, value = _setting_in(tuple(words), release, verb[1] == "unset")
         except Invalid as invalid:
             not_understood(report, invalid.message, invalid.hint, command.locate(0))
+            in_secret = any(map(leads_to_secret, words))
         else:
             yield keys, value, partial(_locate, command, start + 2)
 

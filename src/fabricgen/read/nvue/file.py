@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import takewhile
 
 from fabricgen.findings import Report
 from fabricgen.nvue.check import refusals
@@ -50,7 +51,8 @@ class NvueFile:
 
     @property
     def release_position(self) -> Position:
-        stating = (n for n, line in enumerate(self.source.lines[:50], 1) if "Cumulus Linux" in line)
+        opening = takewhile(lambda line: "snippet" not in line, self.source.lines[:50])
+        stating = (n for n, line in enumerate(opening, 1) if "Cumulus Linux" in line)
         return self.source.at(next(stating, 1))
 
 

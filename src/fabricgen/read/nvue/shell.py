@@ -40,6 +40,9 @@ class Command(NamedTuple):
                 hidden = max((after if leads_to_secret(word) else first) - line_start, 0)
                 shown = shown[:hidden] + re.sub(r"\S", "*", shown[hidden:])
                 break
+        if (before := self.start - line_start) > 0 and re.search("['\"]", line[:before]):
+            # The command before this one may have ended in a secret that began further up.
+            shown = re.sub(r"\S", "*", shown[:before]) + shown[before:]
         column = start - line_start
         width = min(end - start, len(line) - column)
         return Position(str(self.source.path), number + 1, column + 1, width, shown)

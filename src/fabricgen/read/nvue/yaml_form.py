@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from fabricgen.findings import Invalid, Mistake, Report
+from fabricgen.masking import announces_secret
 from fabricgen.nvue.ranges import takes_ranges
 from fabricgen.nvue.schema import schema_of
 from fabricgen.nvue.tree import Tree
@@ -15,7 +16,7 @@ from fabricgen.read.nvue.settings import Keys, Setting, Written, expanded, not_u
 from fabricgen.read.nvue.shell import PROMPT
 from fabricgen.read.source import Source
 from fabricgen.releases import Release
-from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
+from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml, with_broken_line
 
 _ITEM = re.compile(
     r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""", re.M
@@ -66,13 +67,19 @@ def _items(document: Any, source: Source) -> list[tuple[Any, Position]]:
 def _parse(source: Source, report: Report) -> Any:
     """Leave out each line that breaks the YAML, with what is nested below it, and try again."""
     lines = ["" if PROMPT.match(line) else line for line in source.lines]
+    left_out: list[str] = []
     for _ in range(_MOST_BROKEN_LINES):
         own = Report()
         try:
             document = read_yaml("\n".join(lines), str(source.path), own)
         except Mistake as mistake:
             broken = mistake.finding
-            not_understood(report, broken.message, broken.hint, broken.position)
+            # A line that was left out may have begun a secret.
+            position = broken.position
+            if announces_secret("\n".join(left_out)):
+                position = with_broken_line(position, source.lines)
+            not_understood(report, broken.message, broken.hint, position)
+            left_out += lines[position.line - 1 : position.line]
             if not _blank_out(lines, broken.position.line - 1):
                 break
         else:
@@ -90,9 +97,14 @@ def _blank_out(lines: list[str], first: int) -> bool:
 
     if first >= len(lines) or not lines[first].strip():
         return False
-    opens, last = re.search(r":\s*(#.*)?$", lines[first]), first + 1
+    line, last, depth = lines[first], first + 1, indent(lines[first])
+    opens = bool(re.search(r":\s*([|>]\S*\s*)?(#.*)?$", line))
+    if opens and announces_secret(line):
+        # Its own indent may be what is wrong, and what is below it must not pass for other keys.
+        depth = min(depth, next((indent(each) - 1 for each in lines[last:] if each.strip()), 0))
+    opens = opens or announces_secret(line) or any(line.count(quote) % 2 for quote in "'\"")
     while opens and last < len(lines):
-        if lines[last].strip() and indent(lines[last]) <= indent(lines[first]):
+        if lines[last].strip() and indent(lines[last]) <= depth:
             break
         last += 1
     lines[first:last] = [""] * (last - first)
