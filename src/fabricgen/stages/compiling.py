@@ -70,7 +70,9 @@ def compile_intent(
         if report.errors == errors_so_far:
             result.site, result.lock = site, format_lock(planned.lock)
     if result.site and not lints:
-        return result
+        if not report.errors and schemas.are_whole:
+            return result
+        result.site = None  # What a mistake left out would pass for what was meant.
 
     linter = Linter(policy)
     if result.site:
