@@ -35,10 +35,10 @@ def configs(folder, old, new):
 @pytest.mark.slow
 def test_nvidias_yaml_and_commands_diff_empty(design):
     folder = third_party(f"corpus/nvue/nvidia-era/{design}")
+    result = run("diff", "--exit-code", "--all", folder / "yaml", folder / "commands")
 
-    assert (
-        run("diff", "--exit-code", folder / "yaml", folder / "commands").stdout == "No changes.\n"
-    )
+    assert result.exit_code == 0
+    assert all(line.endswith(": it is masked.") for line in result.stdout.splitlines()[:-1])
 
 
 def test_nvidias_two_revisions_show_the_real_change():
@@ -57,7 +57,7 @@ def test_spelling_and_what_a_switch_adds_by_itself_make_no_difference(tmp_path):
     written = """nv set qos roce
         nv set interface vlan10 ip address 2001:DB8:0::1/64
         nv set mlag mac-address 44:38:39:FF:00:01
-        nv set vrf default router bgp neighbor swp1 password one"""
+        nv set vrf default router bgp neighbor swp1 password '$nvsec$two'"""
     saved = """- set:
         mlag: {state: enabled, mac-address: '44:38:39:ff:00:01'}
         qos: {roce: {state: enabled}}
@@ -92,8 +92,10 @@ def test_an_intent_and_its_rendered_folder_diff_empty(name):
             13,
             "router adaptive-routing enable on",
             "router adaptive-routing enable off",
-            "brief loss",
+            "BGP session reset",
         ),
+        (16, "evpn", "router adaptive-routing state enabled", "brief loss"),
+        (16, "evpn", "system forwarding resource-mode half", "switchd restart"),
         (16, "router bgp autonomous-system 1", "router bgp autonomous-system 2", "FRR restart"),
         (17, "router bgp", "router bfd state enabled", "FRR restart"),
         (18, "router bgp", "router bfd state enabled", "hitless"),
@@ -191,10 +193,7 @@ def test_no_secret_reaches_a_diff_or_a_script(tmp_path, output_format):
     scripts = "".join(path.read_text() for path in (tmp_path / "out").iterdir())
 
     assert "hunter2" not in output + scripts
-    assert (
-        "# A secret, to set before the apply: vrf default router bgp neighbor swp1 password"
-        in scripts
-    )
+    assert 'neighbor swp1 password "$NEW_DEFAULT_NEIGHBOR_SWP1_PASSWORD"' in scripts
     assert "(secret)" not in scripts
 
 
@@ -270,6 +269,9 @@ def test_a_revision_has_its_own_includes_and_lock(workspace, monkeypatch):
     for revision in ("HEAD:site.yaml", "HEAD:../site.yaml"):
         (summary,) = changes(revision, workspace.intent)
         assert summary.endswith("timezone Etc/UTC → Europe/Oslo")
+    part.write_text("switches: {timezone: Etc/UTC, colour: green}\n")
+    git("commit", "-m", "broken", part)
+    assert "intent-unknown-key" in run("diff", "HEAD~:site.yaml", "HEAD:site.yaml").stdout
     for wrong in ("HEAD:absent.yaml", "absent:site.yaml"):
         assert run("diff", wrong, workspace.intent).exit_code == 2
 

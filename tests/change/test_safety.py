@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import fabricgen
 from tests.change.test_diff import changes, configs, sides
 from tests.support.workspace import ROOT, edited, example, run
 
@@ -41,6 +42,8 @@ def scripts(folder, *arguments, switch="a"):
         ("interface swp1 acl c inbound", "acl c rule 5 action deny", "brief loss"),
         ("interface swp1 acl b inbound", "acl c rule 5 action deny", "hitless"),
         ("interface eth0 acl a inbound", "acl a rule 5 action deny", "loss of management access"),
+        ("interface mgmt acl a inbound", "acl a rule 5 action deny", "loss of management access"),
+        ("acl a rule 5 action deny", "interface mgmt acl a inbound", "loss of management access"),
         ("evpn", "acl acl-default-whitelist rule 5 action deny", "loss of management access"),
         ("evpn", "vrf a router static 0.0.0.0/0 via blackhole", "hitless"),
         ("vrf a table auto", "vrf a router static 0.0.0.0/0 via blackhole", "brief loss"),
@@ -53,25 +56,7 @@ def test_an_addition_is_hitless_only_if_nothing_uses_it_yet(tmp_path, old, added
     assert effect in changes(*files(tmp_path, old, f"{old};{added}")).values()
 
 
-def test_a_secret_in_the_clear_is_a_change_and_a_stored_one_a_doubt(tmp_path):
-    clear = files(tmp_path, f"{PEER} password hunter1", f"{PEER} password hunter2")
-    assert list(changes(*clear)) == [f"a: {PEER} password (secret) → (another secret)"]
-
-    stored = files(tmp_path, f"{PEER} password '$nvsec$1'", f"{PEER} password '$nvsec$2'")
-    assert run("diff", *stored).stdout.splitlines() == [
-        f"Skipped {PEER} password of a: it differs, perhaps only in how it is stored.",
-        "No changes in what was compared.",
-    ]
-
-
-@pytest.mark.parametrize("text", ["rocommunity hunter2", "url https://me:hunter2@example.com/"])
-def test_a_secret_in_a_snippet_is_not_shown(tmp_path, text):
-    pair = files(tmp_path, "", f"system config snippet snmpd.conf '{text}'")
-
-    assert "hunter2" not in run("diff", *pair).stdout + str(scripts(tmp_path, *pair))
-
-
-def test_a_first_management_address_replaces_dhcp_and_its_rollback_restores_that(workspace):
+def test_a_first_management_address_replaces_dhcp_and_its_rollback_leaves_it(workspace):
     static = SMALL + "overrides: [{match: leaf1, management: 192.0.2.9/24}]"
     old, new = sides(workspace, SMALL, static)
 
@@ -80,10 +65,7 @@ def test_a_first_management_address_replaces_dhcp_and_its_rollback_restores_that
             "nv unset interface eth0 ip address dhcp",
             "nv set interface eth0 ip address 192.0.2.9/24",
         ],
-        [
-            "nv unset interface eth0 ip address 192.0.2.9/24",
-            "nv set interface eth0 ip address dhcp",
-        ],
+        ["# eth0 keeps its new address, since OLD does not say which it had."],
     ]
     assert scripts(workspace.folder, new, old, switch="leaf1") == [[], []]
     assert "one side sets none, so it stays as it is" in run("diff", new, old).stdout
@@ -93,10 +75,11 @@ def test_no_script_takes_the_first_users_role_or_password(tmp_path):
     user = "system aaa user cumulus"
     pair = files(tmp_path, "", f"{user} role system-admin;{user} hashed-password '$6$a'")
 
-    assert scripts(tmp_path, *pair) == 2 * [
-        [f"# A secret, to set before the apply: {user} hashed-password"]
-    ]
-    assert "to set in a.change.nv and a.rollback.nv" in run("diff", *pair, "-o", tmp_path).stderr
+    change, rollback = scripts(tmp_path, *pair)
+
+    assert change[2:] == [f'nv set {user} hashed-password "$NEW_USER_CUMULUS_HASHED_PASSWORD"']
+    assert rollback == ["# The user cumulus keeps its password, so that there is a way in."]
+    assert "give secrets to a.change.nv." in run("diff", *pair, "-o", tmp_path).stderr
 
 
 def test_a_backup_keeps_its_ways_in_and_a_rollback_asks_for_its_secrets(workspace):
@@ -108,13 +91,84 @@ def test_a_backup_keeps_its_ways_in_and_a_rollback_asks_for_its_secrets(workspac
         "system ssh-server state enabled",
         "system control-plane acl guard inbound",
         "acl guard rule 1 action permit",
+        "interface mgmt acl logins inbound control-plane",
+        "acl logins rule 1 action permit",
         f"{PEER} password hunter2",
     )
     backup.write_text(backup.read_text() + "".join(f"nv set {line}\n" for line in added))
     change, rollback = scripts(workspace.folder, backup, workspace.intent, switch="leaf1")
 
     assert change == [f"nv unset {PEER}"]
-    assert rollback[-1] == f"# A secret, to set before the apply: {PEER} password"
+    assert rollback[-1] == f'nv set {PEER} password "$OLD_DEFAULT_NEIGHBOR_SWP1_PASSWORD"'
+
+
+@pytest.mark.parametrize("release", ["5.11", "5.16"])
+@pytest.mark.parametrize("old", ["", "interface eth0 description oob"])
+def test_no_rollback_guesses_the_old_management_address(tmp_path, release, old):
+    family = "ip" if release == "5.11" else "ipv4"
+    new = f"{old};interface eth0 {family} address 192.0.2.9/24;system message pre-login hi"
+    pair = files(tmp_path, old, new.strip(";"))
+    _, rollback = scripts(tmp_path, *pair, "--release", release)
+
+    assert rollback[1:] == ["nv unset system message pre-login"]
+
+
+def test_an_intent_takes_away_only_its_own_acl_on_mgmt(workspace):
+    bound = "interface: {mgmt: {acl: {ours: {inbound: {control-plane: {}}}}}}"
+    acl = "acl: {ours: {type: ipv4, rule: {1: {action: {permit: {}}}}}}"
+    text = f"{SMALL}overrides: [{{match: leaf1, nvue: {{{acl}, {bound}}}}}]"
+    backup = workspace.render(text) / "switches/leaf1.nv"
+    theirs = "nv set acl theirs type ipv4\nnv set interface mgmt acl theirs inbound control-plane"
+    backup.write_text(backup.read_text() + theirs)
+
+    assert changes(backup, workspace.intent) == {}
+
+    pair = sides(workspace, text, SMALL)
+    change, _ = scripts(workspace.folder, *pair, switch="leaf1")
+
+    assert change == ["nv unset acl ours", "nv unset interface mgmt acl ours"]
+    assert set(changes(*pair).values()) == {"loss of management access"}
+
+
+@pytest.mark.parametrize("place", ["router", "interface swp1 router"])
+def test_adaptive_routing_that_is_taken_out_may_drop_neighbors(tmp_path, place):
+    kept = "interface swp1 link mtu 9000"
+    pair = files(tmp_path, f"{kept};{place} adaptive-routing state enabled", kept)
+
+    assert list(changes(*pair).values()) == ["BGP session reset"]
+
+
+@pytest.mark.parametrize(("members", "goes_down"), [("swp1s0", True), ("swp1s0,swp2", False)])
+def test_mlag_is_said_to_go_down_with_the_last_port_of_its_peer_link(tmp_path, members, goes_down):
+    kept = f"mlag priority 1;interface peerlink bond member {members};interface swp1 link breakout"
+    found = changes(*files(tmp_path, f"{kept} 2x", f"{kept} 4x"))
+
+    assert any(summary.startswith("a: MLAG up → down") for summary in found) == goes_down
+
+
+@pytest.mark.parametrize(
+    ("added", "rule"),
+    [
+        ("overrides: [{match: leaf1, colour: green}]", "intent-unknown-key"),
+        ("name: other", "intent-duplicate-key"),
+        ("overrides: [{match: leaf[1-1], mtu: 9000}]", "intent-unquoted-range"),
+        ("include: [part.yaml]", "intent-unknown-key"),
+        ("lint: {severity: {no-such-rule: info}}", "intent-unknown-reference"),
+        ("lint: {policies: [absent.json]}", "policy-invalid"),
+        ("overrides: [{match: leaf1, nvue: {system: {colour: green}}}]", "nvue-unknown-key"),
+        ("overrides: [{match: leaf1, nvue: {mlag: {priority: high}}}]", "nvue-invalid-value"),
+    ],
+)
+def test_a_broken_intent_is_reported_and_nothing_is_compared(workspace, added, rule):
+    (workspace.folder / "part.yaml").write_text("switches: {colour: green}\n")
+    pair = sides(workspace, SMALL, SMALL + added)
+    for order in (pair, pair[::-1]):
+        result = run("diff", *order, "-o", workspace.out)
+
+        assert (result.exit_code, workspace.out.exists()) == (1, False)
+        assert f"error {rule}" in result.stdout and "changes" not in result.stdout.lower()
+        with pytest.raises(fabricgen.Error, match=r"new\.yaml has errors"):
+            fabricgen.diff(*order)
 
 
 def test_a_vrfs_own_asn_changes_without_its_l3_vni(tmp_path):

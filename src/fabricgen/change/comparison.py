@@ -9,6 +9,7 @@ from fabricgen.change.cables import cable_changes
 from fabricgen.change.facts import fact_changes
 from fabricgen.change.hosts import network_changes, setup_facts
 from fabricgen.change.model import PRESENT, Change, Effect, Kind
+from fabricgen.change.scripts import interrupts_mlag
 from fabricgen.change.subnets import subnet_facts
 from fabricgen.change.switches import Transition, switch_changes, transition
 from fabricgen.change.waves import waves
@@ -20,6 +21,7 @@ from fabricgen.wording import listed
 
 Device = TypeVar("Device", Switch, Host, Subnet)
 _KINDS: dict[type, Kind] = {Host: "host", Subnet: "subnet"}
+_MLAG_DOWN = "MLAG", "MLAG", "up", "down until the peer link has its new breakout"
 _NO_SCRIPTS = "the scripts", "change the release first, then diff against what the switch has"
 
 
@@ -37,6 +39,8 @@ def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     doubted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for old_switch, switch in tracked([*_pairs(old.switches, new.switches, result)], "Comparing"):
         step = transition(old_switch, switch, old.is_read, new.is_read)
+        if interrupts_mlag(step.old, step.new):
+            result.changes.append(Change(switch.role, switch.name, *_MLAG_DOWN, Effect.PORT_FLAP))
         result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
         for doubt in step.doubts:
             doubted[doubt].append(switch.name)

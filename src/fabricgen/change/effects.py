@@ -28,7 +28,7 @@ _EFFECTS = tuple(
         (
             Effect.MANAGEMENT_LOSS,
             (
-                "interface eth0",
+                "interface (eth0|mgmt)",
                 "vrf mgmt",
                 "system (aaa|ssh-server|api|security|control-plane acl)",
             ),
@@ -38,7 +38,8 @@ _EFFECTS = tuple(
             (
                 "system global reserved vlan internal",
                 "router bgp wait-for-install",
-                "system (link flap-protection|counter polling-interval|forwarding profile)",
+                "system (link flap-protection|counter polling-interval)",
+                "system forwarding (profile|resource-mode)",
             ),
         ),
         (
@@ -121,6 +122,7 @@ def effect_of(difference: Difference, on: Circumstances) -> Effect:
     is_entry = len(path) - 1 in entries and isinstance(new if old is None else old, dict)
     snippet = nested(path, old if new is None else new)
     settings = [" ".join(each) for each, _ in leaves(lift(snippet, release))]
+    was_on = old in ("enabled", "on")
     if (
         None in (old, new)
         and not is_entry
@@ -133,7 +135,7 @@ def effect_of(difference: Difference, on: Circumstances) -> Effect:
             # A new interface takes its members, or its cage's lanes, from whatever they did.
             taking = (s for s in settings if " bond member " in s or " link breakout " in s)
             return Effect.PORT_FLAP if any(taking) else Effect.HITLESS
-    effects = (_effect(each, release.minor, asic, old is None) for each in settings)
+    effects = (_effect(each, release.minor, asic, old is None, was_on) for each in settings)
     return max(effects, key=lambda effect: effect.rank)
 
 
@@ -152,9 +154,12 @@ def _is_default(setting: str, value: object) -> bool:
 
 
 @lru_cache(maxsize=65536)
-def _effect(setting: str, minor: int, asic: str | None, is_added: bool) -> Effect:
+def _effect(setting: str, minor: int, asic: str | None, is_added: bool, was_on: bool) -> Effect:
     if _ADAPTIVE_ROUTING.search(setting):
-        return Effect.SWITCHD_RESTART if minor < _AR_RELOADS_SINCE else Effect.BRIEF_LOSS
+        if minor < _AR_RELOADS_SINCE:
+            return Effect.SWITCHD_RESTART
+        # Turning it off may drop BGP neighbors, by the release notes' issue 4423244.
+        return Effect.BGP_RESET if was_on else Effect.BRIEF_LOSS
     if _ROUTING_DAEMON.match(setting):
         is_restart = minor < _FRR_RELOADS_SINCE
         return (

@@ -1,4 +1,4 @@
-"""A switch's tree in a form in which equal meaning is equal text, and no secret shows."""
+"""A switch's tree in a form in which equal meaning is equal text."""
 
 import ipaddress
 import re
@@ -6,17 +6,14 @@ from collections.abc import Iterator
 from functools import lru_cache, reduce
 from typing import Any
 
-from fabricgen.masking import leads_to_secret, quotes_a_secret
-from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert, lift
-from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, without
+from fabricgen.nvue.tree import Path, Tree, get, merged, nested, without
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
 
-SECRET = "(secret)"
-
 _MAC = re.compile(r"([0-9a-f]{2}:){5,9}[0-9a-f]{2}", re.IGNORECASE)
 _DHCP = ("interface", "eth0", "ipv4", "dhcp-client", "state")
+_VERBATIM = frozenset({"snippet", "password", "secret", "shared-secret", "md5-key"})
 # Setting anything below one of these switches it on. `*` is any key.
 _FEATURES = (
     "qos roce",
@@ -34,10 +31,11 @@ _EMPTY = ("system lldp", "vrf * router bgp address-family * route-import")
 
 
 def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
-    """In the release's dialect. What was built is explicit and well spelt already."""
+    """In the release's dialect, with its secrets. What was built is well spelt already."""
+    tree = merged(switch.secrets, switch.tree) if switch.secrets else switch.tree
     if not is_read:
-        return _converted(switch.tree, switch.release, release)
-    tree = lift(hide_secrets(switch.tree, switch.release), switch.release)
+        return _converted(tree, switch.release, release)
+    tree = lift(tree, switch.release)
     implied = [
         nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())
     ]
@@ -65,33 +63,12 @@ def _matches(tree: Tree, pattern: list[str], above: Path = ()) -> Iterator[Path]
             yield from _matches(tree[key], pattern[1:], (*above, key))
 
 
-def hide_secrets(tree: Tree, release: Release) -> Tree:
-    """With `SECRET` in place of each."""
-    for refusal in refusals(tree, release):
-        if refusal.kind == "secret":
-            tree = merged(tree, nested(refusal.path, SECRET))
-        elif refusal.kind == "unknown":
-            for path, value in list(leaves(nested(refusal.path, refusal.value))):
-                below = range(len(refusal.path) - 1, len(path))
-                cut = next((index + 1 for index in below if leads_to_secret(path[index])), None)
-                if cut or quotes_a_secret(str(value)):
-                    tree = merged(tree, nested(path[:cut], SECRET))
-    return tree
-
-
-def without_secrets(tree: Tree) -> Tree:
-    return reduce(without, [path for path, value in leaves(tree) if value == SECRET], tree)
-
-
-def secret_slots(switch: Switch, release: Release) -> Tree:
-    """A built switch's secrets, where a read one has them."""
-    tree = convert(switch.secrets, switch.release, release)
-    return hide_secrets(tree, release)
-
-
 def _respelt(node: Any) -> Any:
     if isinstance(node, dict):
-        return {_spelling(key): _respelt(value) for key, value in node.items()}
+        return {
+            _spelling(key): value if key in _VERBATIM else _respelt(value)
+            for key, value in node.items()
+        }
     return _spelling(node) if isinstance(node, str) else node
 
 

@@ -1,54 +1,39 @@
 """The `nv` commands that take a switch from one tree to another, in as many applies as needed."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
-from fabricgen.change.secrets import secret_paths
-from fabricgen.change.unmanaged import FIRST_USER
-from fabricgen.nvue.commands import to_commands
-from fabricgen.nvue.delta import unsets_and_sets
-from fabricgen.nvue.schema import schema_of
+from fabricgen.change.script_lines import commands, guards
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree, without
 from fabricgen.releases import Release
-from fabricgen.wording import printable
-
-BY_HAND = "# A secret, to set before the apply:"
 
 _PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
 _ASN = ("router", "bgp", "autonomous-system")
 _MLAG = (("mlag",), ("nve", "vxlan", "mlag"))
-_FIRST_PASSWORD = (*FIRST_USER, "hashed-password")
 
 
 def script(old: Tree, new: Tree, release: Release) -> str:
     """The last apply is left to whoever runs it, after `nv config diff`."""
     trees = [("", old), *_stages(old, new)]
-    stages = [
-        (purpose, text)
-        for (_, before), (purpose, after) in pairwise(trees)
-        if (text := _commands(before, after, release))
-    ]
+    stages, variables = [], []
+    for (_, before), (purpose, after) in pairwise(trees):
+        text, used = commands(before, after, release)
+        stages += [(purpose, text)] if text else []
+        variables += used
     if len(stages) == 1:
-        return stages[0][1]
-    return "nv config apply\n".join(
+        return guards(variables) + stages[0][1]
+    return guards(variables) + "nv config apply\n".join(
         f"\n# Stage {number} of {len(stages)}: {purpose}.\n{text}"
         for number, (purpose, text) in enumerate(stages, 1)
     )
 
 
-def _commands(old: Tree, new: Tree, release: Release) -> str:
-    unsets, sets = unsets_and_sets(old, new, schema_of(release.minor))
-    wanted = merged(*(nested(each.path, each.new) for each in sets))
-    secrets = secret_paths(wanted)
-    if _FIRST_PASSWORD in unsets:  # Without one, nobody might be able to log in.
-        unsets.remove(_FIRST_PASSWORD)
-        secrets.append(_FIRST_PASSWORD)
-    lines = [f"nv unset {shlex.join(path)}\n" for path in unsets]
-    by_hand = (f"{BY_HAND} {printable(' '.join(p))}\n" for p in secrets)
-    return "".join([*lines, to_commands(reduce(without, secrets, wanted)), *by_hand])
+def interrupts_mlag(old: Tree, new: Tree) -> bool:
+    """Whether a stage on the way lacks the MLAG that both trees have."""
+    has_mlag = "mlag" in old and "mlag" in new
+    return has_mlag and any("mlag" not in tree for _, tree in _stages(old, new))
 
 
 def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:

@@ -4,24 +4,22 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fabricgen.change.effects import Circumstances, effect_of
-from fabricgen.change.meaning import meaning, secret_slots
+from fabricgen.change.holder import Holder
+from fabricgen.change.meaning import meaning
 from fabricgen.change.model import PRESENT, Change, Effect
-from fabricgen.change.secrets import (
-    OTHER_SECRET,
-    is_in_the_clear,
-    unlike_secrets,
-    without_shared_secrets,
-)
+from fabricgen.change.secrets import Doubt, concealed
+from fabricgen.change.snippets import DIGEST
 from fabricgen.change.unmanaged import addresses_eth0, with_unmanaged, with_ways_in
 from fabricgen.nvue.delta import Difference, differences
 from fabricgen.nvue.dialect import CANONICAL_SINCE
 from fabricgen.nvue.patch import rivals_of
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.tree import Tree, leaves, merged, nested
+from fabricgen.nvue.tree import Tree
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
 
 _ECN = "qos congestion-control default-global traffic-class 3"
+_SHORT_DIGEST = len("sha256:") + 12
 _NAMES = {
     f"{_ECN} min-threshold": "ECN minimum",
     f"{_ECN} max-threshold": "ECN maximum",
@@ -35,14 +33,15 @@ _NAMES = {
 
 
 class Transition(NamedTuple):
-    """A switch's two trees, in one release's dialect."""
+    """A switch's two trees, in one release's dialect, with all that is secret `Hidden`."""
 
     switch: Switch
     old: Tree
     new: Tree
     release: Release
     is_upgrade: bool
-    doubts: list[tuple[str, str]]  # What could not be compared, and why.
+    doubts: list[Doubt]
+    guesses_eth0: bool = False  # Whether `old` has the factory's address, for want of its own.
 
 
 def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -> Transition:
@@ -55,31 +54,22 @@ def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -
         # The newer dialect has names, as of BFD profiles, that the older one cannot know.
         release = min(old.release, new.release, key=lambda each: each.minor)
     before, after = (meaning(each, release, old_is_read or new_is_read) for each in (old, new))
-    if old.secrets or new.secrets:
-        before = merged(before, secret_slots(old, release))
-        after = merged(after, secret_slots(new, release))
-    doubts = []
-    if old_is_read != new_is_read:
-        # An intent only names its secrets, and its rendered configs lack them.
-        before, after = without_shared_secrets(before, after), without_shared_secrets(after, before)
-        if old_is_read:
-            after = with_unmanaged(after, before)
-        else:
-            before = with_unmanaged(before, after)
-        if old.secrets or new.secrets:
-            doubts.append(("the secrets", "an intent only names them"))
-    elif old_is_read or new.secrets:
-        for path, *values in unlike_secrets(old, new, release, old_is_read):
-            if all(map(is_in_the_clear, values)):
-                after = merged(after, nested(path, OTHER_SECRET))
-            else:
-                doubts.append((" ".join(path), "it differs, perhaps only in how it is stored"))
-    if (had := addresses_eth0(before)) != addresses_eth0(after):
-        stays, assumed = "it stays as it is", "it is taken to have had the factory's DHCP"
-        doubts.append(
-            ("the management address", f"one side sets none, so {stays if had else assumed}")
+    doubts: list[Doubt] = []
+    if before != after or old_is_read or new_is_read:
+        before, after, doubts = concealed(
+            Holder("OLD", old, before, release, old_is_read),
+            Holder("NEW", new, after, release, new_is_read),
         )
-    return Transition(new, *with_ways_in(before, after, release), release, is_upgrade, doubts)
+    if old_is_read and not new_is_read:
+        after = with_unmanaged(after, before)
+    elif new_is_read and not old_is_read:
+        before = with_unmanaged(before, after)
+    had, has = addresses_eth0(before), addresses_eth0(after)
+    if had != has:
+        result = "it stays as it is" if had else "a rollback leaves the new one"
+        doubts.append(("the management address", f"one side sets none, so {result}"))
+    before, after = with_ways_in(before, after, release)
+    return Transition(new, before, after, release, is_upgrade, doubts, has and not had)
 
 
 def _is_one_dialect(a: Switch, b: Switch) -> bool:
@@ -102,10 +92,7 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
         yield whole("NetQ server", old.netq, new.netq, Effect.HITLESS)
     asic = new.platform.asic.name if new.platform else None
     circumstances = Circumstances(step.old, step.new, step.release, asic)
-    found = list(differences(step.old, step.new, schema_of(step.release.minor)))
-    if are_built and any(each.new == OTHER_SECRET for each in found):
-        names = {path: texts for path, *texts in unlike_secrets(old, new, step.release, False)}
-        found = [_by_name(each, names.get(each.path)) for each in found]
+    found = differences(step.old, step.new, schema_of(step.release.minor))
     for difference, effect in _paired([(each, effect_of(each, circumstances)) for each in found]):
         path = difference.path
         start = 2 if path[0] == "interface" and len(path) > 1 else 0
@@ -126,17 +113,6 @@ def switch_changes(old: Switch, step: Transition, are_built: bool) -> Iterator[C
         )
 
 
-def _by_name(difference: Difference, names: list[Any] | None) -> Difference:
-    """An intent's secret is shown by its name, with whatever is set below that."""
-    if not names:
-        return difference
-    old, new = (
-        ", ".join(" ".join(path) for path, _ in leaves(each)) if isinstance(each, dict) else each
-        for each in names
-    )
-    return difference._replace(old=old, new=new)
-
-
 def _is_same(a: Release, b: Release) -> bool:
     return a.minor == b.minor and (a.patch == b.patch or None in (a.patch, b.patch))
 
@@ -144,6 +120,8 @@ def _is_same(a: Release, b: Release) -> bool:
 def _text(value: Any) -> str | None:
     if value is None or isinstance(value, dict):
         return None if value is None else PRESENT
+    if isinstance(value, str) and DIGEST.fullmatch(value):
+        return value[:_SHORT_DIGEST]
     return " ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 

@@ -2,11 +2,14 @@
 
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert
 from fabricgen.nvue.factory import replaced_time_servers
-from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, subtree
+from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, replaced, subtree
 from fabricgen.releases import Release
 
 ETH0, FIRST_USER = ("interface", "eth0"), ("system", "aaa", "user", "cumulus")
 
+# An inbound control-plane ACL does nothing on eth0, so it is bound to the VRF's own interface.
+_MGMT = ("interface", "mgmt")
+_ACL_HOLDERS = (ETH0, _MGMT, ("system", "control-plane"))
 _FIRST_ROLE = (*FIRST_USER, "role")
 _ADDRESSING = ("type", "vrf", "ip", "ipv4", "ipv6")
 _FACTORY_ETH0 = {"type": "eth", "vrf": "mgmt"}, {"ipv4": {"dhcp-client": {"state": "enabled"}}}
@@ -16,10 +19,12 @@ _BY_KEY = (
     ("service",),
     *(("system", key) for key in ("aaa", "api", "control-plane", "ssh-server")),
     ("system", "aaa", "user"),
-    ("system", "control-plane", "acl"),
+    *((root, "snmp-server", "trap-destination") for root in ("system", "service")),
+    *((*holder, "acl") for holder in _ACL_HOLDERS),
+    _MGMT,
     ("vrf", "mgmt"),
 )
-_WHOLE = ((*ETH0, "acl"), ("vrf", "mgmt"))
+_WHOLE = (_MGMT, ("vrf", "mgmt"))
 
 
 def with_unmanaged(intended: Tree, running: Tree) -> Tree:
@@ -44,12 +49,22 @@ def _is_factory(path: Path, intended: Tree) -> bool:
 def management_acls(tree: Tree) -> set[str]:
     """Those that a login has to pass."""
     factory = (name for name in subtree(tree, "acl") if name.startswith("acl-default-"))
-    bound = (subtree(tree, *at, "acl") for at in (ETH0, ("system", "control-plane")))
+    bound = (subtree(tree, *at, "acl") for at in _ACL_HOLDERS)
     return set(factory).union(*bound)
 
 
 def addresses_eth0(tree: Tree) -> bool:
-    return any({"address", "dhcp-client"} & {*path} for path, _ in leaves(subtree(tree, *ETH0)))
+    return any(
+        "address" in path or ("dhcp-client" in path and value != "disabled")
+        for path, value in leaves(subtree(tree, *ETH0))
+    )
+
+
+def with_address_of(tree: Tree, other: Tree) -> Tree:
+    """The tree, with eth0 addressed as in the other."""
+    own = {key: value for key, value in subtree(tree, *ETH0).items() if key not in _ADDRESSING}
+    taken = {key: value for key, value in subtree(other, *ETH0).items() if key in _ADDRESSING}
+    return replaced(tree, ETH0, own | taken)
 
 
 def with_ways_in(old: Tree, new: Tree, release: Release) -> tuple[Tree, Tree]:

@@ -62,27 +62,23 @@ def diff(
     try:
         with paths_usable():
             sides = load_side(old, release), load_side(new, release, renumber)
-            if broken := next((side for side in sides if not side.site), None):
-                say(
-                    FORMATS["json" if output_format == "json" else "text"](
-                        Results(findings=broken.findings)
-                    )
-                )
-                click.echo(f"{broken.name} has errors, so nothing was compared.", err=True)
+            if broken := {side.name: side.findings for side in sides if not side.site}:
+                results = Results(findings=[each for own in broken.values() for each in own])
+                say(FORMATS["json" if output_format == "json" else "text"](results))
+                for name in broken:
+                    click.echo(f"{name} has errors, so nothing was compared.", err=True)
                 raise SystemExit(1)
             comparison = compare_sides(*sides)
             if output:
                 if unread := [finding for side in sides for finding in side.findings]:
                     problem = f"{unread[0].position} is not understood, so a script could undo it"
                     raise Invalid(problem, "mend the line that `fabricgen lint` shows")
-                count, unfinished = write_scripts(output, comparison.transitions)
+                count, needy = write_scripts(output, comparison.transitions)
                 click.echo(
                     f"Wrote the scripts of {counted(count, 'switch')} to {output}.", err=True
                 )
-                if unfinished:
-                    click.echo(
-                        f"Secrets are left for you to set in {listed(unfinished)}.", err=True
-                    )
+                if needy:
+                    click.echo(f"The environment must give secrets to {listed(needy)}.", err=True)
     except Invalid as invalid:
         raise Unusable(f"{invalid.message}; {invalid.hint}") from None
     except OutputError as error:

@@ -13,6 +13,7 @@ _UNKNOWN = Node(open=True)
 _BUILT_IN = frozenset(
     {
         ("interface", "eth0"),
+        ("interface", "mgmt"),
         ("vrf", "mgmt"),
         ("vrf", "default"),
         ("system", "aaa", "user", "cumulus"),

@@ -2,17 +2,28 @@
 
 import re
 
+from fabricgen.findings import Report
 from fabricgen.nvue.tree import Tree
 from fabricgen.nvue.yaml_form import to_yaml
+from fabricgen.yaml_reader import read_yaml
 
 # No other text in such a tree can have a `/` after letters.
 _MARK = "secret/"
 _SLOT = re.compile(rf"{_MARK}(\w+)")
+_EXPRESSION = re.compile(r"\{\{ ([A-Za-z_]\w*) \| string \| tojson \}\}", re.ASCII)
 
 
 def slot_for(name: str) -> str:
     """What stands in a tree for the secret of this name."""
     return _MARK + name
+
+
+def name_in(slot: str) -> str:
+    return slot.removeprefix(_MARK)
+
+
+def is_slot(text: str) -> bool:
+    return _SLOT.fullmatch(text) is not None
 
 
 def still_needed(secrets: Tree, built: Tree, shipped: Tree) -> Tree:
@@ -34,3 +45,12 @@ def as_template(tree: Tree) -> tuple[list[str], str]:
     """
     text = to_yaml(tree)
     return sorted(set(_SLOT.findall(text))), _SLOT.sub(r"{{ \1 | string | tojson }}", text)
+
+
+def from_template(text: str) -> Tree | None:
+    """The tree that a template was made from. None if it is not as render writes it."""
+    patch = _EXPRESSION.sub(rf"{_MARK}\1", text.partition("\n- set:\n")[2])
+    tree, report = None, Report()
+    with report.step():
+        tree = read_yaml(patch, "", report)
+    return tree if isinstance(tree, dict) and not re.search(r"\{[{%]", patch) else None

@@ -83,6 +83,12 @@ def merged(*trees: Tree) -> Tree:
     return result
 
 
+def replaced(tree: Tree, path: Path, value: Any) -> Tree:
+    """The tree with `value` at `path`, in place of all that was there."""
+    key, rest = path[0], path[1:]
+    return {**tree, key: replaced(subtree(tree, key), rest, value) if rest else value}
+
+
 def without(tree: Tree, path: Path) -> Tree:
     """The tree less the node at `path`, and less any parent that this leaves empty."""
     key, rest = path[0], path[1:]

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
-from fabricgen.change.scripts import BY_HAND, script
+from fabricgen.change.script_lines import has_guards
+from fabricgen.change.scripts import script
 from fabricgen.change.switches import Transition
+from fabricgen.change.unmanaged import with_address_of
 from fabricgen.project import refuse_links_out
 from fabricgen.rendering.disk import leftovers, replace_file
 from fabricgen.rendering.writer import OutputError
@@ -13,21 +15,25 @@ from fabricgen.wording import printable
 
 _MARK = "# Written by fabricgen diff."
 _HOW = "# Run `nv config detach`, this with `bash -e`, `nv config diff` and `nv config apply`."
+_ETH0_STAYS = "# eth0 keeps its new address, since OLD does not say which it had.\n"
 
 
 def write_scripts(folder: Path, transitions: Iterable[Transition]) -> tuple[int, list[str]]:
-    """Returns how many switches got scripts, and the files that lack a secret.
+    """Returns how many switches got scripts, and the files that need the environment.
 
     Raises OutputError or OSError.
     """
     refuse_links_out(folder)
     wanted = {}
-    for switch, old, new, release, *_ in transitions:
-        for kind, trees in (("change", (old, new)), ("rollback", (new, old))):
-            heading = f"{_MARK}\n# The {kind} of {printable(switch.name)}, for {release}.\n{_HOW}\n"
-            wanted[folder / f"{quote(switch.name, safe='')}.{kind}.nv"] = heading + script(
-                *trees, release
-            )
+    for step in transitions:
+        old, new, release, name = step.old, step.new, step.release, step.switch.name
+        restored = with_address_of(old, new) if step.guesses_eth0 else old
+        for kind, text in (
+            ("change", script(old, new, release)),
+            ("rollback", _ETH0_STAYS * step.guesses_eth0 + script(new, restored, release)),
+        ):
+            heading = f"{_MARK}\n# The {kind} of {printable(name)}, for {release}.\n{_HOW}\n"
+            wanted[folder / f"{quote(name, safe='')}.{kind}.nv"] = heading + text
     present = [*folder.glob("*.change.nv"), *folder.glob("*.rollback.nv")]
     own = set(filter(_is_ours, present))
     if foreign := next((path for path in present if path in wanted and path not in own), None):
@@ -38,7 +44,7 @@ def write_scripts(folder: Path, transitions: Iterable[Transition]) -> tuple[int,
         path.unlink()
     for path, text in wanted.items():
         replace_file(path, text.encode(errors="backslashreplace"), staging=folder)
-    return len(wanted) // 2, [path.name for path, text in wanted.items() if BY_HAND in text]
+    return len(wanted) // 2, [path.name for path, text in wanted.items() if has_guards(text)]
 
 
 def _is_ours(path: Path) -> bool:

@@ -52,6 +52,7 @@ class Switch:
     tree: Tree
     origins: Origins
     secrets: Tree = field(default_factory=dict)  # The rest, with a slot for each secret.
+    omits_secrets: bool = False  # A rendered config, read without its secrets' template.
     netq: str | None = None  # The NetQ server.
     is_release_stated: bool = True  # False: `release` was told from the syntax.
     has_own_schema: bool = True  # False: `release` is the nearest that has one.

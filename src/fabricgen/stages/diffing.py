@@ -1,14 +1,20 @@
 """Loads the two sides of a diff, and cuts them down to what both of them show."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from fabricgen.change.comparison import Comparison, compare
 from fabricgen.discovery import discover_one
+from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Severity, Skipped
 from fabricgen.names import as_ranges
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.secrets import from_template
+from fabricgen.nvue.tree import Tree
 from fabricgen.read import switches
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import read_site, reader_of
@@ -16,7 +22,9 @@ from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.rendering.cabling import cabling_files
 from fabricgen.rendering.hosts import host_files
+from fabricgen.rendering.output import BANNER
 from fabricgen.rendering.subnets import subnet_files
+from fabricgen.rendering.writer import MANIFEST
 from fabricgen.revisions import split_revision
 from fabricgen.site.model import Site
 from fabricgen.stages.compiling import compile_intent
@@ -24,6 +32,9 @@ from fabricgen.verify.likeness import as_collected, configs_among, is_collected
 from fabricgen.wording import listed
 
 Device = TypeVar("Device")
+
+_RENDERED = re.compile(rf"# {re.escape(BANNER)}\n# ([\w.-]+): ")
+_REFUSED = ("nvue-unknown-key", "nvue-invalid-value")
 
 
 @dataclass(slots=True)
@@ -41,14 +52,40 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     files, path = split_revision(name)
     found = discover_one(path, files)
     if isinstance(found, Path):
-        compiled = compile_intent(found, renumber, files=files, lints=False)
-        return Side(name, compiled.site, compiled.findings)
+        return _intent_side(name, found, renumber, files)
     collected = path if is_collected(path, files) else None
     found = configs_among(found, path) if collected else found
     reading = read_site(found, release)
+    _add_rendered_secrets(reading.site, found, files.around(path))
     is_sound = not any(finding.severity is Severity.ERROR for finding in reading.report.findings)
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
     return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
+
+
+def _intent_side(name: str, path: Path, renumber: Collection[str], files: FileSource) -> Side:
+    """A setting that no switch would take is the intent's mistake too, unless it is waived."""
+    compiled = compile_intent(path, renumber, files=files, lints=False)
+    built = compiled.site.switches.values() if compiled.site else ()
+    if any(r.kind != "secret" for each in built for r in refusals(each.tree, each.release)):
+        findings = compile_intent(path, renumber, files=files).findings
+        if errors := [f for f in findings if f.rule in _REFUSED and f.severity is Severity.ERROR]:
+            return Side(name, None, errors)
+    return Side(name, compiled.site, compiled.findings)
+
+
+def _add_rendered_secrets(site: Site, sources: Sequence[Source], files: FileSource) -> None:
+    """A rendered config lacks its secrets. Their template has their names, if it is at hand."""
+    for source in sources:
+        heading = _RENDERED.match(source.text)
+        if heading and (switch := site.switches.get(heading[1])):
+            folder = source.path.parent.parent
+            template = folder / "secrets" / f"{switch.name}.yaml.j2"
+            secrets: Tree | None = {} if files.is_regular(folder / MANIFEST) else None
+            if files.is_regular(template):
+                secrets = None
+                with suppress(OSError):  # One named file's project may end at its own folder.
+                    secrets = from_template(files.read_text(template, errors="replace"))
+            switch.secrets, switch.omits_secrets = secrets or {}, secrets is None
 
 
 def _texts(sources: Sequence[Source], root: Path) -> dict[Path, str]:

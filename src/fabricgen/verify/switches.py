@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fabricgen.change.meaning import SECRET, meaning, secret_slots
 from fabricgen.change.model import PRESENT, Change, Effect
+from fabricgen.change.secrets import MASKED_VALUES
 from fabricgen.change.switches import switch_changes, transition
 from fabricgen.linting.rules.drift import SWITCH_CONFIG
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.secrets import is_slot
 from fabricgen.nvue.tree import Path, get, leaves, nested, subtree
 from fabricgen.positions import Position
 from fabricgen.read import switches
 from fabricgen.read.source import Reading
 from fabricgen.releases import Release
-from fabricgen.rendering.ansible.device.redaction import MASK
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.verify.folder import DeviceFolder
 from fabricgen.verify.record import Observation
@@ -33,11 +33,9 @@ def check_switch(intended: Switch, folder: DeviceFolder) -> bool:
     if not running:
         return False
     step = transition(running, intended, old_is_read=True, new_is_read=False)
-    changes = [*switch_changes(running, step, False), *_missing_secrets(running, intended)]
-    changes += _unasked(running, intended)
-    if hidden := [change for change in changes if change.old == MASK and change.new]:
-        folder.skip("some values", "they are masked")
-        changes = [change for change in changes if change not in hidden]
+    changes = [*switch_changes(running, step, False), *_unasked(running, intended)]
+    if MASKED_VALUES in step.doubts:
+        folder.skip(*MASKED_VALUES)
     found = [_observation(change, running, step.release) for change in changes]
     if len({change.topic for change in changes}) > _MOST_TOPICS:
         message = f"{intended.name} differs from the intent in {len(changes)} settings."
@@ -69,17 +67,6 @@ def _running(intended: Switch, folder: DeviceFolder) -> Switch | None:
     if not running.platform:
         folder.skip("the platform", "the configuration's header names no known model")
     return running
-
-
-def _missing_secrets(running: Switch, intended: Switch) -> Iterator[Change]:
-    shown = meaning(running, intended.release, is_read=True) if intended.secrets else {}
-    for path, value in leaves(secret_slots(intended, intended.release)):
-        if value == SECRET and get(shown, *path) is None:
-            setting, topic = " ".join(path), f"secret {path[0]} {path[-1]}"
-            change = Change(
-                intended.role, intended.name, topic, setting, None, PRESENT, Effect.HITLESS
-            )
-            yield change._replace(path=path)
 
 
 def _unasked(running: Switch, intended: Switch) -> Iterator[Change]:
@@ -124,6 +111,7 @@ def _observation(change: Change, running: Switch, release: Release) -> Observati
 
 
 def _words(setting: str, value: str | None) -> str:
+    value = PRESENT if is_slot(value or "") else value
     return quoted(f"{setting} {value}".strip(), limit=160)
 
 

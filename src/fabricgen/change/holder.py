@@ -1,0 +1,86 @@
+"""Where one side of a comparison has secrets, and values that somebody has blanked out."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fabricgen.change.hidden import Hidden, Variables, named
+from fabricgen.change.snippets import SNIPPETS
+from fabricgen.masking import has_password_in_url, leads_to_secret, mask_line, quotes_a_secret
+from fabricgen.nvue.check import Refusal, refusals
+from fabricgen.nvue.dialect import convert
+from fabricgen.nvue.secrets import is_slot, name_in
+from fabricgen.nvue.tree import Path, Tree, get, leaves, nested, replaced
+from fabricgen.releases import Release
+from fabricgen.site.model import Switch
+
+SECRET = "(secret)"
+
+_BLANKED = re.compile(r"\*+|<[A-Za-z _-]+>|x{3,}|X{3,}|REDACTED")
+
+
+class Holder:
+    """`tree` is the switch's meaning, secrets and all, until they are hidden."""
+
+    def __init__(
+        self, side: str, switch: Switch, tree: Tree, release: Release, is_read: bool
+    ) -> None:
+        self.tree, self.is_read, self.omits_secrets = tree, is_read, switch.omits_secrets
+        self.variables = Variables(side)
+        self.slots = convert(switch.secrets, switch.release, release)
+        found = [each for each in refusals(tree, release) if each.path[:3] != SNIPPETS]
+        self.secrets = {place for each in found for place in _secrets_in(each)}
+        masked = [each for each in found if is_read and each.kind == "invalid" and each.is_masked]
+        self.masked = {each.path for each in masked if each.value is not None}
+        self._odd_keys = {each.path: each.path[-1] for each in masked if each.value is None}
+        self._odd_keys.update((each.path, SECRET) for each in found if each.is_stray_community)
+        for path, value in leaves(tree) if is_read else ():
+            if value and isinstance(value, str) and path[:3] != SNIPPETS:
+                self._note(path, value)
+
+    def _note(self, path: Path, value: str) -> None:
+        is_blank = not value.strip("*")
+        if (is_blank or has_password_in_url(value)) and not any(
+            path[:length] in self.secrets for length in range(len(path) + 1)
+        ):
+            (self.masked if is_blank else self.secrets).add(path)
+
+    def is_named(self, place: Path, word: Any) -> bool:
+        return is_slot(str(word)) and get(self.slots, *place) is not None
+
+    def is_masked(self, place: Path, word: Any) -> bool:
+        return place in self.masked or bool(self.is_read and _BLANKED.fullmatch(str(word)))
+
+    def hide(self, place: Path, shown: str | None) -> None:
+        """Hide the value there, if it has one."""
+        if (value := get(self.tree, *place)) is None:
+            return
+        if place not in self.secrets and place not in self.masked:
+            word = Hidden.of(shown, plain=value) if shown else value
+        elif self.is_named(place, value):
+            word = Hidden.of(shown or value, named(name_in(value)))
+        else:
+            own = SECRET if place in self.secrets else "(masked)"
+            word = Hidden.of(shown or own, self.variables.at(place))
+        self.tree = replaced(self.tree, place, word)
+
+    def hide_odd_keys(self) -> None:
+        """Such as the address `10.xx.xx.1/24`, which no script may set."""
+        for (*above, key), shown in self._odd_keys.items():
+            if isinstance(table := get(self.tree, *above), dict) and key in table:
+                word = Hidden.of(shown, self.variables.at(tuple(above), [*table].index(key) + 1))
+                renamed = {word if own == key else own: value for own, value in table.items()}
+                self.tree = replaced(self.tree, tuple(above), renamed)
+
+
+def _secrets_in(refusal: Refusal) -> Iterator[Path]:
+    text = refusal.value if isinstance(refusal.value, str) else ""
+    is_misplaced = refusal.expected == "keys" and leads_to_secret(refusal.path[-1])
+    if refusal.kind == "secret" or is_misplaced or mask_line(text) != text:
+        yield refusal.path
+    elif refusal.kind == "unknown":
+        for path, value in leaves(nested(refusal.path, refusal.value)):
+            below = range(len(refusal.path) - 1, len(path))
+            cut = next((index + 1 for index in below if leads_to_secret(path[index])), None)
+            if cut or path[-1] == "content" or "\n" in str(value) or quotes_a_secret(str(value)):
+                yield path[:cut]
