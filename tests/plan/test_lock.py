@@ -17,13 +17,14 @@ def table(workspace, name="slots"):
 @pytest.mark.parametrize(
     ("hosts", "slot"),
     [
-        ("gpu1,new,gpu3", "1"),  # After its predecessor.
+        ("gpu1,new,gpu3,gpu4", "1"),  # After its predecessor.
         ("gpu3,gpu1,new,gpu4", "1"),
         ("gpu1,gpu3,new,gpu4", "4"),  # That is taken, so above the highest.
     ],
 )
 def test_where_a_new_host_goes(workspace, hosts, slot):
     workspace.commit(spectrum_x(hosts="gpu[1-4]"))
+    workspace.commit(spectrum_x(hosts="gpu[1,3-4]"))
     workspace.commit(spectrum_x(hosts=hosts))
 
     assert table(workspace)["new"] == slot
@@ -31,6 +32,7 @@ def test_where_a_new_host_goes(workspace, hosts, slot):
 
 def test_a_full_fabric_gives_the_lowest_hole(workspace):
     workspace.commit(spectrum_x(hosts="gpu[1-32]"))
+    workspace.commit(spectrum_x(hosts="gpu[1-4,6-9,11-32]"))
     workspace.commit(spectrum_x(hosts="gpu[1-4,6-9,11-32],new"))
 
     assert table(workspace)["new"] == "4"

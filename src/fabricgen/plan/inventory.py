@@ -62,6 +62,11 @@ class Inventory:
                 raise Mistake("intent-unknown-reference", message, hint, position)
         return {host for name in names for host in self.members.get(name, [name])}
 
+    def known(self, names: Names | None) -> set[str]:
+        """The hosts that these names stand for, with no word of those that stand for none."""
+        hosts = (host for name in names or () for host in self.members.get(name, (name,)))
+        return self.group_of.keys() & hosts
+
     def resolve(self, owner: Model, key: str) -> list[str]:
         """The hosts that a key of `owner` names, each once and in order."""
         names: Names | None = getattr(owner, key)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import Mistake
-from fabricgen.plan.lock import FabricLock, Table
+from fabricgen.plan.lock import FabricLock, Table, device_of
 from fabricgen.plan.overrides import Pins
+from fabricgen.plan.succession import Succession
 from fabricgen.positions import Position
 
 
@@ -73,6 +74,7 @@ class Demand:
     # Overrides with a `slot`, and the index of the choice that a slot stands for.
     pins: Pins = field(default_factory=dict)
     pinned_index: Callable[[int], int | None] = lambda slot: slot
+    binds_heirs: bool = True  # False where other hardware may need another choice.
 
     def room(self, name: str, index: int | None) -> list[str] | None:
         """The cells that a name takes at an index, or None if it does not fit there."""
@@ -102,19 +104,40 @@ class Ledger:
         self.locked = locked or FabricLock(kind)
         self.next = FabricLock(kind)
         self.moves: list[Move] = []
+        self.heirs: set[str] = set()  # The devices that hold what was another's.
+        self.unclear: list[tuple[list[str], list[str], Position]] = []
+
+    def pass_on(self, succession: Succession, position: Position) -> None:
+        """From here on, the lock reads as if each heir had always had its predecessor's place."""
+        if succession.unclear:
+            self.unclear.append((*succession.unclear, position))
+        if succession.heirs:
+            self.heirs.update(succession.heirs)
+            self.locked = self.locked.renamed({old: new for new, old in succession.heirs.items()})
 
     def held(self, table: str) -> Table:
         return self.locked.tables.get(table, {})
 
-    def held_by(self, kind: str, name: str, number: int, names: Collection[str]) -> Table:
-        """The table `kind name@number`, which outlives a change of its name or its number."""
+    def held_by(
+        self, kind: str, name: str, number: int, subnet: Prefix, names: Collection[str]
+    ) -> Table:
+        """The table `kind name@number`, which outlives a change of its name, its number or both."""
         if unchanged := self.held(f"{kind} {name}@{number}"):
             return unchanged
-        titles = [t for t in self.locked.tables if t.startswith(f"{kind} ")]
-        scopes = {title: title.partition(" ")[2].partition("@") for title in titles}
-        same_name = (title for title, (old, _, _) in scopes.items() if old == name)
-        renamed = (t for t, (old, _, n) in scopes.items() if n == str(number) and old not in names)
-        return self.held(next(same_name, None) or next(renamed, ""))
+        ranked = []
+        for title in (title for title in self.locked.tables if title.startswith(f"{kind} ")):
+            old, _, old_number = title.partition(" ")[2].partition("@")
+            table, is_free, has_number = (
+                self.held(title),
+                old not in names,
+                old_number == str(number),
+            )
+            is_inside = any(subnet.holds(address_of(label)) for label in table.values())
+            if old == name or is_free + has_number + is_inside >= 2:
+                # Tenants may use one subnet, so the more that is as it was, the better.
+                alike = len(set(old.split("/")) & set(name.split("/")))
+                ranked.append(((is_inside, old == name, has_number, alike), table))
+        return max(ranked, key=lambda each: each[0], default=(None, {}))[1]
 
     def allocate(
         self,
@@ -158,15 +181,20 @@ class _Allocation:
     def _rival(self, demand: Demand, name: str, index: int | None) -> str | None:
         return next(filter(None, map(self._owners.get, demand.room(name, index) or ())), None)
 
+    def _is_heir(self, name: str) -> bool:
+        return bool(self._ledger.heirs) and device_of(name) in self._ledger.heirs
+
     def keep_held(self, demand: Demand) -> None:
         moved = []
-        for name in demand.names:
+        for name in sorted(demand.names, key=self._is_heir):
             if name not in self._held or name in demand.pins:
                 continue
             index = demand.choices.find(self._held[name])
             if self._take(demand, name, index):
                 continue
             rival = self._rival(demand, name, index)
+            if self._is_heir(name) and (rival or not demand.binds_heirs):
+                continue
             if rival and self._held[rival] == self._held[name]:
                 raise Mistake(
                     "intent-lock",

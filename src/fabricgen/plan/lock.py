@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,18 @@ _REQUIRED = {
 }
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)\w[\w.\[\]/#+ -]*")
 
+# The kinds of table whose keys start with a device, and whose values go with its place.
+_BY_PLACE = (
+    *("slots", "loopbacks", "asns", "pairs", "spine-ports", "uplinks", "host-ports"),
+    *("addresses", "addresses6", "management", "ipoib"),
+)
+
 Table = dict[str, str]
+
+
+def device_of(key: str) -> str:
+    """The device of a table's key, such as `leaf01#2` or `web01/eth0`."""
+    return key.partition("/")[0].partition("#")[0]
 
 
 @dataclass(slots=True)
@@ -83,6 +95,35 @@ class FabricLock:
     @property
     def is_found(self) -> bool:
         return self.type == "infiniband" and self.layout == AS_FOUND
+
+    @property
+    def devices(self) -> set[str]:
+        """The hosts and the named switches that it has a place for."""
+        kinds = ("slots", "loopbacks", "host-ports", "ipoib", "guids")
+        tables = (table for title, table in self.tables.items() if title.split()[0] in kinds)
+        return {device_of(key) for table in tables for key in table}
+
+    def renamed(self, names: Mapping[str, str]) -> "FabricLock":
+        """The lock with other devices in these ones' places. GUIDs stay with their hardware."""
+        tables, positions = {}, dict(self.positions)
+        for title, table in self.tables.items():
+            kind, _, scope = title.partition(" ")
+            if kind in ("uplinks", "bonds"):
+                title = f"{kind} {names.get(scope, scope)}"
+            if kind not in _BY_PLACE:
+                tables[title] = table
+                continue
+            tables[title] = {}
+            for key, value in table.items():
+                device = device_of(key)
+                new_key = names.get(device, device) + key[len(device) :]
+                if kind == "host-ports":
+                    rack, _, ports = value.partition(":")
+                    value = f"{'+'.join(names.get(n, n) for n in rack.split('+'))}:{ports}"
+                if new_key == key or new_key not in table:
+                    tables[title][new_key] = value
+                    positions[title, new_key] = self.positions.get((title, key), self.position)
+        return replace(self, tables=tables, positions=positions)
 
 
 Lock = dict[str, FabricLock]

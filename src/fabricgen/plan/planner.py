@@ -9,6 +9,7 @@ from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.root import Fabric, Intent
 from fabricgen.intent.spectrum_x import SpectrumX
+from fabricgen.names import as_ranges
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.infiniband.history import LastRenderOf, settle_history
@@ -60,7 +61,7 @@ def plan_intent(
             with report.step():
                 if fabric is None:
                     raise AlreadyReported
-                locked = _locked_as(name, fabric, intent, old_lock)
+                locked = _locked_as(name, fabric, intent, old_lock, inventory)
                 ledger = ledgers[name] = _open_ledger(fabric, locked, name in renumber)
                 _plan_fabric(name, fabric, planning, networks, ledger)
                 if not ledger.may_move:
@@ -96,15 +97,30 @@ def _plan_fabric(
         plan_infiniband(name, fabric, planning, ledger)
 
 
-def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricLock | None:
+def _locked_as(
+    name: str, fabric: Fabric, intent: Intent, lock: Lock, inventory: Inventory
+) -> FabricLock | None:
     """The fabric's part of the lock, which follows it when it is renamed."""
-    if name in lock:
+    alike = {n: f for n, f in intent.fabrics.items() if f and f.type == fabric.type}
+    if name in lock and (len(alike) == 1 or lock[name].type != fabric.type):
         return lock[name]
-    gone = [old for old in lock if old not in intent.fabrics and lock[old].type == fabric.type]
-    new = [n for n, f in intent.fabrics.items() if n not in lock and type(f) is type(fabric)]
+    before = {old: each.devices for old, each in lock.items() if each.type == fabric.type}
+    now = {new: _devices(each, inventory) for new, each in alike.items()} if before else {}
+    owners = {n: n for n in now if n in before and now[n] & before[n]}
+    for new in (new for new in now if new not in owners):
+        # A fabric that has passed its name to another is known by its devices.
+        found = [old for old in before if old not in owners.values() and now[new] & before[old]]
+        if len(found) == 1 and found[0] in now:
+            owners[new] = found[0]
+    if name in owners:
+        return lock[owners[name]]
+    if name in lock:
+        return None if name in owners.values() else lock[name]
+    gone = [old for old in before if old not in intent.fabrics]
+    added = [n for n in alike if n not in lock and n not in owners]
     if not gone:
         return None
-    if len(gone) == len(new) == 1:
+    if len(gone) == len(added) == 1:
         return lock[gone[0]]
     raise Mistake(
         "intent-lock",
@@ -113,6 +129,12 @@ def _locked_as(name: str, fabric: Fabric, intent: Intent, lock: Lock) -> FabricL
         "add, remove or rename one fabric at a time, and render after each",
         fabric.at(),
     )
+
+
+def _devices(fabric: Fabric, inventory: Inventory) -> set[str]:
+    if isinstance(fabric, EvpnVxlan):
+        return {leaf for group in fabric.leaves.values() for leaf in group.names}
+    return inventory.known(fabric.hosts)
 
 
 def _open_ledger(fabric: Fabric, locked: FabricLock | None, may_move: bool) -> Ledger:
@@ -126,6 +148,15 @@ def _open_ledger(fabric: Fabric, locked: FabricLock | None, may_move: bool) -> L
 
 
 def _refuse_moves(name: str, ledger: Ledger) -> None:
+    for new, gone, position in ledger.unclear:
+        raise Mistake(
+            "intent-renumbering",
+            f"{listed(as_ranges(gone))} left the fabric `{name}` and {listed(as_ranges(new))}"
+            " joined it, and it is not clear which takes whose place",
+            "replace one for one and render, then add or remove the others; or accept the order of"
+            f" the list with `fabricgen render --renumber {name}`",
+            position,
+        )
     if not ledger.moves:
         return
     totals: dict[str, int] = {}

@@ -24,6 +24,7 @@ from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.evpn.ports import PortList, SwitchPorts, resolve_ports, whole_cages
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
 from fabricgen.plan.evpn.relay import assign_l3_vlans
+from fabricgen.plan.evpn.replacements import pass_on_switches
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
 from fabricgen.plan.lock import Table
@@ -59,6 +60,7 @@ class _EvpnPlanner:
         fabric, report, ledger = self._fabric, self._report, self._ledger
         leaves = self._name_switches()
         overrides = self._planning.overrides
+        pass_on_switches(fabric, self._planning.inventory, ledger)
         with report.all_steps():
             with report.step():
                 loopbacks = underlay.assign_loopbacks(fabric, leaves, overrides, ledger)

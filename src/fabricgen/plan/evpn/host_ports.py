@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from fabricgen.catalog.switches import Port
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import Downlink
+from fabricgen.names import natural_order
 from fabricgen.plan.evpn.host_keys import carried_over, host_key, parse_host_key
-from fabricgen.plan.evpn.racks import Rack, successor_of
+from fabricgen.plan.evpn.racks import Rack
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Move
-from fabricgen.plan.lock import Table
+from fabricgen.plan.lock import device_of
 from fabricgen.plan.model import Bridging
 from fabricgen.plan.overrides import Pins
+from fabricgen.plan.succession import Succession, find_heirs
 from fabricgen.wording import counted
 
 _TABLE = "host-ports"
@@ -59,9 +62,11 @@ class HostDownlink:
 def place_hosts(
     downlinks: list[HostDownlink], pins: Pins, ledger: Ledger
 ) -> list[tuple[HostDownlink, str, Outlet]]:
+    _pass_on_outlets(downlinks, pins, ledger)
     moves_so_far = len(ledger.moves)
     demands = [_demand(entry, pins) for entry in downlinks]
-    labels = ledger.allocate(_TABLE, demands, _held_outlets(downlinks, ledger))
+    held = carried_over(ledger.held(_TABLE), [key for each in demands for key in each.names])
+    labels = ledger.allocate(_TABLE, demands, held)
     placed = [
         (entry, host, Outlet.parse(labels[entry.key(host)]))
         for entry in downlinks
@@ -86,20 +91,36 @@ def _demand(entry: HostDownlink, pins: Pins) -> Demand:
     return Demand(keys, Choices.of(labels), "host cable", "ports", position, shortage, pins=pins)
 
 
-def _held_outlets(downlinks: list[HostDownlink], ledger: Ledger) -> Table:
-    """The locked outlets, moved to the leaves that have replaced theirs."""
-    locked = carried_over(ledger.held(_TABLE), [e.key(host) for e in downlinks for host in e.hosts])
-    successors: dict[Rack, Rack | None] = {}
-    held: Table = {}
-    for entry in downlinks:
-        for key in (key for key in map(entry.key, entry.hosts) if key in locked):
-            outlet = Outlet.parse(locked[key])
-            if outlet.rack not in successors:
-                spoken_for = set(successors.values())
-                successors[outlet.rack] = successor_of(outlet.rack, entry.racks, spoken_for, ledger)
-            if rack := successors[outlet.rack]:
-                held[key] = str(outlet._replace(rack=rack))
-    return held
+def _pass_on_outlets(downlinks: list[HostDownlink], pins: Pins, ledger: Ledger) -> None:
+    """Give the outlets of hosts that have left to those that replace them."""
+    present = {host for entry in downlinks for host in entry.hosts}
+    known = set(map(device_of, ledger.held(_TABLE)))
+    if known <= present or present <= known:
+        return
+    offers = [{str(each): index for index, each in enumerate(e.outlets())} for e in downlinks]
+    for entry, offered in zip(downlinks, offers, strict=True):
+        position, leaves = entry.downlink.at("hosts"), set(chain(*entry.racks))
+        places: dict[str, int] = {}
+        for key, label in sorted(ledger.held(_TABLE).items(), key=lambda e: natural_order(e[1])):
+            host = device_of(key)
+            # The edit may also have taken the outlet off this downlink's ports.
+            was_here = label in offered or (
+                key == entry.key(host)
+                and not leaves.isdisjoint(Outlet.parse(label).rack)
+                and not any(label in each for each in offers)
+            )
+            if was_here and (host in entry.hosts or host not in present):
+                places[host] = offered.get(label, -1)
+        new = {host for host in entry.hosts if host not in known and host not in ledger.heirs}
+        left = {index: host for host, index in places.items() if host not in present}
+        chosen = {host: pins[host].override.slot or 0 for host in new if host in pins}
+        pinned = {host: left.pop(index) for host, index in chosen.items() if index in left}
+        ledger.pass_on(Succession(pinned), position)
+        names = [h for h in entry.hosts if h in places or (h in new and h not in pins)]
+        locked = sorted(
+            places.keys() - pinned.values(), key=lambda h: (places[h], natural_order(h))
+        )
+        ledger.pass_on(find_heirs(names, locked), position)
 
 
 def _note_moved_interfaces(placed: list[tuple[HostDownlink, str, Outlet]], ledger: Ledger) -> None:
@@ -112,6 +133,6 @@ def _note_moved_interfaces(placed: list[tuple[HostDownlink, str, Outlet]], ledge
     for entry, host, outlet in placed:
         for interface, end in zip(entry.downlink.interfaces, outlet.ends(), strict=False):
             leaf, port = before.get((host, interface), end)
-            if (leaf, port) != end and leaf in ledger.next.tables.get("loopbacks", ()):
+            if (leaf, port) != end and host not in ledger.heirs:
                 cause = f"`interfaces` takes {interface} of {host} off {leaf} {port}"
                 ledger.moves.append(Move(1, "host cable", cause, entry.downlink.at("interfaces")))

@@ -1,7 +1,5 @@
 """Racks: the leaf or multihomed pair of leaves that a host plugs into."""
 
-from collections.abc import Collection
-
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import LeafGroup
 from fabricgen.plan.ledger import Ledger, Move
@@ -74,23 +72,3 @@ def racks_of(group: LeafGroup, pairings: dict[str, Pairing]) -> list[Rack]:
     leaves = {seat: leaf for leaf, seat in pairings.items()}
     numbers = dict.fromkeys(pairings[leaf].number for leaf in group.names)
     return [(leaves[Pairing(number, 0)], leaves[Pairing(number, 1)]) for number in numbers]
-
-
-def successor_of(
-    old: Rack, racks: list[Rack], spoken_for: Collection[Rack | None], ledger: Ledger
-) -> Rack | None:
-    """What a locked rack has become. None if it is gone, so that its hosts may go anywhere."""
-    before, now = ledger.held("loopbacks"), ledger.next.tables.get("loopbacks", {})
-    if not all(_has_kept_its_seat(leaf, ledger) for leaf in old if leaf in now):
-        return old
-    if any(leaf in now for leaf in old):
-        # The rack in which each leaf that is still there has kept its side.
-        for rack in (rack for rack in racks if len(rack) == len(old)):
-            if all(was == leaf or was not in now for was, leaf in zip(old, rack, strict=True)):
-                return rack
-        return old
-    # A leaf that replaces another in the list takes over its loopback too.
-    new = [rack for rack in racks if rack not in spoken_for and not any(map(before.get, rack))]
-    heirs = (rack for rack in new if now.get(rack[0]) in map(before.get, old))
-    fresh = (rack for rack in new if now.get(rack[0]) not in before.values())
-    return next(heirs, None) or next(fresh, None)

@@ -106,7 +106,10 @@ def assign_uplinks(
 
     choices = Choices.of([port.name for port in ports])
     demand = Demand(links, choices, "cable", "uplinks.ports", uplinks.at("ports"), shortage)
-    return ledger.allocate(f"uplinks {leaf}", [demand])
+    held = ledger.held(f"uplinks {leaf}")
+    if leaf in ledger.heirs:  # It may be another model, with its uplinks elsewhere.
+        held = {link: port for link, port in held.items() if choices.find(port) is not None}
+    return ledger.allocate(f"uplinks {leaf}", [demand], held)
 
 
 def assign_spine_ports(
@@ -134,6 +137,9 @@ def assign_spine_ports(
             )
 
         links = [link for leaf in group.names for link in numbered(leaf, group.uplinks.per_spine)]
-        return Demand(links, Choices.of(able), "spine port", "spines.ports", position, shortage)
+        choices = Choices.of(able)
+        return Demand(
+            links, choices, "spine port", "spines.ports", position, shortage, binds_heirs=False
+        )
 
     return ledger.allocate("spine-ports", [demand(group) for group in groups])

@@ -103,7 +103,7 @@ def assign_ipoib(
         width=lambda host: hosts[host].nics.count,
     )
     table = f"ipoib {partition.name}@{partition.pkey}"
-    held = ledger.held_by("ipoib", partition.name, partition.pkey, planning.tenancy.tenants)
+    held = ledger.held_by("ipoib", partition.name, partition.pkey, subnet, planning.tenancy.tenants)
     full_members = set(partition.hosts)
     for host, first in ledger.allocate(table, [demand], held).items():
         # A full member has this key at index 0, which is the parent interface's own partition.

@@ -15,7 +15,7 @@ from fabricgen.plan.overrides import Pins
 from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
 from fabricgen.plan.rails.room import rail_design
-from fabricgen.plan.rails.seating import SLOTS, Seat, seat_hosts, slots_needed
+from fabricgen.plan.rails.seating import SLOTS, Seat, pass_on_slots, seat_hosts, slots_needed
 from fabricgen.plan.rails.shape import Shape, SwitchId
 from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape, platform_of
 from fabricgen.site.model import Cable, Placement, Role
@@ -64,6 +64,7 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
     hosts = _attach_hosts(name, fabric, planning)
     counts = {host: attachment.nics.count for host, attachment in hosts.items()}
     pins = planning.overrides.giving("slot", hosts)
+    pass_on_slots(fabric, counts, pins, ledger)
     shape = choose_shape(fabric, _need(fabric, hosts, pins, ledger))
     if fabric.units_per_pod and not shape.units_per_pod:
         message = "this fabric fits in two tiers, which have no pods"

@@ -1,0 +1,66 @@
+"""Gives the places of switches that have left an EVPN fabric to those that replace them."""
+
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.plan.evpn.host_ports import Outlet
+from fabricgen.plan.inventory import Inventory
+from fabricgen.plan.ledger import Ledger, address_of
+from fabricgen.plan.lock import device_of
+from fabricgen.plan.succession import find_heirs
+
+
+def pass_on_switches(fabric: EvpnVxlan, inventory: Inventory, ledger: Ledger) -> None:
+    spines, groups = list(fabric.spines.names), fabric.leaves
+    present = {*spines, *(leaf for group in groups.values() for leaf in group.names)}
+    if ledger.held("loopbacks").keys() <= present:
+        return
+
+    def locked(are_leaves: bool) -> list[str]:
+        """Leaves count up through the loopbacks, and spines down."""
+        held, leaves = ledger.held("loopbacks"), ledger.held("spine-ports")
+        names = (name for name in held if (name in leaves) == are_leaves)
+        return sorted(names, key=lambda name: address_of(held[name]), reverse=not are_leaves)
+
+    def replace(names: list[str], before: list[str], key: str | None, is_due: bool) -> None:
+        # A switch that has only changed its role or its group neither comes nor goes.
+        own, held = set(names).intersection(before), ledger.held("loopbacks")
+        succession = find_heirs(
+            [name for name in names if name in own or name not in held],
+            [name for name in before if name in own or name not in present],
+            is_due,
+        )
+        ledger.pass_on(succession, groups[key].at("names") if key else fabric.at())
+
+    replace(spines, locked(False), None, is_due=False)
+    needed_by = _groups_that_need(fabric, inventory, ledger)
+    for key, group in groups.items():
+        members = set(group.names)
+        before = [n for n in locked(True) if n in members or needed_by.get(n) == key]
+        replace(list(group.names), before, key, is_due=True)
+    for are_paired in (True, False):
+        alike = (group for group in groups.values() if (group.multihoming != "none") == are_paired)
+        before = [
+            leaf
+            for leaf in locked(True)
+            if (leaf in ledger.held("pairs")) == are_paired
+            and (leaf in present or leaf not in needed_by)
+        ]
+        replace([leaf for group in alike for leaf in group.names], before, None, is_due=False)
+
+
+def _groups_that_need(fabric: EvpnVxlan, inventory: Inventory, ledger: Ledger) -> dict[str, str]:
+    """For each locked leaf whose partner or hosts stay, the group that they are in."""
+    needed_by = {}
+    pairs = ledger.held("pairs")
+    present = {leaf for group in fabric.leaves.values() for leaf in group.names}
+    # A host may have downlinks in several groups, so the one with its interfaces counts last.
+    for is_exact in (False, True):
+        for key, group in fabric.leaves.items():
+            for downlink in group.downlinks:
+                hosts, interfaces = inventory.known(downlink.hosts), "+".join(downlink.interfaces)
+                for entry, label in ledger.held("host-ports").items():
+                    if device_of(entry) in hosts and entry.endswith(f"/{interfaces}") == is_exact:
+                        needed_by.update(dict.fromkeys(Outlet.parse(label).rack, key))
+    for key, group in fabric.leaves.items():
+        numbers = {pairs[leaf][:-1] for leaf in group.names if leaf in pairs}
+        needed_by.update((leaf, key) for leaf, seat in pairs.items() if seat[:-1] in numbers)
+    return {leaf: key for leaf, key in needed_by.items() if leaf not in present}
