@@ -126,7 +126,10 @@ MISTAKES = {
     "in no management pool": override("{match: leaf1, management: 10.0.0.1}"),
     "not within 192.168.100.64/26": override("{match: leaf1, management: 192.168.100.77/26}"),
     "has the address 192.168.100.77": override("{match: leaf*, management: 192.168.100.77}"),
-    "the management address of leaf1": switches("telemetry: {netq: 192.168.100.13}"),
+    "the management address of leaf1": switches(
+        "telemetry: {netq: 192.168.100.77}",
+        with_overrides("{match: leaf1, management: 192.168.100.77}"),
+    ),
     "whose switches have no gateway": edit(
         "192.168.100.4:", "10.0.0.4:", (", gateway: 192.168.100.1", "")
     ),

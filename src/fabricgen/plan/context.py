@@ -8,6 +8,7 @@ from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.files import FileSource
 from fabricgen.findings import Mistake, Report
 from fabricgen.intent.ethernet import EthernetFabric
+from fabricgen.plan.address_book import AddressBook
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.plan.overrides import Overrides
@@ -25,6 +26,8 @@ class Planning:
     inventory: Inventory
     tenancy: Tenancy
     overrides: Overrides
+    addresses: AddressBook
+    loopbacks: set[str]  # Those that the lock or the plan so far gives to any fabric.
     plan: Plan = field(default_factory=Plan)
     switch_names: dict[str, Position] = field(default_factory=dict)
     # The fabrics whose switches all have their names by now.

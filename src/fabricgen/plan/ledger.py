@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from fabricgen.addresses import Prefix, format_address
@@ -71,6 +71,9 @@ class Demand:
     # The smallest parts of a choice, where demands carve up the same room differently.
     cells: Callable[[str], Iterable[str]] = lambda label: (label,)
     shunned: Collection[str] = ()  # Choices that no new name should be given.
+    avoided: Callable[[str], bool] | None = None  # The same, while others are left.
+    # For a name and a choice, who outside this table has that choice, so that the name cannot.
+    holder: Callable[[str, str], str | None] | None = None
     # Overrides with a `slot`, and the index of the choice that a slot stands for.
     pins: Pins = field(default_factory=dict)
     pinned_index: Callable[[int], int | None] = lambda slot: slot
@@ -99,9 +102,10 @@ class Move(NamedTuple):
 class Ledger:
     """One fabric's allocations: those of the lock that was read, and those of the next one."""
 
-    def __init__(self, kind: str, locked: FabricLock | None, may_move: bool = False) -> None:
+    def __init__(self, name: str, kind: str, locked: FabricLock | None, may_move: bool) -> None:
+        self.name = name
         self.may_move = may_move  # The user has asked for this fabric to be renumbered.
-        self.locked = locked or FabricLock(kind)
+        self.as_read = self.locked = locked or FabricLock(kind)
         self.next = FabricLock(kind)
         self.moves: list[Move] = []
         self.heirs: set[str] = set()  # The devices that hold what was another's.
@@ -146,45 +150,62 @@ class Ledger:
         held: Table | None = None,
         reserved: Iterable[str] = (),
     ) -> Table:
-        allocation = _Allocation(self, table, self.held(table) if held is None else held, reserved)
-        for demand in demands:
-            allocation.keep_held(demand)
-        for demand in demands:
-            allocation.place_pinned(demand)
-        for demand in demands:
-            allocation.place_the_rest(demand)
-        self.next.tables[table] = {
-            name: demand.choices.label(allocation.indexes[name])
-            for demand in demands
-            for name in demand.names
-        }
-        return self.next.tables[table]
+        held = self.held(table) if held is None else held
+        return Allocation(self, table, demands, held, reserved).finish()
 
 
-class _Allocation:
-    def __init__(self, ledger: Ledger, table: str, held: Table, reserved: Iterable[str]) -> None:
+class Allocation:
+    """One table. Making it keeps what the lock holds, and `finish` places the other names."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        table: str,
+        demands: Sequence[Demand],
+        held: Table,
+        reserved: Iterable[str],
+    ) -> None:
         self._ledger = ledger
         self._table = table
+        self._demands = demands
         self._held = held
-        self._owners: dict[str, str | None] = dict.fromkeys(reserved)
+        self.owners: dict[str, str | None] = dict.fromkeys(reserved)  # Of each cell.
         self.indexes: dict[str, int] = {}
+        for demand in demands:
+            self._keep_held(demand)
 
-    def _take(self, demand: Demand, name: str, index: int | None) -> bool:
+    def finish(self) -> Table:
+        for demand in self._demands:
+            self._place_pinned(demand)
+        for demand in self._demands:
+            self._place_the_rest(demand)
+        table = self._ledger.next.tables[self._table] = {
+            name: demand.choices.label(self.indexes[name])
+            for demand in self._demands
+            for name in demand.names
+        }
+        return table
+
+    def _take(self, demand: Demand, name: str, index: int | None, is_choosy: bool = False) -> bool:
         room = demand.room(name, index)
-        if index is None or room is None or not self._owners.keys().isdisjoint(room):
+        if index is None or room is None or not self.owners.keys().isdisjoint(room):
+            return False
+        if demand.holder and any(demand.holder(name, cell) for cell in room):
+            return False
+        if is_choosy and demand.avoided and any(map(demand.avoided, room)):
             return False
         for cell in room:
-            self._owners[cell] = name
+            self.owners[cell] = name
         self.indexes[name] = index
         return True
 
     def _rival(self, demand: Demand, name: str, index: int | None) -> str | None:
-        return next(filter(None, map(self._owners.get, demand.room(name, index) or ())), None)
+        return next(filter(None, map(self.owners.get, demand.room(name, index) or ())), None)
 
     def _is_heir(self, name: str) -> bool:
         return bool(self._ledger.heirs) and device_of(name) in self._ledger.heirs
 
-    def keep_held(self, demand: Demand) -> None:
+    def _keep_held(self, demand: Demand) -> None:
         moved = []
         for name in sorted(demand.names, key=self._is_heir):
             if name not in self._held or name in demand.pins:
@@ -205,11 +226,17 @@ class _Allocation:
                 )
             moved.append(name)
         if moved:
-            name = moved[0].partition("#")[0]
-            cause = f"`{demand.key}` no longer offers {name} its {self._held[moved[0]]}"
+            cause = self._cause(demand, moved[0])
             self._ledger.moves.append(Move(len(moved), demand.what, cause, demand.position))
 
-    def place_pinned(self, demand: Demand) -> None:
+    def _cause(self, demand: Demand, name: str) -> str:
+        label = self._held[name]
+        for cell in demand.room(name, demand.choices.find(label)) or ():
+            if demand.holder and (other := demand.holder(name, cell)):
+                return f"{device_of(name)} has to give up {cell} to {other}"
+        return f"`{demand.key}` no longer offers {name.partition('#')[0]} its {label}"
+
+    def _place_pinned(self, demand: Demand) -> None:
         for name in (name for name in demand.names if name in demand.pins):
             override = demand.pins[name].override
             index = demand.pinned_index(override.slot or 0)
@@ -223,10 +250,10 @@ class _Allocation:
             hint = f"choose a lower slot, or make room in `{demand.key}`"
             raise Mistake("intent-capacity", message, hint, override.at("slot"))
 
-    def place_the_rest(self, demand: Demand) -> None:
+    def _place_the_rest(self, demand: Demand) -> None:
         """After the name's predecessor if that is free, else above the highest, else lowest."""
         ends = (self.indexes[n] + demand.width(n) for n in demand.names if n in self.indexes)
-        shunned = set(map(demand.choices.find, demand.shunned))
+        shunned, size = set(map(demand.choices.find, demand.shunned)), demand.choices.size
         after_highest, after_predecessor = max(ends, default=0), 0
         for name in demand.names:
             width = demand.width(name)
@@ -235,13 +262,35 @@ class _Allocation:
                 after_predecessor += width
                 continue
             if name not in self.indexes:
-                for index in chain((after_predecessor, after_highest), range(demand.choices.size)):
-                    if index not in shunned and self._take(demand, name, index):
+                turns = (
+                    (index, is_choosy)
+                    for is_choosy in (True, False)
+                    for index in chain((after_predecessor, after_highest), range(size))
+                )
+                for index, is_choosy in turns:
+                    if index not in shunned and self._take(demand, name, index, is_choosy):
                         break
                 else:
-                    raise demand.shortage()
+                    raise self._shortage(demand, name)
             after_predecessor = self.indexes[name] + width
             after_highest = max(after_highest, after_predecessor)
+
+    def _shortage(self, demand: Demand, name: str) -> Mistake:
+        labels = filterfalse(
+            self.owners.__contains__, map(demand.choices.label, range(demand.choices.size))
+        )
+        others = [
+            other for each in labels if demand.holder and (other := demand.holder(name, each))
+        ]
+        if not others or len(demand.names) > demand.choices.size:
+            return demand.shortage()
+        return Mistake(
+            "intent-pool-too-small",
+            f"`{demand.key}` has no {demand.what} left for {device_of(name)}, since others in its"
+            f" routing domain have {len(others)} of them, such as {others[0]}",
+            f"make room in `{demand.key}`",
+            demand.position,
+        )
 
 
 def numbered(name: str, count: int) -> list[str]:

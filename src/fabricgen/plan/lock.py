@@ -103,6 +103,11 @@ class FabricLock:
         tables = (table for title, table in self.tables.items() if title.split()[0] in kinds)
         return {device_of(key) for table in tables for key in table}
 
+    @property
+    def loopbacks(self) -> set[str]:
+        titles = "loopbacks", "shared-addresses"
+        return {address for title in titles for address in self.tables.get(title, {}).values()}
+
     def renamed(self, names: Mapping[str, str]) -> "FabricLock":
         """The lock with other devices in these ones' places. GUIDs stay with their hardware."""
         tables, positions = {}, dict(self.positions)

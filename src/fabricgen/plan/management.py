@@ -1,30 +1,38 @@
 """The switches' addresses in the out-of-band network."""
 
-from fabricgen.addresses import format_address
+from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import IPv4Address
+
+from fabricgen.addresses import Prefix, format_address
 from fabricgen.findings import Mistake
+from fabricgen.intent.addressing import Endpoint
 from fabricgen.intent.ethernet import ManagementPool
-from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
-from fabricgen.plan.overrides import Overrides
+from fabricgen.intent.switches import SwitchSettings
+from fabricgen.plan.address_book import AddressBook, Request, Space, Use
+from fabricgen.plan.context import Planning
+from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.overrides import Pins
 from fabricgen.plan.pools import usable
 from fabricgen.wording import counted
 
 _TABLE = "management"
 
 
-def assign_management(
-    pool: ManagementPool | None, switches: dict[str, str], overrides: Overrides, ledger: Ledger
-) -> dict[str, int]:
+def request_management(
+    pool: ManagementPool | None, switches: dict[str, str], planning: Planning, ledger: Ledger
+) -> None:
     """Each switch's address, counted up from `first`. `switches` has their keys in the lock."""
+    own = planning.overrides.giving("management", switches)
+    pinned = list(_note_overrides(pool, own, planning.addresses))
     if pool is None:
-        return {}
+        return
     room = usable(pool.subnet)
     for key, address in (("first", pool.first), ("gateway", pool.gateway)):
         if address and address not in room:
             message, hint = f"`{key}` is not within {pool.subnet}", "use an address of the subnet"
             raise Mistake("intent-conflict", message, hint, pool.at(key))
     room = range(pool.first or room.start, room.stop)
-    own = overrides.giving("management", switches)
-    chosen = [ranked.override.management for ranked in own.values()]
 
     def shortage() -> Mistake:
         return Mistake(
@@ -35,8 +43,11 @@ def assign_management(
             pool.at("first" if pool.first else "subnet"),
         )
 
+    def hand_over(addresses: dict[str, int]) -> None:
+        for name in switches.keys() & planning.plan.switches.keys():
+            planning.plan.switches[name].management = addresses[switches[name]]
+
     # A switch with an override keeps its place, so that adding or removing one moves no other.
-    held = ledger.held(_TABLE)
     demand = Demand(
         list(switches.values()),
         Choices.addresses(room),
@@ -44,8 +55,32 @@ def assign_management(
         "pools.management",
         pool.at(),
         shortage,
-        shunned={format_address(each.address) for each in chosen if each and each.address},
+        shunned=pinned,
     )
-    gateways = [format_address(pool.gateway)] if pool.gateway else []
-    labels = ledger.allocate(_TABLE, [demand], held, gateways)
-    return {name: address_of(labels[key]) for name, key in switches.items()}
+    space, held = Space(None, pool.subnet), ledger.held(_TABLE)
+    idle = {switches[name] for name, ranked in own.items() if ranked.override.management}
+    planning.addresses.request(
+        Request(ledger, _TABLE, space, [demand], held, hand_over, pool.gateway, idle)
+    )
+
+
+def _note_overrides(pool: ManagementPool | None, own: Pins, book: AddressBook) -> Iterable[str]:
+    """Yields the addresses that overrides give to switches."""
+    for switch, ranked in own.items():
+        if not (chosen := ranked.override.management) or not chosen.address:
+            continue
+        subnet = Prefix(chosen.address, chosen.length).subnet if chosen.length else None
+        space = Space(None, subnet or (pool.subnet if pool else None))
+        book.pin(chosen.address, space, switch, ranked.override.at("management"))
+        if chosen.gateway:
+            book.note(chosen.gateway, space, Use.ROUTER, f"the gateway of {switch}")
+        yield format_address(chosen.address)
+
+
+def note_servers(settings: SwitchSettings, book: AddressBook) -> None:
+    """Keep the pools off the servers that the switches are told to use."""
+    telemetry = settings.telemetry
+    for server in (*settings.ntp, *settings.dns, *settings.syslog, telemetry.otlp, telemetry.netq):
+        with suppress(ValueError):  # It is a name, or IPv6.
+            address = IPv4Address(server.host if isinstance(server, Endpoint) else server)
+            book.note(int(address), Space(None, None), Use.SERVER, "a server")

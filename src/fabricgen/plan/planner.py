@@ -10,6 +10,7 @@ from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.root import Fabric, Intent
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.names import as_ranges
+from fabricgen.plan.address_book import AddressBook
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.networks import Networks
 from fabricgen.plan.infiniband.history import LastRenderOf, settle_history
@@ -18,6 +19,7 @@ from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.ledger import Ledger, Move
 from fabricgen.plan.leftovers import report_leftovers
 from fabricgen.plan.lock import FabricLock, Lock, lock_path, read_lock
+from fabricgen.plan.management import note_servers
 from fabricgen.plan.model import Plan
 from fabricgen.plan.overrides import Overrides
 from fabricgen.plan.tenancy import Tenancy
@@ -47,7 +49,11 @@ def plan_intent(
         inventory = Inventory(intent, report)
         tenancy = Tenancy(intent, inventory, report)
         overrides = Overrides(intent, inventory, report)
-        planning = Planning(files, report, inventory, tenancy, overrides)
+        addresses = AddressBook(report)
+        loopbacks = {address for each in old_lock.values() for address in each.loopbacks}
+        planning = Planning(files, report, inventory, tenancy, overrides, addresses, loopbacks)
+        with report.step():
+            note_servers(intent.switches, addresses)
         networks = Networks(tenancy, report)
         with report.step():
             planning.admitted = inventory.named_by("--admit", admit, intent.at("hosts"))
@@ -56,16 +62,22 @@ def plan_intent(
                 "intent-missing-key", "there is no fabric", "add one", intent.at("fabrics")
             )
         ledgers: dict[str, Ledger] = {}
+        finished: list[Ledger] = []
         # Rail fabrics go first: a host's `slot` is its slot there, if it has one.
         for name, fabric in sorted(intent.fabrics.items(), key=lambda f: type(f[1]) is EvpnVxlan):
             with report.step():
                 if fabric is None:
                     raise AlreadyReported
                 locked = _locked_as(name, fabric, intent, old_lock, inventory)
-                ledger = ledgers[name] = _open_ledger(fabric, locked, name in renumber)
+                ledger = ledgers[name] = _open_ledger(name, fabric, locked, name in renumber)
                 _plan_fabric(name, fabric, planning, networks, ledger)
-                if not ledger.may_move:
-                    _refuse_moves(name, ledger)
+                loopbacks |= ledger.next.loopbacks
+                finished.append(ledger)
+        with report.step():
+            addresses.hand_out()
+        for ledger in (ledger for ledger in finished if not ledger.may_move):
+            with report.step():
+                _refuse_moves(ledger)
         with report.step():
             assign_prefixes(planning.plan.subnets, ledgers, report)
         with report.step():
@@ -137,17 +149,18 @@ def _devices(fabric: Fabric, inventory: Inventory) -> set[str]:
     return inventory.known(fabric.hosts)
 
 
-def _open_ledger(fabric: Fabric, locked: FabricLock | None, may_move: bool) -> Ledger:
+def _open_ledger(name: str, fabric: Fabric, locked: FabricLock | None, may_move: bool) -> Ledger:
     if locked is None or locked.type == fabric.type:
-        return Ledger(fabric.type, locked, may_move)
-    ledger = Ledger(fabric.type, None, may_move)
+        return Ledger(name, fabric.type, locked, may_move)
+    ledger = Ledger(name, fabric.type, None, may_move)
     cause = f"`type` changes from {locked.type} to {fabric.type}"
     devices = {*locked.tables.get("slots", ()), *locked.tables.get("loopbacks", ())}
     ledger.moves.append(Move(len(devices), "device", cause, fabric.at("type")))
     return ledger
 
 
-def _refuse_moves(name: str, ledger: Ledger) -> None:
+def _refuse_moves(ledger: Ledger) -> None:
+    name = ledger.name
     for new, gone, position in ledger.unclear:
         raise Mistake(
             "intent-renumbering",

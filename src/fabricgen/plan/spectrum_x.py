@@ -2,14 +2,14 @@
 
 from functools import cache
 
-from fabricgen.addresses import Prefix
+from fabricgen.addresses import Prefix, format_address
 from fabricgen.catalog.hosts import NICS
 from fabricgen.findings import Mistake
 from fabricgen.intent.spectrum_x import RailPools, SpectrumX
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect, is_forced
-from fabricgen.plan.management import assign_management
+from fabricgen.plan.management import request_management
 from fabricgen.plan.model import PlannedPort, PlannedSwitch, RailAddress, Vrf
 from fabricgen.plan.pools import asns_too_few, subnet_too_small
 from fabricgen.plan.rails.fabric import RailPlan, plan_rails
@@ -37,9 +37,9 @@ def plan_spectrum_x(name: str, fabric: SpectrumX, planning: Planning, ledger: Le
         for switch in rails.switches
     }
     places = {name: switch.place for switch, name in rails.switches.items()}
-    management = assign_management(pools.management, places, planning.overrides, ledger)
+    request_management(pools.management, places, planning, ledger)
     for switch in switches.values():
-        switch.management = management.get(switch.name)
+        planning.loopbacks.add(format_address(switch.loopback))
         planning.plan.switches[switch.name] = switch
         planning.check_release(fabric, switch.platform, switch.name)
     _connect_hosts(fabric, rails, numbering, vrfs, switches, planning)

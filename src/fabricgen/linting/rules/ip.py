@@ -15,6 +15,7 @@ from fabricgen.site.model import Host, Switch
 from fabricgen.site.origins import Path
 from fabricgen.site.pairs import redundant_sets
 
+_OF_ONE_FABRIC = ("default", "unassigned", "")
 _LINK_LOCAL = Prefix.parse("169.254.0.0/16")
 
 
@@ -33,6 +34,10 @@ class _Holder(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.device.name} {self.interface}"
+
+    def domain(self, is_read: bool) -> str:
+        """An intent's tenant is one routing domain, whichever fabrics it is on."""
+        return self.fabric if is_read or self.vrf in _OF_ONE_FABRIC else ""
 
 
 @shared_by_rules
@@ -103,15 +108,16 @@ def duplicate(network: Network) -> Iterator[Fault]:
     """Two devices have one address in one VRF.
 
     Traffic for either goes to whichever answered last. Anycast gateways are meant to share one.
-    In existing configs, racks may reuse the link-local addresses of a peer link, and those of a
-    VTEP's VLAN interfaces unless `svi-ip` advertises them.
+    In an intent, a tenant's VRF is one on all fabrics. In existing configs, racks may reuse the
+    link-local addresses of a peer link, and those of a VTEP's VLAN interfaces unless
+    `svi-ip` advertises them.
     """
     is_read = network.site.is_read
     racks: dict[object, Hashable] = {
         leaf: rack for rack in (redundant_sets(network.site) if is_read else ()) for leaf in rack
     }
     for group in _sharing_an_address(network):
-        by_fabric = grouped(group, lambda holder: holder.fabric)
+        by_fabric = grouped(group, lambda holder: holder.domain(is_read))
         if is_read:
             by_fabric = [rack for each in by_fabric for rack in _without_reuse(each, racks)]
         for rivals in by_fabric:
@@ -129,6 +135,8 @@ def duplicate(network: Network) -> Iterator[Fault]:
                     address = format_address(late.prefix.address)
                     message = f"{late} has the address {address}, and so has {first}."
                     hint = f"{undo(late.origin())}, or choose a free address"
+                    if late.fabric != first.fabric:
+                        hint = "give each fabric pools and peer links of its own"
                     names = late.device.name, first.device.name
                     is_unplaced = isinstance(late.device, Host) and not late.fabric
                     yield Fault(late.origin(), names, message, hint, is_doubtful=is_unplaced)
@@ -204,7 +212,7 @@ def reused(network: Network) -> Iterator[Fault]:
     """
     for group in _sharing_an_address(network):
         for late, first in latecomers([h for h in group if not h.anycast], _Holder.origin):
-            if late.fabric != first.fabric:
+            if late.domain(network.site.is_read) != first.domain(network.site.is_read):
                 address = format_address(late.prefix.address)
                 message = (
                     f"{late} has the address {address}, and so has {first} in `{first.fabric}`."

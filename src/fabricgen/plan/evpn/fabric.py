@@ -1,6 +1,7 @@
 """Plans an EVPN-VXLAN fabric, in steps that one another's mistakes do not stop."""
 
 from collections import defaultdict
+from functools import partial
 from itertools import product
 
 from fabricgen.findings import AlreadyReported, Mistake
@@ -28,7 +29,7 @@ from fabricgen.plan.evpn.replacements import pass_on_switches
 from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
 from fabricgen.plan.lock import Table
-from fabricgen.plan.management import assign_management
+from fabricgen.plan.management import request_management
 from fabricgen.plan.model import EvpnAttachment, Network, PlannedSwitch
 from fabricgen.site.model import Cable, Role
 
@@ -63,7 +64,7 @@ class _EvpnPlanner:
         pass_on_switches(fabric, self._planning.inventory, ledger)
         with report.all_steps():
             with report.step():
-                loopbacks = underlay.assign_loopbacks(fabric, leaves, overrides, ledger)
+                loopbacks = underlay.assign_loopbacks(fabric, leaves, self._planning, ledger)
             with report.step():
                 asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
@@ -83,24 +84,25 @@ class _EvpnPlanner:
             for switch in planned:
                 with report.step():
                     check_subinterfaces(switch)
-            self._assign_addresses(planned)
+            self._request_addresses(planned)
             with report.step():
                 names = [*fabric.spines.names, *leaves]
-                management = assign_management(
-                    fabric.pools.management, {n: n for n in names}, overrides, ledger
-                )
+                pool = fabric.pools.management
+                request_management(pool, {n: n for n in names}, self._planning, ledger)
         mlag.assign_shared_addresses(fabric, self._mlag_pairs, self._planning, ledger)
         assign_l3_vlans(planned, ledger)
-        routes = [(g, route) for g in fabric.leaves.values() for route in g.static_routes]
-        report.each(routes, lambda each: self._border.add_route(*each))
         multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())
         for name, loopback in loopbacks.items():
             switch = self._switches[name]
             switch.loopback, switch.asn = loopback, asns[name]
-            switch.management = management.get(name)
             switch.multihoming = multihoming and switch.role == "leaf"
         self._connect_spines(spine_ports)
-        check_dhcp_servers(planned, overrides, report)
+        self._planning.addresses.afterwards.append(partial(self._add_routes, planned))
+
+    def _add_routes(self, leaves: list[PlannedSwitch]) -> None:
+        routes = [(g, route) for g in self._fabric.leaves.values() for route in g.static_routes]
+        self._report.each(routes, lambda each: self._border.add_route(*each))
+        check_dhcp_servers(leaves, self._planning.overrides, self._report)
 
     def _name_switches(self) -> list[str]:
         """Take the names of all switches, and return the leaves'."""
@@ -224,7 +226,7 @@ class _EvpnPlanner:
         for host, attachments in self._attachments.items():
             name_bonds(planning.host(host), attachments, self._ledger)
 
-    def _assign_addresses(self, leaves: list[PlannedSwitch]) -> None:
+    def _request_addresses(self, leaves: list[PlannedSwitch]) -> None:
         leaves_in: dict[Network, list[PlannedSwitch]] = defaultdict(list)
         hosts_in: dict[Network, dict[str, EvpnAttachment]] = defaultdict(dict)
         for leaf in leaves:
@@ -235,16 +237,11 @@ class _EvpnPlanner:
                 for network in attachment.bridging.networks:
                     hosts_in[network][host_key(host, attachment.interfaces)] = attachment
         for network, switches in leaves_in.items():
-            names, hosts = [leaf.name for leaf in switches], hosts_in[network]
             for family in network.families:
-                with self._report.step():
-                    addresses = self._networks.assign_addresses(
-                        network, family, names, list(hosts), self._ledger
-                    )
-                    for leaf in switches:
-                        leaf.addresses[family] = addresses[leaf.name]
-                    for key in hosts.keys() & addresses.keys():
-                        hosts[key].addresses[family] = addresses[key]
+                request = self._networks.request(
+                    network, family, switches, hosts_in[network], self._ledger
+                )
+                self._planning.addresses.request(request)
 
     def _connect_spines(self, spine_ports: Table) -> None:
         fabric = self._fabric

@@ -4,7 +4,7 @@ from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.downlinks import add_networks
-from fabricgen.plan.evpn.underlay import SHARED, overridden_addresses
+from fabricgen.plan.evpn.underlay import SHARED, on_other_fabrics, overridden_addresses
 from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
 from fabricgen.plan.links import connect
 from fabricgen.plan.model import PEERLINK, Mlag, Plan, PlannedBond, PlannedSwitch
@@ -83,6 +83,7 @@ def assign_shared_addresses(
         position,
         lambda: subnet_too_small("loopbacks", pool, needed, need, position),
         shunned=overridden_addresses(planning.overrides, ledger),
+        avoided=on_other_fabrics(planning, ledger),
     )
     for key, label in ledger.allocate(SHARED, [demand], reserved=loopbacks).items():
         a, b = by_key[key]

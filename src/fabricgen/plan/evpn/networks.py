@@ -1,11 +1,11 @@
 """Tenants' networks: their numbers, and references to them."""
 
-from fabricgen.addresses import format_address
 from fabricgen.findings import AlreadyReported, Mistake, Report
+from fabricgen.plan.address_book import Request, Space
 from fabricgen.plan.evpn.host_keys import carried_over
 from fabricgen.plan.evpn.subnets import address_demands, families_of
-from fabricgen.plan.ledger import Ledger, address_of
-from fabricgen.plan.model import Addressing, Network
+from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.model import Addressing, EvpnAttachment, Network, PlannedSwitch
 from fabricgen.plan.tenancy import VNIS_PER_TENANT, Tenancy
 from fabricgen.positions import Origin, Position
 from fabricgen.wording import listed, quoted, suggest
@@ -105,25 +105,35 @@ class Networks:
     def of_tenant(self, tenant: str) -> list[Network]:
         return [self._get(name) for name in self._networks if name.startswith(f"{tenant}/")]
 
-    def assign_addresses(
+    def request(
         self,
         network: Network,
         family: Addressing,
-        leaves: list[str],
-        hosts: list[str],
+        leaves: list[PlannedSwitch],
+        hosts: dict[str, EvpnAttachment],
         ledger: Ledger,
-    ) -> dict[str, int]:
+    ) -> Request:
+        """The addresses that one fabric's leaves and hosts need in a network."""
+
+        def hand_over(addresses: dict[str, int]) -> None:
+            for leaf in leaves:
+                leaf.addresses[family] = addresses[leaf.name]
+            for key in hosts.keys() & addresses.keys():
+                hosts[key].addresses[family] = addresses[key]
+
         tenant, _, name = network.name.partition("/")
         wishes = self._tenancy.tenants[tenant].networks[name]
         kind = "addresses6" if family.is_ipv6 else "addresses"
         held = ledger.held_by(kind, network.name, network.vni, family.subnet, self._networks)
-        labels = ledger.allocate(
+        return Request(
+            ledger,
             f"{kind} {network.name}@{network.vni}",
-            address_demands(wishes, family, leaves, hosts),
+            Space(tenant, family.subnet),
+            address_demands(wishes, family, [leaf.name for leaf in leaves], list(hosts)),
             carried_over(held, hosts),
-            [format_address(family.gateway)],
+            hand_over,
+            family.gateway,
         )
-        return {owner: address_of(label) for owner, label in labels.items()}
 
 
 def check_vlan(vlan: int, position: Position) -> None:

@@ -1,11 +1,13 @@
 """An EVPN fabric's loopbacks, ASNs and leaf-to-spine cables."""
 
+from collections.abc import Callable
 from functools import partial
 
 from fabricgen.addresses import format_address
 from fabricgen.catalog.switches import Port
 from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines
+from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Move, address_of, numbered
 from fabricgen.plan.lock import Table
 from fabricgen.plan.overrides import Overrides
@@ -37,12 +39,17 @@ def overridden_addresses(overrides: Overrides, ledger: Ledger) -> set[str]:
     return {format_address(each) for key in keys for each in _overridden(key, overrides, ledger)}
 
 
+def on_other_fabrics(planning: Planning, ledger: Ledger) -> Callable[[str], bool]:
+    """Underlays are apart, so they may share a loopback. It is only given when no other is left."""
+    return (planning.loopbacks - ledger.locked.loopbacks).__contains__
+
+
 def assign_loopbacks(
-    fabric: EvpnVxlan, leaves: list[str], overrides: Overrides, ledger: Ledger
+    fabric: EvpnVxlan, leaves: list[str], planning: Planning, ledger: Ledger
 ) -> dict[str, int]:
     """Leaves count up from the bottom of the pool, and spines down from its top."""
     pool, position = fabric.pools.loopbacks, fabric.pools.at("loopbacks")
-    spines = list(fabric.spines.names)
+    spines, overrides = list(fabric.spines.names), planning.overrides
     count = len(leaves) + len(spines)
     demand = partial(
         Demand,
@@ -54,6 +61,7 @@ def assign_loopbacks(
         ),
         pins=overrides.giving("slot", [*leaves, *spines]),
         shunned={*overridden_addresses(overrides, ledger), *ledger.held(SHARED).values()},
+        avoided=on_other_fabrics(planning, ledger),
     )
     upward, downward = Choices.addresses(usable(pool)), Choices.addresses(usable(pool)[::-1])
     labels = ledger.allocate("loopbacks", [demand(leaves, upward), demand(spines, downward)])

@@ -40,7 +40,7 @@ def settle_history(
     _settle_managers(site, plan, held, ledgers)
     for subnet in plan.subnets:
         ledger = ledgers[subnet.name]
-        names = (name for name, fabric in old.items() if fabric is ledger.locked)
+        names = (name for name, fabric in old.items() if fabric is ledger.as_read)
         name = next(names, subnet.name)
         made = {f"{pkey:#06x}": tenant for where, pkey, tenant in rendered.pkeys if where == name}
         _settle_pkeys(subnet, made | ledger.held(_PKEYS), ledger)

@@ -1,16 +1,18 @@
 """The tenants' partitions on a subnet, and their IPoIB addresses."""
 
 from collections import Counter
+from functools import partial
 
 from fabricgen.addresses import Prefix
 from fabricgen.findings import Mistake
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.names import as_ranges
+from fabricgen.plan.address_book import Request, Space
 from fabricgen.plan.context import Planning
-from fabricgen.plan.ledger import Choices, Demand, Ledger, address_of
+from fabricgen.plan.ledger import Choices, Demand, Ledger
 from fabricgen.plan.model import IpoibAddress, PlannedPartition, RailAttachment
 from fabricgen.plan.pools import subnet_too_small, usable
-from fabricgen.positions import Origin
+from fabricgen.positions import Origin, Position
 from fabricgen.wording import counted, listed, quoted, suggest
 
 _LONGEST_PARENT = 10  # An interface name holds 15 characters, and `.8001` takes five.
@@ -79,7 +81,7 @@ def _partition(
     )
 
 
-def assign_ipoib(
+def request_ipoib(
     fabric: str,
     partition: PlannedPartition,
     subnet: Prefix,
@@ -104,8 +106,20 @@ def assign_ipoib(
     )
     table = f"ipoib {partition.name}@{partition.pkey}"
     held = ledger.held_by("ipoib", partition.name, partition.pkey, subnet, planning.tenancy.tenants)
+    hand_over = partial(_give_runs, partition, subnet, hosts, position)
+    space = Space(partition.name, subnet)
+    planning.addresses.request(Request(ledger, table, space, [demand], held, hand_over))
+
+
+def _give_runs(
+    partition: PlannedPartition,
+    subnet: Prefix,
+    hosts: dict[str, RailAttachment],
+    position: Position,
+    firsts: dict[str, int],
+) -> None:
     full_members = set(partition.hosts)
-    for host, first in ledger.allocate(table, [demand], held).items():
+    for host, first in firsts.items():
         # A full member has this key at index 0, which is the parent interface's own partition.
         on_parent = host in full_members
         for nic in hosts[host].nics.ports:
@@ -123,6 +137,6 @@ def assign_ipoib(
                     f"use `netdev` names of at most {_LONGEST_PARENT} characters",
                     hosts[host].nics.position,
                 )
-            prefix = Prefix(address_of(first) + nic.rail, subnet.length)
+            prefix = Prefix(first + nic.rail, subnet.length)
             address = IpoibAddress(partition.pkey, prefix, on_parent, Origin(position, 1))
             hosts[host].ipoib.setdefault(nic, []).append(address)

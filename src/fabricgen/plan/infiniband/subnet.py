@@ -13,7 +13,7 @@ from fabricgen.plan.infiniband.managers import (
     manager_ports,
 )
 from fabricgen.plan.infiniband.openness import settle_openness
-from fabricgen.plan.infiniband.partitions import assign_ipoib, plan_partitions
+from fabricgen.plan.infiniband.partitions import plan_partitions, request_ipoib
 from fabricgen.plan.infiniband.planned import planned_wiring
 from fabricgen.plan.infiniband.sources import read_sources
 from fabricgen.plan.infiniband.trust import record_lists
@@ -52,7 +52,7 @@ def plan_infiniband(name: str, fabric: Infiniband, planning: Planning, ledger: L
             wiring.hosts[host].sl = partition.sl
         if partition.ipoib:
             with report.step():
-                assign_ipoib(name, partition, partition.ipoib, wiring.hosts, planning, ledger)
+                request_ipoib(name, partition, partition.ipoib, wiring.hosts, planning, ledger)
     planning.plan.cables += wiring.cables
     planning.plan.subnets.append(
         PlannedSubnet(
