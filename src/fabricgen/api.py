@@ -13,7 +13,7 @@ from fabricgen import findings, results
 from fabricgen.change.grouping import group_changes
 from fabricgen.linting.policy import problem_with
 from fabricgen.releases import Release
-from fabricgen.rendering.writer import OutputError
+from fabricgen.rendering.output import OutputError
 from fabricgen.results import Error
 from fabricgen.stages.delivering import prepare
 from fabricgen.stages.diffing import compare_sides, load_side
@@ -89,10 +89,10 @@ def render(
     with _as_error():
         given, own = (Path(path) if path else None for path in (output, templates))
         prepared = prepare(Path(intent), _words(renumber), own, given, _words(admit))
-        compiled, root = prepared.compiled, prepared.folder(given)
+        compiled, root = prepared.compiled, prepared.root
         if compiled.has_errors or not compiled.site:
             raise Error(f"{intent} has errors", _findings(compiled.findings))
-        changes, lock_changed = (prepared.check if check else prepared.write)(root)
+        changes, lock_changed = (prepared.check if check else prepared.write)()
     files = tuple(changes.written), tuple(changes.removed)
     return results.Rendered(
         root, *files, lock_changed, _findings(compiled.findings), _skipped(compiled.skipped)

@@ -15,7 +15,7 @@ from fabricgen.project import OutsideProject
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
-from fabricgen.rendering.writer import MANIFEST
+from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.yaml_reader import YamlMap, read_yaml
 
 _INTENT_KEY = re.compile(

@@ -44,14 +44,14 @@ def refuse_links_out(path: Path) -> None:
 
 def _around(folder: Path) -> Path | None:
     here = _real(Path())
-    if (repository := _repository(here)) and folder.is_relative_to(repository):
+    if (repository := repository_of(here)) and folder.is_relative_to(repository):
         return repository  # With its submodules.
     # Containers start in `/` and shells at home, and neither is anybody's project.
     is_project = here.parents and here != _real(Path(os.environ.get("HOME") or "/"))
-    return _repository(folder) or (here if is_project and folder.is_relative_to(here) else None)
+    return repository_of(folder) or (here if is_project and folder.is_relative_to(here) else None)
 
 
-def _repository(folder: Path) -> Path | None:
+def repository_of(folder: Path) -> Path | None:
     return next((top for top in (folder, *folder.parents) if os.path.lexists(top / ".git")), None)
 
 

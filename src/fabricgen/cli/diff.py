@@ -56,7 +56,7 @@ def diff(
     """
     from fabricgen.cli.formats import changes
     from fabricgen.rendering.change_scripts import write_scripts
-    from fabricgen.rendering.writer import OutputError
+    from fabricgen.rendering.output import OutputError
     from fabricgen.stages.diffing import compare_sides, load_side
 
     try:

@@ -63,7 +63,7 @@ def render(
     Example:
       fabricgen render intent/spectrum-x.yaml
     """
-    from fabricgen.rendering.writer import OutputError
+    from fabricgen.rendering.output import OutputError
     from fabricgen.stages.delivering import prepare
 
     try:
@@ -74,8 +74,8 @@ def render(
             if results.fails() or not prepared.compiled.site:
                 say("Nothing was written.")
                 raise SystemExit(1)
-            root, lock = prepared.folder(output), prepared.lock.path
-            changes, lock_is_stale = (prepared.check if check else prepared.write)(root)
+            root, lock = prepared.root, prepared.lock.path
+            changes, lock_is_stale = (prepared.check if check else prepared.write)()
     except Invalid as invalid:
         problem = f"{invalid.message}; {invalid.hint}"
         raise click.BadParameter(problem, param_hint="--renumber") from None

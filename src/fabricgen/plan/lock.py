@@ -99,7 +99,7 @@ class FabricLock:
     @property
     def devices(self) -> set[str]:
         """The hosts and the named switches that it has a place for."""
-        kinds = ("slots", "loopbacks", "host-ports", "ipoib", "guids")
+        kinds = ("slots", "loopbacks", "host-ports", "ipoib", "guids", "listed-guids")
         tables = (table for title, table in self.tables.items() if title.split()[0] in kinds)
         return {device_of(key) for table in tables for key in table}
 
@@ -146,6 +146,10 @@ def read_lock(path: Path, files: FileSource) -> Lock:
         return {}
     except Mistake as mistake:
         raise damaged(mistake.finding.message, mistake.finding.position) from None
+    return parse_lock(text, path)
+
+
+def parse_lock(text: str, path: Path | str) -> Lock:
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>")):
             raise Mistake(

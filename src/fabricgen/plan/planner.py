@@ -41,11 +41,13 @@ def plan_intent(
     report: Report,
     admit: Collection[str] = (),
     last_render: LastRenderOf | None = None,
+    lock: Lock | None = None,
 ) -> Planned:
+    """`lock` takes the place of the one beside the intent."""
     with report.all_steps():
         old_lock: Lock = {}
         with report.step():
-            old_lock = read_lock(lock_path(path), files)
+            old_lock = lock or read_lock(lock_path(path), files)
         inventory = Inventory(intent, report)
         tenancy = Tenancy(intent, inventory, report)
         overrides = Overrides(intent, inventory, report)

@@ -10,7 +10,7 @@ from fabricgen.change.switches import Transition
 from fabricgen.change.unmanaged import with_address_of
 from fabricgen.project import refuse_links_out
 from fabricgen.rendering.disk import leftovers, replace_file
-from fabricgen.rendering.writer import OutputError
+from fabricgen.rendering.output import OutputError
 from fabricgen.wording import printable
 
 _MARK = "# Written by fabricgen diff."

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fabricgen.files import FileSource, decode
 from fabricgen.rendering.disk import leftovers, replace_file, rewrite_file
-from fabricgen.rendering.writer import OutputError
+from fabricgen.rendering.output import OutputError
 
 
 class LockFile:
@@ -12,7 +12,7 @@ class LockFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._at_start = self._read()
+        self.at_start = self._read()
 
     @property
     def folder(self) -> Path:
@@ -27,16 +27,19 @@ class LockFile:
     def holds(self, text: str) -> bool:
         return self._read() == text
 
+    def refuse_change(self, text: str) -> None:
+        """Raise OutputError if another render has made it something else than this text."""
+        if self._read() not in (self.at_start, text):
+            raise OutputError(
+                f"{self.path} changed while this render ran, so nothing was written: render again"
+            )
+
     def update(self, text: str) -> bool:
         """Whether it had to be written. The caller has the turn at the lock's folder."""
         for path in leftovers(self.folder):
             path.unlink()
         if (present := self._read()) == text:
             return False
-        if present != self._at_start:
-            raise OutputError(
-                f"{self.path} changed while this render ran, so nothing was written: render again"
-            )
         write = replace_file if present is None else rewrite_file
         write(self.path, text.encode())
         return True

@@ -1,16 +1,12 @@
 """The one place where output is written. It touches only the files that the manifest lists."""
 
-import json
 import os
-import re
 import stat
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
-from fabricgen.files import MAX_FILE_BYTES
 from fabricgen.rendering.disk import (
     FolderMaker,
     is_folder,
@@ -19,18 +15,11 @@ from fabricgen.rendering.disk import (
     mode_if_equal,
     replace_file,
 )
-from fabricgen.rendering.output import Output
+from fabricgen.rendering.manifest import manifest_file, read_manifest
+from fabricgen.rendering.output import Output, OutputError
 from fabricgen.workers import share_out
 
-MANIFEST = "manifest.json"
-_FORMAT = 1
 _MANY_FILES = 1000  # From here on, a second process saves time.
-# A part of a path that is empty, `.`, `..` or `.git`, or a character that no name of ours has.
-_UNSOUND_PATH = re.compile(r"/(\.{0,2}|(?i:\.git))/|[\0\\\ud800-\udfff]")
-
-
-class OutputError(Exception):
-    """The output folder is in a state that render must not write over."""
 
 
 @dataclass(slots=True)
@@ -49,36 +38,18 @@ class Changes:
 class Folder:
     """An output folder, and the files that are to be in it."""
 
-    def __init__(self, root: Path, outputs: list[Output]) -> None:
+    def __init__(self, root: Path, outputs: list[Output], intent: str) -> None:
         self._is_large = len(outputs) >= _MANY_FILES
         self._was_empty = not root.is_dir() or not any(root.iterdir())
         self._folders = FolderMaker(root)
         self._root = root
         self._outputs = outputs
-        self._owned = self._read_manifest()
+        self._intent = intent
+        self.manifest = read_manifest(root)
+        self._owned = self.manifest.files
         self._wanted = {output.path for output in outputs}
         self._stale = sorted(self._owned - self._wanted)
         self._refuse_links()
-
-    def _read_manifest(self) -> set[str]:
-        path = self._root / MANIFEST
-        try:
-            status = path.lstat()
-            is_file = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
-            manifest = json.loads(path.read_bytes()) if is_file else {}
-            paths = manifest["files"]
-            is_sound = manifest["format"] == _FORMAT and isinstance(paths, list)
-            is_sound = is_sound and not any(_UNSOUND_PATH.search("/" + p + "/") for p in paths)
-        except FileNotFoundError:
-            return set()
-        except (ValueError, LookupError, TypeError, RecursionError):
-            is_sound = False
-        if not is_sound:
-            raise OutputError(
-                f"{path} is damaged, so it is not known which files render owns: restore it from"
-                " Git, or render into an empty folder"
-            )
-        return set(paths) - {MANIFEST}
 
     def _refuse_links(self) -> None:
         """Through a link, a path that render owns would name a file that it does not."""
@@ -94,7 +65,7 @@ class Folder:
     def check(self) -> Changes:
         """What writing would change."""
         changes = Changes(removed=self._removable())
-        outputs = [*self._outputs, _manifest(self._wanted)]
+        outputs = [*self._outputs, manifest_file(self._wanted, self._intent)]
         return changes.counting(
             outputs, share_out(self._differs, outputs, "Comparing", self._is_large)
         )
@@ -143,7 +114,7 @@ class Folder:
             with suppress(OSError):  # It stays if anything else is in it.
                 (self._root / parent).rmdir()
         # Claim the new files before any is there, so that a run that is cut short owns them all.
-        self._write(_manifest(self._wanted))
+        self._write(manifest_file(self._wanted, self._intent))
         written = share_out(self._write, self._outputs, "Writing", self._is_large)
         return changes.counting(self._outputs, written)
 
@@ -166,8 +137,3 @@ class Folder:
 
 def _is_no_folder(path: Path) -> bool:
     return path.is_symlink() or (path.exists() and not path.is_dir())
-
-
-def _manifest(paths: Iterable[str]) -> Output:
-    text = json.dumps({"format": _FORMAT, "files": sorted(paths)}, indent=2)
-    return Output(MANIFEST, lambda: text + "\n")

@@ -9,10 +9,12 @@ from fabricgen.plan.lock import lock_path
 from fabricgen.project import refuse_links_out
 from fabricgen.rendering.disk import turn_at
 from fabricgen.rendering.lock_file import LockFile
+from fabricgen.rendering.manifest import LOCK_COPY, MANIFEST
 from fabricgen.rendering.output import Output
 from fabricgen.rendering.site_files import site_files
 from fabricgen.rendering.writer import Changes, Folder
 from fabricgen.stages.compiling import Compiled, compile_intent
+from fabricgen.stages.continuity import Continuity
 from fabricgen.stages.last_render import last_render
 
 
@@ -23,26 +25,39 @@ class Prepared:
     compiled: Compiled
     lock: LockFile
     outputs: list[Output]
+    root: Path
+    is_root_given: bool
+    continuity: Continuity | None  # None if the intent has errors.
 
-    def folder(self, given: Path | None) -> Path:
-        return _folder(given, self.compiled.name)
-
-    def check(self, root: Path) -> tuple[Changes, bool]:
+    def check(self) -> tuple[Changes, bool]:
         """What writing would change, and whether the lock would. Raises OSError or OutputError."""
-        refuse_links_out(root)
-        folder = Folder(root, self.outputs)
-        return folder.check(), not self.lock.holds(self.compiled.lock)
+        refuse_links_out(self.root)
+        self._look_beside()
+        return self._folder().check(), not self.lock.holds(self.compiled.lock)
 
-    def write(self, root: Path) -> tuple[Changes, bool]:
+    def write(self) -> tuple[Changes, bool]:
         """What changed, and whether the lock did. Raises OSError or OutputError."""
-        refuse_links_out(root)
-        root.mkdir(parents=True, exist_ok=True)
-        with turn_at(root, self.lock.folder):
-            folder = Folder(root, self.outputs)
+        refuse_links_out(self.root)
+        self._look_beside()
+        self.root.mkdir(parents=True, exist_ok=True)
+        with turn_at(self.root, self.lock.folder):
+            self.lock.refuse_change(self.compiled.lock)
+            folder = self._folder()
             folder.refuse_foreign_files()
             # The lock goes first: files that were deployed without it could be renumbered.
             lock_was_stale = self.lock.update(self.compiled.lock)
             return folder.write(), lock_was_stale
+
+    def _look_beside(self) -> None:
+        if self.continuity and not self.is_root_given and not (self.root / MANIFEST).exists():
+            self.continuity.check_beside(self.root)
+
+    def _folder(self) -> Folder:
+        assert self.continuity
+        outputs = [*self.outputs, Output(LOCK_COPY, lambda: self.compiled.lock)]
+        folder = Folder(self.root, outputs, self.continuity.name_in(self.root))
+        self.continuity.check(self.root, folder.manifest)
+        return folder
 
 
 def _folder(given: Path | None, site: str) -> Path:
@@ -64,11 +79,15 @@ def prepare(
     if compiled.fabrics:
         compiled.refuse_unknown_fabrics(renumber)
     site = None if compiled.has_errors else compiled.site
-    if not templates:
-        return Prepared(compiled, lock, site_files(site) if site else [])
-    from fabricgen.rendering.custom.run import render_with
+    if templates:
+        from fabricgen.rendering.custom.run import render_with
 
-    custom = render_with(templates, site, compiled.name, FileSource().around(templates))
-    compiled.findings += custom.findings
-    compiled.skipped += custom.skipped
-    return Prepared(compiled, lock, custom.outputs)
+        custom = render_with(templates, site, compiled.name, FileSource().around(templates))
+        compiled.findings += custom.findings
+        compiled.skipped += custom.skipped
+        outputs = custom.outputs
+    else:
+        outputs = site_files(site) if site else []
+    continuity = Continuity(intent, lock, compiled.lock, site, renumber, admit) if site else None
+    root = _folder(output, compiled.name)
+    return Prepared(compiled, lock, outputs, root, bool(output), continuity)

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from fabricgen.findings import Report
 from fabricgen.rendering.custom.folder import TemplateFolder
+from fabricgen.rendering.manifest import LOCK_COPY, MANIFEST
 from fabricgen.rendering.output import EXECUTABLE, PLAIN, Output
 from fabricgen.rendering.templates import SUFFIX
-from fabricgen.rendering.writer import MANIFEST
 from fabricgen.site.model import Site
 from fabricgen.wording import quoted
 
@@ -28,7 +28,7 @@ def added_files(
 ) -> Iterator[tuple[str, Output]]:
     """Each added file, with the name of its template."""
     taken = _Taken()
-    for path in (MANIFEST, *(output.path for output in built_in)):
+    for path in (MANIFEST, LOCK_COPY, *(output.path for output in built_in)):
         taken.add(path, "fabricgen")
     for name in filter(is_addition, folder.paths):
         scope, _, below = name.removesuffix(SUFFIX).partition("/")

@@ -1,0 +1,85 @@
+"""What a site would lose if it were planned from another lock than the one that it was built by."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.plan.lock import FabricLock, Lock, device_of
+
+CLOSED = "default-partition"
+_WORDS = {
+    "slots": "slot",
+    "asns": "ASN",
+    "pairs": "place in a pair",
+    "spine-ports": "spine port",
+    "uplinks": "uplink",
+    "host-ports": "ports",
+    "bonds": "bond",
+    "l3-vlans": "VLAN",
+    "roots": "root GUID",
+    "guids": "adapter",
+    "listed-guids": "adapter",
+    "prefix": "prefix",
+    "managers": "subnet manager",
+    "pkeys": "partition",
+}
+
+
+class Loss(NamedTuple):
+    fabric: str
+    what: str  # Goes after "would".
+    opens: bool = False
+
+
+def opening(fabric: str) -> Loss:
+    return Loss(fabric, "open the default partition to all hosts", opens=True)
+
+
+def devices_of(lock: Lock) -> set[str]:
+    return {device for fabric in lock.values() for device in fabric.devices}
+
+
+def is_locked(fabric: str, lock: Lock, planned: Lock) -> bool:
+    """Whether the lock has this fabric of the plan, under any name."""
+    own = planned[fabric]
+    alike = (each for each in lock.values() if each.type == own.type)
+    return fabric in lock or any(each.devices & own.devices for each in alike)
+
+
+def losses(own: Lock, theirs: Lock, by_own: Lock, by_theirs: Lock) -> Iterator[Loss]:
+    """The last two are what one intent makes of the first two."""
+    built = {entry for fabric in theirs.values() for entry in _entries(fabric)}
+    live = devices_of(theirs)
+    for name in (name for name in by_own if is_locked(name, theirs, by_theirs)):
+        given, due = _entries(by_own[name]), _entries(by_theirs[name])
+        held = _entries(own[name]) if name in own else {}
+        # The manual has users delete lines from the lock, as to open a subnet.
+        is_trimmed = name in own and name in theirs and _is_trimmed(own[name], theirs[name])
+        for entry in sorted(given.keys() | due.keys(), key=lambda e: (e[0] != CLOSED, e)):
+            kind, key = entry[0].split()[0], entry[1]
+            new, old = given.get(entry), due.get(entry)
+            # The lock may have gone ahead of the folder, by renders into another one.
+            is_ahead = held.get(entry) == new and not (
+                old and (entry in built or device_of(key) in live)
+            )
+            if new == old or (kind != "prefix" and (is_ahead if new else is_trimmed)):
+                continue
+            yield opening(name) if kind == CLOSED else Loss(name, _change(kind, key, old, new))
+        for key, value in by_theirs[name].layout.items():
+            if (other := by_own[name].layout.get(key)) != value:
+                yield Loss(name, f"change `{key}` from {value} to {other}")
+
+
+def _entries(fabric: FabricLock) -> dict[tuple[str, str], str]:
+    return {(t, key): value for t, table in fabric.tables.items() for key, value in table.items()}
+
+
+def _is_trimmed(own: FabricLock, theirs: FabricLock) -> bool:
+    is_part = _entries(own).items() <= _entries(theirs).items()
+    return is_part and own.tables.get("slots") == theirs.tables.get("slots")
+
+
+def _change(kind: str, key: str, old: str | None, new: str | None) -> str:
+    what, owner = _WORDS.get(kind, "address"), device_of(key)
+    if old and new:
+        return f"change the {what} of {owner} from {old} to {new}"
+    return f"give {owner} the {what} {new}" if new else f"forget the {what} of {owner}"

@@ -1,0 +1,156 @@
+"""Keeps a render from taking over another intent's folder, or from undoing what a lock held."""
+
+import os
+import shlex
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from fabricgen.files import FileSource
+from fabricgen.findings import Mistake, Report, Severity
+from fabricgen.intent.root import load_intent
+from fabricgen.plan.lock import Lock, lock_path, parse_lock
+from fabricgen.plan.lock_differences import Loss, devices_of, is_locked, losses
+from fabricgen.plan.planner import plan_intent
+from fabricgen.project import repository_of
+from fabricgen.rendering.lock_file import LockFile
+from fabricgen.rendering.manifest import LOCK_COPY, MANIFEST, Manifest, read_manifest
+from fabricgen.rendering.output import OutputError
+from fabricgen.site.model import Site
+from fabricgen.stages.rendered_before import RenderedBefore
+from fabricgen.wording import printable
+
+
+@dataclass
+class Continuity:
+    """One render, to be held against the one before it."""
+
+    intent: Path
+    lock: LockFile
+    next_lock: str
+    site: Site
+    renumber: Collection[str]
+    admit: Collection[str]
+
+    def name_in(self, root: Path) -> str:
+        """The intent's path as a manifest gives it, which is the same in every checkout."""
+        folder = self.intent.parent.resolve()
+        top = repository_of(folder) or Path(os.path.commonpath([folder, root.resolve()]))
+        return (folder / self.intent.name).relative_to(top).as_posix()
+
+    def check(self, root: Path, manifest: Manifest) -> None:
+        """Raise OutputError unless this render may follow the one that wrote the folder."""
+        is_new_name = manifest.intent not in (None, self.name_in(root))
+        if owner := is_new_name and self._other_owner(root, manifest):
+            raise self._takeover(root, str(owner))
+        copy = _copy_in(root) if LOCK_COPY in manifest.files else None
+        if not manifest.files or (copy and copy in (self.lock.at_start, self.next_lock)):
+            return
+        if theirs := _parsed(copy):
+            if is_new_name and self._is_stranger(devices_of(theirs)):
+                raise self._takeover(root, manifest.intent or "")
+            self._hold_to_lock(root, theirs)
+        elif not (copy and self._own):  # After a merge, the lock that was mended has the say.
+            before = RenderedBefore(root, manifest.files)
+            if self._is_stranger(before.devices):
+                raise self._takeover(root, manifest.intent or "another intent")
+            self._refuse(root, before.losses(self.site, self._own, self._next), has_copy=False)
+
+    def check_beside(self, root: Path) -> None:
+        """An intent that has lost its lock and changed its `name` has left its folder behind."""
+        if self._own:
+            return
+        for other in sorted(path.parent for path in root.parent.glob(f"*/{MANIFEST}")):
+            try:
+                manifest, theirs = read_manifest(other), _parsed(_copy_in(other))
+            except (OSError, OutputError):
+                continue
+            is_ours = theirs and not self._is_stranger(devices_of(theirs))
+            if is_ours and not self._other_owner(other, manifest):
+                self._hold_to_lock(other, theirs)
+
+    @cached_property
+    def _own(self) -> Lock:
+        return _parsed(self.lock.at_start)
+
+    @cached_property
+    def _next(self) -> Lock:
+        return _parsed(self.next_lock)
+
+    def _other_owner(self, root: Path, manifest: Manifest) -> Path | None:
+        """The intent that wrote the folder, if it is another and still has its lock."""
+        folder = self.intent.parent.resolve()
+        for top in filter(None, (repository_of(folder), root.resolve(), *root.resolve().parents)):
+            path = top / (manifest.intent or "")
+            if os.path.isfile(path):  # noqa: PTH113, as the name may be one that no file can have
+                is_other = not path.samefile(self.intent) and lock_path(path).exists()
+                return Path(os.path.relpath(path)) if is_other else None
+        return None
+
+    def _is_stranger(self, devices: set[str]) -> bool:
+        ours = devices_of(self._own) | devices_of(self._next)
+        return bool(devices and ours) and devices.isdisjoint(ours)
+
+    def _takeover(self, root: Path, owner: str) -> OutputError:
+        return OutputError(
+            f"{root} belongs to {printable(owner)}, so {self.intent} was not rendered: give it"
+            " another `name`, or another folder with -o. If it is the same intent under a new"
+            f" name, remove the old file and move its lock to {self.lock.path}"
+        )
+
+    def _hold_to_lock(self, root: Path, theirs: Lock) -> None:
+        """Plan again from the folder's lock: what comes out otherwise is the other lock's doing."""
+        files, report, planned = FileSource().around(self.intent), Report(), None
+        with report.step():
+            intent = load_intent(self.intent, files, report)
+            planned = plan_intent(
+                intent, self.intent, files, self.renumber, report, self.admit, lock=theirs
+            )
+        if planned:
+            self._refuse(root, losses(self._own, theirs, self._next, planned.lock), has_copy=True)
+            return
+        for finding in report.findings:
+            is_error = finding.severity is Severity.ERROR
+            if finding.rule == "intent-renumbering" or (is_error and not self._own):
+                raise OutputError(
+                    f"{self._blame(root)}. By that lock, {finding.message}."
+                    f" {self._cure(root, has_copy=True)}"
+                )
+
+    def _refuse(self, root: Path, found: Iterator[Loss], has_copy: bool) -> None:
+        for loss in found:
+            if loss.fabric in self.renumber and not loss.opens:
+                continue
+            is_there = is_locked(loss.fabric, self._own, self._next)
+            consent = f"; or accept the change with `--renumber {loss.fabric}`"
+            raise OutputError(
+                f"{self._blame(root)}, so this render would {loss.what} in the fabric"
+                f" `{loss.fabric}`. {self._cure(root, has_copy)}"
+                f"{consent if is_there and not loss.opens else ''}"
+            )
+
+    def _blame(self, root: Path) -> str:
+        if self.lock.at_start is None:
+            return f"{self.lock.path} is missing, and {root} was written with a lock"
+        return f"{self.lock.path} is not the lock that {root} was written with"
+
+    def _cure(self, root: Path, has_copy: bool) -> str:
+        cure = "Nothing was written. Restore the lock from Git, or rename it with its intent"
+        command = shlex.join(["cp", str(root / LOCK_COPY), str(self.lock.path)])
+        return f"{cure}, or take the folder's copy with `{command}`" if has_copy else cure
+
+
+def _copy_in(root: Path) -> str | None:
+    with suppress(OSError, Mistake):
+        if (path := root / LOCK_COPY).is_file() and not path.is_symlink():
+            return FileSource().read_text(path)
+    return None
+
+
+def _parsed(text: str | None) -> Lock:
+    """Empty if there is none, or if it is damaged."""
+    with suppress(Mistake):
+        return parse_lock(text, LOCK_COPY) if text else {}
+    return {}
