@@ -19,14 +19,14 @@ def contents(folder):
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
 def test_the_examples_render_as_committed_even_with_no_lock(workspace, name, hash_seed):
-    workspace.intent.write_text(example(name))
+    (intents := workspace.folder / "intent").mkdir()
+    (workspace.folder / "infiniband-guids.csv").rename(intents / "infiniband-guids.csv")
+    (intent := intents / f"{name}.yaml").write_text(example(name))
     env = {**os.environ, "PYTHONHASHSEED": hash_seed, "LC_ALL": "C"}
-    succeed(
-        sys.executable, "-m", "fabricgen", "render", workspace.intent, "-o", workspace.out, env=env
-    )
+    succeed(sys.executable, "-m", "fabricgen", "render", intent, "-o", workspace.out, env=env)
 
     assert contents(workspace.out) == contents(ROOT / "rendered" / name)
-    assert workspace.lock.read_text() == (ROOT / "intent" / f"{name}.lock").read_text()
+    assert intent.with_suffix(".lock").read_text() == (ROOT / "intent" / f"{name}.lock").read_text()
 
 
 def test_only_what_changed_is_rewritten_and_only_our_own_files_are_removed(workspace):

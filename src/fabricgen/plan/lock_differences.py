@@ -58,9 +58,8 @@ def losses(own: Lock, theirs: Lock, by_own: Lock, by_theirs: Lock) -> Iterator[L
             kind, key = entry[0].split()[0], entry[1]
             new, old = given.get(entry), due.get(entry)
             # The lock may have gone ahead of the folder, by renders into another one.
-            is_ahead = held.get(entry) == new and not (
-                old and (entry in built or device_of(key) in live)
-            )
+            is_live = old and (entry in built or device_of(key) in live)
+            is_ahead = held.get(entry) == new and not is_live
             if new == old or (kind != "prefix" and (is_ahead if new else is_trimmed)):
                 continue
             yield opening(name) if kind == CLOSED else Loss(name, _change(kind, key, old, new))
