@@ -22,9 +22,9 @@ from fabricgen.read.source import Source
 from fabricgen.releases import Release
 from fabricgen.rendering.cabling import cabling_files
 from fabricgen.rendering.hosts import host_files
+from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.rendering.output import BANNER
 from fabricgen.rendering.subnets import subnet_files
-from fabricgen.rendering.writer import MANIFEST
 from fabricgen.revisions import split_revision
 from fabricgen.site.model import Site
 from fabricgen.stages.compiling import compile_intent
