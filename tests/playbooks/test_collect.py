@@ -10,7 +10,7 @@ import yaml
 from tests.support.hall import Hall
 from tests.support.machine import Machine
 from tests.support.programs import succeed
-from tests.support.testbed import Testbed, script
+from tests.support.testbed import Testbed, contents, script
 from tests.support.workspace import example, run, spectrum_x
 
 pytestmark = pytest.mark.playbooks
@@ -28,11 +28,6 @@ def prints(device, tool, text):
     device.put(f"{tool}.out", text)
     (device.root / "bin" / tool).unlink(missing_ok=True)
     script(device.root / "bin" / tool, f'#!/bin/sh\ncat "$DEVICE_ROOT/{tool}.out"\n')
-
-
-def contents(folder):
-    files = (file for file in folder.rglob("*") if file.is_file())
-    return {file: file.read_bytes() for file in files}
 
 
 @pytest.mark.parametrize("driver", ["doca", "inbox"])
@@ -55,7 +50,6 @@ def test_a_fabric_is_read_and_left_as_it_was(bed, workspace, driver):
         prints(device, "lldpctl", json.dumps(hall.lldp(name, ports)))
     hall.put(".collected", "")
     hall.put("gpu2/sysfs.txt", "/sys/class/net/eth_rail0/speed:400000")
-    hall.put("spine0/sysfs.txt", "/sys/class/net/swp1s0/speed:400000")
     before = contents(bed.devices)
 
     played = bed.play(
@@ -65,7 +59,6 @@ def test_a_fabric_is_read_and_left_as_it_was(bed, workspace, driver):
     assert played.changed == set() and contents(bed.devices) == before
     everything = played.output + "".join(map(bytes.decode, contents(hall.folder).values()))
     assert not any(secret in everything for secret in ("hunter2", "$nvsec$", "$6$factory"))
-    assert not (hall.folder / "spine0").exists()
     assert [file.name for file in (hall.folder / "gpu2").iterdir()] == ["errors.txt"]
     assert [finding["message"][:34] for finding in hall.verify()] == [
         "gpu2 gave no output: unreachable: ",
@@ -102,7 +95,7 @@ def test_a_managers_keys_reach_ibnetdiscover_and_nothing_else(bed, workspace):
         f' grep -qx m_key={KEYS["IB_M_KEY"]} "$6" && cat "$DEVICE_ROOT/dump"\n',
     )
 
-    played = bed.play("collect.yml", "-vvv", "--check", "--limit", "sm1")
+    played = bed.play("collect.yml", "-vvv", "--limit", "sm1")
 
     assert "5ec1e7" not in played.output + "".join(
         map(bytes.decode, contents(hall.folder).values())
@@ -121,3 +114,29 @@ def test_a_folder_of_somebody_elses_files_is_not_emptied(bed, workspace):
 
     assert "has files that collect did not write" in failed.output
     assert workspace.intent.exists() and not (workspace.folder / "gpu1").exists()
+
+
+def test_a_limit_replaces_only_its_devices_and_check_mode_nothing(bed, workspace):
+    out = workspace.render(spectrum_x(FABRIC, "gpu[1-2]", count=1))
+    hall = Hall(workspace.intent, out, out / "ansible/collected").collect()
+    hall.put(".collected", "2020-01-02 03:04 UTC\n")
+    hall.put("gone/sysfs.txt", "")
+    bed.host("gpu1").put("sys/class/net/eth_rail0/speed", "400000\n")
+    before = contents(hall.folder)
+
+    bed.play("collect.yml", "--check")
+    assert contents(hall.folder) == before
+
+    bed.play("collect.yml", "--limit", "gpu1")
+    after = contents(hall.folder)
+    changed = {file for file in {*before, *after} if before.get(file) != after.get(file)}
+    assert {file.relative_to(hall.folder).parts[0] for file in changed} == {
+        *("gpu1", ".collected", ".gitignore")
+    }
+    assert not (hall.folder / "gpu1/lldpctl.json").exists()
+    hall.verify()
+    assert "of gpu2, leaf0 and spine0: their output is from 2020-01-02 03:04" in hall.skipped
+
+    bed.play("collect.yml")
+    hall.verify()
+    assert not (hall.folder / "gone").exists() and "their output is from" not in hall.skipped

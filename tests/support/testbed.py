@@ -20,7 +20,10 @@ _HARMLESS = (
     *("sh", "bash", "sleep", "grep", "awk", "tr", "cat", "ls", "mkdir", "install", "mv", "rm"),
     *("dirname", "basename", "readlink", "realpath"),
 )
-_RECORDED = ("systemctl", "netplan", "nmcli", "networkctl", "udevadm", "sysctl", "netq")
+_RECORDED = (
+    *("systemctl", "netplan", "nmcli", "networkctl", "udevadm", "sysctl"),
+    *("netq", "ifreload", "chpasswd"),
+)
 
 # Finds a device by its name, by an address that it has, or by its lease while it uses DHCP.
 _SSH = r"""#!/bin/sh
@@ -56,6 +59,11 @@ def script(path, text):
     path.chmod(0o755)
 
 
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file: file.read_bytes() for file in files}
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
@@ -88,6 +96,11 @@ class Switch(Device):
     @property
     def applied(self):
         return nv.Switch(self.root).applied
+
+    @property
+    def history(self):
+        """The tree that each apply left."""
+        return list(map(json.loads, (self.read("history") or "").splitlines()))
 
     def set(self, **state):
         nv.Switch(self.root).store(**state)
@@ -145,6 +158,8 @@ class Testbed:
         state = {"release": release, "applied": nv.factory_settings(release)}
         switch.put("nv.json", json.dumps(state))
         switch.by_hand({})
+        for path, text in nv.FACTORY_FILES.items():
+            switch.put(path, text)
         if lease:
             (self.devices / "leases").mkdir(exist_ok=True)
             (self.devices / "leases" / lease).symlink_to(switch.root)

@@ -10,6 +10,7 @@ from fabricgen.site.model import Cable
 from fabricgen.verify.miscabling import miscabling
 from fabricgen.verify.wiring import Plug, Wiring
 from tests.support.hall import mac_of
+from tests.support.workspace import run
 
 
 def test_a_swap_at_a_host_is_told_once_with_its_moves(hall):
@@ -138,3 +139,48 @@ def test_following_the_findings_mends_any_cabling():
                 moves[source] = Plug(words[2] or source.device, words[3])
 
         assert {(moves.get(a, a), moves.get(b, b)) for a, b in actual} == set(ends), seed
+
+
+def collect_again(hall, device):
+    """As collect.yml does with --limit."""
+    others = [path for path in hall.folder.iterdir() if path.name != device]
+    old = {file: file.read_bytes() for path in others for file in path.iterdir()}
+    hall.collect()
+    for file, text in old.items():
+        file.write_bytes(text)
+    older = "".join(f"{path.name}\t2020-01-01 00:00 UTC\n" for path in others)
+    hall.put(".collected", f"2020-02-02 00:00:00 UTC\n{older}")
+
+
+@pytest.mark.parametrize("fault", ["swap", "outage", "speed"])
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_the_newer_end_of_a_cable_is_believed(hall, fault, is_mended):
+    port = ("gpu2", "eth_rail0")
+    far = hall.peers[port]
+
+    def make(is_faulty):
+        if fault == "swap":
+            hall.rotate("gpu2 eth_rail0", "gpu2 eth_rail1")
+        elif fault == "speed":
+            hall.speeds[port] = hall.speeds[far] = 100_000 if is_faulty else 400_000
+        else:
+            hall.unplug("gpu2 eth_rail0") if is_faulty else hall.connect(port, far)
+
+    if is_mended:
+        make(is_faulty=True)
+    hall.collect()
+    make(is_faulty=not is_mended)
+    collect_again(hall, "gpu2")
+
+    rule = {"swap": "swapped", "outage": "link-down", "speed": "link-slow"}[fault]
+    assert [each["rule"] for each in hall.verify()] == [f"cabling-{rule}"] * (not is_mended)
+    assert "their output is from 2020-01-01" in hall.skipped and "some cables" not in hall.skipped
+
+
+def test_a_finding_in_older_output_gives_its_time(hall):
+    hall.rotate("gpu2 eth_rail0", "gpu2 eth_rail1")
+    collect_again(hall.collect(), "gpu1")
+
+    assert hall.only_finding("cabling-swapped")["hint"].endswith("from 2020-01-01 00:00 UTC")
+    summary = run("verify", hall.intent, hall.folder).stdout
+    assert "Collected at 2020-02-02 00:00:00 UTC, and some at 2020-01-01 00:00 UTC." in summary

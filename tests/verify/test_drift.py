@@ -1,5 +1,6 @@
 """Switches, hosts and their output against the intent."""
 
+import hashlib
 import json
 import shutil
 
@@ -11,7 +12,7 @@ from fabricgen.rendering.ansible.device.redaction import without_secrets
 from tests.support import nv
 from tests.support.hall import Hall
 from tests.support.secrets import filled, names_in
-from tests.support.workspace import ROOT, run
+from tests.support.workspace import ROOT, run, spectrum_x
 
 QOS = """DCBX mode: OS controlled
 Priority trust state: {}
@@ -194,3 +195,27 @@ def test_lint_and_diff_read_the_folder_too(tmp_path):
     assert "error mtu-link-mismatch: leaf1 swp57 has MTU 9000" in linted
     assert "MTU 9000 → 9216" in diffed and "Changes to 1 " in diffed
     assert "Skipped spine2: " in diffed
+
+
+def test_a_snippet_is_collected_as_a_digest_and_compared_by_it(workspace):
+    snippets = "{sshd_config: SEK one, radius: {file: /etc/radius, content: 10.0.0.9 SEK%s 3}}"
+    override = (
+        f"overrides: [{{match: leaf0, nvue: {{system: {{config: {{snippet: {snippets}}}}}}}}}]"
+    )
+    intent = spectrum_x(
+        'max_hosts: 2; names: {leaf: "leaf{index}"}', "gpu1", rest=override, count=1
+    )
+    hall = Hall(
+        workspace.intent, workspace.render(intent % "a"), workspace.folder / "seen"
+    ).collect()
+    text = json.dumps(without_secrets([{"set": workspace.tree("leaf0")}]), indent=1)
+    hall.put("leaf0/nv-config-show.json", text)
+
+    assert "SEK" not in text and "/etc/radius" in text
+    assert f"sha256:{hashlib.sha256(b'10.0.0.9 SEKa 3').hexdigest()}" in text
+    assert hall.verify() == []
+    assert run("lint", "--strict", hall.folder / "leaf0").exit_code == 0
+
+    workspace.render(intent % "b")
+    assert "snippet radius content" in hall.only_finding("drift-switch-config")["message"]
+    assert "SEK" not in hall.run.stdout

@@ -7,10 +7,8 @@ import click
 from fabricgen.cli.failures import paths_usable
 from fabricgen.cli.formats import FORMATS, Results, format_option, say
 from fabricgen.files import FileSource
-from fabricgen.wording import printable
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_STAMP = ".collected"  # The playbook writes the time here.
 
 
 @click.command(short_help="Compare the output of live devices with INTENT.")
@@ -61,8 +59,6 @@ def verify(
             raise SystemExit(1)
         found = verify_site(site, rendered.outputs, folder, compiled.policy, in_full)
         results = Results(strict, found.findings, found.skipped, found.checked)
-        if (stamp := folder / _STAMP).is_file():
-            time = FileSource().read_bytes(stamp)[:40].decode(errors="replace").strip()
-            results.remarks.append(f"Collected at {printable(time)}.")
+        results.remarks += found.remarks
     say(FORMATS[output_format](results))
     raise SystemExit(int(results.fails()))

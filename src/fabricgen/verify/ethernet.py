@@ -8,6 +8,7 @@ from fabricgen.nvue.tree import subtree
 from fabricgen.quantities import parse_speed
 from fabricgen.read.cabling.lldp import Neighbor, neighbors
 from fabricgen.site.model import Site
+from fabricgen.verify.ages import Ages
 from fabricgen.verify.folder import DeviceFolder, spot
 from fabricgen.verify.kernel import Kernel
 from fabricgen.verify.record import known
@@ -36,8 +37,8 @@ def _planned_wiring(site: Site) -> Wiring:
 
 
 class EthernetSurvey:
-    def __init__(self, site: Site) -> None:
-        self.wiring = _planned_wiring(site)
+    def __init__(self, site: Site, ages: Ages) -> None:
+        self.wiring, self._ages = _planned_wiring(site), ages
         self._switches = site.switches
         self._devices = {_short(name): name for name in (*site.hosts, *site.switches)}
         self._ports: dict[str, list[str]] = defaultdict(list)
@@ -83,6 +84,8 @@ class EthernetSurvey:
 
     def finish(self) -> Wiring:
         """LLDP remembers a neighbor for minutes, so what the two ends dispute is not believed."""
+        if self._ages.older:
+            self._forget_the_outdated()
         wiring, claims = self.wiring, dict[Plug, Sighting]()
         for plug, heard in self._heard.items():
             peers = {peer: each for each in heard if (peer := self._peer(plug, each))}
@@ -102,6 +105,33 @@ class EthernetSurvey:
             if plug in wiring.planned and plug not in claimants and plug not in wiring.outages:
                 self._add_stranger(plug, heard)
         return wiring
+
+    def _forget_the_outdated(self) -> None:
+        """Where newer output tells of a cable, the older output of its other end is passed over."""
+        wiring, rank = self.wiring, self._ages.rank
+        sightings = [
+            (plug, peer)
+            for plug, heard in self._heard.items()
+            for neighbor in heard
+            if (peer := self._peer(plug, neighbor))
+        ]
+        telling, down = {*self._heard, *wiring.outages}, set(wiring.outages)
+        # With no LLDP, all that a port tells is that its planned cable has a link.
+        mute = ((plug, peer) for plug, peer in wiring.planned.items() if plug not in telling)
+        for plug, peer in mute:
+            if rank(plug.device) > rank(peer.device) and plug.port in self._netdevs.get(
+                plug.device, ()
+            ):
+                wiring.outages.pop(peer, None)
+        for plug, peer in sightings:
+            if rank(plug.device) > rank(peer.device) and plug not in down:
+                self._heard.pop(peer, None)
+                wiring.outages.pop(peer, None)
+            elif rank(plug.device) < rank(peer.device) and peer in telling:
+                self._heard.pop(plug, None)
+        for plug, peer in wiring.planned.items():
+            if rank(plug.device) > rank(peer.device) and plug in wiring.speeds:
+                wiring.speeds.pop(peer, None)
 
     def _add_stranger(self, plug: Plug, heard: list[Neighbor]) -> None:
         named = [each for each in heard if each.system]

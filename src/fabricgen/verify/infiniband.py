@@ -10,6 +10,7 @@ from fabricgen.opensm.ibnetdiscover import Dump, Node, Port, parse_dump
 from fabricgen.opensm.model import SubnetConfig
 from fabricgen.opensm.topology import host_and_device
 from fabricgen.plan.infiniband.descriptions import switch_name
+from fabricgen.verify.ages import Ages
 from fabricgen.verify.folder import DeviceFolder, line_of
 from fabricgen.verify.record import Observation, Record
 from fabricgen.verify.wiring import Outage, Plug, Speed, Stranger, Wiring
@@ -24,11 +25,13 @@ def survey_subnet(
     folders: Mapping[str, DeviceFolder],
     host_guids: Mapping[int, Plug],
     record: Record,
+    ages: Ages,
 ) -> bool:
     """Whether there was a dump of it. `host_guids` are as the hosts themselves gave them."""
     hosts = dict.fromkeys(manager.host for manager in config.managers)
     hosts.update((host, None) for host, _ in wiring.plugs if host in folders)
-    for folder in (folders[host] for host in hosts if host in folders):
+    newest_first = sorted(hosts, key=ages.rank, reverse=True)
+    for folder in (folders[host] for host in newest_first if host in folders):
         is_manager = any(manager.host == folder.device for manager in config.managers)
         stems = [name.rsplit(".", 1)[0] for name in folder.names if name.startswith("ibnetdisc")]
         for stem in stems or ["ibnetdiscover"] * is_manager:

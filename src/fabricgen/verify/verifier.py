@@ -12,6 +12,7 @@ from fabricgen.linting.rules.drift import GARBLED, NO_OUTPUT
 from fabricgen.names import as_ranges, natural_order
 from fabricgen.rendering.output import Output
 from fabricgen.site.model import Cable, Host, Site
+from fabricgen.verify.ages import Ages
 from fabricgen.verify.ethernet import EthernetSurvey
 from fabricgen.verify.firmware import check_firmware
 from fabricgen.verify.folder import DeviceFolder
@@ -32,6 +33,7 @@ class Verified:
     findings: list[Finding]
     skipped: list[Skipped]
     checked: dict[str, int]
+    remarks: list[str]
 
 
 def verify_site(
@@ -43,7 +45,7 @@ def verify_site(
     run.check_subnets()
     linter = Linter(policy)
     linter.meet(site)
-    findings = list(run.record.findings(linter, in_full))
+    findings = list(map(run.ages.dated, run.record.findings(linter, in_full)))
     findings.sort(key=lambda f: (list(Severity).index(f.severity), f.rule, f.position))
     # A device that was not heard may be the one that a waiver is for.
     if not run.record.has(NO_OUTPUT, GARBLED):
@@ -52,21 +54,21 @@ def verify_site(
     if strays := sorted((path.name for path in run.unclaimed.values()), key=natural_order):
         what = f"{listed(as_ranges(strays))} in {root}"
         skipped.append(Skipped(what, "the intent has no such device"))
-    return Verified(findings, skipped, run.checked)
+    return Verified(findings, skipped, run.checked, run.ages.remarks(run.heard))
 
 
 class _Run:
     def __init__(self, site: Site, outputs: Iterable[Output], root: Path) -> None:
         self._site, self._root, self._rendered = site, root, by_folder(outputs)
-        self.record = Record()
+        self.record, self.ages = Record(), Ages(root)
         self.checked = dict.fromkeys(("switches", "hosts", "cables", "subnets"), 0)
         paths = (path for path in root.iterdir() if not path.name.startswith("."))
         self.unclaimed = {path.name: path for path in sorted(paths)}
-        self._heard: dict[str, DeviceFolder] = {}
+        self.heard: dict[str, DeviceFolder] = {}
         self._host_guids: dict[int, Plug] = {}
 
     def check_devices(self) -> None:
-        site, ethernet = self._site, EthernetSurvey(self._site)
+        site, ethernet = self._site, EthernetSurvey(self._site, self.ages)
         # A folder that was filled by hand may have the domain in its name.
         spellings = {name.lower().partition(".")[0]: name for name in self.unclaimed}
         for name, device in (site.switches | site.hosts).items():
@@ -75,7 +77,9 @@ class _Run:
             if folder.is_silent:
                 folder.report_silence(device.origins.device.position)
                 continue
-            self._heard[name], kernel = folder, read_kernel(folder)
+            self.heard[name], kernel = folder, read_kernel(folder)
+            if time := self.ages.older.get(name):
+                folder.skip("the present state", f"their output is from {time}")
             ethernet.add(folder, kernel)
             if isinstance(device, Host):
                 self._check_host(device, folder, kernel)
@@ -100,10 +104,12 @@ class _Run:
             cables[cable.fabric].append(cable)
         for name, subnet in self._site.subnets.items():
             config, wiring = subnet.config, Wiring(cables[name])
-            managers = [self._heard[m.host] for m in config.managers if m.host in self._heard]
+            managers = [self.heard[m.host] for m in config.managers if m.host in self.heard]
             for folder in managers:
                 check_manager(config, self._rendered[f"opensm/{name}"], folder)
-            is_seen = survey_subnet(config, wiring, self._heard, self._host_guids, self.record)
+            is_seen = survey_subnet(
+                config, wiring, self.heard, self._host_guids, self.record, self.ages
+            )
             if is_seen:
                 self.checked["cables"] += check_cables(wiring, self.record)
             else:
