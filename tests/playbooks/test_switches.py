@@ -1,14 +1,16 @@
 """switches.yml, run by ansible-playbook on stand-ins."""
 
 import copy
+import hashlib
 import os
+import shutil
 import signal
 
 import pytest
 
 from fabricgen.change.waves import waves
 from tests.support import nv
-from tests.support.testbed import Testbed, wait_until
+from tests.support.testbed import Testbed, contents, wait_until
 from tests.support.workspace import edited
 
 pytestmark = pytest.mark.playbooks
@@ -106,6 +108,8 @@ def test_a_change_removes_what_the_intent_lost_and_mends_drift_but_spares_the_re
     leaf.by_hand({**theirs, "interface": drift})
     before = leaf.applied
     leaf.set(pending={**before, "acl": {"half-done": {}}})
+    shutil.rmtree(leaf.root / "run")
+    files = contents(bed.devices)
     intent = edited(
         edited(CHANGED, "vlan: 110", "vlan: 111"), "swp1s0-1, speed: 200G", "swp1, speed: 400G"
     )
@@ -114,14 +118,13 @@ def test_a_change_removes_what_the_intent_lost_and_mends_drift_but_spares_the_re
 
     checked = bed.play(*LEAF, "--check")
 
-    assert (leaf.applied, checked.changed) == (before, {"leaf-1"})
+    assert (contents(bed.devices), checked.changed) == (files, {"leaf-1"})
     unset, _, added = checked.output.partition("- unset:")[2].partition("- set:")
     assert all(word in unset for word in ("192.0.2.1:", "vlan110:", "10.9.9.9/32:", "swp1s0:"))
     assert "192.0.2.99:" in added and "half-done" in checked.output
-    assert "acl" in nv.Switch(leaf.root).state["detached"][1]
 
-    leaf.set(pending={**before, "acl": {"half-done": {}}})
-    bed.play(*LEAF)
+    assert "[rev_id: 1]" in bed.play(*LEAF).output
+    assert "acl" in nv.Switch(leaf.root).state["detached"][0]
 
     wanted = expected(bed, "leaf-1")
     nv.merge(wanted, theirs)
@@ -265,3 +268,40 @@ def test_secrets_are_set_and_rotated_and_never_shown_or_kept(bed, leaf):
     bed.play(*LEAF)
     assert communities() == ["theirs"]
     assert list(leaf.applied["system"]["aaa"]["user"]) == ["cumulus"]
+
+
+def test_a_switch_with_sessions_down_under_a_folded_key_is_rolled_back(bed):
+    intent = edited(INTENT, "ports: swp31, speed", "ports: swp29-32, per_spine: 4, speed")
+    intent = edited(intent, "ports: swp1-2}", "ports: swp1-8}")
+    bed.workspace.render(intent)
+    live_switch(bed).set(breaks_bgp="192.0.2.99")
+    bed.workspace.render(edited(intent, "192.0.2.1", "192.0.2.99"))
+
+    assert "swp29 is down, default swp30 is down, default swp31 is down" in bed.fail(*LEAF).output
+
+
+def test_a_snippet_shows_in_no_output_and_no_record(bed, leaf):
+    snippet = "{system: {config: {snippet: {radius: {file: /etc/r, content: 10.0.0.9 SEK%s 3}}}}}"
+    intent = f"{INTENT}overrides: [{{match: leaf-1, nvue: {snippet}}}]"
+    leaf.by_hand({"system": {"config": {"snippet": {"frr.conf": "SEKtheirs"}}}})
+    bed.workspace.render(intent % "old")
+    runs = [bed.play(*LEAF, "-vvv")]
+    bed.workspace.render(intent % "new")
+    leaf.set(rejects="10.0.0.9 SEKnew 3")
+    runs.append(bed.fail(*LEAF, "-vvv"))
+
+    assert hashlib.sha256(b"10.0.0.9 SEKold 3").hexdigest() in runs[0].output
+    assert leaf.applied["system"]["config"]["snippet"]["radius"]["content"] == "10.0.0.9 SEKold 3"
+    assert "is not valid" in runs[1].output
+    for text in (*map(str, contents(leaf.root / "var").values()), *map(str, runs)):
+        assert "SEK" not in text
+
+
+def test_a_switch_that_was_configured_through_its_files_needs_a_variable(bed, workspace):
+    workspace.render(INTENT)
+    leaf = bed.switch("leaf-1", "5.11")
+    leaf.put("etc/frr/frr.conf", "log syslog\nrouter bgp 65001\n")
+
+    assert "/etc/frr/frr.conf:2" in bed.fail(*LEAF).output and bed.take_applies() == []
+    bed.play(*LEAF, fabricgen_overwrite_files=True)
+    assert leaf.applied == expected(bed, "leaf-1")

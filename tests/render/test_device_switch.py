@@ -4,14 +4,14 @@ import ast
 import copy
 import json
 from functools import cache
-from itertools import count, permutations
+from itertools import count, permutations, product
 
 import pytest
 import yaml
 
-from fabricgen.nvue.ranges import expand_range
+from fabricgen.nvue.ranges import _FOLDED, expand_range
 from fabricgen.rendering.ansible import filters
-from fabricgen.rendering.ansible.device import bgp
+from fabricgen.rendering.ansible.device import bgp, ranges
 from fabricgen.rendering.ansible.device.removal import (
     breakout_steps,
     removable,
@@ -32,7 +32,7 @@ def tree(text):
 
 
 def to_unset(applied, last, wanted):
-    owned = removable((path for path, _ in leaves(last)), wanted, {"cumulus"})
+    owned = removable((path for path, _ in leaves(last)), wanted, {"cumulus"}, applied)
     return list(removals(applied, owned, wanted))
 
 
@@ -89,6 +89,14 @@ ETH0, USER = "interface eth0 ip address", "system aaa user"
             "interface b link state up",
             "interface b link state down",
         ),
+        ("interface mgmt acl a", "interface mgmt acl b", "", "interface mgmt acl a"),
+        ("acl a rule 1; acl b rule 1", "interface mgmt acl a inbound", "", "acl b"),
+        (
+            f"{ETH0} 10.0.0.1/24; interface eth0 ipv4 dhcp-client state=disabled",
+            "",
+            "interface eth0 description=x",
+            "",
+        ),
         ("", "bridge vlan 10 vni 1", "bridge vlan 10 vni 2", "bridge vlan 10 vni 1"),
         ("", "evpn vni 1; acl a action log", "evpn vni 2; acl a action deny", ""),
     ],
@@ -129,11 +137,25 @@ def test_a_breakout_that_somebody_else_made_stays():
     assert breakout_steps(applied, tree("interface swp1 type=swp"), []) == []
 
 
-@pytest.mark.parametrize(
-    "key", ["swp1-4s0-1,7", "swp2-6,9,swp1s0-1", "bond1-3,lo", "peerlink.4094"]
-)
-def test_ranges_expand_as_in_lint(key):
-    assert list(expanded({"interface": {key: {}}})["interface"]) == expand_range(key)
+def test_ranges_expand_as_in_lint():
+    terms = (
+        *("swp2", "swp2-6", "swp1s0", "swp1s0-1", "swp1-4s0-1", "swp3.100", "swp1-2.10-11", "lo"),
+        *("peerlink.4093-4094", "bond08-10", "to-leaf1", "10.0.0.1", "fd00::1", "br_default"),
+        *("3", "9", "2-3", "7-9", "200", "5s0-1"),
+    )
+    for key in map(",".join, (*product(terms), *product(terms, repeat=3))):
+        assert list(ranges.unfolded(key)) == expand_range(key), key
+    assert all(ranges.takes_ranges(("system", *table)) for table in _FOLDED)
+    assert not any(ranges.takes_ranges((table,)) for table in ("vrf", "acl", "user", "peer-group"))
+
+
+def test_neighbors_and_subinterfaces_are_unfolded():
+    shown = tree("interface swp3.100,200,peerlink.4093-4094; vrf a neighbor swp61s0-1,swp63s0-1")
+
+    assert expanded(shown) == tree(
+        "interface swp3.100; interface swp3.200; interface peerlink.4093; interface peerlink.4094; "
+        + "; ".join(f"vrf a neighbor swp{port}" for port in ("61s0", "61s1", "63s0", "63s1"))
+    )
 
 
 def test_a_patch_reads_back_as_written():
@@ -176,6 +198,10 @@ BOTH = f"{NEIGHBOR} swp1; {NEIGHBOR} swp2"
         (f"{NEIGHBOR} swp1", [DOWN], 0, None),
         (f"{BOTH}; interface swp2 link state down", [DOWN], 0, None),
         (f"{BOTH} shutdown=on", [DOWN], 0, None),
+        (f"{BOTH} state=disabled", [DOWN], 0, None),
+        (f"{BOTH} timers hold=90", [*[UP] * 40, DOWN], 0, "default swp2 is down"),
+        (f"{NEIGHBOR} swp1-2", [DOWN], 0, "default swp2 is down"),
+        (f"{NEIGHBOR} swp1-2; interface swp2-3 link state down", [DOWN], 0, None),
     ],
 )
 def test_bgp_has_to_come_back_and_stay(monkeypatch, config, swp2, may_lose, complaint):
@@ -191,11 +217,24 @@ def test_bgp_has_to_come_back_and_stay(monkeypatch, config, swp2, may_lose, comp
     monkeypatch.setattr(bgp.time, "monotonic", lambda: sum(clock))
     before = {"default swp1": True, "default swp2": True}
     try:
-        bgp.await_return(before, tree(config), may_lose=may_lose, settle=15, timeout=60)
+        bgp.await_return(before, tree(config), may_lose=may_lose, settle=None, timeout=60)
     except Failure as failure:
         assert str(failure) == f"BGP did not come back: {complaint}"
     else:
         assert complaint is None and sum(clock) > 15
+
+
+def test_a_session_that_nvue_does_not_list_has_to_come_back_too(monkeypatch):
+    peers = {"swp1": {"state": "Established"}, "10.0.0.9": {"state": "Active"}}
+    summary = json.dumps({"default": {"ipv4Unicast": {"peers": peers}}})
+    monkeypatch.setattr(bgp, "run", lambda *_: summary)
+    listening = tree(f"{NEIGHBOR} swp1; vrf default router bgp dynamic-neighbor limit=9")
+    before = {"default swp1": False, "default 10.0.0.9": False}
+    limits = {"may_lose": 0, "settle": 0, "timeout": 0, "earlier": listening}
+
+    with pytest.raises(Failure, match=r"default 10\.0\.0\.9 is down"):
+        bgp.await_return(before, listening, **limits)
+    bgp.await_return(before, tree(f"{NEIGHBOR} swp1"), **limits)
 
 
 def test_the_rendered_code_suits_python_3_9_and_needs_no_fabricgen():
