@@ -8,10 +8,12 @@
   vars:
     _into: "{{ fabricgen_collected | default(playbook_dir ~ '/collected') }}"
   tasks:
-    - name: Remove all of the last run's output  # noqa: run-once[task]
+    - name: Remove the old output of these devices  # noqa: run-once[task]
       fabricgen_collect:
         step: clear
         into: "{{ _into }}"
+        devices: "{{ ansible_play_hosts_all }}"
+        limited: "{{ ansible_limit is defined }}"
       run_once: true
       any_errors_fatal: true
 

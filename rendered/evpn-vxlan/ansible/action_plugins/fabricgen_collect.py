@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from ansible.errors import AnsibleActionFail, AnsibleConnectionFailure, AnsibleError
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -17,12 +18,17 @@ PLAIN_PATH = re.compile(r"([^./][^/]*/)*[^./][^/]*")
 class ActionModule(ActionBase):
     def run(self, tmp=None, task_vars=None):
         super().run(tmp, task_vars)
-        folder = Path(self._task.args["into"]).expanduser()
+        args, writes = self._task.args, not self._task.check_mode
+        folder = Path(args["into"]).expanduser()
         try:
-            if self._task.args["step"] == "clear":
-                clear(folder)
+            if args["step"] == "clear":
+                refuse_others_files(folder)
+                if writes:
+                    clear(folder, args["devices"], boolean(args["limited"]))
             else:
-                save(folder / self._task.args["name"], self._gather(task_vars))
+                files = self._gather(task_vars)
+                if writes:
+                    save(folder / args["name"], files)
         except OSError as error:
             raise AnsibleActionFail(f"cannot write to {folder}: {error}") from None
         return {"changed": False}
@@ -45,20 +51,28 @@ class ActionModule(ActionBase):
         return {"errors.txt": f"{problem}\n"}
 
 
-def clear(folder):
-    """Also with --limit: beside new output, old output would show cables as they no longer are."""
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    old = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    if any(folder.iterdir()) and not (folder / STAMP).exists():
+def refuse_others_files(folder):
+    if folder.exists() and any(folder.iterdir()) and not (folder / STAMP).exists():
         raise AnsibleActionFail(
             f"{folder} has files that collect did not write: give fabricgen_collected a new folder"
         )
-    for path in old:
-        if path.is_dir() and not path.is_symlink():
+
+
+def clear(folder, devices, is_limited):
+    """The stamp has the time of this run, and then that of each output which is older."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    stamp = folder / STAMP
+    last, *older = (stamp.read_text() if stamp.exists() else "").splitlines() or [""]
+    times = dict(line.split("\t", 1) for line in older if "\t" in line)
+    lines, devices = [time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())], set(devices)
+    for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
+        if is_limited and path.name not in devices:
+            lines.append(f"{path.name}\t{times.get(path.name, last)}")
+        elif path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
             path.unlink()
-    (folder / STAMP).write_text(time.strftime("%Y-%m-%d %H:%M UTC\n", time.gmtime()))
+    stamp.write_text("".join(f"{line}\n" for line in lines))
     (folder / ".gitignore").write_text("*\n")
 
 

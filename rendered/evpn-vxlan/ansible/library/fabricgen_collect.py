@@ -8,6 +8,8 @@ from ansible.module_utils.fabricgen_device.task import finish
 OPTIONS = {
     "step": {"required": True, "choices": ["clear", "gather"]},
     "into": {"required": True},
+    "devices": {"type": "list", "elements": "str"},
+    "limited": {"type": "bool"},
     "name": {},
     "root": {"type": "path", "default": "/"},
     "switch": {"type": "bool"},

@@ -15,7 +15,7 @@
         ansible_host: "{{ fabricgen_old_address }}"
       when: fabricgen_tried is unreachable
 
-- name: Stage the change, and show `nv config diff`
+- name: Work out the change, and show it
   fabricgen_switch:
     step: stage
     name: "{{ inventory_hostname }}"
@@ -23,8 +23,10 @@
     address: "{{ ansible_host | default(inventory_hostname) }}"
     moves: "{{ fabricgen_new_address is defined }}"
     rename: "{{ fabricgen_rename | default(omit) }}"
+    overwrite_files: "{{ fabricgen_overwrite_files | default(omit) }}"
     patch: "{{ _patch }}"
-    tree: "{{ _patch | fabricgen_tree_of }}"
+    tree: "{{ _patch | fabricgen_tree_of | to_json }}"
+    hashes: "{{ _secrets | fabricgen_tree_of | fabricgen_hash_digests }}"
     places: "{{ _secrets | fabricgen_tree_of | fabricgen_secret_places }}"
     fingerprint: "{{ _secrets | fabricgen_tree_of | fabricgen_fingerprint(inventory_hostname) }}"
     netq: "{{ lookup('ansible.builtin.file', _netq) if _netq is file else omit }}"

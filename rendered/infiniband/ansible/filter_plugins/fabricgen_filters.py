@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from hashlib import pbkdf2_hmac
+from hashlib import pbkdf2_hmac, sha256
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +57,15 @@ def fingerprint(secrets: dict[str, Any], switch: str) -> str:
     return pbkdf2_hmac("sha256", text, switch.encode(), 100_000).hex() if secrets else "no secrets"
 
 
+def hash_digests(secrets: dict[str, Any]) -> dict[str, str]:
+    """By user. A password's hash is salted, so its digest gives nothing to guess from."""
+    users = secrets.get("system", {}).get("aaa", {}).get("user", {})
+    return {
+        name: sha256(own["hashed-password"].encode()).hexdigest() for name, own in users.items()
+    }
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., object]]:
-        functions = rendered_files, tree_of, secret_places, fingerprint
+        functions = rendered_files, tree_of, secret_places, fingerprint, hash_digests
         return {f"fabricgen_{function.__name__}": function for function in functions}

@@ -5,59 +5,97 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from .secrecy import masked
+from .redaction import snippet_texts, with_digests
+from .secrecy import masked, without_quotes_of
 from .system import Device, Failure, attempt, write
-from .trees import Keys, Tree, as_patch, expanded, from_leaves
+from .trees import Keys, Tree, as_patch, as_unset, expanded
 
-# The exit status does not always tell.
-_REFUSAL = re.compile(r"failed|Invalid config")
+# The exit status does not always tell, and `--assume-yes` can ignore a service that failed.
+_REFUSED = re.compile(r"Invalid config|(Declined|Aborted) apply")
+_FAILED = re.compile(r"\b(failed|failure during|unable to reload)\b", re.IGNORECASE)
+_APPLIED = re.compile(r"(^|\] y?) *applied(_and_saved)?\b", re.MULTILINE)
+_NO_CHANGE = "no config diff"
+
+
+class Refusal(Failure):
+    """NVUE turned a revision down whole, so it has changed nothing."""
 
 
 class Nv:
-    def __init__(self, device: Device, secrets: Iterable[str] = ()) -> None:
+    def __init__(self, device: Device, secrets: Iterable[str], wanted: Tree) -> None:
         self._device = device
         self._secrets = list(secrets)
+        self._snippets = set(snippet_texts(wanted))
 
-    def _config(self, *words: str, prints_settings: bool = False) -> str:
+    def _print(self, *words: str) -> str:
         done = attempt("nv", "config", *words)
-        said = done.stdout + done.stderr
-        if done.returncode or (not prints_settings and _REFUSAL.search(said)):
-            raise Failure(f"`nv config {words[0]}` failed: {masked(said, self._secrets).strip()}")
+        if done.returncode:  # What it printed may quote any setting.
+            command = " ".join(("nv config", *words))
+            raise Failure(f"`{command}` failed: run it on the switch to see why")
         return done.stdout
 
+    def _do(self, verb: str, *words: str) -> None:
+        done = attempt("nv", "config", verb, *words)
+        said = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", f"{done.stdout}\n{done.stderr}").strip()
+        own_words = re.sub(r"`[^`\n]*`", "", said)  # Less the names that a warning quotes.
+        problem = "failed"
+        if not _FAILED.search(own_words):
+            if verb == "apply" and _NO_CHANGE in said:
+                return
+            if not done.returncode and not _REFUSED.search(own_words):
+                if verb != "apply" or _APPLIED.search(said):
+                    return
+                problem = "did not say that it applied"
+        text = without_quotes_of(self._snippets, masked(said, self._secrets))
+        kind = Refusal if _REFUSED.search(own_words) else Failure
+        raise kind(f"`nv config {verb}` {problem}: {text or 'it printed nothing'}")
+
     def applied(self) -> tuple[Tree, str | None]:
-        """The running configuration, and the release if the switch names it."""
+        """The running configuration with digests for snippets, and the release if it is named."""
         try:
-            shown = json.loads(self._config("show", "-o", "json", prints_settings=True))
+            shown = json.loads(self._print("show", "-o", "json"))
         except ValueError:
             raise Failure("`nv config show -o json` printed no JSON") from None
         parts = shown if isinstance(shown, list) else [shown]
         items = {key: value for part in parts for key, value in part.items()}
         if "set" not in items:
             raise Failure("`nv config show -o json` printed no configuration")
+        self._snippets.update(snippet_texts(items["set"]))
         release = re.search(r"\d+\.\d+", str(items.get("header", {}).get("version")))
-        return expanded(items["set"]), release[0] if release else None
+        return expanded(with_digests(items["set"])), release[0] if release else None
 
     def diff(self) -> str:
-        """What the pending revision would change, without secrets."""
-        return _tidy(self._config("diff", prints_settings=True))
+        """What our revision would change. It has secrets in it."""
+        return _tidy(self._print("diff"))
 
-    def set_aside(self) -> str:
-        """Start from the applied revision. Returns what was pending."""
-        # With no pending revision, these two may complain.
-        pending = _tidy(attempt("nv", "config", "diff").stdout)
-        detached = attempt("nv", "config", "detach")
-        if pending and detached.returncode:
-            raise Failure(f"`nv config detach` failed: {detached.stdout}{detached.stderr}".strip())
-        return pending
+    def pending(self) -> str:
+        """What somebody has staged, without secrets. With nothing staged, `nv` may complain."""
+        return masked(_tidy(attempt("nv", "config", "diff").stdout))
+
+    @contextmanager
+    def revision(self) -> Iterator[None]:
+        """One that starts from the applied revision, and that is not left pending."""
+        pending, detached = self.pending(), attempt("nv", "config", "detach")
+        if pending:
+            if detached.returncode:
+                raise Failure(f"`nv config detach` failed: {detached.stdout}{detached.stderr}")
+            number = "".join(re.findall(r" \[rev_id: .*?\]", detached.stdout))
+            self._device.warnings.append(
+                f"a pending revision{number} is detached, and not applied. NVUE keeps it, and"
+                f" `nv config revision` lists it:\n{pending}"
+            )
+        try:
+            yield
+        finally:
+            attempt("nv", "config", "detach")
 
     def unset(self, paths: list[Keys]) -> None:
         """In a patch of its own: before 5.16, one patch cannot unset and set the same object."""
-        topmost = (p for p in paths if not any(p[:n] in paths for n in range(1, len(p))))
         if paths:
-            self.patch(as_patch("unset", from_leaves((path, None) for path in topmost)))
+            self.patch(as_patch("unset", as_unset(paths)))
 
     def set(self, tree: Tree) -> None:
         if tree:
@@ -67,33 +105,16 @@ class Nv:
         file = self._device.scratch / "patch.yaml"
         write(file, text)
         try:
-            self._config(verb, str(file))
+            self._do(verb, str(file))
         finally:
             file.unlink()
 
     def apply(self, message: str) -> None:
-        self._config("apply", "--assume-yes", "-m", message)
+        self._do("apply", "--assume-yes", "-m", message)
 
     def save(self) -> None:
-        self._config("save")
-
-    def backup(self) -> str:
-        """Unlike `nv config show`, the saved file has the passwords."""
-        self.save()
-        return (self._device.root / "etc/nvue.d/startup.yaml").read_bytes().decode()
-
-    def restore(self, backup: str) -> None:
-        self.set_aside()
-        self.patch(backup, "replace")
-        differs = self.diff()
-        try:
-            self.apply("fabricgen: roll back")
-        except Failure:
-            if differs:  # Else the switch had refused the change whole.
-                raise
-        self.set_aside()
-        self.save()
+        self._do("save")
 
 
 def _tidy(diff: str) -> str:
-    return "" if diff.strip() in ("", "{}", "[]") else masked(diff)
+    return "" if diff.strip() in ("", "{}", "[]") else diff

@@ -7,13 +7,16 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .trees import Keys, Tree, from_leaves, get, leaves, subtree
+from .trees import Keys, Tree, from_leaves, get, is_below, leaves, subtree
 
 USERS = ("system", "aaa", "user")
-_ETH0 = ("interface", "eth0")
+ETH0 = ("interface", "eth0")
 # An entry of these goes whole: what somebody added to it would be invalid alone, or a way in.
 _OBJECT_TABLES = ("interface", "vrf", "neighbor", "peer-group", "rule", "vlan", "user", "username")
-_BUILT_IN = (("interface", "lo"), _ETH0, ("vrf", "default"), ("vrf", "mgmt"))
+_MGMT = ("interface", "mgmt")
+_BUILT_IN = (("interface", "lo"), ETH0, _MGMT, ("vrf", "default"), ("vrf", "mgmt"))
+_ADDRESSING = ("type", "vrf", "ip", "ipv4", "ipv6")
+_MLAG = (("mlag",), ("nve", "vxlan", "mlag"))
 _ASN = ("router", "bgp", "autonomous-system")
 _L3_VNI = ("vni", "enable", "state")
 _CHOICES = ({"up", "down"}, {"permit", "deny"})
@@ -26,12 +29,38 @@ class Step(NamedTuple):
     tree: Tree
 
 
-def removable(owned: Iterable[Keys], wanted: Tree, accounts: Collection[str]) -> Tree:
+def addresses_eth0(tree: Tree) -> bool:
+    eth0 = subtree(tree, *ETH0)
+    has_dhcp = get(eth0, "ipv4", "dhcp-client", "state") == "enabled"
+    return has_dhcp or any(subtree(eth0, family, "address") for family in _ADDRESSING)
+
+
+def removable(
+    owned: Iterable[Keys], wanted: Tree, accounts: Collection[str], applied: Tree | None = None
+) -> Tree:
     """What was applied before, less the ways into the switch, which stay as they are."""
-    ways_in = [_ETH0, *((*USERS, name) for name in accounts)]
-    kept = [path for path in ways_in if get(wanted, *path) is None]
+    ours = from_leaves((path, {}) for path in owned)
+    kept: list[Keys] = [(*USERS, name) for name in accounts if get(wanted, *USERS, name) is None]
     kept += [(*USERS, name, "hashed-password") for name in accounts]
-    return from_leaves((p, {}) for p in owned if not any(p[: len(each)] == each for each in kept))
+    if not addresses_eth0(wanted):
+        kept += [(*ETH0, key) for key in _ADDRESSING]
+    for guard in ((*at, "acl") for at in (ETH0, _MGMT, ("system", "control-plane"))):
+        # An ACL that somebody else has bound there needs its rules.
+        theirs = subtree(applied or {}, *guard).keys() - subtree(ours, *guard).keys()
+        kept += [("acl", name) for name in theirs if get(wanted, "acl", name) is None]
+        kept += [(*guard[:-1], "type")] * bool(theirs)
+    return from_leaves((path, {}) for path, _ in leaves(ours) if not is_below(path, kept))
+
+
+def strays(applied: Tree, wanted: Tree, places: list[Keys]) -> list[Keys]:
+    """The users, neighbors, interfaces and the like that the switch has, and the intent lacks."""
+    named = from_leaves([*leaves(wanted), *((place, {}) for place in places)])
+    found = []
+    for path, _ in leaves(applied):
+        objects = (path[: n + 2] for n, key in enumerate(path[:-1]) if key in _OBJECT_TABLES)
+        own = (p for p in objects if p not in (*_BUILT_IN, (*USERS, "cumulus")))
+        found += [p for p in own if get(named, *p) is None][:1]
+    return list(dict.fromkeys(found))
 
 
 def removals(applied: Tree, owned: Tree, wanted: Tree, path: Keys = ()) -> Iterator[Keys]:
@@ -108,8 +137,35 @@ def breakout_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]
     # Somebody else's settings on a port that vanishes cannot stay either.
     leaving = _parts_naming(vanishing, applied, [*unset, *(("interface", p) for p in vanishing)])
     resplit = _parts_naming(cages, applied, unset)
+    (leaving or resplit).extend(_idle_bonds(applied, wanted, cages, [*leaving, *resplit]))
     steps = [Step(leaving, {}), Step(resplit, {"interface": tree} if tree else {})]
     return [step for step in steps if any(step)]
+
+
+def _idle_bonds(applied: Tree, wanted: Tree, cages: set[str], going: list[Keys]) -> list[Keys]:
+    """Each bond that has no port meanwhile, with all that names it. MLAG needs its peer link."""
+    bonds = set()
+    for name in subtree(applied, "interface"):
+        members = subtree(applied, "interface", name, "bond", "member")
+        is_idle = members and all(port in cages or _cage_of(port) in cages for port in members)
+        is_wanted = get(wanted, "interface", name) is not None
+        if members and (("interface", name) in going or (is_idle and is_wanted)):
+            bonds.add(name)
+    mlag = [path for path in _MLAG if "peerlink" in bonds and get(applied, *path) is not None]
+    parts = _parts_naming(bonds, applied, [(key,) for key in applied])
+    return [path for path in (*parts, *mlag) if path not in going]
+
+
+def displaced(
+    applied: Tree, ours: Tree, gone: list[Keys], steps: list[Step]
+) -> Iterator[tuple[Keys, Any]]:
+    """Somebody else's settings that these steps take out, and that have to come back."""
+    for top in (path for step in steps for path in step.unset):
+        if top[0] == "interface" and _cage_of(top[1]) and get(ours, *top[:2]) is None:
+            continue  # The port vanishes.
+        for path, value in leaves({top[-1]: get(applied, *top)}, top[:-1]):
+            if value is not None and get(ours, *path) is None and not is_below(path, gone):
+                yield path, value
 
 
 def _split(interfaces: Tree, cage: str) -> Tree:

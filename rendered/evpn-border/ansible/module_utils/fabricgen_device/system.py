@@ -21,12 +21,12 @@ class Failure(Exception):
     """Ends the task, with this message."""
 
 
-def attempt(*command: str | Path, **env: str) -> subprocess.CompletedProcess[str]:
+def attempt(*command: str | Path, feed: str = "", **env: str) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
             command,
             env={**os.environ, **env},
-            stdin=subprocess.DEVNULL,
+            input=feed,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -35,8 +35,8 @@ def attempt(*command: str | Path, **env: str) -> subprocess.CompletedProcess[str
         raise Failure(f"cannot run {command[0]}: {error.strerror}") from None
 
 
-def run(*command: str | Path, **env: str) -> str:
-    done = attempt(*command, **env)
+def run(*command: str | Path, feed: str = "", **env: str) -> str:
+    done = attempt(*command, feed=feed, **env)
     if done.returncode:
         words = " ".join(map(str, command))
         raise Failure(f"`{words}` failed: {(done.stdout + done.stderr).strip()}")
@@ -94,10 +94,13 @@ class Device:
         (self.records / f"{name}.json").unlink(missing_ok=True)
 
     @contextmanager
-    def locked(self, wait: bool = False) -> Iterator[None]:
+    def locked(self, wait: bool = False, check_mode: bool = False) -> Iterator[None]:
         """Keep other runs out. A child that is forked inside the block inherits the lock."""
+        if check_mode and not (self.scratch / "lock").exists():
+            yield
+            return
         self.scratch.mkdir(0o700, parents=True, exist_ok=True)
-        with (self.scratch / "lock").open("w") as lock:
+        with (self.scratch / "lock").open("a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             except BlockingIOError:

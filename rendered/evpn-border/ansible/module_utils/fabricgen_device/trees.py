@@ -3,16 +3,18 @@
 
 from __future__ import annotations
 
+import ipaddress
 import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from .ranges import takes_ranges, unfolded
+
 Tree = dict[str, Any]
 Keys = tuple[str, ...]
 
-_NUMBERED = ("member", "vlan", "switch-priority", "traffic-class", "dscp", "pcp")
-_TERM = re.compile(r"([A-Za-z_]*)(\d+)(?:-(\d+))?(?:s(\d+)(?:-(\d+))?)?")
+_EIGHT_BYTES = re.compile(r"(\w\w:){7}\w\w")
 
 
 def get(tree: Any, *path: str) -> Any:
@@ -53,30 +55,34 @@ def expanded(tree: Tree) -> Tree:
 
 
 def _expanded_leaves(tree: Tree, path: Keys) -> Iterator[tuple[Keys, Any]]:
-    takes_ranges = path == ("interface",) or (bool(path) and path[-1] in _NUMBERED)
+    is_folded = takes_ranges(path)
     for key, value in tree.items():
-        for each in _keys_of(key) if takes_ranges else [key]:
+        for each in map(_as_stored, unfolded(key) if is_folded else [key]):
             if value and isinstance(value, dict):
                 yield from _expanded_leaves(value, (*path, each))
             else:
                 yield (*path, each), value
 
 
-def _keys_of(text: str) -> Iterator[str]:
-    prefix = ""
-    for term in text.split(","):
-        found = _TERM.fullmatch(term)
-        if found:
-            prefix = found[1] or prefix
-        if not found or (found[1] and "-" not in term):
-            yield term
-            continue
-        ends = [f"s{part}" for part in _span(found[4], found[5])] if found[4] else [""]
-        yield from (f"{prefix}{n}{end}" for n in _span(found[2], found[3]) for end in ends)
+def _as_stored(key: str) -> str:
+    """An IPv6 address has one spelling on a switch."""
+    address, slash, length = key.partition("/")
+    if ":" not in address or _EIGHT_BYTES.fullmatch(address):
+        return key
+    try:
+        return f"{ipaddress.IPv6Address(address)}{slash}{length}"
+    except ValueError:
+        return key
 
 
-def _span(first: str, last: str | None) -> range:
-    return range(int(first), int(last or first) + 1)
+def is_below(path: Keys, tops: Iterable[Keys]) -> bool:
+    return any(path[: len(top)] == top for top in tops)
+
+
+def as_unset(paths: Iterable[Keys]) -> Tree:
+    every = dict.fromkeys(paths)
+    topmost = (p for p in every if not any(p[:n] in every for n in range(1, len(p))))
+    return from_leaves((path, None) for path in topmost)
 
 
 def as_patch(verb: str, tree: Tree) -> str:

@@ -7,18 +7,22 @@ import json
 import time
 
 from .system import Failure, run
-from .trees import Tree, get, subtree
+from .trees import Tree, expanded, get, leaves, subtree
 
 Sessions = dict[str, bool]  # By "VRF neighbor": whether it brings any routes.
+_HOLD, _MARGIN = 9, 6  # Seconds. The first is the hold time unless one is set.
+_ON = ("on", "enabled", True)
+_OFF = ("off", "disabled", False)
 
 
 def established(applied: Tree) -> Sessions:
-    if not _neighbors(applied):
-        return {}
+    """FRR may have neighbors that NVUE does not list, and need not run if NVUE lists none."""
     try:
         vrfs = json.loads(run("vtysh", "-c", "show bgp vrf all summary json"))
-    except ValueError:
-        raise Failure("vtysh printed no BGP summary") from None
+    except (Failure, ValueError) as error:
+        if not any(_neighbors(applied).values()):
+            return {}
+        raise Failure(f"vtysh printed no BGP summary: {error}") from None
     sessions: Sessions = {}
     for vrf in vrfs:
         for family in subtree(vrfs, vrf):
@@ -29,25 +33,58 @@ def established(applied: Tree) -> Sessions:
     return sessions
 
 
-def _neighbors(applied: Tree) -> set[str]:
-    """Those that are meant to be up."""
-    return {
-        f"{vrf} {name}"
-        for vrf in subtree(applied, "vrf")
-        for name, neighbor in subtree(applied, "vrf", vrf, "router", "bgp", "neighbor").items()
-        if get(neighbor, "shutdown") not in ("on", "enabled", True)
-        and "down" not in subtree(applied, "interface", name, "link", "state")
-    }
+def _neighbors(applied: Tree) -> dict[str, bool]:
+    """Whether each is meant to be up."""
+    tree, found = expanded(applied), {}
+    for vrf in subtree(tree, "vrf"):
+        bgp = subtree(tree, "vrf", vrf, "router", "bgp")
+        for name, own in subtree(bgp, "neighbor").items():
+            parts = bgp, subtree(bgp, "peer-group", str(get(own, "peer-group"))), own
+            is_off = any(
+                get(part, "shutdown") in _ON or get(part, key) in _OFF
+                for part in parts
+                for key in ("state", "enable")
+            )
+            ports = (subtree(tree, "interface", port) for port in (name, name.partition(".")[0]))
+            is_down = any("down" in subtree(port, "link", "state") for port in ports)
+            found[f"{vrf} {name}"] = not (is_off or is_down)
+    return found
+
+
+def _expected(before: Sessions, applied: Tree, earlier: Tree | None) -> Sessions:
+    """All but those that the change is seen to end."""
+    neighbors, listed = _neighbors(applied), _neighbors(earlier or {})
+
+    def unlisted_ones(tree: Tree, vrf: str) -> object:
+        bgp = subtree(tree, "vrf", vrf, "router", "bgp")
+        snippet = get(tree, "system", "config", "snippet", "frr.conf")
+        return bgp and (bgp.get("dynamic-neighbor"), snippet)
+
+    def stays(name: str) -> bool:
+        if name in neighbors or name in listed or not earlier:
+            return neighbors.get(name, False)
+        was, now = (unlisted_ones(tree, name.split()[0]) for tree in (earlier, applied))
+        return bool(now) and was == now
+
+    return {name: has_routes for name, has_routes in before.items() if stays(name)}
 
 
 def await_return(
-    before: Sessions, applied: Tree, *, may_lose: int, settle: float, timeout: float
+    before: Sessions,
+    applied: Tree,
+    *,
+    may_lose: int,
+    settle: float | None,
+    timeout: float,
+    earlier: Tree | None = None,
 ) -> None:
     """A session outlives its link by the hold time, so all have to stay up for `settle` seconds."""
-    neighbors = _neighbors(applied)
-    expected = {name: has_routes for name, has_routes in before.items() if name in neighbors}
-    if not before or not neighbors:
+    expected = _expected(before, applied, earlier)
+    if not before or not (expected or any(_neighbors(applied).values())):
         return
+    if settle is None:
+        holds = (hold for path, hold in leaves(applied) if path[-2:] == ("timers", "hold"))
+        settle = max([_HOLD, *(int(hold) for hold in holds if str(hold).isdigit())]) + _MARGIN
     deadline, up_since = time.monotonic() + timeout, None
     while True:
         try:

@@ -12,6 +12,7 @@ import time
 import uuid
 from typing import Any
 
+from .applying import Attempt
 from .switch import Change
 from .system import Device, Failure, Record
 
@@ -19,12 +20,12 @@ _POLL = 0.2
 
 
 def stage(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
-    with device.locked():
+    with device.locked(check_mode=check_mode):
         change = Change(device, options)
         change.check()
-        preview = change.preview()
+        preview = change.preview(check_mode)
         if not preview and not check_mode:
-            change.adopt()
+            change.keep_record(change.applied)
     return {"changed": bool(preview), "diff": {"prepared": preview}, "run": uuid.uuid4().hex}
 
 
@@ -39,7 +40,7 @@ def start(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
         if not os.fork():
             try:
                 _leave_the_session()
-                outcome = _carry_out(change, device, run, options["confirm_timeout"])
+                outcome = _carry_out(Attempt(change), device, run, options["confirm_timeout"])
                 device.keep("status", {"run": run, "warnings": device.warnings, **outcome})
             finally:
                 os._exit(0)
@@ -73,28 +74,28 @@ def _leave_the_session() -> None:
         os.dup2(nowhere, stream)
 
 
-def _carry_out(change: Change, device: Device, run: str, timeout: float) -> Record:
+def _carry_out(attempt: Attempt, device: Device, run: str, timeout: float) -> Record:
     try:
-        change.apply()
+        attempt.apply()
         device.keep("status", {"run": run, "state": "unconfirmed"})
         deadline = time.monotonic() + timeout
         while not (device.scratch / run).exists():
             if time.monotonic() > deadline:
                 raise Failure(f"no new login confirmed the change within {timeout:g} seconds")
             time.sleep(_POLL)
-        change.accept()
+        attempt.accept()
     except Exception as error:  # Whatever went wrong, the switch has to go back.
-        return {"state": "failed", "reason": f"{error}\n{_roll_back(change)}"}
+        return {"state": "failed", "reason": f"{error}\n{_roll_back(attempt)}"}
     try:
-        change.set_up_netq()
+        attempt.do_the_rest()
     except Failure as error:
         return {"state": "failed", "reason": f"the configuration is in force, but {error}"}
     return {"state": "done"}
 
 
-def _roll_back(change: Change) -> str:
+def _roll_back(attempt: Attempt) -> str:
     try:
-        return "The switch was rolled back." if change.roll_back() else "Nothing was applied."
+        return "The switch was rolled back." if attempt.roll_back() else "Nothing was applied."
     except Exception as error:
         return f"THE ROLLBACK FAILED TOO, so see to this switch now: {error}"
 

@@ -1,75 +1,91 @@
 # Written by fabricgen. Change the intent, not this file.
-"""Brings a switch to its rendered configuration, or back to the one that it had.
+"""Works out what a switch needs to reach its rendered configuration, and whether it may.
 
-Three records are kept on it. `switch` is what was last applied and confirmed. While a change is
-under way, `change` is what it sets and how to undo it, and `status` is how far it has come.
+The record `switch` is what was last applied and confirmed. While a change is under way, `change`
+is what it sets and how to undo it, and `status` is how far it has come.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from contextlib import suppress
 from typing import Any
 
-from . import bgp
 from .nv import Nv
-from .removal import USERS, Step, removable, removals, steps_ahead
-from .secrecy import digest, entries, is_shared, texts_in
-from .system import Device, Failure, Record, run
+from .own_files import COPY, OwnFiles
+from .readback import described, outstanding
+from .redaction import with_digests
+from .removal import ETH0, USERS, Step, addresses_eth0, removable, removals, steps_ahead, strays
+from .secrecy import digest, entries, is_shared, texts_in, users_with_other_hashes
+from .system import Device, Failure, Record
 from .trees import Keys, Tree, expanded, from_leaves, get, leaves, subtree
 
 _FACTORY_NAME = "cumulus"  # Of both the switch and its account.
-_MESSAGE = "fabricgen"
+_MOST_NAMED = 12
 
 
 class Change:
     """The difference between the switch as it is now and the module's options."""
 
     def __init__(self, device: Device, options: dict[str, Any]) -> None:
-        self._device, self._options = device, options
-        self._nv = Nv(device, texts_in(options.get("secrets") or {}))
-        if pending := self._nv.set_aside():
-            device.warnings.append(f"a pending revision is detached, and not applied:\n{pending}")
-        self._applied, self._release = self._nv.applied()
-        self._name = get(self._applied, "system", "hostname") or _FACTORY_NAME
-        self._wanted = expanded(options["tree"])
-        self._places = sorted(tuple(place) for place in options["places"])
-        self._record, self._unfinished = device.recall("switch"), device.recall("change")
+        self.device, self.options = device, options
+        tree = json.loads(options["tree"])
+        self.nv = Nv(device, texts_in(options.get("secrets") or {}), tree)
+        self.applied, self._release = self.nv.applied()
+        self._name = get(self.applied, "system", "hostname") or _FACTORY_NAME
+        self.wanted = expanded(with_digests(tree))
+        self.places = sorted(tuple(place) for place in options["places"])
+        self.record, self.unfinished = device.recall("switch"), device.recall("change")
+        self.files = OwnFiles(device.root, self.applied)
         self._accounts = {_FACTORY_NAME, os.environ.get("SUDO_USER", _FACTORY_NAME)}
-        self._secrets = self._own_secrets()
-        self._unset = self._removals(self._applied)
+        self.secrets = self._own_secrets()
+        self.unset = self.removals(self.applied)
 
     def _own_secrets(self) -> list[Keys]:
-        record, unfinished = self._record, self._unfinished
+        record, unfinished = self.record, self.unfinished
         kept, claimed = (
-            entries(self._applied, map(tuple, each.get("places", ())))
+            entries(self.applied, map(tuple, each.get("places", ())))
             for each in (record, unfinished)
         )
         own = {path for path in kept if digest(path) in record["secrets"]}
         own.update(path for path in claimed if digest(path) not in unfinished["others"])
         return sorted(own)
 
-    def _removals(self, applied: Tree) -> list[Keys]:
-        trees = (each.get("tree", {}) for each in (self._record, self._unfinished))
-        owned = [*(path for tree in trees for path, _ in leaves(tree)), *self._secrets]
-        wanted = from_leaves([*leaves(self._wanted), *((p, "kept") for p in self._places)])
-        return list(removals(applied, removable(owned, wanted, self._accounts), wanted))
+    def removals(self, applied: Tree) -> list[Keys]:
+        trees = (expanded(each.get("tree", {})) for each in (self.record, self.unfinished))
+        owned = [*(path for tree in trees for path, _ in leaves(tree)), *self.secrets]
+        wanted = from_leaves([*leaves(self.wanted), *((p, "kept") for p in self.places)])
+        ours = removable(owned, wanted, self._accounts, applied)
+        return list(removals(applied, ours, wanted))
 
     @property
-    def _secrets_differ(self) -> bool:
-        shown = digest([get(self._applied, *path) for path in self._secrets])
-        last = self._record.get("fingerprint"), self._record.get("shown")
-        is_doubtful = bool(self._unfinished) or last != (self._options["fingerprint"], shown)
-        return bool(self._places) and is_doubtful
+    def steps(self) -> list[Step]:
+        """The applies ahead of the last."""
+        steps = steps_ahead(self.applied, self.wanted, self.unset)
+        if steps and self.files.address_eth0:  # Else the first would put it on NVUE's DHCP.
+            eth0 = from_leaves(leaves(subtree(self.wanted, *ETH0), ETH0))
+            steps.insert(0, Step([path for path in self.unset if path[:2] == ETH0], eth0))
+        return steps
 
     @property
-    def _netq_differs(self) -> bool:
-        return self._options["netq"] not in (None, self._record.get("netq"))
+    def other_hashes(self) -> list[str]:
+        return users_with_other_hashes(self.device.root, self.options["hashes"])
+
+    @property
+    def secrets_differ(self) -> bool:
+        shown = digest([get(self.applied, *path) for path in self.secrets])
+        last = self.record.get("fingerprint"), self.record.get("shown")
+        is_doubtful = bool(self.unfinished) or last != (self.options["fingerprint"], shown)
+        return bool(self.places) and (is_doubtful or bool(self.other_hashes))
+
+    @property
+    def netq_differs(self) -> bool:
+        return bool(self.options["netq"] != self.record.get("netq"))
 
     def check(self) -> None:
         """Refuse a switch that the files are not meant for."""
-        options, names = self._options, (_FACTORY_NAME, get(self._wanted, "system", "hostname"))
+        options, names = self.options, (_FACTORY_NAME, get(self.wanted, "system", "hostname"))
         if self._name not in names and not options["rename"]:
             raise Failure(
                 f"the switch at {options['address']} calls itself {self._name}. If that is the"
@@ -81,138 +97,89 @@ class Change:
                 f"this switch runs Cumulus Linux {self._release}, and its files are for"
                 f" {rendered[1]}: give it its `release` in an override, and render again"
             )
-        lost = (path[-1].partition("/")[0] for path in self._unset if "eth0" in path)
+        if self.files.lost and not options["overwrite_files"]:
+            raise Failure(
+                f"this switch was configured without NVUE, as at {' and '.join(self.files.lost)},"
+                " and NVUE would overwrite /etc/network/interfaces and frr.conf. Once the intent"
+                " has all that you need of them, set fabricgen_overwrite_files=true"
+            )
+        if self.files.address_eth0 and not addresses_eth0(self.wanted):
+            raise Failure(
+                "only /etc/network/interfaces has the address of eth0, so NVUE would take it"
+                " away: give the switch a `management` address in the intent"
+            )
+        lost = (path[-1].partition("/")[0] for path in self.unset if "eth0" in path)
         if options["address"] in lost and not options["moves"]:
             raise Failure(
                 f"this change removes {options['address']}, by which Ansible reaches the switch:"
                 " give that as fabricgen_old_address, and leave ansible_host to the inventory"
             )
 
-    def preview(self) -> str:
-        """Stage the change, and set it aside again. Empty if there is nothing to do."""
+    def preview(self, check_mode: bool) -> str:
+        """Empty if there is nothing to do. In check mode, it only reads."""
         self._warn()
-        try:
-            self._nv.unset(self._unset)
-            self._nv.patch(self._options["patch"])
-            lines = self._nv.diff().splitlines()
-        finally:
-            self._nv.set_aside()
-        if steps := steps_ahead(self._applied, self._wanted, self._unset):
+        lines = described(outstanding(Step(self.unset, self.wanted), self.applied))
+        if check_mode:
+            if pending := self.nv.pending():
+                self.device.warnings.append(f"a change would detach what is pending:\n{pending}")
+        elif lines:
+            with self.nv.revision():
+                self.nv.unset(self.unset)
+                self.nv.patch(self.options["patch"])
+                lines = lines if self.nv.diff() else []  # It may only be spelt otherwise.
+        if steps := self.steps:
             lines.append(f"# Breakouts or ASNs change, so this takes {len(steps) + 1} applies.")
-        if self._secrets_differ:
-            lines += (f"# Sets the secret at {' '.join(place)}." for place in self._places)
-        if self._netq_differs:
-            lines.append("# Sets up the NetQ agent.")
-        if self._unfinished:
+        if self.secrets_differ:
+            lines += (f"# Sets the secret at {' '.join(place)}." for place in self.places)
+        if self.netq_differs:
+            lines.append(f"# {'Sets up' if self.options['netq'] else 'Stops'} the NetQ agent.")
+        if self.unfinished:
             lines.append("# Finishes a change that was cut short, and checks it.")
+        for name in self.files.edited if lines else ():
+            self.device.warnings.append(f"{name} was edited: a change keeps that as {name}{COPY}")
         return "\n".join(lines)
 
     def _warn(self) -> None:
-        warn = self._device.warnings.append
-        if not self._record and self._name != _FACTORY_NAME:
-            warn("there is no record of a run, so what an older intent set may stay")
-        elif self._record.get("release", self._release) != self._release:
+        warn = self.device.warnings.append
+        if not self.record and self._name != _FACTORY_NAME:
+            names = [" ".join(path[-2:]) for path in strays(self.applied, self.wanted, self.places)]
+            more = len(names) - _MOST_NAMED
+            listed = ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+            warn(
+                "there is no record of a run, so what an older intent set may stay"
+                + f". These stay, and are not in the intent: {listed}" * bool(names)
+            )
+        elif self.record.get("release", self._release) != self._release:
             warn("the release has changed, so a setting that it renamed is not removed")
-        for name in self._accounts - set(subtree(self._wanted, *USERS)):
-            if name in subtree(self._record, "tree", *USERS):
-                warn(f"the account {name} has left the intent, and stays since it is a way in")
+        for name in self._spared_accounts():
+            warn(f"the account {name} has left the intent, and stays since it is a way in")
 
-    def apply(self) -> None:
-        """Apply and check. Until `accept`, the switch can be taken back by `roll_back`."""
-        nv, options = self._nv, self._options
-        self._begin()
-        steps = steps_ahead(self._applied, self._wanted, self._unset)
-        self._take(steps)
-        nv.unset(self._removals(nv.applied()[0]) if steps else self._unset)
-        if self._secrets_differ:
-            nv.unset(list(self._stale_secrets()))
-        nv.patch(options["patch"])
-        if self._secrets_differ:
-            nv.set(options["secrets"])
-        if self._secrets_differ or nv.diff():
-            nv.apply(_MESSAGE)
-        nv.set_aside()
-        if options["check_bgp"]:
-            limits = {key: options[f"bgp_{key}"] for key in ("may_lose", "settle", "timeout")}
-            bgp.await_return(self._device.recall("change")["sessions"], nv.applied()[0], **limits)
+    def _spared_accounts(self) -> list[str]:
+        left = subtree(self.record, "tree", *USERS).keys() - subtree(self.wanted, *USERS).keys()
+        return sorted(left & self._accounts)
 
-    def _take(self, steps: list[Step]) -> None:
-        for step in steps:
-            self._nv.unset(step.unset)
-            self._nv.set(step.tree)
-            self._nv.apply(_MESSAGE)
-
-    def _begin(self) -> None:
-        """After a run that was cut short, its starting point is still the one to go back to."""
-        earlier = self._unfinished
-        sessions = bgp.established(self._applied) if self._options["check_bgp"] else {}
-        places = sorted({*self._places, *map(tuple, earlier.get("places", ()))})
-        others = (p for p in entries(self._applied, places) if p not in self._secrets)
-        journal = {
-            "backup": earlier.get("backup") or self._nv.backup(),
-            "before": earlier.get("before", self._applied),
-            "sessions": {**sessions, **earlier.get("sessions", {})},
-            "tree": from_leaves([*leaves(earlier.get("tree", {})), *leaves(self._wanted)]),
-            "places": places,
-            "others": [digest(path) for path in others if is_shared(path[:-1])],
-        }
-        self._device.keep("change", journal)
-
-    def _stale_secrets(self) -> list[Keys]:
-        """A secret that is a key, as SNMP's are, would stay valid beside the new one."""
-        stale: list[Keys] = []
-        for place in (place for place in self._places if subtree(self._applied, *place)):
-            found = entries(self._applied, [place])
-            own = [path for path in found if path in self._secrets or not is_shared(place)]
-            stale += [place] if own == found else own
-        return stale
-
-    def roll_back(self) -> bool:
-        """False if nothing had been applied."""
-        journal = self._device.recall("change")
-        self._nv.set_aside()
-        if journal:
-            now, before = self._nv.applied()[0], journal["before"]
-            # The way back takes as many applies. If one is refused, the last may still work.
-            with suppress(Failure):
-                self._take(steps_ahead(now, before, list(removals(now, now, before))))
-            self._nv.restore(journal["backup"])
-            self._device.forget("change")
-        return bool(journal)
-
-    def accept(self) -> None:
-        self._nv.save()
-        self._device.keep("switch", self._new_record(self._nv.applied()[0]))
-        self._device.forget("change")
-
-    def adopt(self) -> None:
-        """Take on the settings that the switch has already, so that they can be removed later."""
-        if (record := self._new_record(self._applied)) != self._record:
-            self._device.keep("switch", record)
-
-    def _new_record(self, applied: Tree) -> Record:
+    def keep_record(self, applied: Tree) -> None:
+        """What is the intent's among these settings, so that it can be removed later."""
         own = []
-        for place in self._places:
-            found, before = entries(applied, [place]), entries(self._applied, [place])
-            ours = [path for path in found if path in self._secrets or path not in before]
-            if not ours and len(found) > 1:
-                self._device.warnings.append(
-                    f"it is not clear which entry of {' '.join(place)} is the intent's:"
-                    " when that secret changes, unset the old one by hand"
-                )
+        for place in self.places:
+            found, before = entries(applied, [place]), entries(self.applied, [place])
+            ours = [path for path in found if path in self.secrets or path not in before]
             own += ours or (found if len(found) == 1 else [])
-        return {
+        tables = {path[:3] for path, _ in leaves(applied) if is_shared(path[:3])}
+        if not self.record and (count := len({*entries(applied, tables)} - {*own})):
+            self.device.warnings.append(
+                f"SNMP communities that stay, and are not the intent's: {count}"
+            )
+        # A run under another account removes these.
+        spared = [(*USERS, name) for name in self._spared_accounts() if name != _FACTORY_NAME]
+        record: Record = {
             "release": self._release,
-            "tree": self._wanted,
-            "places": list(map(list, self._places)),
+            "tree": from_leaves([*leaves(self.wanted), *((path, {}) for path in spared)]),
+            "places": list(map(list, self.places)),
             "secrets": list(map(digest, own)),
             "shown": digest([get(applied, *path) for path in sorted(own)]),
-            "fingerprint": self._options["fingerprint"],
-            "netq": self._record.get("netq"),
+            "fingerprint": self.options["fingerprint"],
+            "netq": self.record.get("netq"),
         }
-
-    def set_up_netq(self) -> None:
-        if self._netq_differs:
-            run("sh", "-c", self._options["netq"])
-            record = self._device.recall("switch")
-            self._device.keep("switch", {**record, "netq": self._options["netq"]})
+        if record != self.record:
+            self.device.keep("switch", record)

@@ -1,20 +1,19 @@
 # Written by fabricgen. Change the intent, not this file.
-"""Takes secrets out of what is collected, before it leaves the device."""
+"""Takes secrets out of what is collected or shown, before it leaves the device."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from hashlib import sha256
 from typing import Any
 
 MASK = "*"
 _TABLE = re.compile(r"readonly-community(-v6)?|community-password|auth-(md5|sha)|encrypt-[ad]es")
 _FIELD = re.compile(r"(.*-)?(password|secret|passphrase|token|key|key-string)")
 _HASH = re.compile(r"\$(nvsec|[0-9a-z]{1,2})\$[^\s'\"]+")
-_IN_TEXT = re.compile(
-    r"((?:password|passphrase|secret|token|psk|md5|r[ow]community6?|\b(?:\w+[_-])?key(?:-string)?)"
-    r"[\"']?(?: *[=:] *| +))(?![\s=:])[^\r\n]+",
-    re.IGNORECASE,
-)
+_DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
+_SNIPPETS = ("system", "config", "snippet")
 _ASSIGNED = re.compile(
     r"((?:passw|passphrase|secret|token|psk|(?:api|access|private).?key)[\w-]*[\"']? *[=: ] *)"
     r"\S[^\r\n]*",
@@ -25,8 +24,38 @@ _VARIABLES = ("nccl.conf", "ucx.conf")
 _PUBLIC_KEY = re.compile(r"(0x)?0*[01]")
 
 
+def text_digest(text: str) -> str:
+    if _DIGEST.fullmatch(text):
+        return text
+    return f"sha256:{sha256(text.encode(errors='surrogatepass')).hexdigest()}"
+
+
+def _is_snippet_text(path: tuple[str, ...], value: object) -> bool:
+    """All of a snippet but the name, mode and services of the file that it goes to."""
+    path = path[1:] if path[:1] == ("set",) else path
+    is_about_file = path[4:5] in (("file",), ("permissions",), ("services",))
+    return path[:3] == _SNIPPETS and not is_about_file and not isinstance(value, (dict, type(None)))
+
+
+def snippet_texts(node: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
+    if _is_snippet_text(path, node):
+        yield str(node)
+    elif isinstance(node, dict):
+        for key, value in node.items():
+            yield from snippet_texts(value, (*path, key))
+
+
+def with_digests(node: Any, path: tuple[str, ...] = ()) -> Any:
+    """A switch's tree, with a digest for the text of each snippet."""
+    if isinstance(node, dict):
+        return {key: with_digests(value, (*path, key)) for key, value in node.items()}
+    return text_digest(str(node)) if _is_snippet_text(path, node) else node
+
+
 def without_secrets(node: Any, path: tuple[str, ...] = ()) -> Any:
-    """A switch's configuration, with a star for each secret."""
+    """A switch's configuration, with a star for each secret and a digest for each snippet."""
+    if _is_snippet_text(path, node):
+        return text_digest(str(node))
     if isinstance(node, list):
         return [without_secrets(item, path) for item in node]
     if isinstance(node, dict):
@@ -38,8 +67,6 @@ def without_secrets(node: Any, path: tuple[str, ...] = ()) -> Any:
         }
     if path and node not in (None, "none") and _is_secret(path, node):
         return MASK
-    if isinstance(node, str) and "snippet" in path:
-        node = _IN_TEXT.sub(rf"\1{MASK}", node)
     return _HASH.sub(MASK, node) if isinstance(node, str) else node
 
 

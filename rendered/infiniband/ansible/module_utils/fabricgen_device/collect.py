@@ -89,8 +89,9 @@ class _Collection:
         except subprocess.TimeoutExpired:
             raise Failure(f"{command[0]} did not end within {self._timeout:g} s") from None
         if done.returncode:
-            # What `nv` printed before it failed may have secrets in it.
-            said = done.stderr or ("" if command[0] == "nv" else done.stdout)
+            said = done.stderr or done.stdout
+            if command[0] == "nv":  # What it printed may quote any setting.
+                said = "Run `nv config show` on the switch to see why."
             raise Failure(f"{command[0]} ended with status {done.returncode}. {said}")
         return done.stdout
 

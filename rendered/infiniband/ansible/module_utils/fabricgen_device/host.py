@@ -23,7 +23,7 @@ _RENDERED = ("etc/nccl.conf", "etc/ucx/ucx.conf", *(f"{each}*fabricgen*" for eac
 
 
 def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
-    with device.locked():
+    with device.locked(check_mode=check_mode):
         host = _Host(device, options["files"])
         result = {"changed": host.has_work(), "diff": {"prepared": host.diff()}}
         if host.absent:
