@@ -39,6 +39,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       # Isolated, so that nothing in the checkout is imported in place of venv.
       run: |
+        # The Linux builds look for libpython under /opt/hostedtoolcache, wherever they are.
+        export LD_LIBRARY_PATH=${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         "$PYTHON" -I -m venv "$RUNNER_TEMP/fabricgen"
         "$RUNNER_TEMP/fabricgen/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
@@ -46,6 +48,7 @@ runs:
       shell: bash
       # Inputs reach the script as variables. In its text, they would be run as code.
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         LINT_PATHS: ${{ inputs.paths }}
         LINT_STRICT: ${{ inputs.strict }}
         LINT_BASELINE: ${{ inputs.baseline }}
@@ -55,6 +58,7 @@ runs:
         LINT_RELEASE: ${{ inputs.release }}
         LINT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
+        export LD_LIBRARY_PATH=${PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         arguments=()
         add_lines() {
           while read -r line; do

@@ -88,14 +88,32 @@ def test_pre_commit_checks_the_whole_fabric_when_one_part_changes(
     assert "intent-unknown-reference" in commit()[1]
 
 
+def moved_python(folder):
+    """A Python that needs a library which is only in the `lib` beside its `bin`."""
+    real = Path(sys.executable).resolve()
+    name, path = re.search(r"(lib(?:python|z)\S+) => (\S+)", succeed("ldd", real).stdout).groups()
+    unknown = name.replace("lib", "own", 1)
+    python, lib = folder / "bin/python", folder / "lib"
+    python.parent.mkdir()
+    python.write_bytes(real.read_bytes().replace(f"\0{name}\0".encode(), f"\0{unknown}\0".encode()))
+    python.chmod(0o755)
+    lib.mkdir()
+    (lib / unknown).symlink_to(path)
+    standard = Path(os.__file__).parent
+    (lib / standard.name).symlink_to(standard)
+    assert "error while loading shared libraries" in attempt(python, "-V").stderr
+    return python
+
+
 def test_the_actions_steps_install_and_lint(project, tmp_path_factory):
+    python = moved_python(tmp_path_factory.mktemp("tools"))
     runner = {"RUNNER_TEMP": tmp_path_factory.mktemp("runner"), "GITHUB_ACTION_PATH": project}
 
     def step(number, **inputs):
         context = {
             f"inputs.{k}": inputs.get(k, v.get("default", "")) for k, v in ACTION["inputs"].items()
         }
-        context["steps.python.outputs.python-path"] = sys.executable
+        context["steps.python.outputs.python-path"] = python
         definition = ACTION["runs"]["steps"][number]
         env = {name: context[value.strip("${ }")] for name, value in definition["env"].items()}
         bash = "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"  # As `shell: bash` runs it.
