@@ -1,11 +1,15 @@
 """What the hosts playbook does on a host, called without Ansible."""
 
+import re
+
 import pytest
 
 from fabricgen.rendering.ansible.device import host
 from fabricgen.rendering.ansible.device.system import Device, Failure
 from fabricgen.rendering.ansible.filters import rendered_files
+from tests.support.border import border
 from tests.support.testbed import Testbed
+from tests.support.two_networks import two_networks
 from tests.support.workspace import ROOT
 
 NETPLAN = "etc/netplan/60-fabricgen.yaml"
@@ -85,6 +89,50 @@ def test_a_changed_bond_is_brought_up_and_then_its_ports(machine):
     assert [path.split("-")[-1] for path in raised] == [
         f"{name}.nmconnection" for name in ("bond0", "ens6f0np0", "ens6f1np1")
     ]
+
+
+def test_a_bond_and_a_vlan_that_netplan_has_lost_are_deleted_even_by_a_later_run(
+    machine, workspace
+):
+    def rendered(*edits):
+        return without_udev(rendered_files(workspace.render(border(*edits)), "hosts/web1"))
+
+    install(machine, rendered())
+    lone = rendered(("trunk: [storage]", "bond: false"), ("lacp_bypass: true", ""))
+    machine.put("failing", "systemctl daemon-reload")
+    with pytest.raises(Failure):
+        install(machine, {**lone, "etc/systemd/system/fabricgen-a.service": ""})
+    machine.put("failing", "")
+    machine.take_calls()
+    install(machine, lone)
+
+    assert [call for call in machine.take_calls() if call.startswith("net")] == [
+        "networkctl delete bond0.120",
+        "networkctl delete bond0",
+        "netplan apply",
+    ]
+
+
+def test_a_bond_that_another_program_takes_over_stays(machine, workspace):
+    for program in ("netplan", "networkd", "netplan", "networkmanager"):
+        out = workspace.render(two_networks(("netplan", program)))
+        install(machine, rendered_files(out, "hosts/gpu1"))
+
+    assert not [call for call in machine.take_calls() if "delete" in call]
+
+
+def test_sysctls_that_are_gone_go_back_to_the_hosts_own(machine):
+    files = {path: text for path, text in files_of("hgx", "hgx01").items() if "sysctl" in path}
+    install(machine, files)
+    machine.put("usr/lib/sysctl.d/10-a.conf", "net.ipv4.conf.all.arp_ignore = 2")
+    machine.put("etc/sysctl.d/10-a.conf", "#net.ipv4.conf.all.arp_ignore=3\nnet.ipv4.ip_forward=0")
+    machine.put("etc/sysctl.d/20-b.conf", "net.ipv4.conf.all.rp_filter = 2")
+    machine.put("usr/lib/sysctl.d/50-c.conf", "net/ipv4/conf/all/rp_filter=1")
+    machine.take_calls()
+    install(machine, {})
+    keys = re.findall(r"^(\S+) =", *files.values(), re.MULTILINE)
+
+    assert machine.take_calls() == ["sysctl --write {}=0 {}=0 {}=1".format(*keys)]
 
 
 def test_a_damaged_record_is_named(machine):
