@@ -62,6 +62,14 @@ def test_the_keys_in_its_comments_work(tmp_path, kind):
     assert "tenants" in load(intent)
 
 
+def test_a_new_fabrics_hosts_are_clear_of_dockers_networks(here):
+    run("init", "spectrum-x", ".", "--name=a", "--hosts=1", "--nic=connectx-8", "--speed=800G")
+    run("render", "intent/a.yaml")
+    (plan,) = here.glob("rendered/a/hosts/*/etc/netplan/*")
+
+    assert "172." not in plan.read_text()
+
+
 def test_no_file_is_overwritten(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     (tmp_path / "requirements.txt").symlink_to("elsewhere")
