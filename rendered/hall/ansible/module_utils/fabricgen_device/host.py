@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ _SERVICE, _SCRIPT = "fabricgen-nics.service", "usr/local/sbin/fabricgen-nics"
 _DROP_INS = f"{_NETWORKD}*.d/"
 _FOLDERS = (_NETPLAN, _KEYFILES, _NETWORKD, _DROP_INS, _UNITS, _SYSCTL, _UDEV, "usr/local/sbin/")
 _RENDERED = ("etc/nccl.conf", "etc/ucx/ucx.conf", *(f"{each}*fabricgen*" for each in _FOLDERS))
+# The keys of the rendered sysctl file. The kernel starts each at 0.
+_SYSCTL_KEYS = [f"net.ipv4.conf.all.{key}" for key in ("arp_ignore", "arp_announce", "rp_filter")]
 
 
 def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
@@ -47,6 +49,19 @@ def _is_rendered(text: str | None) -> bool:
     return _BANNER in (text or "")[:100]
 
 
+def _made_links(files: Mapping[str, str | None]) -> set[str]:
+    """Those that netplan and the boot script make. Neither deletes one."""
+    plans = "".join(files[path] or "" for path in _below(_NETPLAN, files))
+    sections = re.findall(r"^  (?:bonds|vlans):\n((?:   .*\n)*)", plans, re.MULTILINE)
+    children = re.findall(r" name (\S+) type ipoib ", files.get(_SCRIPT) or "")
+    return {*re.findall(r"^    (\S+):$", "".join(sections), re.MULTILINE), *children}
+
+
+def _link_of(path: str) -> str:
+    """The one that a file of networkd or NetworkManager is for."""
+    return Path(path).stem.partition("fabricgen-")[2]
+
+
 class _Host:
     def __init__(self, device: Device, files: dict[str, str]) -> None:
         self._device, self._root, self._files = device, device.root, files
@@ -60,6 +75,8 @@ class _Host:
         # Files of an earlier run that are not in force yet. A reboot has seen to those that waited.
         has_rebooted = self._record.get("waits_since", self._boot) != self._boot
         self._pending = set() if has_rebooted else set(self._record.get("pending", ()))
+        self._links = _made_links({path: self._old[path] for path in self._owned})
+        self._links.update(() if has_rebooted else self._record.get("links", ()))
         self.absent = self._absent_devices()
 
     def _differs(self, path: str) -> bool:
@@ -109,7 +126,9 @@ class _Host:
             self._keep(self._files, ())
 
     def _keep(self, files: Collection[str], pending: Collection[str], **more: object) -> None:
-        self._device.keep("host", {"files": sorted(files), "pending": sorted(pending), **more})
+        links = sorted(self._links) if pending else []
+        record = {"files": sorted(files), "pending": sorted(pending), "links": links}
+        self._device.keep("host", {**record, **more})
 
     def _replace_files(self) -> None:
         if _UNITS + _SERVICE in self._changed and _UNITS + _SERVICE not in self._files:
@@ -146,12 +165,13 @@ class _Host:
 
     def _put_in_force(self, paths: set[str]) -> None:
         uses_netplan, is_wanted = _below(_NETPLAN, paths), _UNITS + _SERVICE in self._files
+        # First, so that a bond's ports and address are free for what takes its place.
+        for name in sorted(self._stale_links(paths), reverse=True):
+            attempt("networkctl", "delete", name)
         if uses_netplan:
             run("netplan", "apply")
-        if networkd := _below(_NETWORKD, paths):
+        if _below(_NETWORKD, paths):
             run("networkctl", "reload")
-            for path in (p for p in networkd if p.endswith(".netdev") and p not in self._files):
-                attempt("networkctl", "delete", Path(path).stem.partition("fabricgen-")[2])
         if keyfiles := _below(_KEYFILES, paths):
             run("nmcli", "connection", "reload")
             self._bring_up(keyfiles)
@@ -159,6 +179,25 @@ class _Host:
             run("systemctl", "restart", _SERVICE)
         for path in (path for path in _below(_SYSCTL, paths) if path in self._files):
             run("sysctl", "--ignore", "--load", self._root / path)
+        if _below(_SYSCTL, paths) and not _below(_SYSCTL, self._files):
+            run("sysctl", "--write", *self._own_sysctls())
+
+    def _own_sysctls(self) -> list[str]:
+        """As a reboot would leave our keys. `sysctl --system` would set all the others too."""
+        folders = (
+            self._root / top / "sysctl.d" for top in ("usr/lib", "usr/local/lib", "run", "etc")
+        )
+        files = {file.name: file for folder in folders for file in folder.glob("*.conf")}
+        in_order = *(files[name] for name in sorted(files)), self._root / "etc/sysctl.conf"
+        text = "\n".join(read(file) or "" for file in in_order).replace("/", ".")
+        values = dict(re.findall(r"^[ \t]*-?([\w.]+)[ \t]*=[ \t]*(\d+)", text, re.MULTILINE))
+        return [f"{key}={values.get(key, 0)}" for key in _SYSCTL_KEYS]
+
+    def _stale_links(self, paths: set[str]) -> set[str]:
+        """A link that another network program takes over stays."""
+        made = self._links.union(_link_of(path) for path in paths if path.endswith(".netdev"))
+        profiles = (path for path in self._files if path.endswith((".netdev", ".nmconnection")))
+        return made.difference(_made_links(self._files), map(_link_of, profiles))
 
     def _bring_up(self, changed: list[str]) -> None:
         """Bringing a bond or a parent up takes down what hangs on it, so those follow."""
