@@ -1,5 +1,6 @@
 """Intents and dumps of InfiniBand fabrics that exist already."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -33,3 +34,24 @@ tenants:
 def existing(workspace):
     """Put the dump of the `infiniband-existing` example in the workspace."""
     return Path(shutil.copy(ROOT / "intent/infiniband-existing.txt", workspace.folder))
+
+
+def add_port(root, device, guid, link_layer="InfiniBand"):
+    """As the kernel shows an RDMA device's port."""
+    port = root / f"sys/class/infiniband/{device}/ports/1"
+    (port / "gids").mkdir(parents=True, exist_ok=True)
+    (port / "gids/0").write_text(f"fe80:0000:0000:0000:{guid.to_bytes(8).hex(':', 2)}\n")
+    (port / "link_layer").write_text(f"{link_layer}\n")
+
+
+def forget_history(workspace):
+    """Make the lock one of a release that recorded no managers and no PKeys."""
+    text, count = re.subn(
+        r"    (managers .*|pkeys):\n(      .*\n)+", "", workspace.lock.read_text()
+    )
+    assert count
+    workspace.lock.write_text(text)
+
+
+def files_below(root):
+    return {path: path.is_file() and path.read_bytes() for path in root.rglob("*")}

@@ -1,4 +1,4 @@
-"""The calls to UFM's REST API that make a partition. They take quantities, not OpenSM's codes."""
+"""The calls to UFM's REST API for a partition. They take quantities, not OpenSM's codes."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from fabricgen.quantities import GIGABIT
 MTU_LIMITS = {2048: 2, 4096: 4}
 # In Gb/s. Only the broadcast group has this rate, so on faster links it may be the highest here.
 _RATE_LIMITS = (2.5, 10, 20, 40, 56, 100, 200)
+_PKEYS = "/resources/pkeys/"
 
 
 class Request(NamedTuple):
@@ -22,17 +23,23 @@ def requests_for(partition: Partition) -> Iterator[Request]:
     """In the order to send them. UFM's defaults are full membership and IPoIB, so none is used."""
     key = {"pkey": f"{partition.pkey:#x}"}
     flags = {"index0": True, "ip_over_ib": bool(partition.ipoib)}
-    yield Request("create", "POST", "/resources/pkeys/add", {**key, **flags})
+    yield Request("create", "POST", f"{_PKEYS}add", {**key, **flags})
     # A PUT replaces the members, so a host that has left the tenant is taken out.
-    hosts = {"membership": "full", "guids": _guids(partition.full)}
-    yield Request("hosts", "PUT", "/resources/pkeys/", {**key, **flags, **hosts})
+    hosts = {**key, **flags, "membership": "full", "guids": _guids(partition.full)}
     if partition.limited:
-        clients = {"index0": False, "membership": "limited", "guids": _guids(partition.limited)}
-        yield Request("clients", "POST", "/resources/pkeys/", {**key, **flags, **clients})
+        # One `index0` holds for all, and clients keep their own key there. So the hosts follow.
+        kinds = ["full"] * len(partition.full) + ["limited"] * len(partition.limited)
+        members = {"memberships": kinds, "guids": _guids((*partition.full, *partition.limited))}
+        yield Request("members", "PUT", _PKEYS, {**key, **flags, "index0": False, **members})
+    yield Request("hosts", "POST" if partition.limited else "PUT", _PKEYS, hosts)
     mtu, speed = (partition.ipoib.mtu, partition.ipoib.speed) if partition.ipoib else (2048, 0)
     rate = max((limit for limit in _RATE_LIMITS if limit * GIGABIT <= speed), default=2.5)
     qos = {"service_level": partition.sl, "mtu_limit": MTU_LIMITS[mtu], "rate_limit": rate}
-    yield Request("qos", "PUT", "/resources/pkeys/qos_conf", {**key, **qos})
+    yield Request("qos", "PUT", f"{_PKEYS}qos_conf", {**key, **qos})
+
+
+def deletion_of(pkey: int) -> Request:
+    return Request(f"delete-{pkey:#x}", "DELETE", f"{_PKEYS}{pkey:#x}", {"pkey": f"{pkey:#x}"})
 
 
 def _guids(members: Iterable[Member]) -> list[str]:

@@ -1,11 +1,12 @@
 """The subnet managers' files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from hashlib import sha256
 
 from fabricgen.opensm.model import Partition, SubnetConfig
-from fabricgen.opensm.ufm import requests_for
+from fabricgen.opensm.ufm import deletion_of, requests_for
 from fabricgen.rendering.output import EXECUTABLE, Output
 from fabricgen.rendering.templates import fill
 from fabricgen.site.model import Site
@@ -18,6 +19,8 @@ _UFM_TEMPLATES = (
     "opensm/root-guids.conf",
 )
 
+Texts = dict[str, Callable[[], str]]  # By path within a subnet's folder.
+
 
 def subnet_files(site: Site) -> Iterator[Output]:
     for name, subnet in site.subnets.items():
@@ -26,35 +29,47 @@ def subnet_files(site: Site) -> Iterator[Output]:
         if subnet.config.software == "ufm":
             yield from _ufm_files(f"ufm/{name}", subnet.config, partitions)
         else:
-            yield from _opensm_files(name, subnet.config, partitions)
+            yield from _opensm_files(site.name, name, subnet.config, partitions)
 
 
-def _opensm_files(name: str, config: SubnetConfig, partitions: list[Partition]) -> Iterator[Output]:
-    folder = f"opensm/{name}"
-    for file in _SHARED_FILES:
-        text = partial(fill, f"opensm/{file}", config=config, partitions=partitions)
-        yield Output(f"{folder}/{file}", text)
-    installer = partial(fill, "opensm/install.sh", name=name, config=config)
-    yield Output(f"{folder}/install.sh", installer, EXECUTABLE)
+def _opensm_files(
+    site: str, name: str, config: SubnetConfig, partitions: list[Partition]
+) -> Iterator[Output]:
+    texts: Texts = {
+        file: partial(fill, f"opensm/{file}", config=config, partitions=partitions)
+        for file in _SHARED_FILES
+    }
     for manager in config.managers:
         text = partial(fill, "opensm/opensm.conf", config=config, manager=manager)
-        yield Output(f"{folder}/{manager.host}/opensm.conf", text)
+        texts[f"{manager.host}/opensm.conf"] = text
+    yield from _with_installer(f"opensm/{name}", texts, site=site, name=name, config=config)
 
 
 def _ufm_files(folder: str, config: SubnetConfig, partitions: list[Partition]) -> Iterator[Output]:
     """UFM writes partitions.conf itself, and copies its files to its own standby."""
-    for template in _UFM_TEMPLATES:
-        text = partial(fill, template, config=config, partitions=partitions)
-        yield Output(f"{folder}/{template.partition('/')[2]}", text)
-    yield Output(f"{folder}/install.sh", partial(fill, "ufm/install.sh", config=config), EXECUTABLE)
-    calls = []
+    texts: Texts = {
+        template.partition("/")[2]: partial(fill, template, config=config, partitions=partitions)
+        for template in _UFM_TEMPLATES
+    }
+    yield from _with_installer(folder, texts, config=config)
+    # Deletions go first, so that no port is in a tenant that is gone and in its new one at once.
+    requests = {f"{each.name}.json": each for each in map(deletion_of, config.former_pkeys)}
     for partition in partitions:
-        for request in requests_for(partition):
-            file = f"{partition.name}/{request.name}.json"
-            calls.append(f"{request.method} {request.path} {file}\n")
-            yield Output(f"{folder}/rest/{file}", partial(_as_json, request.body))
-    if calls:
+        requests |= {f"{partition.name}/{each.name}.json": each for each in requests_for(partition)}
+    for file, request in requests.items():
+        yield Output(f"{folder}/rest/{file}", partial(_as_json, request.body))
+    if calls := [f"{each.method} {each.path} {file}\n" for file, each in requests.items()]:
         yield Output(f"{folder}/rest/requests.txt", partial("".join, calls))
+        yield Output(f"{folder}/rest/send.py", partial(fill, "ufm/send.py"), EXECUTABLE)
+
+
+def _with_installer(folder: str, texts: Texts, **values: object) -> Iterator[Output]:
+    def installer() -> str:
+        digests = {file: sha256(text().encode()).hexdigest() for file, text in texts.items()}
+        return fill(f"{folder.partition('/')[0]}/install.sh", digests=digests, **values)
+
+    yield from (Output(f"{folder}/{file}", text) for file, text in texts.items())
+    yield Output(f"{folder}/install.sh", installer, EXECUTABLE)
 
 
 def _as_json(body: object) -> str:

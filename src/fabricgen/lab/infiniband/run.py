@@ -18,6 +18,7 @@ from fabricgen.lab.slicing import Room, slice_note, slice_of
 # OpenSM writes a lane table for every two ports of a switch, and each port is asked for its keys.
 _ROOM = Room(switches=64, cables=2048)
 _NVIDIA_OPTIONS = re.compile(r"^(?:ar_|sharp_|virt_)\w+ .*\n", re.MULTILINE)
+_ANY_PORT = "0xfffffffffffffffe"  # Stands for a GUID that is not known, until `_adapt`.
 _NO_LAB = (
     "ibsim carries no data, so no lab can show that hardware enforces these tables,"
     " nor adaptive routing, SHARP or the management keys"
@@ -74,7 +75,7 @@ class SubnetLab:
         Returns the routing engines that are asked for.
         """
         config = self.subnet.config
-        options = (folder / "opensm.conf").read_text()
+        options = (folder / "opensm.conf").read_text().replace(f"guid {_ANY_PORT}\n", "")
         if config.software != "opensm":
             options = _NVIDIA_OPTIONS.sub("", options).replace(" ar_updn,", " ")
         (folder / "opensm.conf").write_text(options)
@@ -100,9 +101,11 @@ class SubnetLab:
             file.write_text(text)
         secrets = self.subnet.config.keys.values()
         keys = {name: hex(number) for number, name in enumerate(secrets, 0x1000)}
+        # The manager's port is the simulator's, and none of this machine's.
+        places = {"OPENSM_DIR": str(target), "FABRICGEN_SYSFS": str(target / "sys")}
         done = subprocess.run(
             ["bash", source / "install.sh", host],
-            env=machine.environment(**keys, OPENSM_DIR=str(target)),
+            env=machine.environment(**keys, **places, OPENSM_PORT=_ANY_PORT),
             capture_output=True,
             text=True,
             check=False,

@@ -39,8 +39,10 @@ def ansible_files(site: Site) -> Iterator[Output]:
     if site.hosts:
         yield from map(_filled, ("hosts.yml", "tasks/host.yml", "library/fabricgen_host.py"))
         yield from _device_code("host")
-    if site.subnets:
-        yield _filled("subnet-managers.yml", waves=waves_among(site.hosts))
+    if site.subnets or site.former_managers:
+        has_former = bool(site.former_managers)
+        yield _filled("subnet-managers.yml", waves=waves_among(site.hosts), has_former=has_former)
+        yield from [_filled("tasks/former-manager.yml")] * has_former
         yield from map(_filled, ("tasks/subnet-manager.yml", "library/fabricgen_opensm.py"))
         yield from _device_code("manager")
 

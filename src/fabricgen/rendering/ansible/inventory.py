@@ -41,6 +41,7 @@ def inventory_groups(site: Site, waves: list[list[str]]) -> list[Group]:
         Group("switches", switches),
         servers,
         Group("subnet_managers", _managers(site)),
+        *([Group("former_subnet_managers", _former_managers(site))] * bool(site.former_managers)),
         *sorted(groups.values(), key=lambda group: natural_order(group.name)),
         *(Group(wave_group(n), _as_patterns(wave)) for n, wave in enumerate(waves, 1)),
     ]
@@ -102,3 +103,17 @@ def _managers(site: Site) -> dict[str, Variables]:
             role = "master" if manager is master else "standby"
             subnets[manager.host].append({"name": name, "role": role, "software": config.software})
     return {host: {"fabricgen_subnets": each} for host, each in subnets.items()}
+
+
+def _former_managers(site: Site) -> dict[str, Variables]:
+    def heirs(subnets: set[str]) -> list[str]:
+        """A subnet that the intent lacks may be any of the others, renamed."""
+        return sorted(subnets if subnets <= site.subnets.keys() else site.subnets)
+
+    return {
+        host: {
+            "fabricgen_managed": [post._asdict() for post in posts],
+            "fabricgen_heirs": heirs({post.subnet for post in posts}),
+        }
+        for host, posts in sorted(site.former_managers.items())
+    }

@@ -1,5 +1,6 @@
 """Every file of a Site, through a folder of templates."""
 
+import re
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from fabricgen.budget import OutOfTime, cpu_limit, memory_limit
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Report, Skipped
+from fabricgen.opensm.page import Page
+from fabricgen.opensm.partition_parser import parse_partitions
 from fabricgen.positions import Position
 from fabricgen.rendering.custom.additions import added_files
 from fabricgen.rendering.custom.complaints import complaint
@@ -55,6 +58,7 @@ def _filled(folder: TemplateFolder, site: Site | None, site_name: str, report: R
         with filled_by(folder.fill):
             built_in = [o._replace(text=partial(str, o.text())) for o in site_files(site)]
         replaced = [name for name in folder.built_in if name in folder.loaded]
+        _refuse_open_fabrics(folder, built_in, replaced, report)
         added = list(added_files(folder, site, site_name, built_in, report))
         result.outputs = [*built_in, *(output for _, output in added)]
         for names, reason in (
@@ -66,3 +70,23 @@ def _filled(folder: TemplateFolder, site: Site | None, site_name: str, report: R
                 result.skipped.append(Skipped(f"the output of {paths}", reason))
     report_strays(folder, site is not None and not report.errors, report)
     return result
+
+
+def _refuse_open_fabrics(
+    folder: TemplateFolder, outputs: list[Output], replaced: list[str], report: Report
+) -> None:
+    """OpenSM answers a partitions file that it cannot parse by letting all hosts talk."""
+    templates = [name for name in replaced if re.search(r"/(partitions|tenants)\.conf", name)]
+    for output in outputs if templates and not report.errors else ():
+        if not re.fullmatch(r"(opensm|ufm)/[^/]+/partitions\.conf(\.user_ext)?", output.path):
+            continue
+        # UFM has a rule of its own, so that its file may be empty.
+        own = "Default=0x7fff : ALL ;\n" if output.path.startswith("ufm/") else ""
+        file = parse_partitions(Page(output.path, (output.text() + own).encode()), True)
+        if not file.is_accepted:
+            problem = file.problems[0]
+            message = f"OpenSM would reject line {problem.word.position.line} of {output.path}"
+            position = Position(str(folder.paths[templates[0]]))
+            report.error(
+                "intent-syntax", f"{message}, and let all hosts talk", problem.hint, position
+            )
