@@ -98,7 +98,7 @@ def _warn_of_missing(
     message = f"GUIDs are missing for {listed(as_ranges(missing))}, so"
     message += f" {' and '.join(effects) or 'tools cannot show those names'}"
     hint = "under `guids`, name `ibnetdiscover` output or a file of `device,rail,guid` rows"
-    # A design that is not cabled yet has no GUIDs to give, and with no tenants it needs none.
+    # A design that is not cabled yet has no GUIDs to give, and no tenants to leave out.
     is_on_paper = not fabric.gives("guids") and not planning.tenancy.tenants
     severity = Severity.INFO if is_on_paper else Severity.WARNING
     position = fabric.at("guids")

@@ -59,11 +59,11 @@ def warn_of_waiting(rows: list[GuidRow], report: Report) -> None:
     if not rows:
         return
     first, hosts = rows[0], list(dict.fromkeys(row.device for row in rows))
-    more = f" and {counted(len(rows) - 1, 'more adapter')}" if rows[1:] else ""
+    more = f", nor {counted(len(rows) - 1, 'more adapter')}" if rows[1:] else ""
     report.warning(
         "intent-guid-new",
-        f"the lock does not know {first.guid:#018x}{more}, so claiming to be in"
-        f" {listed(as_ranges(hosts))} leads into no tenant",
+        f"the lock does not know {first.guid:#018x}{more}, so the claim to be in"
+        f" {listed(as_ranges(hosts))} is not believed, and gives no place in a tenant",
         "any host can claim a name, so check that each is cabled where its host is. Then render"
         f" with `--admit {','.join(as_ranges(hosts))}`, or put rows like"
         f" `{first.device},{first.rail},{first.guid:#018x}` in a CSV after the dump in `guids`",
