@@ -12,19 +12,50 @@ die() {
 here=$(dirname "$0")
 host=${1:-$(hostname -s)}
 target=${OPENSM_DIR:-/etc/opensm}
-[[ -f $here/$host/opensm.conf ]] || die "$host is no manager of this subnet: name one of sm1, sm2"
+[[ " sm1 sm2 " == *" $host "* ]] || die "$host is no manager of this subnet: name one of sm1, sm2"
 [[ -d $target ]] || die "there is no $target: install opensm, or set OPENSM_DIR to the folder of its opensm.conf"
 # OpenSM would not find partitions.conf by a relative path, and would let all hosts talk.
 target=$(realpath -s "$target")
-if grep -q $'\r' "$here/partitions.conf" "$here/qos-policy.conf"; then
-    die "these files have CRLF line ends, with which OpenSM drops every partition: check them out with LF"
-fi
-installed() { awk -v key="$1" '$1 == key { value = $2 } END { print value }' "$target/opensm.conf" | tr -d '\r'; }
-if [[ -f $target/opensm.conf ]]; then
-    subnet=$(installed '#subnet')
+[[ $target != *[#[:cntrl:]]* ]] || die "OpenSM would cut the path $target short: choose another OPENSM_DIR"
+# The playbook first tries the files in a scratch folder, and names the real one here.
+home=$(realpath -sm "${OPENSM_TRIAL_FOR:-$target}")
+
+# OpenSM answers a partitions file that is missing or that it cannot parse by letting all hosts talk.
+check_file() {
+    [[ -f $here/$1 ]] || die "$1 is missing: copy the whole folder"
+    ! grep -q $'\r' "$here/$1" ||
+        die "$1 has CRLF line ends, which OpenSM cannot read: put '* text=auto eol=lf' in .gitattributes, and check it out again"
+    [[ $(command -p sha256sum <"$here/$1") == "$2 "* ]] ||
+        die "$1 was edited or cut short since it was rendered: change the intent or its templates, render, and copy the whole folder"
+}
+check_file partitions.conf 1067edb841c42f3b79ea84a091e6606a8ad9e1f103b2b7fd1c2272ae56210255
+check_file qos-policy.conf 55f03fd9fdbc19293282f1e8658a64b6ba9e1495619d50ff18f1be315a7eefab
+check_file root-guids.conf 63de78b3f5471c39637a63868333274c43e90e7c7d71b427fb3bee900cc584c5
+check_file node-name-map c4b540b7d705a2c3c8c682db983127086eae2d0ca53799996b9f629488d7c7bd
+check_file sm1/opensm.conf 803892eeab0153bcc75323d389cb70e5695ce07dea46b3e097803f7ee6367656
+check_file sm2/opensm.conf c7305e7f2cad67a56e3e908bcb3ba2e1a7e9bc6dd82f4ec3f7e9570fd6314e5d
+
+sys=${FABRICGEN_SYSFS:-/sys}
+declare -A link_layers=() # Of this host's RDMA ports, by GUID.
+for path in "$sys"/class/infiniband/*/ports/*; do
+    gid=$(cat "$path/gids/0" 2>/dev/null) || continue
+    gid=${gid//:/}
+    link_layers[0x${gid:16}]=$(cat "$path/link_layer")
+done
+
+# Prints a GUID as 0x and 16 digits, and any other word as it is.
+as_guid() {
+    if [[ $1 =~ ^(0[xX])?([0-9a-fA-F]{1,16})$ ]]; then printf '0x%016x' "0x${BASH_REMATCH[2]}"; else printf %s "$1"; fi
+}
+
+# Prints the value that OpenSM takes from a file for an option.
+option_in() { awk -v key="$2" '{ sub(/\r$/, "") } $1 == key { value = $2 } END { print value }' "$1"; }
+
+if [[ -f $target/opensm.conf && ! $(option_in "$target/opensm.conf" '#retired') ]]; then
+    subnet=$(option_in "$target/opensm.conf" '#subnet')
     [[ ! $subnet || $subnet == "compute" ]] ||
-        die "$target is for the subnet $subnet: give each subnet its own OPENSM_DIR, or delete $target/opensm.conf if it was renamed"
-    prefix=$(installed subnet_prefix)
+        die "$target is for the subnet $subnet: give each subnet its own OPENSM_DIR; or first have the playbook stop $host as a manager of none; or delete $target/opensm.conf if the subnet was renamed"
+    prefix=$(option_in "$target/opensm.conf" subnet_prefix)
     prefix=${prefix:-0xfe80000000000000}
     [[ ${prefix,,} == 0xfe80000000000000 ]] ||
         die "the prefix $prefix would become 0xfe80000000000000, which changes every GID: put it in the intent as subnet_prefix, or delete $target/opensm.conf"
@@ -32,7 +63,15 @@ fi
 
 options=$(<"$here/$host/opensm.conf")
 options=${options//\/etc\/opensm/"$target"}
-options+=$'\n#subnet compute'
+options+=$'\n#site infiniband-existing\n#subnet compute'
+guid=$(option_in "$here/$host/opensm.conf" guid)
+if [[ ! $guid ]]; then
+    guid=$(as_guid "${OPENSM_PORT:-}")
+    [[ $guid =~ ^0x[0-9a-f]{16}$ && ! $guid =~ ^0x0+$ ]] ||
+        die "the GUID of $host's port is not known, and OpenSM would take its first, on whichever subnet: add it to the intent's guids (ibstat shows it), or set OPENSM_PORT to it"
+    options+=$'\n'"guid $guid"
+fi
+guid=$(as_guid "$guid")
 
 add_key() {
     local value=${!2:-}
@@ -47,11 +86,63 @@ add_key sa_key IB_SA_KEY
 # At level 0, any host could read the key back from a port.
 options+=$'\nm_key_protection_level 1'
 
+# Debian's service starts `opensm --guid PORT` for each of PORTS, which overrules opensm.conf's guid.
+check_ports() {
+    local ports port
+    ports=$(awk 'sub(/^[ \t]*(export[ \t]+)?PORTS=/, "") { value = $0 } END { print value }' "$defaults" | tr -d "\"'")
+    read -ra ports <<<"$ports"
+    case ${ports[*]} in
+        ALL) ports=("${!link_layers[@]}") ;;
+        NONE) ports=() ;;
+    esac
+    [[ ${ports[*]} || $service != opensm ]] || die "PORTS in $defaults starts no manager: set PORTS=$guid"
+    for port in "${ports[@]}"; do
+        port=$(as_guid "$port")
+        if [[ $is_packaged && $port != "$guid" ]]; then
+            die "PORTS in $defaults would also give these files to a manager on $port: set PORTS=$guid"
+        elif [[ ! $is_packaged && $port == "$guid" ]]; then
+            die "PORTS in $defaults would start a manager on $guid without the files in $home: leave that port out of it"
+        fi
+    done
+}
+
+# A restart of the service also restarts the managers that an earlier PORTS started.
+check_processes() {
+    local file words pattern='^[^ ]*/opensm (-g|--guid) ([^ ]+) (-f|--log_file) [^ ]+ $'
+    for file in "$root"/proc/[0-9]*/cmdline; do
+        mapfile -d '' words 2>/dev/null <"$file" || continue
+        [[ "${words[*]} " =~ $pattern ]] || continue
+        [[ $(as_guid "${words[2]}") == "$guid" ]] ||
+            die "a manager runs on ${words[2]}, and would take these files to that port's subnet: systemctl stop opensm@${words[2]}"
+    done
+}
+
+root=$(realpath -sm "$sys/..")
+root=${root%/}
+defaults=$root/etc/default/opensm
+service=${OPENSM_SERVICE:-} is_packaged=''
+[[ $home != "$root/etc/opensm" ]] || service=${service:-opensm}
+[[ $home != "$root/etc/opensm" && $service != opensm ]] || is_packaged=1
+if [[ -d $sys/class/infiniband || $home == /etc/opensm || ($is_packaged && -f $defaults) ]]; then
+    case ${link_layers[$guid]:-} in
+        InfiniBand) ;;
+        '') die "this host has no port $guid, which is $host's: run this on $host with its driver loaded, or correct the intent's guids" ;;
+        *) die "the port $guid is in ${link_layers[$guid]} mode: set it to InfiniBand" ;;
+    esac
+    [[ ! -f $defaults ]] || check_ports
+    [[ ! $is_packaged ]] || check_processes
+else
+    echo "This machine has no RDMA ports, so the files in $home are for another, whose port and PORTS are not checked."
+fi
+
 # OpenSM rereads its files at any sweep, so each one appears whole, by a rename.
-for file in partitions.conf qos-policy.conf root-guids.conf node-name-map; do
+files=(partitions.conf qos-policy.conf root-guids.conf node-name-map)
+for file in "${files[@]}"; do
     install -m 644 "$here/$file" "$target/.$file.new"
-    mv "$target/.$file.new" "$target/$file"
 done
 install -m 600 /dev/null "$target/.opensm.conf.new"
 printf '%s\n' "$options" >"$target/.opensm.conf.new"
-mv "$target/.opensm.conf.new" "$target/opensm.conf"
+! grep -qs '^#retired ' "$target/opensm.conf" || echo "This manager was stopped for good: systemctl enable ${service:-its service}"
+for file in "${files[@]}" opensm.conf; do
+    mv "$target/.$file.new" "$target/$file"
+done

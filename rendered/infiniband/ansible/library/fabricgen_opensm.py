@@ -1,11 +1,11 @@
 # Written by fabricgen. Change the intent, not this file.
-"""Installs a subnet manager's rendered files, or restores those that it had before."""
+"""Installs a subnet manager's rendered files, restores those that it had before, or stops it."""
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.fabricgen_device import manager
 from ansible.module_utils.fabricgen_device.task import finish
 
-STEPS = {"install": manager.install, "restore": manager.restore}
+STEPS = {step.__name__: step for step in (manager.install, manager.restore, manager.retire, manager.probe)}
 OPTIONS = {
     "step": {"required": True, "choices": list(STEPS)},
     "name": {"required": True},
@@ -13,6 +13,8 @@ OPTIONS = {
     "files": {"type": "dict"},
     "keys": {"type": "dict", "no_log": True},
     "standby": {"type": "bool"},
+    "may_wait": {"type": "bool"},
+    "managed": {"type": "list", "elements": "dict"},
     "folder": {"default": "/etc/opensm"},
     "service": {"default": "opensm"},
     "log": {"default": "/var/log/opensm*.log"},

@@ -1,5 +1,5 @@
 # Written by fabricgen. Change the intent, not this file.
-"""Gives a subnet manager its files, and takes them back unless its log is clean.
+"""Gives a subnet manager its files, takes them back unless its log is clean, and retires it.
 
 OpenSM answers a partitions.conf that it cannot parse by making every port a full member of the
 default partition, and goes on to report the subnet up. Only its log tells.
@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,13 +28,16 @@ _FAULTS = {
     "ERR 2F18": "another manager has a different sm_key",
 }
 _POLL = 0.2
+# The comments that the installer adds to opensm.conf. `#retired` takes the place of `#subnet`.
+_MARK = re.compile(r"^#(site|subnet|retired) (\S+)$", re.MULTILINE)
 
 
 def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
-    with device.locked():
+    is_waiting = False
+    with nullcontext() if check_mode else device.locked():
         manager = _Manager(device, options)
         old, new = manager.installed(), manager.rendered()
-        is_running = attempt("systemctl", "is-active", options["service"]).returncode == 0
+        is_running = manager.is_running()
         if is_running and options["standby"] and _sm_key(old) != _sm_key(new):
             raise Failure(
                 "with a new sm_key, this standby would become a second master: stop"
@@ -50,11 +54,47 @@ def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record
             device.keep("manager", {"previous": previous, "is_unchecked": True})
             try:
                 manager.run_installer(manager.folder)
-                manager.restart_and_check()
+                if _is_retired(previous["files"]):
+                    run("systemctl", "enable", options["service"])
+                is_waiting = manager.restart_and_check() == "STANDBY" and not options["standby"]
             except Failure as error:
                 raise Failure(f"{error}\n{manager.put_back(previous)}") from None
+            device.keep("manager", {"previous": previous, "is_unchecked": is_waiting})
+    return {"changed": bool(diff), "diff": {"prepared": diff}, "is_waiting": is_waiting}
+
+
+def retire(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    """Its files stay, since an OpenSM that somebody starts without them opens the fabric."""
+    manager, service = _Manager(device, options), options["service"]
+    text = read(manager.folder / _OPTIONS) or ""
+    marks = dict(_MARK.findall(text))
+    subnet = marks.get("subnet") or marks.get("retired")
+    if not any(
+        post["subnet"] == subnet and marks.get("site") in (None, post["site"])
+        for post in options["managed"]
+    ):
+        if manager.folder.is_dir() and manager.is_running():
+            device.warnings.append(f"{service} runs on, since its files are not this intent's")
+        return {"changed": False, "is_running": False}
+    is_running = manager.is_running()
+    is_due = is_running or "retired" not in marks
+    if is_due and not check_mode:
+        with device.locked():
+            previous = {"files": manager.installed(), "was_running": is_running}
             device.keep("manager", {"previous": previous})
-    return {"changed": bool(diff), "diff": {"prepared": diff}}
+            # A host whose package is gone has no unit to disable or to stop.
+            disabled = attempt("systemctl", "disable", service)
+            if is_running:
+                run("systemctl", "stop", service)
+            if disabled.returncode and not attempt("systemctl", "is-enabled", service).returncode:
+                raise Failure(f"{service} would start at the next boot: {disabled.stderr.strip()}")
+            text = re.sub(r"(?m)^sm_priority .*", "sm_priority 0", text)
+            write(manager.folder / _OPTIONS, re.sub(r"(?m)^#subnet ", "#retired ", text))
+    return {"changed": is_due, "is_running": is_running}
+
+
+def probe(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    return {"changed": False, "is_running": _Manager(device, options).is_running()}
 
 
 def restore(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
@@ -64,6 +104,10 @@ def restore(device: Device, options: dict[str, Any], check_mode: bool) -> Record
         if not previous or check_mode:
             return {"changed": False}
         return {"changed": True, "msg": _Manager(device, options).put_back(previous)}
+
+
+def _is_retired(files: Files) -> bool:
+    return "retired" in dict(_MARK.findall(files[_OPTIONS] or ""))
 
 
 def _sm_key(files: Files) -> int | None:
@@ -87,6 +131,18 @@ class _Manager:
         self._device, self._options = device, options
         self.folder = device.root / options["folder"].lstrip("/")
 
+    def is_running(self) -> bool:
+        unit = self._options["service"]
+        # Debian's unit only starts one for each port, and stays active when those have ended.
+        if unit == "opensm" and (self._device.root / "lib/systemd/system/opensm@.service").exists():
+            unit = "opensm@*"
+        return attempt("systemctl", "is-active", unit).returncode == 0
+
+    def _scratch(self) -> TemporaryDirectory[str]:
+        """In memory, since it gets the keys. Check mode leaves not even a folder behind."""
+        memory = self._device.scratch.parent
+        return TemporaryDirectory(dir=memory if memory.is_dir() else None)
+
     def installed(self) -> Files:
         if not self.folder.is_dir():
             raise Failure(f"there is no {self.folder}: install opensm")
@@ -94,7 +150,7 @@ class _Manager:
 
     def rendered(self) -> Files:
         """What the installer would make of the files, keys and all."""
-        with TemporaryDirectory(dir=self._device.scratch) as trial:
+        with self._scratch() as trial:
             write(Path(trial, _OPTIONS), read(self.folder / _OPTIONS) or "")
             try:
                 self.run_installer(Path(trial))
@@ -104,12 +160,19 @@ class _Manager:
         return {name: text.replace(trial, str(self.folder)) for name, text in texts.items()}
 
     def run_installer(self, target: Path) -> None:
-        with TemporaryDirectory(dir=self._device.scratch) as source:
+        with self._scratch() as source:
             for path, text in self._options["files"].items():
                 write(Path(source, path), text)
             keys = {name: _as_key(value) for name, value in self._options["keys"].items()}
             command = "bash", Path(source, "install.sh"), self._options["name"]
-            done = attempt(*command, **keys, OPENSM_DIR=str(target))
+            done = attempt(
+                *command,
+                **keys,
+                OPENSM_DIR=str(target),
+                OPENSM_TRIAL_FOR=str(self.folder),
+                OPENSM_SERVICE=self._options["service"].removesuffix(".service"),
+                FABRICGEN_SYSFS=str(self._device.root / "sys"),
+            )
         if done.returncode:
             raise Failure(done.stderr.strip())
 
@@ -117,6 +180,10 @@ class _Manager:
         service = self._options["service"]
         # Stopped first, so that no sweep finds a file gone.
         run("systemctl", "stop", service)
+        if _is_retired(previous["files"]):
+            run("systemctl", "disable", service)
+        elif _is_retired(self.installed()):
+            run("systemctl", "enable", service)
         for name, text in previous["files"].items():
             if text is None:
                 (self.folder / name).unlink(missing_ok=True)
@@ -128,7 +195,8 @@ class _Manager:
         state = "runs" if previous["was_running"] else "is stopped"
         return f"The old files are back, and {service} {state} as before."
 
-    def restart_and_check(self) -> None:
+    def restart_and_check(self) -> str:
+        """Its state. A master may have to wait as a standby until the one before it is stopped."""
         options = self._options
         log = _Log(self._device.root, options["log"])
         run("systemctl", "restart", options["service"])
@@ -139,13 +207,13 @@ class _Manager:
                 errors = re.findall(r"0x01 -> (.*(?:PARSE ERROR|ERR AC|ERR 2F18).*)", text)
                 raise Failure("\n".join([f"{_FAULTS[fault]}:", *errors[:3]]))
             state = ["", *re.findall(r"Entering (\w+) state", text)][-1]
-            if state == "STANDBY" and options["standby"]:
-                return
+            if state == "STANDBY" and (options["standby"] or options["may_wait"]):
+                return state
             if state == "MASTER":
                 # Errors reach the log at once, but `SUBNET UP` may sit in a buffer.
                 master_since = master_since or time.monotonic()
                 if "SUBNET UP" in text or time.monotonic() - master_since > options["settle"]:
-                    return
+                    return state
             elif time.monotonic() > deadline:
                 role = "standby" if options["standby"] else "master"
                 seen = f"its last state is {state}" if state else "see fabricgen_opensm_log"
