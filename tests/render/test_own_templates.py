@@ -45,7 +45,9 @@ def render(workspace):
 
 
 def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    """Of the manifest only the files count, since it also names the intent."""
+    files = {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {p: json.loads(b)["files"] if p.name == "manifest.json" else b for p, b in files.items()}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -102,6 +104,10 @@ def test_added_files_are_owned_like_any_other(workspace, render):
     assert set(wanted) < set(json.loads((workspace.out / "manifest.json").read_text())["files"])
     assert os.access(workspace.out / "host-groups/gpu/run", os.X_OK)
     assert not (workspace.out / "switches/compute-leaf-su00-r0").exists()
+    assert "give --templates again" in workspace.try_render(SMALL).stderr
+    assert (workspace.out / "notes/count").exists()
+    (empty := workspace.folder / "empty").mkdir()
+    workspace.render(SMALL, "--templates", empty)
     workspace.render(example("spectrum-x"), "--renumber", "compute")
     assert contents(workspace.out) == contents(ROOT / "rendered/spectrum-x")
 

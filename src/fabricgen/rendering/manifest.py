@@ -3,7 +3,6 @@
 import json
 import re
 import stat
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +19,13 @@ _UNSOUND_PATH = re.compile(r"/(\.{0,2}|(?i:\.git))/|[\0\\\ud800-\udfff]")
 class Manifest(NamedTuple):
     files: set[str]
     intent: str | None = None  # From the top of its repository, or from a folder above both.
+    has_own_templates: bool = False
+
+    def as_output(self) -> Output:
+        templates = {"templates": True} if self.has_own_templates else {}
+        fields = {"format": _FORMAT, "intent": self.intent, **templates}
+        text = json.dumps({**fields, "files": sorted(self.files)}, indent=2)
+        return Output(MANIFEST, lambda: text + "\n")
 
 
 def read_manifest(root: Path) -> Manifest:
@@ -42,9 +48,4 @@ def read_manifest(root: Path) -> Manifest:
             f"{path} is damaged, so it is not known which files render owns: restore it from"
             " Git, or render into an empty folder"
         )
-    return Manifest(set(paths) - {MANIFEST}, intent)
-
-
-def manifest_file(paths: Iterable[str], intent: str) -> Output:
-    text = json.dumps({"format": _FORMAT, "intent": intent, "files": sorted(paths)}, indent=2)
-    return Output(MANIFEST, lambda: text + "\n")
+    return Manifest(set(paths) - {MANIFEST}, intent, "templates" in manifest)

@@ -15,7 +15,7 @@ from fabricgen.rendering.disk import (
     mode_if_equal,
     replace_file,
 )
-from fabricgen.rendering.manifest import manifest_file, read_manifest
+from fabricgen.rendering.manifest import Manifest, read_manifest
 from fabricgen.rendering.output import Output, OutputError
 from fabricgen.workers import share_out
 
@@ -38,16 +38,18 @@ class Changes:
 class Folder:
     """An output folder, and the files that are to be in it."""
 
-    def __init__(self, root: Path, outputs: list[Output], intent: str) -> None:
+    def __init__(
+        self, root: Path, outputs: list[Output], intent: str, has_own_templates: bool
+    ) -> None:
         self._is_large = len(outputs) >= _MANY_FILES
         self._was_empty = not root.is_dir() or not any(root.iterdir())
         self._folders = FolderMaker(root)
         self._root = root
         self._outputs = outputs
-        self._intent = intent
         self.manifest = read_manifest(root)
         self._owned = self.manifest.files
         self._wanted = {output.path for output in outputs}
+        self._next = Manifest(self._wanted, intent, has_own_templates)
         self._stale = sorted(self._owned - self._wanted)
         self._refuse_links()
 
@@ -65,7 +67,7 @@ class Folder:
     def check(self) -> Changes:
         """What writing would change."""
         changes = Changes(removed=self._removable())
-        outputs = [*self._outputs, manifest_file(self._wanted, self._intent)]
+        outputs = [*self._outputs, self._next.as_output()]
         return changes.counting(
             outputs, share_out(self._differs, outputs, "Comparing", self._is_large)
         )
@@ -114,7 +116,7 @@ class Folder:
             with suppress(OSError):  # It stays if anything else is in it.
                 (self._root / parent).rmdir()
         # Claim the new files before any is there, so that a run that is cut short owns them all.
-        self._write(manifest_file(self._wanted, self._intent))
+        self._write(self._next.as_output())
         written = share_out(self._write, self._outputs, "Writing", self._is_large)
         return changes.counting(self._outputs, written)
 

@@ -10,7 +10,7 @@ from fabricgen.project import refuse_links_out
 from fabricgen.rendering.disk import turn_at
 from fabricgen.rendering.lock_file import LockFile
 from fabricgen.rendering.manifest import LOCK_COPY, MANIFEST
-from fabricgen.rendering.output import Output
+from fabricgen.rendering.output import Output, OutputError
 from fabricgen.rendering.site_files import site_files
 from fabricgen.rendering.writer import Changes, Folder
 from fabricgen.stages.compiling import Compiled, compile_intent
@@ -27,6 +27,7 @@ class Prepared:
     outputs: list[Output]
     root: Path
     is_root_given: bool
+    has_own_templates: bool | None  # Whether any wrote a file. None if no folder was given.
     continuity: Continuity | None  # None if the intent has errors.
 
     def check(self) -> tuple[Changes, bool]:
@@ -43,6 +44,11 @@ class Prepared:
         with turn_at(self.root, self.lock.folder):
             self.lock.refuse_change(self.compiled.lock)
             folder = self._folder()
+            if folder.manifest.has_own_templates and self.has_own_templates is None:
+                raise OutputError(
+                    f"{self.root} was rendered with your own templates, whose output this would"
+                    " drop: give --templates again, with an empty folder to do without them"
+                )
             folder.refuse_foreign_files()
             # The lock goes first: files that were deployed without it could be renumbered.
             lock_was_stale = self.lock.update(self.compiled.lock)
@@ -55,7 +61,8 @@ class Prepared:
     def _folder(self) -> Folder:
         assert self.continuity
         outputs = [*self.outputs, Output(LOCK_COPY, lambda: self.compiled.lock)]
-        folder = Folder(self.root, outputs, self.continuity.name_in(self.root))
+        name = self.continuity.name_in(self.root)
+        folder = Folder(self.root, outputs, name, bool(self.has_own_templates))
         self.continuity.check(self.root, folder.manifest)
         return folder
 
@@ -85,9 +92,9 @@ def prepare(
         custom = render_with(templates, site, compiled.name, FileSource().around(templates))
         compiled.findings += custom.findings
         compiled.skipped += custom.skipped
-        outputs = custom.outputs
+        outputs, has_own = custom.outputs, bool(custom.skipped)
     else:
-        outputs = site_files(site) if site else []
+        outputs, has_own = site_files(site) if site else [], None
     continuity = Continuity(intent, lock, compiled.lock, site, renumber, admit) if site else None
     root = _folder(output, compiled.name)
-    return Prepared(compiled, lock, outputs, root, bool(output), continuity)
+    return Prepared(compiled, lock, outputs, root, bool(output), has_own, continuity)
