@@ -9,10 +9,12 @@ import yaml
 
 from fabricgen.cli.formats import FORMATS
 from fabricgen.rendering.ansible.device.redaction import without_secrets
+from tests.change.test_safety import SMALL
+from tests.change.test_secrets import digest
 from tests.support import nv
 from tests.support.hall import Hall
 from tests.support.secrets import filled, names_in
-from tests.support.workspace import ROOT, run, spectrum_x
+from tests.support.workspace import ROOT, edited, run, spectrum_x
 
 QOS = """DCBX mode: OS controlled
 Priority trust state: {}
@@ -138,6 +140,19 @@ def test_files_of_other_names_are_no_output_but_a_suffix_is_not_needed(hall):
 
     assert "only `show-lldp.txt`" in hall.only_finding("drift-no-output")["message"]
     assert "no output of lldpctl" not in hall.skipped
+
+
+def test_a_snippets_digest_is_no_drift_from_its_text(workspace):
+    raw = "{system: {config: {snippet: {frr.conf: ip nht resolve-via-default}}}}"
+    out = workspace.render(f"{SMALL}overrides: [{{match: leaf1, nvue: {raw}}}]")
+    config, text = (out / "switches/leaf1.nv").read_text(), "ip nht resolve-via-default"
+    (folder := workspace.folder / "collected/leaf1").mkdir(parents=True)
+    for running, is_drift in ((text, False), ("other", True)):
+        (folder / "nv-config-show.txt").write_text(edited(config, f"'{text}'", digest(running)))
+        output = run("verify", workspace.intent, folder.parent).stdout
+
+        assert ("drift-switch-config" in output) == is_drift
+        assert "resolve-via" not in output
 
 
 def test_maintenance_mode_and_snippets_are_drift_and_show_no_secret(hall):

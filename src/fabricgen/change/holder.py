@@ -28,7 +28,8 @@ class Holder:
         self.tree, self.is_read, self.omits_secrets = tree, is_read, switch.omits_secrets
         self.variables = Variables(side)
         self.slots = convert(switch.secrets, switch.release, release)
-        found = [each for each in refusals(tree, release) if each.path[:3] != SNIPPETS]
+        searched = tree if is_read or switch.has_raw_tree else self.slots
+        found = [each for each in refusals(searched, release) if each.path[:3] != SNIPPETS]
         self.secrets = {place for each in found for place in _secrets_in(each)}
         masked = [each for each in found if is_read and each.kind == "invalid" and each.is_masked]
         self.masked = {each.path for each in masked if each.value is not None}

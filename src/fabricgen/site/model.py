@@ -64,6 +64,11 @@ class Switch:
     _view: SwitchView | None = field(default=None, init=False, repr=False)
 
     @property
+    def has_raw_tree(self) -> bool:
+        """Whether an `nvue` override went into a built switch, which may then hold anything."""
+        return bool(self.origins.keys)
+
+    @property
     def is_release_exact(self) -> bool:
         return self.is_release_stated and self.has_own_schema
 

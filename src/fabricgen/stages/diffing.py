@@ -66,7 +66,8 @@ def _intent_side(name: str, path: Path, renumber: Collection[str], files: FileSo
     """A setting that no switch would take is the intent's mistake too, unless it is waived."""
     compiled = compile_intent(path, renumber, files=files, lints=False)
     built = compiled.site.switches.values() if compiled.site else ()
-    if any(r.kind != "secret" for each in built for r in refusals(each.tree, each.release)):
+    raw = (each for each in built if each.has_raw_tree)
+    if any(r.kind != "secret" for each in raw for r in refusals(each.tree, each.release)):
         findings = compile_intent(path, renumber, files=files).findings
         if errors := [f for f in findings if f.rule in _REFUSED and f.severity is Severity.ERROR]:
             return Side(name, None, errors)
