@@ -5,7 +5,12 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.fabricgen_device import manager
 from ansible.module_utils.fabricgen_device.task import finish
 
-STEPS = {step.__name__: step for step in (manager.install, manager.restore, manager.retire, manager.probe)}
+STEPS = {
+    "install": manager.install,
+    "restore": manager.restore,
+    "retire": manager.retire,
+    "probe": manager.probe,
+}
 OPTIONS = {
     "step": {"required": True, "choices": list(STEPS)},
     "name": {"required": True},

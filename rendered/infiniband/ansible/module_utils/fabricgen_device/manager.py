@@ -49,7 +49,7 @@ def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record
         if not diff and (not is_running or record.get("is_unchecked")):
             diff = f"# Restarts {options['service']}, and checks its log.\n"
         if diff and not check_mode:
-            previous = {"files": old, "was_running": is_running}
+            previous: Record = {"files": old, "was_running": is_running}
             previous = record["previous"] if record.get("is_unchecked") else previous
             device.keep("manager", {"previous": previous, "is_unchecked": True})
             try:
