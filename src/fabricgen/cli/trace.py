@@ -12,6 +12,11 @@ from fabricgen.findings import Invalid
 from fabricgen.releases import Release
 from fabricgen.wording import counted
 
+_HIDE_NETWORKS = (
+    *("nvue-syntax", "nvue-no-config", "system-duplicate-hostname"),
+    *("cabling-syntax", "cabling-port-reused"),
+)
+
 
 @click.command()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
@@ -19,7 +24,7 @@ from fabricgen.wording import counted
 @click.argument("destination", metavar="HOST[:RAIL]")
 @click.option("--fabric", metavar="NAME", help="The fabric to cross, if the hosts share several.")
 @click.option("--dscp", type=click.IntRange(0, 63), help="Send this DSCP, not the host's own.")
-@click.option("--isolated", is_flag=True, help="Succeed only if nothing arrives, either way.")
+@click.option("--isolated", is_flag=True, help="Succeed only if the hosts share no network.")
 @click.option(
     "--format",
     "output_format",
@@ -58,7 +63,7 @@ def trace(
     """
     from fabricgen.stages.examining import load_site
     from fabricgen.trace import table
-    from fabricgen.trace.tracer import trace_site
+    from fabricgen.trace.tracer import trace_isolation, trace_site
 
     try:
         with paths_usable():
@@ -66,7 +71,9 @@ def trace(
         if not loaded.site:
             say(FORMATS[output_format](Results(findings=loaded.findings)))
             raise SystemExit(1)
-        result = trace_site(loaded.site, source, destination, fabric, dscp)
+        result = (trace_isolation if isolated else trace_site)(
+            loaded.site, source, destination, fabric, dscp
+        )
     except Invalid as invalid:
         raise Unusable(f"{invalid.message}; {invalid.hint}") from None
     if loaded.findings:
@@ -75,8 +82,14 @@ def trace(
             f"Reading {path} gave {counted(len(loaded.findings), 'finding')}, which lint lists."
             f" The first is {first.rule}, at {first.position}."
         )
+    if result.isolation and not result.isolation.shared:
+        result.isolation.unknown += (
+            f"{finding.position} was not read: see {finding.rule}."
+            for finding in loaded.findings
+            if finding.rule in _HIDE_NETWORKS
+        )
     if output_format == "json":
         say(json.dumps(table.as_data(result), indent=2))
     else:
         say(table.as_text(result, lambda text: click.style(text, fg="red", bold=True)))
-    raise SystemExit(int(not result.is_cut_off if isolated else result.is_broken))
+    raise SystemExit(int(result.verdict != "isolated" if isolated else result.is_broken))

@@ -8,6 +8,7 @@ from fabricgen.addresses import Prefix
 from fabricgen.nvue.buffer_view import BufferView
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.features import on_interfaces
 from fabricgen.nvue.forwarding_view import ForwardingView
 from fabricgen.nvue.gateway_view import GatewayView
 from fabricgen.nvue.interface_view import (
@@ -110,6 +111,9 @@ class SwitchView:
 
     def kind(self, interface: str) -> str | None:
         return self.table.get(interface).get("type")
+
+    def description(self, interface: str) -> str:
+        return str(get(self._interfaces, interface, "description", default=""))
 
     def logical(self, port: str) -> str:
         """The interface that carries a port's MTU, VLANs and QoS: its bond, or itself."""
@@ -233,6 +237,19 @@ class SwitchView:
         for address in self.addresses:
             prefixes.setdefault(address.interface, []).append(address.prefix)
         return prefixes
+
+    @cached_property
+    def steering(self) -> list[str]:
+        """What it has that can stop or divert packets, besides its routing protocols."""
+        vrfs = (vrf for name, vrf in subtree(self._tree, "vrf").items() if name != "mgmt")
+        filtered = (name for name, _, _ in on_interfaces(self._tree, "acl"))
+        having = {
+            "ACLs": any(name not in ("eth0", "mgmt", "lo") for name in filtered),
+            "route maps": subtree(self._tree, "router", "policy", "route-map"),
+            "PBR rules": subtree(self._tree, "router", "pbr", "map"),
+            "static routes": any(subtree(vrf, "router", "static") for vrf in vrfs),
+        }
+        return [what for what, has in having.items() if has]
 
     @property
     def has_marking_acls(self) -> bool:

@@ -57,6 +57,23 @@ class VrfView:
                     for other in subtree(leak, "list"):
                         yield Leak(vrf, other, family, is_filtered, (*path, "list", other))
 
+    def detours(self) -> Iterator[tuple[str, str]]:
+        """Each VRF that a static route or a PBR rule sends packets from, with where they go."""
+        for vrf in self.names:
+            for route in subtree(self._tree, "vrf", vrf, "router", "static").values():
+                for name, hop in subtree(route, "via").items():
+                    port = hop.get("interface", name)
+                    by_port = get(self._tree, "interface", str(port), "vrf", default=vrf)
+                    yield vrf, by_port if hop.get("vrf", "auto") == "auto" else hop["vrf"]
+        for name, maps, _ in on_interfaces(self._tree, "router", "pbr", "map"):
+            vrf = get(self._tree, "interface", name, "vrf", default="default")
+            tables = (subtree(self._tree, "router", "pbr", "map", each, "rule") for each in maps)
+            for rule in (rule for table in tables for rule in table.values()):
+                yield vrf, get(rule, "action", "vrf", default=vrf)
+                for group in subtree(rule, "action", "nexthop-group"):
+                    hops = subtree(self._tree, "router", "nexthop", "group", group, "via")
+                    yield from ((vrf, hop.get("vrf", vrf)) for hop in hops.values())
+
     def unfiltered_redistributions(self) -> Iterator[Path]:
         """Wherever BGP or OSPF takes in every connected route of the default VRF."""
         router = ("vrf", "default", "router")

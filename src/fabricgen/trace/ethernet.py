@@ -214,5 +214,7 @@ class Walk:
             return
         if self._switches.hides_routing(name):
             self._trace.assume(f"{name} has no BGP or OSPF, and is taken to know every route.")
+        for what in self._switches[name].steering:
+            self._trace.assume(f"The {what} on the way are taken to let the packet through.")
         if self._switches[name].has_marking_acls:
             self._trace.assume(f"The ACLs of {name} set DSCPs or classes; none is taken to match.")

@@ -106,12 +106,22 @@ class Leg:
 
 
 @dataclass(slots=True)
+class Isolation:
+    """What two ends have in common, over all of their networks."""
+
+    shared: list[str]
+    unknown: list[str] = field(default_factory=list)  # What keeps it from being known.
+    not_covered: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Trace:
     fabric: str
     technology: str
     legs: list[Leg] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    isolation: Isolation | None = None  # Only if that was the question.
 
     @property
     def is_broken(self) -> bool:
@@ -124,6 +134,10 @@ class Trace:
 
     @property
     def verdict(self) -> str:
+        if self.isolation and not self.isolation.shared:
+            return "unknown" if self.isolation.unknown else "isolated"
+        if self.isolation:
+            return "broken" if self.is_cut_off or self.is_broken else "ok"
         kinds = {cause.problem.kind for leg in self.legs for cause in leg.causes}
         if self.is_cut_off and Kind.ISOLATED in kinds:
             return "isolated"

@@ -48,8 +48,7 @@ Pair = tuple[Station, Station]
 
 def choose(site: Site, source: str, destination: str, fabric: str | None) -> list[Pair]:
     """The two ends, once for each plane. Raises Invalid if the words do not settle them."""
-    (near, near_rail), (far, far_rail) = (_split(site, word) for word in (source, destination))
-    senders, receivers = _on_rail(site, near, near_rail), _on_rail(site, far, far_rail)
+    senders, receivers = stations_of(site, source), stations_of(site, destination)
     fabric = _choose_fabric(senders, receivers, fabric)
     candidates = [
         (a, b)
@@ -66,6 +65,11 @@ def choose(site: Site, source: str, destination: str, fabric: str | None) -> lis
         if a.plane == b.plane is not None and (a.cables[0].rail, b.cables[0].rail) == rails
     }
     return list(reversed(by_plane.values())) or [(first, second)]
+
+
+def stations_of(site: Site, word: str) -> list[Station]:
+    """All that `HOST[:RAIL]` may mean. Raises Invalid if that is none."""
+    return _on_rail(site, *_split(site, word))
 
 
 def shared_fabrics(site: Site, *hosts: str) -> list[str]:

@@ -1,9 +1,10 @@
 """A trace as text and as plain data."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any
 
-from fabricgen.trace.model import EthernetFacts, Hop, Kind, Leg, Problem, Trace
+from fabricgen.trace.model import EthernetFacts, Hop, Isolation, Kind, Leg, Problem, Trace
 from fabricgen.wording import counted, printable
 
 _MOST_CAUSES = 8
@@ -12,7 +13,7 @@ _INFINIBAND = ("PKey", "member", "SL", "VL")
 _VERDICTS = {
     "ok": "The path is sound.",
     "broken": "The path is broken.",
-    "isolated": "The hosts are isolated from each other.",
+    "isolated": "These two interfaces are isolated from each other; --isolated checks all others.",
 }
 Highlight = Callable[[str], str]
 
@@ -21,7 +22,26 @@ def as_text(trace: Trace, highlight: Highlight = str) -> str:
     lines = [line for leg in trace.legs for line in (*_leg(trace, leg, highlight), "")]
     lines += (f"Assumed: {printable(text)}" for text in trace.assumptions)
     lines += (f"Note: {printable(text)}" for text in trace.notes)
-    return "\n".join([*lines, _VERDICTS[trace.verdict]])
+    verdict = _isolation(trace.isolation) if trace.isolation else [_VERDICTS[trace.verdict]]
+    return "\n".join([*lines, *map(printable, verdict)])
+
+
+def _isolation(isolation: Isolation) -> Iterator[str]:
+    heading, texts = (
+        ("Shared", isolation.shared) if isolation.shared else ("Unknown", isolation.unknown)
+    )
+    yield from (f"{heading}: {text}" for text in texts[:_MOST_CAUSES])
+    if len(texts) > _MOST_CAUSES:
+        yield f"{heading}: {len(texts) - _MOST_CAUSES} more, which --format json lists."
+    if isolation.shared:
+        yield "The hosts are not isolated from each other."
+    elif isolation.unknown:
+        yield "The files do not show whether the hosts are apart."
+    elif isolation.not_covered:
+        limits = "; ".join(isolation.not_covered)
+        yield f"The hosts are isolated from each other. This does not cover {limits}."
+    else:
+        yield "The hosts are isolated from each other."
 
 
 def _leg(trace: Trace, leg: Leg, highlight: Highlight) -> Iterator[str]:
@@ -88,11 +108,12 @@ def _cell(value: object) -> str:
 def as_data(trace: Trace) -> dict[str, Any]:
     return {
         "verdict": trace.verdict,
-        "fabric": trace.fabric,
-        "technology": trace.technology,
+        "fabric": trace.fabric or None,
+        "technology": trace.technology or None,
         "legs": [_leg_data(leg) for leg in trace.legs],
         "assumptions": trace.assumptions,
         "notes": trace.notes,
+        "isolation": trace.isolation and asdict(trace.isolation),
     }
 
 

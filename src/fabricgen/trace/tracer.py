@@ -1,12 +1,17 @@
 """Chooses the two ends, and the kind of trace that their fabric takes."""
 
+from contextlib import suppress
+
 from fabricgen.findings import Invalid
 from fabricgen.site.model import Site
 from fabricgen.trace.infiniband import trace_infiniband
-from fabricgen.trace.model import Trace
+from fabricgen.trace.isolation import Survey
+from fabricgen.trace.model import Isolation, Trace
 from fabricgen.trace.roce import trace_roce
-from fabricgen.trace.stations import choose, other_interfaces, shared_fabrics
+from fabricgen.trace.stations import Pair, choose, other_interfaces, shared_fabrics, stations_of
 from fabricgen.wording import listed
+
+_MOST_TRIED = 4  # Of the shared networks, for one over which a packet arrives.
 
 
 def trace_site(
@@ -15,12 +20,9 @@ def trace_site(
     """The ends are `HOST[:RAIL]`. Raises Invalid if they name nothing that can be traced."""
     pairs = choose(site, source, destination, fabric)
     first, second = pairs[0]
-    if first.fabric not in site.subnets:
-        trace = trace_roce(site, pairs, dscp)
-    elif dscp is None:
-        trace = trace_infiniband(site, pairs)
-    else:
+    if dscp is not None and first.fabric in site.subnets:
         raise Invalid(f"{first.fabric} is InfiniBand, which has no DSCP", "leave out --dscp")
+    trace = _follow(site, pairs, dscp)
     others = [
         name for name in shared_fabrics(site, first.host, second.host) if name != trace.fabric
     ]
@@ -30,3 +32,31 @@ def trace_site(
         if word == station.host and (names := other_interfaces(site, station)):
             trace.note(f"{word} also has {listed(names, limit=8)}; choose as in {word}:{names[0]}.")
     return trace
+
+
+def trace_isolation(
+    site: Site, source: str, destination: str, fabric: str | None = None, dscp: int | None = None
+) -> Trace:
+    """Judges every network of the two ends, and traces one that they share if there is any."""
+    near, far = (stations_of(site, word) for word in (source, destination))
+    common = [a.fabric for a in near if any(a.fabric == b.fabric for b in far)]
+    if fabric or near[0].host == far[0].host:
+        choose(site, source, destination, fabric)  # Refuses what names no pair.
+    survey = Survey(site, source, destination, fabric)
+    usual = [choose(site, source, destination, fabric or name) for name in common[:1]]
+    traces = []
+    for pairs in (*usual, *([sharing.pair] for sharing in survey.sharings[:_MOST_TRIED])):
+        with suppress(Invalid):  # A switch has no config, which the survey says.
+            traces.append(_follow(site, pairs, dscp))
+    arriving = next((trace for trace in traces if not trace.is_cut_off), None)
+    trace = arriving or (traces[-1] if traces else Trace("", ""))
+    trace.isolation = survey.result()
+    if arriving and not trace.isolation.shared:
+        trace.isolation = Isolation([f"A packet arrives, on {trace.fabric}."])
+    return trace
+
+
+def _follow(site: Site, pairs: list[Pair], dscp: int | None) -> Trace:
+    if pairs[0][0].fabric in site.subnets:
+        return trace_infiniband(site, pairs)
+    return trace_roce(site, pairs, dscp)

@@ -1,0 +1,211 @@
+"""Whether two hosts share any network: a cable, a VLAN, a VRF or a partition."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+from fabricgen.names import as_ranges
+from fabricgen.nvue.view import SwitchView
+from fabricgen.site.model import Site
+from fabricgen.trace.model import Isolation, Trace
+from fabricgen.trace.networks import Networks, Segment, segments_at
+from fabricgen.trace.overlay import Place
+from fabricgen.trace.partitions import key_table
+from fabricgen.trace.stations import Pair, Station, stations_of
+from fabricgen.wording import listed
+
+
+class Sharing(NamedTuple):
+    pair: Pair
+    network: str
+
+    def __str__(self) -> str:
+        return f"{self.pair[0]} and {self.pair[1]} share {self.network}, on {self.pair[0].fabric}."
+
+
+class _End(NamedTuple):
+    """The interfaces of one host that the question is about."""
+
+    host: str
+    stations: list[Station]
+    is_whole: bool  # No interface or fabric was named.
+    only_tags: bool  # VLAN interfaces were named, so the port's other VLANs do not count.
+    left_out: list[str]
+
+
+class _Seat(NamedTuple):
+    station: Station
+    segment: Segment
+
+
+def _end(site: Site, word: str, fabric: str | None) -> _End:
+    named = stations_of(site, word)
+    host = named[0].host
+    stations = [each for each in named if fabric in (None, each.fabric)]
+    only_tags = all(each.tag and word == f"{host}:{each.name}" for each in stations)
+    names = {each.name for each in stations}
+    left_out = [each.name for each in stations_of(site, host) if each.name not in names]
+    return _End(host, stations, word == host and not fabric, only_tags, left_out)
+
+
+def _is_infiniband(site: Site, station: Station) -> bool:
+    return station.fabric in site.subnets or station.cables[0].b_port.isdigit()
+
+
+def _is_set_down(view: SwitchView, port: str) -> bool:
+    """A port that the config never names may still come up under its subinterfaces."""
+    return view.has_interface(port) and not view.ports[port].up
+
+
+class Survey:
+    """Holds every interface of one end against every interface of the other."""
+
+    def __init__(self, site: Site, source: str, destination: str, fabric: str | None) -> None:
+        self._site, self._fabric = site, fabric
+        self._ends = [_end(site, word, fabric) for word in (source, destination)]
+        cables = (c for end in self._ends for station in end.stations for c in station.cables)
+        self._networks = Networks(site, {c.b_device for c in cables if c.b_device in site.switches})
+        self._seats = [list(self._seats_of(end)) for end in self._ends]
+        self._routers = [self._routers_of(seats) for seats in self._seats]
+        self._doubts: list[str] = []
+        found = (*self._in_vlans(), *self._in_vrfs(), *self._in_partitions())
+        firsts: dict[Hashable, Sharing] = {}
+        for each in found:
+            firsts.setdefault((each.pair[0].fabric, each.network), each)
+        self.sharings = list(firsts.values())
+
+    def result(self) -> Isolation:
+        shared = [*self._direct_cables(), *map(str, self.sharings)]
+        doubts = (*self._doubts, *self._unread(), *self._uncabled(), *self._loose_ends())
+        if shared:
+            return Isolation(shared)
+        return Isolation([], list(dict.fromkeys(doubts)), list(dict.fromkeys(self._limits())))
+
+    def _seats_of(self, end: _End) -> Iterator[_Seat]:
+        """A host can send any tag that its port takes, whatever its files say today."""
+        by_tag = {(station.cables, station.tag): station for station in end.stations}
+        for station in {station.cables: station for station in reversed(end.stations)}.values():
+            for cable in station.cables:
+                switch = self._site.switches.get(cable.b_device)
+                if not switch or _is_set_down(switch.view, cable.b_port):
+                    continue
+                for tag, segment in segments_at(switch.name, switch.view, cable.b_port).items():
+                    if own := by_tag.get((station.cables, tag)):
+                        yield _Seat(own, segment)
+                    elif not end.only_tags:
+                        carrier = station.interface and station.interface.parent
+                        name = (carrier or station.name) + (f".{tag}" if tag else "")
+                        yield _Seat(replace(station, name=name, tag=tag, interface=None), segment)
+
+    def _routers_of(self, seats: list[_Seat]) -> dict[Hashable, tuple[Station, Place]]:
+        found: dict[Hashable, tuple[Station, Place]] = {}
+        for station, segment in seats:
+            if router := self._networks.router(segment):
+                found.setdefault(self._networks.routing_domain(router), (station, router))
+        return found
+
+    def _in_vlans(self) -> Iterator[Sharing]:
+        near, far = (
+            {self._networks.broadcast_domain(seat.segment): seat for seat in reversed(seats)}
+            for seats in self._seats
+        )
+        for domain, seat in reversed(near.items()):
+            if (other := far.get(domain)) and seat.segment.vlan:
+                yield Sharing((seat.station, other.station), f"VLAN {seat.segment.vlan}")
+
+    def _in_vrfs(self) -> Iterator[Sharing]:
+        for (near, (a, ours)), (far, (b, theirs)) in product(*(r.items() for r in self._routers)):
+            if near == far and ours.vrf == theirs.vrf:
+                yield Sharing((a, b), f"the VRF {ours.vrf}")
+            elif near == far or self._networks.leak(ours, theirs):
+                yield Sharing((a, b), f"routes between the VRFs {ours.vrf} and {theirs.vrf}")
+
+    def _in_partitions(self) -> Iterator[Sharing]:
+        for pair in product(*(end.stations for end in self._ends)):
+            fabric = pair[0].fabric
+            if fabric != pair[1].fabric or not (subnet := self._site.subnets.get(fabric)):
+                continue
+            said = Trace(fabric, "infiniband")
+            near, far = (key_table(subnet, station, said) for station in pair)
+            self._doubts += said.assumptions if subnet.files else ()
+            for a, b in product(near, far):
+                if a.pkey == b.pkey and (a.is_full or b.is_full):
+                    yield Sharing((pair[0], pair[1]), f"the partition `{a.name}` ({a.pkey:#06x})")
+            managers = {manager.host for manager in subnet.config.managers}
+            self._doubts += (
+                f"{host} reaches every port of {fabric} whenever it is the master manager."
+                for host in (pair[0].host, pair[1].host)
+                if host in managers
+            )
+
+    def _outside_cables(self) -> Iterator[tuple[str, str, str]]:
+        """Each port of a whole host that leads to no switch, with the device that it leads to."""
+        hosts = {end.host for end in self._ends if end.is_whole}
+        for c in (c for c in self._site.cables if c.a_role == c.b_role == "host"):
+            ways = (c.a_device, c.a_port, c.b_device), (c.b_device, c.b_port, c.a_device)
+            yield from (way for way in ways if way[0] in hosts)
+
+    def _direct_cables(self) -> Iterator[str]:
+        for host, port, far in self._outside_cables():
+            if [host, far] == [end.host for end in self._ends]:
+                yield f"{host} {port} is cabled to {far}."
+
+    def _unread(self) -> Iterator[str]:
+        site, networks = self._site, self._networks
+        for end, other in (self._ends, self._ends[::-1]):
+            kinds = {_is_infiniband(site, station) for station in other.stations}
+            for station in end.stations:
+                if station.fabric not in site.subnets and _is_infiniband(site, station) in kinds:
+                    unread = (c.b_device for c in station.cables if c.b_device not in site.switches)
+                    yield from (
+                        f"{end.host} is cabled to {x}, which has no config." for x in unread
+                    )
+        for host, _, far in self._outside_cables():
+            if far not in (end.host for end in self._ends):
+                yield f"{host} is cabled to {far}, which has no config."
+        near, far_ = ({networks.underlay(s.segment.switch) for s in side} for side in self._seats)
+        for underlay in near & far_:
+            if names := networks.unread_switches(underlay):
+                yield f"With no config, {listed(as_ranges(names))} may join the hosts' networks."
+
+    def _uncabled(self) -> Iterator[str]:
+        for end in (end for end in self._ends if end.is_whole and end.host in self._site.hosts):
+            has_infiniband = any(_is_infiniband(self._site, each) for each in end.stations)
+            if names := [
+                each.name
+                for each in self._site.hosts[end.host].interfaces
+                if not each.fabric
+                and (each.addresses or each.dhcp)
+                and not (each.kind == "infiniband" and has_infiniband)
+            ]:
+                yield f"No cabling says where {listed(names)} of {end.host} leads."
+
+    def _loose_ends(self) -> Iterator[str]:
+        """Like VLANs or VRFs of two switches may be joined by cables that no file lists."""
+        near, far = (
+            {Place(s.segment.switch, s.segment.vlan) for s in seats if s.segment.vlan}
+            | {router for _, router in routers.values()}
+            for seats, routers in zip(self._seats, self._routers, strict=True)
+        )
+        site = self._site
+        for a, b in sorted(product(near, far), key=str) if site.is_read else ():
+            if a[1:] == b[1:] and a.switch != b.switch and a.vrf != "default":
+                vnis = (v for p in (a, b) for v in site.switches[p.switch].view.routing.vnis)
+                is_tunnelled = any((vni.vlan, vni.vrf) == a[1:] for vni in vnis)
+                if not is_tunnelled and all(map(self._networks.has_loose_end, (a, b))):
+                    yield f"Ports that no cabling lists may join {a} to {b.switch}."
+
+    def _limits(self) -> Iterator[str]:
+        if self._fabric:
+            yield f"any fabric but {self._fabric}"
+        for end in self._ends:
+            if end.left_out:
+                yield f"{listed(end.left_out, limit=8)} of {end.host}"
+            elif end.only_tags:
+                yield f"the other VLANs of {end.host}"
+        for (_, a), (_, b) in product(*(routers.values() for routers in self._routers)):
+            if self._networks.has_way_out(a) and self._networks.has_way_out(b):
+                yield "a path through routers outside the fabric, which both VRFs peer with"
+            if self._networks.have_a_common_neighbour(a, b):
+                yield "a path through a third VRF, which both VRFs exchange routes with"

@@ -1,0 +1,202 @@
+"""`trace --isolated` passes only if the hosts share no network at all."""
+
+import json
+
+import pytest
+
+from tests.support.workspace import edited, example, run
+
+TENANTS = """\
+version: 1
+name: share
+hosts:
+  gpu: {names: "gpu[1-2]", rails: {count: 2, nic: bluefield-3, speed: 400G}}
+fabrics:
+  compute:
+    {type: spectrum-x, release: "5.16", platform: SN4700, hosts: gpu, adaptive_routing: false}
+  fe:
+    type: evpn-vxlan
+    release: "5.16"
+    pools: {loopbacks: 10.0.1.0/24, asns: 65100-65199}
+    spines: {names: fs1, platform: SN4700}
+    leaves:
+      l:
+        names: fl[1-2]
+        platform: SN4700
+        uplinks: {ports: swp31-32, speed: 400G}
+        downlinks:
+          - {hosts: gpu, ports: swp1, speed: 200G, interfaces: [ens6], access: data}
+tenants:
+  red: {id: 1, hosts: gpu1, networks: {data: {vlan: 110, subnet: 10.1.0.0/24}}}
+  blue: {id: 2, hosts: gpu2, networks: {data: {vlan: 120, subnet: 10.2.0.0/24}}}
+  infra: {id: 3, networks: {storage: {vlan: 500, subnet6: "2001:db8::/64"}}}
+"""
+WITH_STORAGE = edited(TENANTS, "access: data}", "access: data, trunk: [infra/storage]}")
+
+
+def judged(path, *arguments):
+    result = run("trace", path, *arguments, "--isolated", "--format", "json")
+    data = json.loads(result.stdout)
+    assert result.exit_code == (data["verdict"] != "isolated")
+    return data["verdict"], " ".join(text for texts in data["isolation"].values() for text in texts)
+
+
+def test_tenants_are_apart_on_both_fabrics(workspace):
+    out = workspace.render(TENANTS)
+
+    for path in (workspace.intent, out):
+        assert judged(path, "gpu1", "gpu2") == ("isolated", "")
+
+
+def test_a_tagged_vlan_of_another_fabric_joins_them(workspace):
+    out = workspace.render(WITH_STORAGE)
+
+    for path in (workspace.intent, out):
+        verdict, said = judged(path, "gpu1", "gpu2")
+        assert verdict == "ok"
+        assert "gpu1 ens6.500 and gpu2 ens6.500 share VLAN 500, on fe." in said
+
+
+@pytest.mark.parametrize(
+    "arguments", [("gpu1", "gpu2", "--fabric", "compute"), ("gpu1:0", "gpu2"), ("gpu1:0", "gpu2:1")]
+)
+def test_a_narrower_verdict_says_what_it_leaves_out(workspace, arguments):
+    workspace.intent.write_text(WITH_STORAGE)
+
+    result = run("trace", workspace.intent, *arguments, "--isolated")
+
+    assert result.exit_code == 0
+    assert "does not cover" in (verdict := result.stdout.splitlines()[-1])
+    assert "ens6.500 of gpu1" in verdict
+
+
+def test_a_plain_trace_speaks_only_of_its_two_interfaces(workspace):
+    workspace.intent.write_text(WITH_STORAGE)
+
+    assert "hosts are isolated" not in run("trace", workspace.intent, "gpu1", "gpu2").stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "destination", "verdict"),
+    [("dgx01", "dgx03", "isolated"), ("dgx01", "stor01", "ok"), ("dgx01", "sm2", "unknown")],
+)
+def test_partitions(workspace, source, destination, verdict):
+    out = workspace.render(example("infiniband"))
+
+    for path in (workspace.intent, out):
+        assert judged(path, source, destination)[0] == verdict
+
+
+LEAF = """\
+interface swp1 bridge domain br_default access 10
+interface swp2 bridge domain br_default access 20
+bridge domain br_default vlan 10,20,30
+interface vlan10 ip address 10.0.10.1/24
+interface vlan10 ip vrf red
+interface vlan20 ip address 10.0.20.1/24
+interface vlan20 ip vrf blue
+vrf red table auto
+vrf blue table auto
+"""
+CABLES = "a:eth1 -- leaf:swp1; b:eth1 -- leaf:swp2; "
+MORE = "a:eth2 -- leaf:swp3; b:eth2 -- leaf:swp4"
+LEAK = "vrf {} router bgp address-family {}-unicast route-import from-vrf list {}\n"
+
+
+def folder(tmp_path, cables, **switches):
+    (tmp_path / "topology.dot").write_text(f"graph G {{ {cables} }}\n")
+    for name, text in switches.items():
+        lines = "".join(f"nv set {line}\n" for line in text.splitlines())
+        (tmp_path / f"{name}.nv").write_text(f"# {name}: SN3700, Cumulus Linux 5.11\n{lines}")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("cables", "more", "shared"),
+    [
+        (MORE, "interface swp3-4 bridge domain br_default access 30", "VLAN 30"),
+        (
+            MORE,
+            "interface swp3 bridge domain br_default vlan 10\n"
+            "interface swp4 bridge domain br_default vlan 20",
+            "VLAN 1,",
+        ),
+        (
+            MORE,
+            "interface swp3.5 ip address 2001:db8:1::1/64\n"
+            "interface swp4.6 ip address 2001:db8:2::1/64",
+            "the VRF default",
+        ),
+        ("", LEAK.format("red", "ipv4", "blue"), "routes between the VRFs red and blue"),
+        ("", LEAK.format("blue", "ipv6", "red"), "routes between the VRFs red and blue"),
+        ("", "vrf blue router static 10.0.10.0/24 via 10.0.10.9 vrf red", "routes between"),
+        (
+            "",
+            "router pbr map m rule 1 action vrf blue\ninterface vlan10 router pbr map m",
+            "routes between",
+        ),
+        ("leaf:swp3 -- leaf:swp4", LEAF.replace("swp1", "swp3").replace("swp2", "swp4"), "VLAN 10"),
+        ("a:eth2 -- b:eth2", "", "a eth2 is cabled to b"),
+    ],
+)
+def test_whatever_joins_them_is_named(tmp_path, cables, more, shared):
+    verdict, said = judged(folder(tmp_path, CABLES + cables, leaf=LEAF + more), "a", "b")
+
+    assert verdict in ("ok", "broken")
+    assert shared in said
+
+
+def test_a_vrf_that_both_import_does_not_join_them(tmp_path):
+    leaks = "".join(LEAK.format(vrf, "ipv4", "services") for vrf in ("red", "blue"))
+
+    verdict, said = judged(folder(tmp_path, CABLES, leaf=LEAF + leaks), "a", "b")
+
+    assert verdict == "isolated"
+    assert "a third VRF" in said
+
+
+def test_a_fault_on_the_way_is_no_isolation(tmp_path):
+    broken = LEAF.replace("vrf blue", "vrf red") + "interface swp2 link mtu 552"
+
+    assert judged(folder(tmp_path, CABLES, leaf=broken), "a", "b")[0] == "broken"
+
+
+@pytest.mark.parametrize(
+    ("cables", "files", "reason"),
+    [
+        ("a:eth0 -- oob:swp1; b:eth0 -- oob:swp2", {}, "oob, which has no config"),
+        ("a:eth0 -- oob:Gi1; b:eth0 -- oob:Gi2", {}, "oob, which has no config"),
+        ("leaf:swp9 -- border:swp1", {}, "border may join"),
+        ("", {"other.nv": "ssh: connect to host other port 22: Connection timed out"}, "other.nv"),
+        ("", {"leaf.more": "nv set vrf red table auto\nnv set vrf $VRF table auto"}, "leaf.more"),
+        (
+            "",
+            {"a.yaml": "network:\n  version: 2\n  ethernets:\n    eno9: {dhcp4: true}\n"},
+            "eno9 of a",
+        ),
+    ],
+)
+def test_what_the_files_do_not_show_is_not_isolated(tmp_path, cables, files, reason):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+
+    verdict, said = judged(folder(tmp_path, CABLES + cables, leaf=LEAF), "a", "b")
+
+    assert verdict == "unknown"
+    assert reason in said
+
+
+def test_a_trunk_that_no_cabling_lists_may_join_a_vlan(tmp_path):
+    leaf = "interface swp1,9 bridge domain br_default access 10\nbridge domain br_default vlan 10"
+    path = folder(tmp_path, "a:eth1 -- one:swp1; b:eth1 -- two:swp1", one=leaf, two=leaf)
+
+    assert judged(path, "a", "b")[0] == "unknown"
+
+
+def test_a_sound_path_admits_the_acl_that_was_not_evaluated(tmp_path):
+    leaf = LEAF.replace("vrf blue", "vrf red")
+    acl = "acl x type ipv4\nacl x rule 1 action deny\ninterface swp2 acl x outbound"
+
+    for more in ("", acl):
+        said = run("trace", folder(tmp_path, CABLES, leaf=leaf + more), "a", "b").stdout
+        assert ("Assumed: The ACLs on the way" in said) == bool(more)
