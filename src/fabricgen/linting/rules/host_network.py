@@ -1,5 +1,6 @@
 """A host's addresses, routes and MTUs, as far as its own files and its like show them."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
@@ -18,6 +19,8 @@ _LARGEST_DATAGRAM = 4096 - IPOIB_HEADER
 _STRICT = 1
 
 Addressed = list[tuple[Interface, Prefix]]
+
+_UPPER_PLANE = re.compile(r"eth_r\d+_p[1-9]")  # The usual name, for where no cable tells.
 
 
 def _addressed(network: Network) -> Iterator[tuple[Host, Addressed]]:
@@ -98,6 +101,7 @@ def rails_not_connected(network: Network) -> Iterator[Fault]:
     for host, addressed in _addressed(network):
         used = {nic.netdev for nic in host.setup.nics if nic.roce and nic.carries_nccl}
         used -= {netdev for netdev in used if (host.name, netdev) in upper_planes}
+        used -= {netdev for netdev in used if _UPPER_PLANE.fullmatch(netdev)}
         rails = [(each, own) for each, own in addressed if each.name in used]
         is_known = len(rails) > 1 and all(each.is_declared and not each.dhcp for each, _ in rails)
         may_cross = host.setup.leaves_unset(name) or env_number(host.setup, name)

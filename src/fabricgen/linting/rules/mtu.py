@@ -129,11 +129,19 @@ def path_too_small(network: Network) -> Iterator[Fault]:
                 yield fault(host, _Mtu(view.vxlan_mtu, switch.name, "VXLAN", origin))
 
 
+def _is_rail_port(end: End, view: SwitchView, name: str) -> bool:
+    """A routed RoCE port with the uplinks' MTU: that is the switch's, and not the host's."""
+    has_roce = bool(end.traits.qos and end.traits.qos.mode != "off")
+    if not has_roce or name in view.bridge_ports or name in view.routing_links:
+        return False
+    return any(view.mtu(link) == view.mtu(name) for link in view.routing_links)
+
+
 def _tenant_mtus(end: End, known: Container[int | None]) -> Iterator[_Mtu]:
     """The other MTUs that were set on a port or its subinterfaces, where they carry tenants."""
     if (view := end.view) and isinstance(end.device, Switch):
         for name in (view.logical(end.port), *view.subinterfaces(end.port)):
-            if view.configured_mtu(name) in known:
+            if view.configured_mtu(name) in known or _is_rail_port(end, view, name):
                 continue
             if view.vlans(name) or view.vrf(name) not in ("default", "mgmt"):
                 yield _Mtu.of_switch(end.device, view, name)

@@ -9,7 +9,7 @@ from fabricgen.findings import Finding, Severity
 from fabricgen.names import as_ranges
 from fabricgen.nvue.view import SwitchView
 from fabricgen.positions import Origin
-from fabricgen.read.cabling.inferred import inferred_links
+from fabricgen.read.cabling.inferred import described_links, inferred_links
 from fabricgen.read.cabling.link import Link, Plug
 from fabricgen.read.source import Reading
 from fabricgen.site.model import Cable, Role, Site
@@ -25,7 +25,8 @@ def wire_switches(reading: Reading) -> None:
     views = {name: switch.view for name, switch in site.switches.items()}
     candidates = chain(_matched(reading.links, site), inferred_links(site))
     links = list(_distinct(candidates, reading))
-    roles, fabrics = _roles(links, views), _fabrics(links, site)
+    described = [] if reading.links else list(described_links(site))
+    roles, fabrics = _roles(links, views), _fabrics(links, described, site)
     for name, switch in site.switches.items():
         switch.role, switch.fabric = roles[name], fabrics[name]
     for link in links:
@@ -115,8 +116,9 @@ def _roles(links: list[Link], views: Mapping[str, SwitchView]) -> dict[str, Role
     return roles | {plug.device: plug.role for plug in plugs if plug.role}
 
 
-def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
+def _fabrics(known: list[Link], described: list[Link], site: Site) -> dict[str, str]:
     """Switches that no cable joins are apart only if the cables reach them all."""
+    links = [*known, *described]
     named = {p.device: link.fabric for link in links if link.fabric for p in (link.a, link.b)}
     groups = {name: {name} for name in site.switches}
     cabled = set()
@@ -132,18 +134,29 @@ def _fabrics(links: list[Link], site: Site) -> dict[str, str]:
     distinct = {id(group): group for group in groups.values()}
     firsts = {key: min(group) if len(group) > 1 else _ONE_FABRIC for key, group in distinct.items()}
     is_apart = len(firsts) > 1 and cabled >= site.switches.keys()
-    if is_apart and len({id(groups[name]) for name in _with_loose_ends(links, site)}) < 2:
+    loose = _with_loose_ends(links, {p.device for link in described for p in link[:2]}, site)
+    if is_apart and len({id(groups[name]) for name in loose}) < 2:
         return {name: named.get(name, firsts[id(groups[name])]) for name in site.switches}
     others = next(iter(named.values())) if len(set(named.values())) == 1 else _ONE_FABRIC
     return {name: named.get(name, others) for name in site.switches}
 
 
-def _with_loose_ends(links: list[Link], site: Site) -> Iterator[str]:
+def _with_loose_ends(links: list[Link], described: set[str], site: Site) -> Iterator[str]:
     """The switches that no list has, and that route over a port whose far end is not known."""
     listed_in = {plug.device for link in links if link.position for plug in link[:2]}
     taken = {plug[:2] for link in links for plug in link[:2]}
     for name in site.switches.keys() - listed_in:
-        ports = (link.partition(".")[0] for link in site.switches[name].view.routing_links)
+        view = site.switches[name].view
+        # A tenant's link to an outside router joins no underlays.
+        underlay = {
+            link.partition(".")[0]
+            for link in view.routing_links
+            if not view.routing.is_vtep or view.vrf(link) == "default"
+        }
+        members = {member for member, bond in view.bonds.items() if bond in underlay}
+        ports = members | underlay.difference(view.bonds.values())
+        if name in described:  # Where cables are described, a port with no description is spare.
+            ports = {port for port in ports if view.description(port)}
         if any((name, port) not in taken for port in ports):
             yield name
 

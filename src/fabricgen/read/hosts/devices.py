@@ -16,6 +16,9 @@ EACH_NIC = "(each NIC)"
 _BY_PATH = re.compile(r"(?:en|ib|roce)(?:P(\d+))?p(\d+)s(\d+)(?:f([0-7]))?(?:np\d+)?")
 _DRIVER_NAME = re.compile(r"mlx5_(?:bond_)?\d+")
 
+_OF_RDMA = ("traffic", "cm", "roce")  # The settings that are made on an RDMA device.
+_QOS = ("pfc", "trust", "dscp", "reacts", "cnp", *_OF_RDMA)
+
 
 class Settings(dict[str, Fact]):
     def value(self, key: str) -> Any:
@@ -50,8 +53,10 @@ class Port:
 
     @property
     def has_qos(self) -> bool:
-        kinds = ("pfc", "trust", "dscp", "reacts", "cnp", "traffic", "cm", "roce")
-        return any(key.partition(" ")[0] in kinds for key in self.settings)
+        return bool(self.facts_of(_QOS))
+
+    def facts_of(self, kinds: tuple[str, ...]) -> list[Fact]:
+        return [fact for key, fact in self.settings.items() if key.partition(" ")[0] in kinds]
 
 
 @dataclass(slots=True)
@@ -138,9 +143,15 @@ def _set(port: Port, fact: Fact, notes: Notes, writer: Notes | None) -> None:
 
 def _pair_leftovers(ports: list[Port]) -> list[Port]:
     """A script that names as many netdevs as RDMA devices takes both in the same order."""
-    with_qos = [port for port in ports if port.has_qos]
+    with_qos = sorted(
+        (port for port in ports if port.has_qos),
+        key=lambda port: min(fact.position for fact in port.facts_of(_QOS)),
+    )
     netdevs = [p for p in with_qos if "netdev" in p.names and "rdma" not in p.names]
     rdmas = [p for p in with_qos if "rdma" in p.names and "netdev" not in p.names]
+    if len(netdevs) != len(rdmas):
+        # One whose RDMA device the script looks up is none of those that it names.
+        netdevs = [port for port in netdevs if not port.facts_of(_OF_RDMA)]
     if len(netdevs) == len(rdmas):
         for netdev, rdma in zip(netdevs, rdmas, strict=True):
             netdev.names = rdma.names | netdev.names

@@ -55,7 +55,13 @@ def _carries_nccl(port: Port, hardware: Hardware) -> bool:
         return selects(devices, rdma)
     # Its RDMA device is not known, so it may be any that no other port accounts for.
     others = {each.names.get("rdma") for each in hardware.ports}
-    return devices.startswith("^") or not others.issuperset(listed_devices(devices))
+    if devices.startswith("^"):
+        return True
+    # If the list has more of those than the host has such ports, it is of NICs that no file sets.
+    unnamed = sum(each.has_qos and "rdma" not in each.names for each in hardware.ports)
+    unaccounted = len(set(listed_devices(devices)) - others)
+    is_by_lookup = "netdev" in port.names and "cm tos" in port.settings
+    return unaccounted > 0 and not (is_by_lookup and unaccounted > unnamed)
 
 
 class _NicMaker:
