@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +28,8 @@ _GUID_HEADING = re.compile(r"\bguid\b", re.IGNORECASE)
 @dataclass(slots=True)
 class Found:
     intents: list[Path] = field(default_factory=list)
-    # A rendered folder is a site of its own. All other configs together are one.
+    # A rendered folder is a site of its own. All other configs together are one. Among a site's
+    # files are those of `others` that may be failed backups.
     sites: list[list[Source]] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
     outside: list[Path] = field(default_factory=list)  # Links out of the project, not followed.
@@ -39,28 +40,45 @@ class _Reach(NamedTuple):
     is_whole: bool  # False if a mistake may have hidden some.
 
 
-def discover(paths: Sequence[Path], files: FileSource) -> Found:
+def discover(paths: Sequence[Path], files: FileSource, has_cabling: bool = False) -> Found:
     """A file that is named, and is no config, is taken for an intent. Raises OSError."""
     every, outside = _files_under(paths, files)
     rendered = {file.parent for file in every if file.name == MANIFEST}
     sites: dict[Path | None, list[Source]] = {}
     keys: dict[Path, set[str]] = {}
-    named = list(paths)
+    named, unknown = list(paths), {}
     playbooks = {folder / "ansible" for folder in rendered}
     wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
     for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
         source = _sample(file, files) if file in paths or files.is_regular(file) else None
         own_keys = _keys(file, source)
         if source and "fabrics" not in own_keys and reader_of(source):
-            folder = next((parent for parent in file.parents if parent in rendered), None)
-            sites.setdefault(folder, []).append(source)
+            sites.setdefault(_site_of(file, rendered), []).append(source)
         elif file in paths or not _serves_an_intent(file, source):
-            keys[file] = own_keys
+            keys[file], unknown[file] = own_keys, source
             named += [file] if source and _is_in_another_encoding(source) else []
     intents, others = _sort_intents(keys, named, files)
     # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
-    read = [s for s in sites.values() if not (intents and all(is_dump(f.text) for f in s))]
-    return Found(intents, read, others, outside)
+    sites = {k: s for k, s in sites.items() if not (intents and all(is_dump(f.text) for f in s))}
+    if sites or (has_cabling and not intents):
+        _add_backups(filter(None, map(unknown.get, others)), sites, rendered)
+    return Found(intents, list(sites.values()), others, outside)
+
+
+def _site_of(file: Path, rendered: set[Path]) -> Path | None:
+    return next((parent for parent in file.parents if parent in rendered), None)
+
+
+def _add_backups(
+    sources: Iterable[Source], sites: dict[Path | None, list[Source]], rendered: set[Path]
+) -> None:
+    from fabricgen.read.backups import failure_of, may_be_backup  # An intent needs no reader.
+
+    backups = list(filter(may_be_backup, sources))
+    if not sites and any(map(failure_of, backups)):
+        sites[None] = []
+    for source in backups:
+        sites.get(_site_of(source.path, rendered), []).append(source)
 
 
 def _files_under(paths: Sequence[Path], files: FileSource) -> tuple[list[Path], list[Path]]:

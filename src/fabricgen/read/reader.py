@@ -34,6 +34,8 @@ def reader_of(source: Source) -> Reader | None:
 
 
 def read_site(sources: Sequence[Source], release: Release | None = None) -> Reading:
+    from fabricgen.read.backups import report_failures
+
     reading, readers = Reading(release), [reader_of(source) for source in sources]
     for reader in _readers():
         if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
@@ -41,4 +43,6 @@ def read_site(sources: Sequence[Source], release: Release | None = None) -> Read
         if reader is listing:
             wire_switches(reading)
     wire_hosts(reading)
+    unknown = [source for source, its in zip(sources, readers, strict=True) if not its]
+    report_failures(unknown, reading)
     return reading

@@ -42,6 +42,9 @@ class Reading:
     site: Site = field(default_factory=lambda: Site(is_read=True))
     links: list[Link] = field(default_factory=list)  # As listed, before they become cables.
     host_groups: dict[str, str] = field(default_factory=dict)  # By host, where a file lists them.
+    configs: list[Path] = field(default_factory=list)  # The files that switches were read from.
+    # NVUE files with no setting, each with the switch that its text names.
+    hollow_configs: list[tuple[Source, str | None]] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     _skipped: dict[Skipped, None] = field(default_factory=dict)
 

@@ -1,5 +1,6 @@
 """Makes a switch of each set of NVUE files that name one host."""
 
+import pathlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ _HOSTNAME = ("system", "hostname")
 _FACTORY_NAME = "cumulus"
 _FOR_AIR = "\n# In NVIDIA Air only:"  # Render's script for a simulation is no part of the config.
 # Names of files and folders that say nothing about which switch they are from.
-_GENERIC = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
+GENERIC_NAME = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
 
 
 def recognises(source: Source) -> bool:
@@ -34,11 +35,15 @@ def recognises(source: Source) -> bool:
 def read(sources: Sequence[Source], reading: Reading) -> None:
     by_name: dict[str, list[NvueFile]] = defaultdict(list)
     for source in tracked(sources, "Reading"):
+        reported = len(reading.report.findings)
         file = read_nvue(source, reading.release, reading.report)
         if file.settings:
             by_name[_name_of(file)].append(file)
+            reading.configs.append(source.path)
         else:
             reading.skip(source.path, "no setting was read from it")
+            if all(f.severity is not Severity.ERROR for f in reading.report.findings[reported:]):
+                reading.hollow_configs.append((source, _named_host(file)))
     census = Census()
     for name, files in by_name.items():
         reading.site.switches[name] = _switch(name, files, census, reading)
@@ -50,11 +55,19 @@ def _hostname(file: NvueFile) -> str | None:
     return str(name) if isinstance(name, str | int) and name != _FACTORY_NAME else None
 
 
+def _named_host(file: NvueFile) -> str | None:
+    return file.host if file.host != _FACTORY_NAME else None
+
+
 def _name_of(file: NvueFile) -> str:
-    path = file.source.path.absolute()
+    return _hostname(file) or _named_host(file) or name_from(file.source.path)
+
+
+def name_from(path: pathlib.Path) -> str:
+    """The switch that a file is for, by its name or its folder's."""
+    path = path.absolute()
     names = (path.name.partition(".")[0], *(parent.name for parent in path.parents))
-    from_path = next((name for name in names if name and not _GENERIC.fullmatch(name)), path.name)
-    return _hostname(file) or (file.host != _FACTORY_NAME and file.host) or from_path
+    return next((name for name in names if name and not GENERIC_NAME.fullmatch(name)), path.name)
 
 
 def _switch(name: str, files: list[NvueFile], census: Census, reading: Reading) -> Switch:

@@ -16,6 +16,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.secrets import from_template
 from fabricgen.nvue.tree import Tree
 from fabricgen.read import switches
+from fabricgen.read.backups import NO_CONFIG
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import read_site, reader_of
 from fabricgen.read.source import Source
@@ -57,7 +58,11 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     found = configs_among(found, path) if collected else found
     reading = read_site(found, release)
     _add_rendered_secrets(reading.site, found, files.around(path))
-    is_sound = not any(finding.severity is Severity.ERROR for finding in reading.report.findings)
+    is_sound = not any(
+        # A switch whose backup failed would pass for one that was removed.
+        finding.severity is Severity.ERROR or finding.rule == NO_CONFIG
+        for finding in reading.report.findings
+    )
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
     return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
 
@@ -90,7 +95,7 @@ def _add_rendered_secrets(site: Site, sources: Sequence[Source], files: FileSour
 
 
 def _texts(sources: Sequence[Source], root: Path) -> dict[Path, str]:
-    others = (source for source in sources if reader_of(source) not in (switches, listing))
+    others = (source for source in sources if reader_of(source) not in (switches, listing, None))
     return {source.path.relative_to(root): source.text for source in others}
 
 

@@ -47,7 +47,8 @@ def examine(
     `policies` are for them all. Files `aside` are the caller's own, and no part of any site.
     """
     files = files or FileSource()
-    found, cables = discover(paths, files), [load_cabling(path, files) for path in cabling]
+    found = discover(paths, files, has_cabling=bool(cabling))
+    cables = [load_cabling(path, files) for path in cabling]
     results = [
         compile_intent(intent, (), ignore, files, policies=policies) for intent in found.intents
     ]
@@ -56,7 +57,9 @@ def examine(
     for site in found.sites:
         if sources := [source for source in site if files.identity(source.path) not in own]:
             results.append(read_configs([*sources, *cables], release, ignore, schemas))
-    if others := [path for path in found.others if files.identity(path) not in own]:
+    blamed = {finding.position.file for result in results for finding in result.findings}
+    unjudged = (path for path in found.others if str(path) not in blamed)
+    if others := [path for path in unjudged if files.identity(path) not in own]:
         unknown = Skipped(listed(others), "not an intent, or a config that lint reads")
         results.append(Compiled(skipped=[unknown]))
     if found.outside:

@@ -9,6 +9,18 @@ nvue-syntax:
     nv set interface swp1 link mtu 9216
     nv set interface swp1 description 'to spine1'
 
+nvue-no-config:
+  source: ssh(1), whose messages a backup job saves in place of the config if it redirects stderr.
+  beside:
+    spine1.nv: |
+      nv set system hostname spine1
+  file: leaf1.nv
+  fails: |
+    ssh: connect to host leaf1 port 22: No route to host  # <-
+  passes: |
+    nv set system hostname leaf1
+    nv set interface swp1 link mtu 9216
+
 system-duplicate-hostname:
   source: The Cumulus Linux user guide, Prescriptive Topology Manager, which knows a switch by its name.
   beside:

@@ -11,6 +11,13 @@ RULES = (
         "The rest is checked without it. If nothing of a file can be read, that is an error.",
     ),
     Rule(
+        "nvue-no-config",
+        Severity.WARNING,
+        "A switch's backup is empty, or holds an error message in place of a config.",
+        "Nothing of that switch is checked, and it could not be restored. This is an error if the"
+        " cabling lists the switch, and no other file has its config.",
+    ),
+    Rule(
         "nvue-no-equivalent",
         Severity.ERROR,
         "`convert` meets a setting that the target release cannot express.",

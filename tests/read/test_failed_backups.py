@@ -1,0 +1,128 @@
+"""A backup that failed is never passed over."""
+
+import json
+
+import pytest
+
+from fabricgen.findings import Severity
+from fabricgen.stages.examining import examine
+from tests.support.workspace import run
+
+SPINE = "nv set system hostname spine01\nnv set interface swp1-2 link mtu 9216\n"
+LINKS = [("leaf01", "swp49", "spine01", "swp1"), ("web01", "eth1", "leaf01", "swp1")]
+LINKS += [("spine01", "swp2", "wan1", "Ethernet1")]
+DOT = "graph G {\n" + "".join('"{}":"{}" -- "{}":"{}"\n'.format(*link) for link in LINKS) + "}\n"
+CABLINGS = {
+    "topology.dot": DOT,
+    "cables.csv": "a_device,a_port,b_device,b_port\n" + "\n".join(map(",".join, LINKS)),
+    "air.json": json.dumps(
+        {
+            "format": "JSON",
+            "content": {
+                "nodes": {name: {} for link in LINKS for name in link[::2]},
+                "links": [
+                    [{"node": a, "interface": x}, {"node": b, "interface": y}]
+                    for a, x, b, y in LINKS
+                ],
+            },
+        }
+    ),
+}
+FAILURES = [
+    "",
+    " \n\t\n",
+    "\0\0\0\0",
+    "# leaf01: SN5600, Cumulus Linux 5.16\n",
+    "[]\n",
+    "---\n{}\n",
+    "- header:\n    model: MSN3700\n    version: Cumulus Linux 5.11.2\n",
+    "- header: {model: MSN3700}\n- set: {}\n",
+    "ssh: connect to host leaf01 port 22: No route to host\n",
+    "Welcome\n\ncumulus@leaf01: Permission denied (publickey,password).\n",
+    "sudo: a terminal is required to read the password\n",
+    'leaf01 | UNREACHABLE! => {\n    "changed": false,\n    "unreachable": true\n}\n',
+    "cumulus@leaf01:mgmt:~$ nv config show -o commands\nError: Unable to reach the server\n",
+    "<html><head><title>502 Bad Gateway</title></head></html>\n",
+]
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def found(folder, files, **options):
+    results = examine([write(folder, files)], **options)
+    findings = (f for result in results for f in result.findings if f.severity is not Severity.INFO)
+    return [(f.rule, f.severity, f.devices) for f in findings]
+
+
+ERROR, WARNING = ([("nvue-no-config", s, ("leaf01",))] for s in (Severity.ERROR, Severity.WARNING))
+
+
+@pytest.mark.parametrize("suffix", ["nv", "yaml", "txt"])
+@pytest.mark.parametrize("text", FAILURES)
+def test_it_is_an_error_with_cabling_and_a_warning_without(tmp_path, text, suffix):
+    files = {f"spine01.{suffix}": SPINE, f"leaf01.{suffix}": text}
+
+    assert found(tmp_path, files) == WARNING
+    assert found(tmp_path, {"topology.dot": DOT}) == ERROR
+
+
+@pytest.mark.parametrize("cabling", CABLINGS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "leaf01",
+        "LEAF01.dc1.example.com",
+        "backup-leaf01_2026-01-05.cfg",
+        "leaf01/startup.yaml",
+        "leaf01/etc/nvue.d/startup.yaml",
+        "leaf01/nv-config-show.txt",
+    ],
+)
+def test_the_file_or_its_folder_names_the_switch(tmp_path, name, cabling):
+    assert found(tmp_path, {"spine01.nv": SPINE, name: "", cabling: CABLINGS[cabling]}) == ERROR
+
+
+@pytest.mark.parametrize("name", ["startup.yaml", "etc/nvue.d/startup.yaml", "show.txt"])
+def test_a_folder_for_each_switch_needs_no_cabling(tmp_path, name):
+    assert found(tmp_path, {f"spine01/{name}": SPINE, f"leaf01/{name}": ""}) == WARNING
+
+
+def test_a_message_that_nobody_knows_is_no_config_either(tmp_path):
+    assert found(tmp_path, {"leaf01.txt": "Zugriff verweigert\n", "topology.dot": DOT}) == ERROR
+
+
+def test_every_backup_may_have_failed(tmp_path):
+    cabling = write(tmp_path, {"topology.dot": DOT}) / "topology.dot"
+
+    assert found(tmp_path / "b", {"leaf01.nv": ""}, cabling=[cabling]) == ERROR
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"web01.nv": "", "web01/etc/motd": ""},
+        {"wan1.nv": "ssh: connect to host wan1 port 22: Connection refused\n"},
+        {"leaf01.txt": "net add hostname leaf01\n"},
+        {"leaf01/etc/network/interfaces": "iface swp1\n", "leaf01/etc/motd": ""},
+        {"leaf01.md": "Replace its fan.\n", "leaf01/.gitkeep": ""},
+        {"spine01/stderr.txt": "", "requirements.txt": "", "group_vars/all.yaml": "{}\n"},
+    ],
+)
+def test_other_files_are_not_blamed(tmp_path, files):
+    assert found(tmp_path, {"spine01.nv": SPINE, "topology.dot": DOT, **files}) == []
+
+
+def test_diff_does_not_take_the_switch_for_removed(tmp_path):
+    old = write(tmp_path / "a", {"spine01.nv": SPINE, "leaf01.nv": "nv set system hostname leaf01"})
+    new = write(tmp_path / "b", {"spine01.nv": SPINE, "leaf01.nv": ""})
+
+    result = run("diff", old, new)
+
+    assert result.exit_code == 1
+    assert "nvue-no-config" in result.stdout
+    assert "removed" not in result.stdout
