@@ -157,8 +157,7 @@ def test_a_multihomed_bond_is_one_segment_on_both_leaves(workspace):
 
 def test_a_leaf_has_the_networks_that_it_uses_or_all(workspace):
     def vlans(text):
-        workspace.lock.unlink(missing_ok=True)
-        workspace.render(text)
+        workspace.render(text, "--renumber", "frontend")
         return list(workspace.tree("leaf01")["bridge"]["domain"]["br_default"]["vlan"])
 
     assert vlans(EVPN) == ["110"]

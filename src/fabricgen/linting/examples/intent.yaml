@@ -288,14 +288,17 @@ intent-foreign-network:
 
 intent-unreachable:
   source: >-
-    fabricgen's own numbering of `pools.management`, which knows of no server in the subnet.
+    fabricgen's own management settings: a switch with a static address gets no name server from
+    a lease.
   intent: evpn-border
   replaces: |2
+      ntp: [ntp.example.com]
       dns: [192.168.100.2]
   fails: |2
-      dns: [192.168.100.12]  # <-
+      ntp: [ntp.example.com]  # <-
   passes: |2
-      dns: [192.168.100.3]
+      ntp: [ntp.example.com]
+      dns: [192.168.100.2]
 
 intent-unused:
   source: >-
