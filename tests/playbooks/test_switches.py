@@ -114,6 +114,7 @@ def test_a_change_removes_what_the_intent_lost_and_mends_drift_but_spares_the_re
         edited(CHANGED, "vlan: 110", "vlan: 111"), "swp1s0-1, speed: 200G", "swp1, speed: 400G"
     )
     bed.workspace.lock.unlink()
+    shutil.rmtree(bed.workspace.out)
     bed.workspace.render(intent)
 
     checked = bed.play(*LEAF, "--check")
@@ -151,6 +152,7 @@ def test_a_change_of_several_applies_is_rolled_back_in_several(bed, leaf, intent
     bed.play(*LEAF)
     before = leaf.applied
     bed.workspace.lock.unlink()
+    shutil.rmtree(bed.workspace.out)
     bed.workspace.render(intent)
     leaf.set(breaks_bgp="192.0.2.99")
 
