@@ -96,6 +96,16 @@ def test_a_message_that_nobody_knows_is_no_config_either(tmp_path):
     assert found(tmp_path, {"leaf01.txt": "Zugriff verweigert\n", "topology.dot": DOT}) == ERROR
 
 
+def test_a_neighbours_lldp_output_is_cabling_too(tmp_path):
+    chassis = {"id": [{"type": "mac", "value": "44:38:39:00:00:01"}], "name": [{"value": "leaf01"}]}
+    neighbor = {"name": "swp1", "chassis": [chassis]}
+    neighbor["port"] = [{"id": [{"type": "ifname", "value": "swp49"}]}]
+    lldp = json.dumps({"lldp": [{"interface": [neighbor]}]})
+    files = {"spine01/lldpctl.json": lldp, "spine01/show.nv": SPINE, "leaf01/show.nv": ""}
+
+    assert found(tmp_path, files) == ERROR
+
+
 def test_every_backup_may_have_failed(tmp_path):
     cabling = write(tmp_path, {"topology.dot": DOT}) / "topology.dot"
 
@@ -109,6 +119,7 @@ def test_every_backup_may_have_failed(tmp_path):
         {"wan1.nv": "ssh: connect to host wan1 port 22: Connection refused\n"},
         {"leaf01.txt": "net add hostname leaf01\n"},
         {"leaf01/etc/network/interfaces": "iface swp1\n", "leaf01/etc/motd": ""},
+        {"leaf01-notes.txt": "Replace its fan.\n", "leaf01/serial.txt": "MT2201X0\n"},
         {"leaf01.md": "Replace its fan.\n", "leaf01/.gitkeep": ""},
         {"spine01/stderr.txt": "", "requirements.txt": "", "group_vars/all.yaml": "{}\n"},
     ],

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from fabricgen.catalog.switches import parse_port_name
 from fabricgen.findings import Finding, Severity
@@ -47,6 +48,13 @@ def failure_of(source: Source) -> str | None:
     return "holds an error message" if is_error else None
 
 
+class _Suspect(NamedTuple):
+    source: Source
+    failure: str | None
+    is_alike: bool  # Named as the backups are.
+    is_the_one: bool  # Its name leaves no doubt that it stands for the config.
+
+
 def report_failures(others: Sequence[Source], reading: Reading) -> None:
     """`others` are the files that no reader knows."""
     plugs = [plug for link in reading.links for plug in (link.a, link.b)]
@@ -54,31 +62,39 @@ def report_failures(others: Sequence[Source], reading: Reading) -> None:
     cabled = {_short(p.device) for p in plugs if p.role != "host" and parse_port_name(p.port)}
     names = {_short(n): n for n in (*(p.device for p in plugs), *site.hosts, *site.switches)}
     configured = set(map(_short, site.switches))
+    for name, own in _suspects(others, reading, names).items():
+        has_config = name in configured or any(_OTHER_CONFIG.search(s.source.text) for s in own)
+        if name in cabled and not has_config:
+            likely = (each for each in own if each.failure or each.is_the_one)
+            if worst := min(likely, key=lambda s: (not s.is_alike, not s.failure), default=None):
+                failure = worst.failure or "holds no config"
+                _report(worst.source, failure, names[name], Severity.ERROR, reading)
+        elif name in cabled or name in configured or name not in names:
+            for each in own:
+                if each.failure and each.is_alike:
+                    shown = names.get(name, name)
+                    _report(each.source, each.failure, shown, Severity.WARNING, reading)
+
+
+def _suspects(
+    others: Sequence[Source], reading: Reading, names: Collection[str]
+) -> dict[str, list[_Suspect]]:
+    """By the device that each is named after."""
     styles = {style for path in reading.configs for style in _styles(path)}
-    files: dict[str, list[tuple[Source, str | None, bool]]] = defaultdict(list)
-    for source, name in reading.hollow_configs:
-        files[_short(name) if name else _owner(source.path, names)].append(
-            (source, "holds no setting", True)
-        )
+    found: dict[str, list[_Suspect]] = defaultdict(list)
+    for source, host in reading.hollow_configs:
+        name = _short(host) if host else _owner(source.path, names)
+        found[name].append(_Suspect(source, "holds no setting", True, True))
     for source in filter(may_be_backup, others):
         name, path = _owner(source.path, names), source.path
-        beside, in_folder = _styles(path)
-        if in_folder in styles and name not in names:
+        beside, in_folder = (style in styles for style in _styles(path))
+        if in_folder and name not in names:
             name = _short(name_from(path.with_name("config")))
-        is_named = name in _spans(path.name.lower())
-        is_alike = path.suffix == ".nv" or in_folder in styles or (is_named and beside in styles)
-        files[name].append((source, failure_of(source), is_alike or _is_startup(path)))
-    for name, own in files.items():
-        is_lacking = name in cabled - configured
-        is_switch = name in cabled | configured or name not in names
-        if is_lacking and not any(_OTHER_CONFIG.search(each.text) for each, _, _ in own):
-            likely = (f for f in own if f[1] or f[2] or f[0].path.suffix.lower() in _SUFFIXES)
-            for source, failure, _ in sorted(likely, key=lambda f: (not f[2], not f[1]))[:1]:
-                _report(source, failure or "holds no config", names[name], Severity.ERROR, reading)
-        elif is_switch:
-            for source, failure, is_alike in own:
-                if failure and is_alike:
-                    _report(source, failure, names.get(name, name), Severity.WARNING, reading)
+        is_config = path.suffix == ".nv" or in_folder or _is_startup(path)
+        is_alike = is_config or (beside and name in _spans(path.name.lower()))
+        is_namesake = _short(path.name) == name and (beside or path.suffix.lower() in _SUFFIXES)
+        found[name].append(_Suspect(source, failure_of(source), is_alike, is_config or is_namesake))
+    return found
 
 
 def _report(source: Source, failure: str, name: str, severity: Severity, reading: Reading) -> None:
