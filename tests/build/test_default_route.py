@@ -1,12 +1,13 @@
 """Which of a host's networks gets its default route, and NCCL's bootstrap."""
 
 import re
+import shutil
 
 import pytest
 import yaml
 
 from tests.support.two_networks import DUAL_STACK, SLOW_BY_DHCP, two_networks
-from tests.support.workspace import run
+from tests.support.workspace import ROOT, example, run, spectrum_x
 
 FAST = "subnet: 10.1.0.0/24, static: 10.1.0.11-10.1.0.99"
 SLOW_PORT = "speed: 1G, interfaces: [eno3]"
@@ -71,6 +72,49 @@ def test_the_fastest_access_network_is_chosen(workspace, edits, expected):
     assert chosen(workspace, two_networks(*edits)) == expected
 
 
+INFINIBAND = """
+version: 1
+name: ib
+hosts:
+  gpu: {names: "gpu[1-2]", model: dgx-h100}
+fabrics:
+  compute: {type: infiniband, platform: QM9700, hosts: gpu, subnet_manager: {hosts: gpu}}
+"""
+NO_FRONT_END = {
+    "rails": spectrum_x(hosts="gpu[1-2]"),
+    "more names than NCCL reads": spectrum_x(
+        "planes: 4", hosts="gpu[1-2]", nic="connectx-8", speed="800G"
+    ),
+    "InfiniBand": INFINIBAND,
+    "tagged networks": two_networks(*CASES["no access network"][0]),
+}
+
+
+@pytest.mark.parametrize("text", NO_FRONT_END.values(), ids=NO_FRONT_END)
+def test_without_an_access_network_nccl_takes_no_rail(workspace, text):
+    workspace.render(text)
+    root = workspace.host_root("gpu", "gpu1")
+    others = ["eno3", "eth0", "ens6", "ens7", "bond0.110"]
+    rails = [nic.netdev for nic in workspace.compile(text).site.hosts["gpu1"].setup.nics]
+    rails += ["ib0"] * (text is INFINIBAND)
+    value = re.search(r"NCCL_SOCKET_IFNAME=\^(.*)", (root / "etc/nccl.conf").read_text())[1]
+    # As findInterfaces does, in NCCL's socket.cc.
+    ruled_out = tuple(value.split(",")[:16])
+    present = ["lo", "docker0", "virbr0", *rails, f"{rails[0]}.8001", *others]
+
+    assert [name for name in present if not name.startswith(ruled_out)] == others
+
+
+@pytest.mark.parametrize(
+    ("program", "refusal"), [("netplan", "accept-ra: false"), ("networkd", "IPv6AcceptRA=no")]
+)
+def test_no_router_can_advertise_a_default_route_to_a_rail(workspace, program, refusal):
+    out = workspace.render(two_networks(("netplan", program)))
+    files = (file for file in (out / "hosts/gpu1").rglob("*") if file.is_file())
+
+    assert sum(file.read_text().count(refusal) for file in files) == 8
+
+
 @pytest.mark.parametrize("program", ["netplan", "networkd", "networkmanager"])
 @pytest.mark.parametrize("edits", [(), (*DUAL_STACK, SLOW_BY_DHCP)], ids=["static", "leased"])
 def test_lint_accepts_the_files(workspace, program, edits):
@@ -95,3 +139,12 @@ def test_diff_shows_a_route_that_comes_with_a_network(workspace):
     workspace.intent.write_text(two_networks())
 
     assert "route to 10.9.0.0/24" in run("diff", old, workspace.intent, "--all").stdout
+
+
+def test_nccl_takes_no_ipoib_interface_on_a_host_that_a_dump_gave(workspace):
+    for file in (ROOT / "intent").glob("infiniband-existing.*"):
+        shutil.copy(file, workspace.folder)
+    hosts = workspace.compile(example("infiniband-existing")).site.hosts.values()
+    values = {dict(host.setup.env).get("NCCL_SOCKET_IFNAME") for host in hosts}
+
+    assert values - {None} == {"^docker,lo,virbr,ib"}

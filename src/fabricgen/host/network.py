@@ -68,6 +68,7 @@ class Interface:
     parent: str | None = None  # What a VLAN or an IPoIB child sits on.
     vlan: int | None = None
     ipv6: Ipv6 | None = None
+    is_rail: bool = False  # It takes no router advertisement, which would bring a default route.
     pkey: int | None = None  # The partition of an IPoIB interface, child or not.
     # On an existing host, each of these is false unless its files show it.
     is_lacp: bool = True

@@ -28,6 +28,8 @@ def build_interfaces(host: PlannedHost, reach: Reach, origins: Origins) -> list[
             interfaces += _routed_rails(rails, rails.fabric, numbers, origins)
         else:
             interfaces += _ipoib(rails, rails.fabric.mtu - IPOIB_HEADER, numbers, origins)
+    for rail in interfaces:
+        rail.is_rail = True
     uses = Counter(network for entry in host.evpn for network in entry.bridging.networks)
     entries = _in_order(host.evpn)
     for entry in entries:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fabricgen.build.context import Building, DeviceOverrides
 from fabricgen.build.host import firmware
+from fabricgen.build.host.bootstrap import socket_interfaces
 from fabricgen.build.roce import RoceSettings
 from fabricgen.findings import Mistake
 from fabricgen.host.network import Interface
@@ -168,8 +169,8 @@ def _environment(
         # Without the `=`, names are prefixes: mlx5_1 would also pick mlx5_10.
         env["NCCL_IB_HCA"] = "=" + ",".join(devices)
         env["UCX_NET_DEVICES"] = ",".join(f"{device}:1" for device in devices)
-    if used and front_end:
-        env["NCCL_SOCKET_IFNAME"] = f"={front_end}"
+    if used:
+        env["NCCL_SOCKET_IFNAME"] = socket_interfaces(host, front_end)
     if used and (roce := used[0].roce):
         env["NCCL_IB_TC"] = env["UCX_IB_TRAFFIC_CLASS"] = roce.tos
         tos = next(c.origin for c in claims if c.path == (Setting.TOS.name, used[0].netdev))
