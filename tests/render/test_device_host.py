@@ -13,6 +13,7 @@ from tests.support.two_networks import two_networks
 from tests.support.workspace import ROOT
 
 NETPLAN = "etc/netplan/60-fabricgen.yaml"
+SYSCTL, ALL = "etc/sysctl.d/90-fabricgen.conf", "net.ipv4.conf.all"
 BOOT_ID = "proc/sys/kernel/random/boot_id"
 
 
@@ -121,16 +122,56 @@ def test_a_bond_that_another_program_takes_over_stays(machine, workspace):
     assert not [call for call in machine.take_calls() if "delete" in call]
 
 
-def test_sysctls_that_are_gone_go_back_to_the_hosts_own(machine):
-    files = {path: text for path, text in files_of("hgx", "hgx01").items() if "sysctl" in path}
+def test_a_bond_that_the_hosts_own_files_need_stays(machine, workspace):
+    install(machine, without_udev(rendered_files(workspace.render(border()), "hosts/web1")))
+    machine.put("etc/netplan/70-own.yaml", "# Not bond0.120\nvlans: {lab: {id: 7, link: bond0}}")
+    install(machine, {})
+
+    assert [call for call in machine.take_calls() if "delete" in call] == [
+        "networkctl delete bond0.120"
+    ]
+
+
+def load(machine, text):
+    """Install a sysctl file, and show its values as the kernel would."""
+    install(machine, {SYSCTL: text})
+    for key, value in re.findall(r"^(\S+) = (.*)", text, re.MULTILINE):
+        machine.put(f"proc/sys/{key.replace('.', '/')}", f"{value}\n")
+    machine.take_calls()
+
+
+def test_only_a_sysctl_that_we_set_and_that_is_still_ours_is_undone(machine):
+    load(machine, f"{ALL}.arp_ignore = 1\n{ALL}.rp_filter = 2\nvm.swappiness = 1\n")
+    machine.put("proc/sys/net/ipv4/conf/all/rp_filter", "1\n")
+    machine.put("proc/sys/net/ipv4/conf/all/arp_announce", "2\n")
+    install(machine, {})
+
+    assert machine.take_calls() == [f"sysctl --write {ALL}.arp_ignore=0"]
+
+
+def test_a_sysctl_that_leaves_its_file_is_undone_even_by_a_later_run(machine):
+    load(machine, f"{ALL}.arp_ignore = 1\n{ALL}.rp_filter = 2\n")
+    files, reset = {SYSCTL: f"{ALL}.rp_filter = 2\n"}, f"sysctl --write {ALL}.arp_ignore=0"
+    machine.put("failing", reset)
+    with pytest.raises(Failure):
+        install(machine, files)
+    machine.put("failing", "")
+    machine.take_calls()
     install(machine, files)
+
+    assert machine.take_calls()[-1] == reset
+
+
+def test_sysctls_that_are_gone_go_back_to_the_hosts_own(machine):
+    text = files_of("hgx", "hgx01")[SYSCTL]
+    load(machine, text)
     machine.put("usr/lib/sysctl.d/10-a.conf", "net.ipv4.conf.all.arp_ignore = 2")
     machine.put("etc/sysctl.d/10-a.conf", "#net.ipv4.conf.all.arp_ignore=3\nnet.ipv4.ip_forward=0")
     machine.put("etc/sysctl.d/20-b.conf", "net.ipv4.conf.all.rp_filter = 2")
     machine.put("usr/lib/sysctl.d/50-c.conf", "net/ipv4/conf/all/rp_filter=1")
     machine.take_calls()
     install(machine, {})
-    keys = re.findall(r"^(\S+) =", *files.values(), re.MULTILINE)
+    keys = re.findall(r"^(\S+) =", text, re.MULTILINE)
 
     assert machine.take_calls() == ["sysctl --write {}=0 {}=0 {}=1".format(*keys)]
 
