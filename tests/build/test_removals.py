@@ -179,8 +179,8 @@ def test_roce_goes_from_an_evpn_fabric_and_can_come_back(workspace):
 @pytest.mark.parametrize(
     "path",
     [
-        *("mtu", "asn", "loopback", "release", "slot", "shared_address", "ports"),
-        *("roce.dscp", "roce.ecn", "roce.ecn.min", "roce.cnp", "roce.pfc_watchdog"),
+        *("mtu", "asn", "loopback", "release", "slot", "shared_address"),
+        *("roce.dscp", "roce.ecn.min", "roce.pfc_watchdog"),
         "snmp.users.poller.auth_password",
     ],
 )
@@ -210,6 +210,8 @@ def test_what_cannot_be_removed_is_an_error_for_the_editor_too(workspace, path):
         (f"{{match: {SPINE}, snmp: }}", "warning", "write `snmp: null`"),
         (f"{{match: {SPINE}, users: }}", "warning", "write `users: null`"),
         (removing("banners.after_login"), "warning", "to remove"),
+        (removing("roce.ecn"), "warning", "cannot be removed"),
+        (removing("roce.cnp"), "warning", "cannot be removed"),
         (removing("nvue"), "warning", "to remove"),
         (removing("env.NCCL_IB_HCAS", "gpu"), "warning", "did you mean `NCCL_IB_HCA`?"),
     ],
@@ -219,6 +221,13 @@ def test_a_null_that_removes_nothing_is_reported(workspace, override, severity, 
 
     assert finding.severity == severity
     assert words in f"{finding.message} {finding.hint}"
+
+
+def test_ports_that_are_null_narrow_nothing(workspace):
+    text = intent(f"{{match: {SPINE}, ports: null, mtu: 9216}}")
+
+    assert not workspace.compile(text).findings
+    assert VALIDATOR.is_valid(yaml.safe_load(text))
 
 
 def test_a_section_whose_lines_are_commented_out_removes_nothing(workspace):

@@ -54,12 +54,17 @@ def _devices(
 def _check(ranked: Ranked, keys: Keys, earlier: set[Keys], report: Report) -> None:
     override, key = ranked.override, keys[-1]
     position, is_variable = override.key_at(*keys), keys[:-1] == ("env",)
+    if keys == ("ports",):  # No setting: the override is for the whole device.
+        return
     if keys not in override.removals and not is_variable:
         # An empty list replaces the list, but an empty section merges nothing.
         if any(each[:-1] == keys for each in earlier):
             message = f"`{key}` has nothing after it, so it changes nothing"
             hint = f"write `{key}: null` to remove it from these devices, or delete the line"
             report.warning("intent-unused", message, hint, position)
+    elif keys[:-1] == ("roce",):
+        message = f"`{key}` cannot be removed, so this changes nothing"
+        report.warning("intent-unused", message, "give it values, or delete it", position)
     elif keys not in earlier:
         entry = keys[: keys.index("users") + 2] if "users" in keys[:-1] else keys
         is_user = "users" in keys[:-1] and entry not in earlier

@@ -147,15 +147,15 @@ class Model(BaseModel):
         values = dict.fromkeys(doubtful, _BROKEN) | {k: v for k, v in data.items() if k in fields}
         for name, definition in fields.items():
             factory = definition.default_factory
+            is_removal = reading.null_removes and name in data and says_null(data, name)
             if name not in values and definition.is_required():
                 report_missing_key(data, name, definition, report)
                 values[name] = _BROKEN
-            elif reading.null_removes and name in data and says_null(data, name):
-                if cls.can_remove(name):
-                    del values[name]
-                else:
-                    report_lasting_key(data, name, definition, report)
-                    values[name] = _BROKEN
+            elif is_removal and cls.can_remove(name):
+                del values[name]
+            elif is_removal and not factory:
+                report_lasting_key(data, name, definition, report)
+                values[name] = _BROKEN
             elif values.get(name) is None and isinstance(factory, type) and factory is not dict:
                 # A section that was left out still needs a place for findings to point at.
                 values[name] = YamlMap(locate(data, name))

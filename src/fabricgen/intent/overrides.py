@@ -119,7 +119,8 @@ class Override(SwitchSettings):
 
     @classmethod
     def can_remove(cls, key: str) -> bool:
-        return key in SwitchSettings.model_fields or key in ("management", "roce", "nvue", "env")
+        own = "ports", "management", "roce", "nvue", "env"
+        return key in SwitchSettings.model_fields or key in own
 
     @cached_property
     def removals(self) -> frozenset[Keys]:
