@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.support.border import border
 from tests.support.programs import third_party
 from tests.support.workspace import ROOT, edited, example, run, spectrum_x
 
@@ -294,3 +295,10 @@ def test_opensms_own_files_are_compared_by_meaning(tmp_path):
         "add partition red member full on 0x0000000000000013",
         "sweep_interval 10 → 11",
     ]
+
+
+def test_a_port_that_only_a_raw_override_names_has_its_type_on_both_sides(workspace):
+    raw = "overrides: [{match: leaf1, nvue: {interface: {swp22: {link: {mtu: 9000}}}}}]\n"
+    out = workspace.render(border(rest=raw))
+
+    assert changes(out, workspace.intent) == {}

@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert, lift
+from fabricgen.nvue.implied import with_implied
 from fabricgen.nvue.tree import Path, Tree, get, merged, nested, without
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
@@ -35,7 +36,7 @@ def meaning(switch: Switch, release: Release, is_read: bool) -> Tree:
     tree = merged(switch.secrets, switch.tree) if switch.secrets else switch.tree
     if not is_read:
         return _converted(tree, switch.release, release)
-    tree = lift(tree, switch.release)
+    tree = with_implied(lift(tree, switch.release))
     implied = [
         nested((*path, "state"), "enabled") for f in _FEATURES for path in _matches(tree, f.split())
     ]
