@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,10 @@ _SERVICE, _SCRIPT = "fabricgen-nics.service", "usr/local/sbin/fabricgen-nics"
 _DROP_INS = f"{_NETWORKD}*.d/"
 _FOLDERS = (_NETPLAN, _KEYFILES, _NETWORKD, _DROP_INS, _UNITS, _SYSCTL, _UDEV, "usr/local/sbin/")
 _RENDERED = ("etc/nccl.conf", "etc/ucx/ucx.conf", *(f"{each}*fabricgen*" for each in _FOLDERS))
-# The keys of the rendered sysctl file. The kernel starts each at 0.
-_SYSCTL_KEYS = [f"net.ipv4.conf.all.{key}" for key in ("arp_ignore", "arp_announce", "rp_filter")]
+_NETWORK_FILES = (f"{_NETPLAN}*.yaml", f"{_NETWORKD}*.netdev", f"{_KEYFILES}*.nmconnection")
+_KERNEL_SYSCTLS = {
+    f"net.ipv4.conf.all.{key}": "0" for key in ("arp_ignore", "arp_announce", "rp_filter")
+}
 
 
 def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
@@ -57,6 +59,11 @@ def _made_links(files: Mapping[str, str | None]) -> set[str]:
     return {*re.findall(r"^    (\S+):$", "".join(sections), re.MULTILINE), *children}
 
 
+def _sysctls(texts: Iterable[str | None]) -> dict[str, str]:
+    text = "\n".join(filter(None, texts)).replace("/", ".")
+    return dict(re.findall(r"^[ \t]*-?([\w.]+)[ \t]*=[ \t]*(\d+)[ \t]*$", text, re.MULTILINE))
+
+
 def _link_of(path: str) -> str:
     """The one that a file of networkd or NetworkManager is for."""
     return Path(path).stem.partition("fabricgen-")[2]
@@ -77,6 +84,8 @@ class _Host:
         self._pending = set() if has_rebooted else set(self._record.get("pending", ()))
         self._links = _made_links({path: self._old[path] for path in self._owned})
         self._links.update(() if has_rebooted else self._record.get("links", ()))
+        self._sysctls = {} if has_rebooted else self._record.get("sysctls", {})
+        self._sysctls.update(_sysctls(self._old[path] for path in _below(_SYSCTL, self._owned)))
         self.absent = self._absent_devices()
 
     def _differs(self, path: str) -> bool:
@@ -126,9 +135,9 @@ class _Host:
             self._keep(self._files, ())
 
     def _keep(self, files: Collection[str], pending: Collection[str], **more: object) -> None:
-        links = sorted(self._links) if pending else []
-        record = {"files": sorted(files), "pending": sorted(pending), "links": links}
-        self._device.keep("host", {**record, **more})
+        record = {"files": sorted(files), "pending": sorted(pending)}
+        to_undo = {"links": sorted(self._links), "sysctls": self._sysctls} if pending else {}
+        self._device.keep("host", {**record, **to_undo, **more})
 
     def _replace_files(self) -> None:
         if _UNITS + _SERVICE in self._changed and _UNITS + _SERVICE not in self._files:
@@ -179,25 +188,44 @@ class _Host:
             run("systemctl", "restart", _SERVICE)
         for path in (path for path in _below(_SYSCTL, paths) if path in self._files):
             run("sysctl", "--ignore", "--load", self._root / path)
-        if _below(_SYSCTL, paths) and not _below(_SYSCTL, self._files):
-            run("sysctl", "--write", *self._own_sysctls())
+        if resets := self._sysctl_resets():
+            run("sysctl", "--write", *resets)
 
-    def _own_sysctls(self) -> list[str]:
-        """As a reboot would leave our keys. `sysctl --system` would set all the others too."""
+    def _sysctl_resets(self) -> list[str]:
+        """For the keys that our files have lost, unless someone has set them since."""
+        kept = _sysctls(self._files[path] for path in _below(_SYSCTL, self._files))
+        lost = [
+            key
+            for key, value in self._sysctls.items()
+            if key not in kept
+            and read(self._root / "proc/sys" / key.replace(".", "/")) == f"{value}\n"
+        ]
+        values = self._sysctls_at_boot() if lost else {}
+        return [f"{key}={values[key]}" for key in lost if key in values]
+
+    def _sysctls_at_boot(self) -> dict[str, str]:
+        """`sysctl --system` would set every other key too."""
         folders = (
             self._root / top / "sysctl.d" for top in ("usr/lib", "usr/local/lib", "run", "etc")
         )
         files = {file.name: file for folder in folders for file in folder.glob("*.conf")}
         in_order = *(files[name] for name in sorted(files)), self._root / "etc/sysctl.conf"
-        text = "\n".join(read(file) or "" for file in in_order).replace("/", ".")
-        values = dict(re.findall(r"^[ \t]*-?([\w.]+)[ \t]*=[ \t]*(\d+)", text, re.MULTILINE))
-        return [f"{key}={values.get(key, 0)}" for key in _SYSCTL_KEYS]
+        return {**_KERNEL_SYSCTLS, **_sysctls(map(read, in_order))}
 
     def _stale_links(self, paths: set[str]) -> set[str]:
-        """A link that another network program takes over stays."""
+        """A link that another network program takes over stays, as does one of the host's files."""
         made = self._links.union(_link_of(path) for path in paths if path.endswith(".netdev"))
         profiles = (path for path in self._files if path.endswith((".netdev", ".nmconnection")))
-        return made.difference(_made_links(self._files), map(_link_of, profiles))
+        stale = made.difference(_made_links(self._files), map(_link_of, profiles))
+        return stale and stale - self._named_by_the_host()
+
+    def _named_by_the_host(self) -> set[str]:
+        """Each word of its own network files. A VLAN such as bond0.7 needs its parent too."""
+        found = (file for glob in _NETWORK_FILES for file in self._root.glob(glob))
+        theirs = (file for file in found if str(file.relative_to(self._root)) not in self._files)
+        text = re.sub(r"#.*", "", "\n".join(read(file) or "" for file in theirs))
+        words = re.findall(r"[\w.-]+", text)
+        return {*words, *(word.rpartition(".")[0] for word in words)}
 
     def _bring_up(self, changed: list[str]) -> None:
         """Bringing a bond or a parent up takes down what hangs on it, so those follow."""

@@ -5,6 +5,7 @@ network:
     eth_rail0:
       mtu: 9000
       addresses: [172.16.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.16.0.0/15, via: 172.16.0.7}
         - {to: 172.16.0.0/12, via: 172.16.0.7, metric: 100}
@@ -14,6 +15,7 @@ network:
     eth_rail1:
       mtu: 9000
       addresses: [172.18.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.18.0.0/15, via: 172.18.0.7}
         - {to: 172.16.0.0/12, via: 172.18.0.7, metric: 101}
@@ -23,6 +25,7 @@ network:
     eth_rail2:
       mtu: 9000
       addresses: [172.20.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.20.0.0/15, via: 172.20.0.7}
         - {to: 172.16.0.0/12, via: 172.20.0.7, metric: 102}
@@ -32,6 +35,7 @@ network:
     eth_rail3:
       mtu: 9000
       addresses: [172.22.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.22.0.0/15, via: 172.22.0.7}
         - {to: 172.16.0.0/12, via: 172.22.0.7, metric: 103}
@@ -41,6 +45,7 @@ network:
     eth_rail4:
       mtu: 9000
       addresses: [172.24.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.24.0.0/15, via: 172.24.0.7}
         - {to: 172.16.0.0/12, via: 172.24.0.7, metric: 104}
@@ -50,6 +55,7 @@ network:
     eth_rail5:
       mtu: 9000
       addresses: [172.26.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.26.0.0/15, via: 172.26.0.7}
         - {to: 172.16.0.0/12, via: 172.26.0.7, metric: 105}
@@ -59,6 +65,7 @@ network:
     eth_rail6:
       mtu: 9000
       addresses: [172.28.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.28.0.0/15, via: 172.28.0.7}
         - {to: 172.16.0.0/12, via: 172.28.0.7, metric: 106}
@@ -68,6 +75,7 @@ network:
     eth_rail7:
       mtu: 9000
       addresses: [172.30.0.6/31]
+      accept-ra: false
       routes:
         - {to: 172.30.0.0/15, via: 172.30.0.7}
         - {to: 172.16.0.0/12, via: 172.30.0.7, metric: 107}
