@@ -130,6 +130,8 @@ def folder(tmp_path, cables, **switches):
         ("", LEAK.format("red", "ipv4", "blue"), "routes between the VRFs red and blue"),
         ("", LEAK.format("blue", "ipv6", "red"), "routes between the VRFs red and blue"),
         ("", "vrf blue router static 10.0.10.0/24 via 10.0.10.9 vrf red", "routes between"),
+        ("", "vrf red router static 10.0.20.0/24 via 10.0.20.9 interface vlan20", "routes between"),
+        ("", "vrf red router static 10.0.20.0/24 via blue type interface", "routes between"),
         (
             "",
             "router pbr map m rule 1 action vrf blue\ninterface vlan10 router pbr map m",
@@ -200,3 +202,41 @@ def test_a_sound_path_admits_the_acl_that_was_not_evaluated(tmp_path):
     for more in ("", acl):
         said = run("trace", folder(tmp_path, CABLES, leaf=leaf + more), "a", "b").stdout
         assert ("Assumed: The ACLs on the way" in said) == bool(more)
+
+
+@pytest.mark.parametrize("address", ["dhcp", "x.x.x.x/24", "fe80::1/64"])
+def test_a_gateway_routes_whatever_its_address_is(tmp_path, address):
+    leaf = LEAF.replace("vrf blue", "vrf red").replace("10.0.20.1/24", address)
+
+    assert "share the VRF red" in judged(folder(tmp_path, CABLES, leaf=leaf), "a", "b")[1]
+
+
+def test_two_bridges_may_each_route_a_vlan_of_one_number(tmp_path):
+    other = ("type svi", "vlan 10", "base-interface two", "ip vrf green", "ip address 10.3.0.1/24")
+    leaf = LEAF.replace("vrf blue", "vrf red") + "bridge domain two vlan 10\n"
+    leaf += "".join(f"interface two_10 {words}\n" for words in other)
+
+    assert judged(folder(tmp_path, CABLES, leaf=leaf), "a", "b")[0] != "isolated"
+
+
+def test_a_trunk_that_no_cabling_lists_may_lead_to_a_gateway(tmp_path):
+    one = "interface swp1,9 bridge domain br_default access 10\nbridge domain br_default vlan 10\n"
+    two = LEAF.replace("vrf blue", "vrf red")
+    path = folder(tmp_path, "a:eth1 -- one:swp1; b:eth1 -- two:swp2", one=one, two=two)
+
+    assert judged(path, "a", "b")[0] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("more", "limit"),
+    [
+        (
+            "vrf red router static 0.0.0.0/0 via 10.0.10.9\n"
+            "vrf blue router static 0.0.0.0/0 via 10.0.20.9",
+            "routers outside the fabric",
+        ),
+        ("system config snippet frr.conf 'import vrf blue'", "the snippets of leaf"),
+    ],
+)
+def test_the_verdict_names_the_ways_that_were_not_followed(tmp_path, more, limit):
+    assert limit in judged(folder(tmp_path, CABLES, leaf=LEAF + more), "a", "b")[1]

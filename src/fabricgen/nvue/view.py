@@ -8,7 +8,7 @@ from fabricgen.addresses import Prefix
 from fabricgen.nvue.buffer_view import BufferView
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
-from fabricgen.nvue.features import on_interfaces
+from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.forwarding_view import ForwardingView
 from fabricgen.nvue.gateway_view import GatewayView
 from fabricgen.nvue.interface_view import (
@@ -239,15 +239,33 @@ class SwitchView:
         return prefixes
 
     @cached_property
+    def routed(self) -> list[str]:
+        """The interfaces that route, though their addresses be leased, link-local or masked."""
+        masked = {
+            r.path[1] for r in self.refusals if r.path[0] == "interface" and "address" in r.path[2:]
+        }
+        addressed = (
+            table.interface
+            for table in self.table.address_tables
+            if subtree(self._tree, *table.source)
+            or is_on(self._tree, *table.source[:-1], "dhcp-client")
+        )
+        return sorted(self.routing_links.union(self.prefixes, addressed, masked))
+
+    @property
+    def has_network_snippets(self) -> bool:
+        snippets = subtree(self.shipped, "system", "config", "snippet")
+        return "frr.conf" in snippets or "ifupdown2_eni" in snippets
+
+    @cached_property
     def steering(self) -> list[str]:
         """What it has that can stop or divert packets, besides its routing protocols."""
-        vrfs = (vrf for name, vrf in subtree(self._tree, "vrf").items() if name != "mgmt")
         filtered = (name for name, _, _ in on_interfaces(self._tree, "acl"))
         having = {
             "ACLs": any(name not in ("eth0", "mgmt", "lo") for name in filtered),
             "route maps": subtree(self._tree, "router", "policy", "route-map"),
             "PBR rules": subtree(self._tree, "router", "pbr", "map"),
-            "static routes": any(subtree(vrf, "router", "static") for vrf in vrfs),
+            "static routes": any(vrf != "mgmt" for vrf in self.vrfs.with_static_routes()),
         }
         return [what for what, has in having.items() if has]
 

@@ -62,9 +62,7 @@ class VrfView:
         for vrf in self.names:
             for route in subtree(self._tree, "vrf", vrf, "router", "static").values():
                 for name, hop in subtree(route, "via").items():
-                    port = hop.get("interface", name)
-                    by_port = get(self._tree, "interface", str(port), "vrf", default=vrf)
-                    yield vrf, by_port if hop.get("vrf", "auto") == "auto" else hop["vrf"]
+                    yield from ((vrf, other) for other in self._vrfs_of(name, hop))
         for name, maps, _ in on_interfaces(self._tree, "router", "pbr", "map"):
             vrf = get(self._tree, "interface", name, "vrf", default="default")
             tables = (subtree(self._tree, "router", "pbr", "map", each, "rule") for each in maps)
@@ -72,7 +70,20 @@ class VrfView:
                 yield vrf, get(rule, "action", "vrf", default=vrf)
                 for group in subtree(rule, "action", "nexthop-group"):
                     hops = subtree(self._tree, "router", "nexthop", "group", group, "via")
-                    yield from ((vrf, hop.get("vrf", vrf)) for hop in hops.values())
+                    for via, hop in hops.items():
+                        yield from ((vrf, other) for other in self._vrfs_of(via, hop))
+
+    def _vrfs_of(self, via: str, hop: Tree) -> Iterator[str]:
+        """Those that a next hop names, by themselves or by an interface."""
+        ports = hop.get("interface", {})
+        for name in (via, hop.get("vrf"), *(ports if isinstance(ports, dict) else [ports])):
+            if name == "default" or name in self.names:
+                yield name
+            elif name in subtree(self._tree, "interface"):
+                yield get(self._tree, "interface", name, "vrf", default="default")
+
+    def with_static_routes(self) -> list[str]:
+        return [vrf for vrf in self.names if subtree(self._tree, "vrf", vrf, "router", "static")]
 
     def unfiltered_redistributions(self) -> Iterator[Path]:
         """Wherever BGP or OSPF takes in every connected route of the default VRF."""

@@ -186,6 +186,7 @@ class Survey:
         near, far = (
             {Place(s.segment.switch, s.segment.vlan) for s in seats if s.segment.vlan}
             | {router for _, router in routers.values()}
+            | {vlan for _, vrf in routers.values() for vlan in self._networks.routed_vlans(vrf)}
             for seats, routers in zip(self._seats, self._routers, strict=True)
         )
         site = self._site
@@ -204,8 +205,10 @@ class Survey:
                 yield f"{listed(end.left_out, limit=8)} of {end.host}"
             elif end.only_tags:
                 yield f"the other VLANs of {end.host}"
+        if names := self._networks.with_snippets():
+            yield f"the snippets of {listed(as_ranges(names))}"
         for (_, a), (_, b) in product(*(routers.values() for routers in self._routers)):
             if self._networks.has_way_out(a) and self._networks.has_way_out(b):
-                yield "a path through routers outside the fabric, which both VRFs peer with"
+                yield "a path through routers outside the fabric, which both VRFs lead to"
             if self._networks.have_a_common_neighbour(a, b):
                 yield "a path through a third VRF, which both VRFs exchange routes with"

@@ -51,6 +51,12 @@ def segments_at(switch: str, view: SwitchView, port: str) -> dict[int | None, Se
     return {tag: each for tag, each in {None: untagged(logical), **found}.items() if each}
 
 
+def _vlan_of(view: SwitchView, interface: str) -> int | None:
+    """Two bridges may each have an interface for one number, of which `svis` has only one."""
+    settings = view.table.get(interface)
+    return settings.get("vlan") if settings.get("type") == "svi" else None
+
+
 class Networks:
     """Those of the switches that cables or a fabric join to `leaves`.
 
@@ -97,9 +103,12 @@ class Networks:
             self._vrfs.join(Place(name, vrf="default"), ("VNI", underlay, 0))
             for vni in (vni for vni in view.routing.vnis if vni.vrf):
                 self._vrfs.join(Place(name, vrf=vni.vrf), ("VNI", underlay, vni.number))
-            vlans = {svi: vlan for vlan, svi in view.svis.items()}
-            for port in view.routing_links.union(view.prefixes):
-                own = Segment(name, vlans[port]) if port in vlans else Segment(name, None, port)
+            for port in view.routed:
+                own = (
+                    Segment(name, vlan)
+                    if (vlan := _vlan_of(view, port))
+                    else Segment(name, None, port)
+                )
                 router = Place(name, vrf=view.vrf(port))
                 self._vrfs.join(router, self._routers.setdefault(self._segments[own], router))
 
@@ -142,13 +151,23 @@ class Networks:
         return not near.isdisjoint(far)
 
     def has_way_out(self, vrf: Place) -> bool:
-        """Whether the routing domain has a BGP neighbor outside the default VRF."""
+        """Whether it has a static route, or a BGP neighbor outside the default VRF."""
         return any(
-            self._vrfs[Place(name, vrf=peering.vrf)] == self._vrfs[vrf]
+            self._vrfs[Place(name, vrf=own)] == self._vrfs[vrf]
             for name, view in self._views.items()
-            for peering in view.sessions.peerings
-            if peering.vrf != "default"
+            for own in (
+                *(peering.vrf for peering in view.sessions.peerings if peering.vrf != "default"),
+                *view.vrfs.with_static_routes(),
+            )
         )
+
+    def routed_vlans(self, vrf: Place) -> set[Place]:
+        view = self._views[vrf.switch]
+        vlans = (_vlan_of(view, port) for port in view.routed if view.vrf(port) == vrf.vrf)
+        return {Place(vrf.switch, vlan) for vlan in vlans if vlan}
+
+    def with_snippets(self) -> list[str]:
+        return [name for name, view in self._views.items() if view.has_network_snippets]
 
     def unread_switches(self, underlay: Hashable) -> list[str]:
         ends = (name for cable in self._trunks for name in (cable.a_device, cable.b_device))
@@ -163,5 +182,5 @@ class Networks:
         if place.vlan:
             loose = (segments_at(name, view, port) for port in {*view.bridge_ports} - cabled)
             return any(Segment(name, place.vlan) in each.values() for each in loose)
-        routed = (port for port in view.routing_links.union(view.prefixes) if port[:4] != "vlan")
+        routed = (port for port in view.routed if not _vlan_of(view, port))
         return any(view.vrf(p) == place.vrf and p.partition(".")[0] not in cabled for p in routed)
