@@ -2,8 +2,8 @@
 
 import errno
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +29,11 @@ _GUID_HEADING = re.compile(r"\bguid\b", re.IGNORECASE)
 class Found:
     intents: list[Path] = field(default_factory=list)
     # A rendered folder is a site of its own. All other configs together are one. Among a site's
-    # files are those of `others` that may be failed backups.
+    # files are those of `others` and `doubtful` that may be failed backups.
     sites: list[list[Source]] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
+    # Named files with none of an intent's keys. Each is taken for one unless a site blames it.
+    doubtful: list[Path] = field(default_factory=list)
     outside: list[Path] = field(default_factory=list)  # Links out of the project, not followed.
 
 
@@ -51,6 +53,7 @@ def discover(paths: Sequence[Path], files: FileSource, has_cabling: bool = False
     wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
     for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
         source = _sample(file, files) if file in paths or files.is_regular(file) else None
+        source = replace(source, is_named=True) if source and file in paths else source
         own_keys = _keys(file, source)
         if source and "fabrics" not in own_keys and reader_of(source):
             sites.setdefault(_site_of(file, rendered), []).append(source)
@@ -60,9 +63,13 @@ def discover(paths: Sequence[Path], files: FileSource, has_cabling: bool = False
     intents, others = _sort_intents(keys, named, files)
     # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
     sites = {k: s for k, s in sites.items() if not (intents and all(is_dump(f.text) for f in s))}
-    if sites or (has_cabling and not intents):
-        _add_backups(filter(None, map(unknown.get, others)), sites, rendered)
-    return Found(intents, list(sites.values()), others, outside)
+    bare = [source for file in intents if not keys[file] and (source := unknown[file])]
+    suspects = [*bare, *filter(None, map(unknown.get, others))]
+    has_cabling &= len(bare) == len(intents)
+    _add_backups(suspects, sites, rendered, has_cabling)
+    doubtful = [source.path for site in sites.values() for source in site if source in bare]
+    intents = [file for file in intents if file not in doubtful]
+    return Found(intents, list(sites.values()), others, doubtful, outside)
 
 
 def _site_of(file: Path, rendered: set[Path]) -> Path | None:
@@ -70,14 +77,20 @@ def _site_of(file: Path, rendered: set[Path]) -> Path | None:
 
 
 def _add_backups(
-    sources: Iterable[Source], sites: dict[Path | None, list[Source]], rendered: set[Path]
+    sources: list[Source],
+    sites: dict[Path | None, list[Source]],
+    rendered: set[Path],
+    has_cabling: bool,
 ) -> None:
+    """Failures alone make a site only if cabling or their names show that they are backups."""
+    telling = [source for source in sources if has_cabling or source.path.suffix == ".nv"]
+    if not sites and not telling:
+        return
     from fabricgen.read.backups import failure_of, may_be_backup  # An intent needs no reader.
 
-    backups = list(filter(may_be_backup, sources))
-    if not sites and any(map(failure_of, backups)):
+    if not sites and any(map(failure_of, filter(may_be_backup, telling))):
         sites[None] = []
-    for source in backups:
+    for source in filter(may_be_backup, sources):
         sites.get(_site_of(source.path, rendered), []).append(source)
 
 

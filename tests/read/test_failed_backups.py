@@ -39,6 +39,7 @@ FAILURES = [
     "- header: {model: MSN3700}\n- set: {}\n",
     "ssh: connect to host leaf01 port 22: No route to host\n",
     "Welcome\n\ncumulus@leaf01: Permission denied (publickey,password).\n",
+    "This management\ninterface is monitored.\nPermission denied (publickey).\n",
     "sudo: a terminal is required to read the password\n",
     'leaf01 | UNREACHABLE! => {\n    "changed": false,\n    "unreachable": true\n}\n',
     "cumulus@leaf01:mgmt:~$ nv config show -o commands\nError: Unable to reach the server\n",
@@ -121,6 +122,10 @@ def test_every_backup_may_have_failed(tmp_path):
         {"leaf01/etc/network/interfaces": "iface swp1\n", "leaf01/etc/motd": ""},
         {"leaf01-notes.txt": "Replace its fan.\n", "leaf01/serial.txt": "MT2201X0\n"},
         {"leaf01.md": "Replace its fan.\n", "leaf01/.gitkeep": ""},
+        {"host_vars/leaf01.yaml": "asn: 65001\n"},
+        {"host_vars/leaf01/main.yml": "---\n"},
+        {"facts/leaf01.json": '{"serial": "MT2201X0"}', "ztp/leaf01.sh": "apt-get update\n"},
+        {"leaf01/startup.yaml": "- set:\n{% if mlag %}\n    mlag: {}\n{% endif %}\n"},
         {"spine01/stderr.txt": "", "requirements.txt": "", "group_vars/all.yaml": "{}\n"},
     ],
 )
@@ -137,3 +142,54 @@ def test_diff_does_not_take_the_switch_for_removed(tmp_path):
     assert result.exit_code == 1
     assert "nvue-no-config" in result.stdout
     assert "removed" not in result.stdout
+
+
+@pytest.mark.parametrize("text", [*FAILURES, "Zugriff verweigert\n"])
+@pytest.mark.parametrize("suffix", ["nv", "yaml"])
+def test_naming_the_files_is_as_naming_their_folder(tmp_path, text, suffix):
+    files = {f"spine01.{suffix}": SPINE, f"leaf01.{suffix}": text, "topology.dot": DOT}
+    write(tmp_path, files)
+
+    assert run("lint", *(tmp_path / name for name in files)).stdout == run("lint", tmp_path).stdout
+
+
+@pytest.mark.parametrize("command", [["lint"], ["lint", "spine01.nv"], ["diff", "spine01.nv"]])
+@pytest.mark.parametrize("text", ["", "- header: {model: MSN3700}\n"])
+def test_one_that_is_named_is_an_error_without_cabling(tmp_path, monkeypatch, command, text):
+    monkeypatch.chdir(write(tmp_path, {"spine01.nv": SPINE, "leaf01.nv": text}))
+
+    result = run(*command, "leaf01.nv")
+
+    assert result.exit_code == 1
+    assert "error nvue-no-config" in result.stdout
+    assert "intent" not in result.stdout
+
+
+def test_a_named_file_that_is_no_backup_is_still_taken_for_an_intent(tmp_path):
+    write(tmp_path, {"spine01.nv": SPINE, "site.yaml": ""})
+
+    result = run("lint", tmp_path / "spine01.nv", tmp_path / "site.yaml")
+
+    assert "site.yaml:1:1: error intent-syntax" in result.stdout
+
+
+def test_a_folder_may_hold_nothing_but_failures(tmp_path):
+    assert found(tmp_path, {"leaf01.nv": ""}) == WARNING
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_cut"),
+    [
+        ("client_loop: send disconnect: Broken pipe\n", True),
+        ("nv set interface swConnection to leaf01 closed by remote host.\n", True),
+        ("Timeout, server leaf01 not responding.\n", True),
+        ("Connection to leaf01 closed.\n", False),
+        ("cumulus@leaf01:mgmt:~$ Connection to leaf01 closed by remote host.\n", False),
+    ],
+)
+def test_a_backup_that_ssh_broke_off_has_failed(tmp_path, ending, is_cut):
+    leaf = "nv set interface swp1,49 link mtu 9216\n" + ending
+    files = {"spine01.nv": SPINE, "leaf01.nv": leaf}
+
+    assert (WARNING[0] in found(tmp_path, files)) == is_cut
+    assert (ERROR[0] in found(tmp_path, {"topology.dot": DOT})) == is_cut

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from fabricgen.catalog.switches import parse_port_name
 from fabricgen.findings import Finding, Severity
 from fabricgen.positions import Position
+from fabricgen.read.nvue.command_form import is_commands
+from fabricgen.read.nvue.shell import PROMPT
+from fabricgen.read.nvue.yaml_form import is_yaml
 from fabricgen.read.source import Reading, Source
 from fabricgen.read.switches import GENERIC_NAME, name_from
 
@@ -16,7 +19,8 @@ NO_CONFIG = "nvue-no-config"
 
 _LONGEST = 1_000_000
 _NO_BACKUPS = (".md", ".rst", ".j2", ".py", ".csv", ".dot", ".svg", ".png", ".pdf", ".lock", ".err")
-_SUFFIXES = ("", ".nv", ".yaml", ".yml", ".json", ".txt", ".cfg", ".conf", ".config", ".sh", ".bak")
+_OF_TEXT = ("", ".nv", ".txt", ".cfg", ".conf", ".config", ".bak")
+_SUFFIXES = (*_OF_TEXT, ".yaml", ".yml", ".json", ".sh", ".log")
 _FILLED = re.compile(r"^[^\S\n]*[^\s#!\0].*", re.MULTILINE)
 _NOTHING = re.compile(r"(?:---|\.\.\.|null|[\[\]{}\"'~\s])*+")
 _PAGE = re.compile(r"\s*<(?:!doctype html|html|head|body|h1|title)\b", re.IGNORECASE)
@@ -29,12 +33,20 @@ _ERROR = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # NCLU, ifupdown2, FRR and other vendors: a backup that worked, of a kind that is not read.
-_OTHER_CONFIG = re.compile(r"^[ \t]*(?:net add|iface|interface|router (?:bgp|ospf)) \S", re.M)
+_OTHER_CONFIG = re.compile(
+    r"^[ \t]*(?:(?:net add|iface|router (?:bgp|ospf)) \S|interface \S*\d)", re.M
+)
+# What OpenSSH prints when it loses a connection.
+_BROKEN_OFF = re.compile(
+    r"client_loop: |packet_write_wait: |Read from remote host |Timeout, server \S+ not responding"
+    r"|Connection (?:to \S+ )?(?:closed|reset) by "
+)
 
 
 def may_be_backup(source: Source) -> bool:
     path, is_binary = source.path, "\0" in source.text.rstrip("\0")
     is_other = path.name.startswith(".") or path.suffix.lower() in _NO_BACKUPS
+    is_other |= "host_vars" in path.parts[-3:]
     return not (is_other or is_binary) and len(source.text) <= _LONGEST
 
 
@@ -46,6 +58,12 @@ def failure_of(source: Source) -> str | None:
         return "holds a web page"
     is_error = _ERROR.search(source.text) and not _OTHER_CONFIG.search(source.text)
     return "holds an error message" if is_error else None
+
+
+def _is_broken_off(source: Source) -> bool:
+    """A prompt shows that the config had ended, and the session was only left open."""
+    ending = source.text[-400:].rstrip().split("\n")[-2:]
+    return bool(_BROKEN_OFF.search(ending[-1])) and not any(map(PROMPT.match, ending))
 
 
 class _Suspect(NamedTuple):
@@ -63,28 +81,37 @@ def report_failures(others: Sequence[Source], reading: Reading) -> None:
     names = {_short(n): n for n in (*(p.device for p in plugs), *site.hosts, *site.switches)}
     configured = set(map(_short, site.switches))
     for name, own in _suspects(others, reading, names).items():
-        has_config = name in configured or any(_OTHER_CONFIG.search(s.source.text) for s in own)
+        has_config = name in configured or any(map(_is_unread_config, own))
         if name in cabled and not has_config:
             likely = (each for each in own if each.failure or each.is_the_one)
             if worst := min(likely, key=lambda s: (not s.is_alike, not s.failure), default=None):
                 failure = worst.failure or "holds no config"
-                _report(worst.source, failure, names[name], Severity.ERROR, reading)
+                _report(worst.source, failure, names[name], True, reading)
         elif name in cabled or name in configured or name not in names:
             for each in own:
                 if each.failure and each.is_alike:
-                    shown = names.get(name, name)
-                    _report(each.source, each.failure, shown, Severity.WARNING, reading)
+                    _report(each.source, each.failure, names.get(name, name), False, reading)
+    for source, name in reading.configs:
+        if _is_broken_off(source):
+            _report(source, "ends in a lost connection", name, _short(name) in cabled, reading)
+
+
+def _is_unread_config(suspect: _Suspect) -> bool:
+    """In another syntax, or NVUE's with a template's tags."""
+    source = suspect.source
+    is_nvue = not suspect.failure and (is_commands(source) or is_yaml(source))
+    return is_nvue or bool(_OTHER_CONFIG.search(source.text))
 
 
 def _suspects(
     others: Sequence[Source], reading: Reading, names: Collection[str]
 ) -> dict[str, list[_Suspect]]:
     """By the device that each is named after."""
-    styles = {style for path in reading.configs for style in _styles(path)}
+    styles = {style for source, _ in reading.configs for style in _styles(source.path)}
     found: dict[str, list[_Suspect]] = defaultdict(list)
     for source, host in reading.hollow_configs:
         name = _short(host) if host else _owner(source.path, names)
-        found[name].append(_Suspect(source, "holds no setting", True, True))
+        found[name].append(_Suspect(source, "holds no setting that can be read", True, True))
     for source in filter(may_be_backup, others):
         name, path = _owner(source.path, names), source.path
         beside, in_folder = (style in styles for style in _styles(path))
@@ -92,16 +119,18 @@ def _suspects(
             name = _short(name_from(path.with_name("config")))
         is_config = path.suffix == ".nv" or in_folder or _is_startup(path)
         is_alike = is_config or (beside and name in _spans(path.name.lower()))
-        is_namesake = _short(path.name) == name and (beside or path.suffix.lower() in _SUFFIXES)
+        is_namesake = _short(path.name) == name and (beside or path.suffix.lower() in _OF_TEXT)
         found[name].append(_Suspect(source, failure_of(source), is_alike, is_config or is_namesake))
     return found
 
 
-def _report(source: Source, failure: str, name: str, severity: Severity, reading: Reading) -> None:
-    if severity is Severity.ERROR:
-        message = f"The backup of {name} {failure}, so that switch was not checked."
+def _report(source: Source, failure: str, name: str, is_cabled: bool, reading: Reading) -> None:
+    if is_cabled:
+        outcome = "only partly" if name in reading.site.switches else "not"
+        message = f"The backup of {name} {failure}, so that switch was {outcome} checked."
     else:
         message = f"This file is named like a switch's backup, and {failure}."
+    severity = Severity.ERROR if is_cabled or source.is_named else Severity.WARNING
     hint = "take the backup again, or remove the file"
     position = Position(str(source.path), 1)
     reading.report.add(Finding(NO_CONFIG, severity, message, hint, position, (name,)))
@@ -132,5 +161,5 @@ def _owner(path: Path, names: Collection[str]) -> str:
 def _styles(path: Path) -> tuple[tuple[Path, str], tuple[Path, str]]:
     """Files that one job wrote share one: they are side by side, or in like folders."""
     folder, suffix = path.absolute().parent, path.suffix.lower()
-    is_kind = suffix in _SUFFIXES or suffix == ".log"  # And no date, or the end of a domain.
+    is_kind = suffix in _SUFFIXES  # And no date, or the end of a domain.
     return (folder, suffix * is_kind), (folder.parent, f"*/{path.name}")

@@ -19,6 +19,7 @@ class Source:
     path: Path
     text: str  # Decoded, with no BOM, and with LF line ends.
     data: bytes  # As saved, for a program that is less forgiving.
+    is_named: bool = False  # The user asked for this very file, and not for its folder.
 
     @cached_property
     def lines(self) -> list[str]:
@@ -42,7 +43,7 @@ class Reading:
     site: Site = field(default_factory=lambda: Site(is_read=True))
     links: list[Link] = field(default_factory=list)  # As listed, before they become cables.
     host_groups: dict[str, str] = field(default_factory=dict)  # By host, where a file lists them.
-    configs: list[Path] = field(default_factory=list)  # The files that switches were read from.
+    configs: list[tuple[Source, str]] = field(default_factory=list)  # Each with its switch.
     # NVUE files with no setting, each with the switch that its text names.
     hollow_configs: list[tuple[Source, str | None]] = field(default_factory=list)
     report: Report = field(default_factory=Report)

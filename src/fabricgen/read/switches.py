@@ -38,8 +38,8 @@ def read(sources: Sequence[Source], reading: Reading) -> None:
         reported = len(reading.report.findings)
         file = read_nvue(source, reading.release, reading.report)
         if file.settings:
-            by_name[_name_of(file)].append(file)
-            reading.configs.append(source.path)
+            by_name[name := _name_of(file)].append(file)
+            reading.configs.append((source, name))
         else:
             reading.skip(source.path, "no setting was read from it")
             if all(f.severity is not Severity.ERROR for f in reading.report.findings[reported:]):

@@ -58,6 +58,8 @@ def examine(
         if sources := [source for source in site if files.identity(source.path) not in own]:
             results.append(read_configs([*sources, *cables], release, ignore, schemas))
     blamed = {finding.position.file for result in results for finding in result.findings}
+    for intent in (path for path in found.doubtful if str(path) not in blamed):
+        results.append(compile_intent(intent, (), ignore, files, policies=policies))
     unjudged = (path for path in found.others if str(path) not in blamed)
     if others := [path for path in unjudged if files.identity(path) not in own]:
         unknown = Skipped(listed(others), "not an intent, or a config that lint reads")
