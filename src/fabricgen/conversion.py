@@ -81,7 +81,7 @@ def convert_source(
     if named and not header and not any(map(_NAMED_RELEASE.search, comments)):
         comments = [*comments, f"{RELEASE_COMMENT}Cumulus Linux {named}"]
     parts = [
-        *(f"{line}\n" for line in comments if form == "commands" or not line.startswith("#!")),
+        *(_comment(line) for line in comments if form == "commands" or not line.startswith("#!")),
         _header_text(header, form),
         *(
             (to_yaml if form == "yaml" else _as_commands)(tree, verb)
@@ -92,6 +92,11 @@ def convert_source(
     ]
     findings = sorted(conversion.report.findings, key=lambda finding: finding.position)
     return Converted("".join(parts), findings)
+
+
+def _comment(line: str) -> str:
+    """YAML allows no control character, even in a comment."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", line) + "\n"
 
 
 def _as_commands(tree: Tree, verb: str) -> str:
@@ -280,11 +285,7 @@ class _Conversion:
             for each in self._left_out
         )
         heading = [f"Left out, since Cumulus Linux {self._target} cannot say it:"] * bool(commands)
-        # YAML allows no control character, even in a comment.
-        lines = (
-            re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", line) for line in commands.splitlines()
-        )
-        return "".join(f"# {line}\n" for line in (*heading, *lines))
+        return "".join(_comment(f"# {line}") for line in (*heading, *commands.splitlines()))
 
 
 def _standing(settings: Iterable[Setting]) -> list[Setting]:

@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from fabricgen.findings import Severity
 from fabricgen.nvue.ranges import count_range, expand_ports, expand_range
 from fabricgen.nvue.tree import get, nested
 from tests.support.workspace import run
@@ -42,8 +43,16 @@ def test_what_is_no_range_is_one_key(key):
     assert expand_range(key) == [key]
 
 
-def test_in_an_intents_ports_a_bare_number_is_a_cage():
-    assert " ".join(expand_ports("swp1s0-1,3,swp5.10,20")) == "swp1s0 swp1s1 swp3 swp5.10 swp5.20"
+@pytest.mark.parametrize(
+    ("text", "ports"),
+    [
+        ("swp1s0-1,3", "swp1s0 swp1s1 swp3"),
+        ("swp1,swp5.10,20", "swp1 swp5.10 swp20"),
+        ("bond08-09", "bond8 bond9"),
+    ],
+)
+def test_in_an_intents_ports_a_bare_number_is_a_cage(text, ports):
+    assert expand_ports(text) == ports.split()
 
 
 def converted(tmp_path, text):
@@ -91,9 +100,7 @@ def test_folded_neighbors_are_no_change(tmp_path):
     assert run("diff", tmp_path / "a.nv", tmp_path / "b.nv", "--exit-code").exit_code == 0
 
 
-def test_an_override_is_unfolded(tmp_path):
-    (tmp_path / "s.yaml").write_text(
-        """\
+INTENT = """\
 version: 1
 name: r
 hosts:
@@ -104,12 +111,64 @@ overrides:
   - match: "*leaf*"
     nvue:
       interface:
+"""
+
+
+def test_an_override_is_unfolded(workspace):
+    out = workspace.render(
+        INTENT
+        + """\
         swp60.10,20: {type: sub, base-interface: swp60}
       vrf: {default: {router: {bgp: {neighbor: {"swp60.10,20": {remote-as: external}}}}}}
 """
     )
-    run("render", tmp_path / "s.yaml", "-o", tmp_path / "out")
 
-    text = next((tmp_path / "out").rglob("*leaf*.nv")).read_text()
+    text = next(out.rglob("*leaf*.nv")).read_text()
     assert "interface swp60.20 base-interface swp60" in text
     assert "neighbor swp60.20 remote-as external" in text
+
+
+@pytest.mark.parametrize(
+    ("key", "one", "other"),
+    [
+        ("swp1s0,2", "swp2", "swp1s2"),
+        ("swp1s0-1,3-4", "swp3", "swp1s3"),
+        ("swp60,swp60.10,20", "swp20", "swp60.20"),
+        ("bond08-10", "bond8", "bond08"),
+    ],
+)
+def test_an_override_with_two_readings_is_refused(workspace, key, one, other):
+    (finding,) = workspace.findings(INTENT + f"        {key}: {{description: x}}\n")
+
+    assert (finding.rule, finding.position.line) == ("intent-invalid-value", 11)
+    assert f"`{one}` or `{other}`" in finding.message
+
+
+@pytest.mark.parametrize("form", ["yaml", "commands"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nv set system hostname a\0b\n",
+        "nv set interface 'swp1\0' description x\n",
+        '- set: {interface: {swp1: {description: "a\\0b"}}}\n',
+        '- unset: {interface: {"swp1\\0": null}}\n',
+    ],
+)
+def test_a_nul_is_an_error_and_is_not_converted(tmp_path, text, form):
+    (tmp_path / "edge").write_text(HEADING + text)
+
+    result = run("convert", tmp_path / "edge", "--to", form)
+
+    assert (result.exit_code, result.stdout) == (1, HEADING)
+    assert "edge:2:" in result.stderr
+    assert run("lint", tmp_path / "edge").exit_code == 1
+
+
+def test_a_nul_in_an_override_is_refused(workspace):
+    (finding,) = workspace.findings(INTENT + '        swp1s0: {description: "a\\0b"}\n')
+
+    assert (finding.severity, finding.position.line) == (Severity.ERROR, 11)
+
+
+def test_a_control_character_in_a_comment_does_not_break_the_yaml(tmp_path):
+    assert converted(tmp_path, "# a\0b\nnv set system hostname edge\n")["set"]

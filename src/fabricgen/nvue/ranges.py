@@ -16,6 +16,7 @@ _PIECE = re.compile(r"([^0-9]*)([0-9]+)(?:-([0-9]+))?")
 _NUMBERS = r"[0-9]{1,8}(?:-[0-9]{1,8})?"
 # A name ends in a number. It has no other dashes than those of its spans, and is no address.
 _TERM = re.compile(rf"{_NUMBERS}(?:s{_NUMBERS})?|(?:[A-Za-z_.]{{1,255}}{_NUMBERS}){{1,4}}")
+_PLAIN = re.compile(rf"([A-Za-z_]+){_NUMBERS}(?:s{_NUMBERS})?")
 _CAGES = re.compile(rf"([A-Za-z_]+)({_NUMBERS})s(?:[0-9]+-)?([0-9]{{1,8}})")
 _LAST_LANE = 7
 
@@ -46,24 +47,34 @@ def expand_range(text: str) -> list[str]:
 
     A switch folds the keys that differ in their last number, so that is what a bare number is.
     """
-    return _keys(text, folds_lanes=True)
+    return _keys(text, as_printed=True)
 
 
 def expand_ports(text: str) -> list[str]:
     """An intent's list of ports, in which the 3 of `swp1s0-1,3` is a cage and not a lane."""
-    return _keys(text, folds_lanes=False)
+    return _keys(text, as_printed=False)
+
+
+def expand_override(text: str) -> list[str]:
+    """An intent's raw key, which has to mean the same as a list of ports and in a config."""
+    keys = expand_range(text)
+    for port, key in zip(expand_ports(text), keys, strict=True):
+        if port != key:
+            message = f"{quoted(text)} may stand for {quoted(port)} or {quoted(key)}"
+            raise Invalid(message, "write each name in full, with commas between them")
+    return keys
 
 
 @lru_cache(maxsize=4096)
 def count_range(text: str) -> int:
-    return sum(map(_size, _terms(text, folds_lanes=True)))
+    return sum(map(_size, _terms(text, as_printed=True)))
 
 
-def _keys(text: str, folds_lanes: bool) -> list[str]:
+def _keys(text: str, as_printed: bool) -> list[str]:
     keys: list[str] = []
-    for term in _terms(text, folds_lanes):
+    for term in _terms(text, as_printed):
         choices = [
-            [f"{before}{number:0{width}}" for number in numbers] or [before]
+            [f"{before}{number:0{width * as_printed}}" for number in numbers] or [before]
             for before, numbers, width in term
         ]
         keys += map("".join, product(*choices))
@@ -74,13 +85,15 @@ def _size(term: Sequence[_Piece]) -> int:
     return prod(len(numbers) or 1 for _, numbers, _ in term)
 
 
-def _terms(text: str, folds_lanes: bool) -> Iterator[list[_Piece]]:
+def _terms(text: str, as_printed: bool) -> Iterator[list[_Piece]]:
     """The pieces of each term. One that is kept whole is a text with no numbers."""
-    previous, total = "", 0
+    previous, prefix, total = "", "", 0
     for written in (part.strip() for part in text.split(",")):
         is_term = _TERM.fullmatch(written)
         is_bare = is_term and written[0].isdigit()
-        stem = _stem(previous, written, folds_lanes) if is_bare else ""
+        if not as_printed and (plain := _PLAIN.fullmatch(written)):
+            prefix = plain[1]
+        stem = (prefix or _stem(previous, written)) if is_bare else ""
         if not is_bare and not (is_term and "-" in written):
             term = [_whole(written)]
         elif _TERM.fullmatch(stem + written):
@@ -94,12 +107,12 @@ def _terms(text: str, folds_lanes: bool) -> Iterator[list[_Piece]]:
         yield term
 
 
-def _stem(previous: str, bare: str, folds_lanes: bool) -> str:
+def _stem(previous: str, bare: str) -> str:
     """What the term before it lends to a bare number."""
     if cages := _CAGES.fullmatch(previous):
         lanes = bare.split("-")
         is_lane = "s" not in bare and all(int(cages[3]) < int(n) <= _LAST_LANE for n in lanes)
-        if not (folds_lanes and is_lane and "-" not in cages[2]):
+        if not is_lane or "-" in cages[2]:
             return cages[1]
     stem = previous.rstrip("0123456789")
     is_span = stem.endswith("-") and _TERM.fullmatch(previous)

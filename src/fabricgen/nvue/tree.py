@@ -99,3 +99,11 @@ def without(tree: Tree, path: Path) -> Tree:
     if rest and child:
         return {**tree, key: child}
     return {other: value for other, value in tree.items() if other != key}
+
+
+def holds_nul(*words: Any) -> bool:
+    """Of keys and values, but not of the trees below. A shell would drop it from a command."""
+    return any(
+        holds_nul(*word) if isinstance(word, list) else isinstance(word, str) and "\0" in word
+        for word in words
+    )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from fabricgen.findings import Mistake, Report, reported_at
+from fabricgen.findings import Invalid, Mistake, Report, reported_at
 from fabricgen.nvue.dialect import convert, lift
 from fabricgen.nvue.patch import patched
-from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_range, takes_ranges
+from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_override, takes_ranges
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested
+from fabricgen.nvue.tree import Path, Tree, get, holds_nul, leaves, merged, nested
 from fabricgen.plan.overrides import Ranked
 from fabricgen.positions import Origin, Position
 from fabricgen.releases import Release
@@ -109,7 +109,9 @@ def _walk(node: YamlMap, above: Path) -> Iterator[tuple[Path, Any, Position, Pos
     for text, value in node.items():
         key_at, value_at = node.key_positions[text], node.value_positions[text]
         with reported_at("intent-invalid-value", key_at):
-            keys = expand_range(text) if takes_ranges(above) else [text]
+            if holds_nul(text, value):
+                raise Invalid("this setting holds a NUL, which no switch takes", "take it out")
+            keys = expand_override(text) if takes_ranges(above) else [text]
         for path in ((*above, key) for key in keys):
             yield path, {} if value == {} else value, key_at, value_at
             if isinstance(value, YamlMap):

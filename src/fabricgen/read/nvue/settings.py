@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fabricgen.findings import Invalid, Report
 from fabricgen.nvue.patch import rivals_of
 from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_range
-from fabricgen.nvue.tree import Path, Tree
+from fabricgen.nvue.tree import Path, Tree, holds_nul
 from fabricgen.positions import Position
 
 MOST_IN_A_FILE = 2_000_000
@@ -62,7 +62,11 @@ def expanded(written: Iterable[Written], report: Report) -> list[Setting]:
             message = f"This file has over {MOST_IN_A_FILE:,} settings, so none was checked."
             report.error("nvue-syntax", message, "check the ends of its ranges", locate(0))
             return []
-        counted.append((keys, value, locate))
+        if holds_nul("".join(keys.path), value):
+            message = "This setting holds a NUL, which no switch takes. It was not checked."
+            report.error("nvue-syntax", message, "take it out", locate(len(keys.path) - 1))
+        else:
+            counted.append((keys, value, locate))
     return [Setting(path, value, at) for keys, value, at in counted for path in keys.paths()]
 
 
