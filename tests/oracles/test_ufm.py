@@ -170,7 +170,20 @@ def test_options_that_leave_the_intent_get_ufms_values_back(workspace, folder, c
     before = files_below(conf)
     assert (install(folder, conf, "--check").returncode, files_below(conf)) == (1, before)
     assert install(folder, conf).returncode == 0
-    assert options.read_text() == plain
+    assert options.read_text() == f"{plain}sharp_enabled 1\n"
+    assert install(folder, conf, "--check").returncode == 0
+
+
+@pytest.mark.parametrize(("before", "after"), [("0", "1"), ("2", "2")])
+def test_a_feature_is_turned_off_unless_ufm_had_it_on(workspace, folder, conf, before, after):
+    options = conf / "opensm/opensm.conf"
+    options.write_text(f"sharp_enabled {before}\nvirt_enabled {before}\n")
+    more = "    sharp: true\n    virtualization: true\n    classes:"
+    for text in (edited(UFM, "    classes:", more), UFM):
+        workspace.render(text)
+        assert install(folder, conf).returncode == 0
+
+    assert options.read_text().startswith(f"sharp_enabled {after}\nvirt_enabled {after}\n")
 
 
 def test_keys_are_reset_unseen_and_an_option_that_somebody_changed_stays(workspace, folder, conf):
