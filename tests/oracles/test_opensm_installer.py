@@ -67,10 +67,53 @@ def test_ports_has_to_start_a_manager_on_that_port_alone(folder, root):
         assert install(folder, root).returncode == 0, value
 
 
-def test_all_is_right_on_a_host_with_one_port(folder, root):
-    (root / "sys/class/infiniband/mlx5_0").rename(root / "removed")
+def test_all_is_right_on_a_host_with_one_infiniband_port(folder, root):
+    add_port(root, "mlx5_0", OTHER, "Ethernet")
     set_ports(root, "ALL")
     assert install(folder, root).returncode == 0
+
+
+def test_red_hats_guids_may_change_neither_the_port_nor_the_prefix(workspace, folder, root):
+    (root / "etc/default/opensm").unlink()
+    for name in ("etc/sysconfig", "etc/rdma"):
+        (root / name).mkdir()
+    settings, place = root / "etc/sysconfig/opensm", {"OPENSM_DIR": str(root / "etc/rdma")}
+    settings.write_text(f'GUIDS="{SM1:#x} {OTHER:#x}"\n')
+    assert "take GUIDS out" in refusal(folder, root, **place)
+    for text in (f'#GUIDS="{OTHER:#x}"\n', f'GUIDS="{SM1:#x}" # sm\n'):
+        settings.write_text(text)
+        assert install(folder, root, **place).returncode == 0
+
+    (root / "etc/rdma/opensm.conf").unlink()
+    workspace.render(edited(EXAMPLE, "mtu: 4096", "subnet_prefix: 0xfe80000000000005"))
+    assert "take GUIDS out" in refusal(folder, root, **place)
+
+
+@pytest.mark.parametrize("mark", ["#subnet compute", "#site infiniband"])
+def test_files_of_another_name_are_replaced_only_on_the_same_port(folder, root, mark):
+    assert install(folder, root).returncode == 0
+    options = root / "etc/opensm/opensm.conf"
+    good = options.read_text()
+    renamed = edited(good, mark, f"{mark}-b")
+
+    options.write_text(edited(renamed, f"{SM1:#018x}", f"{OTHER:#018x}"))
+    assert "its own OPENSM_DIR" in refusal(folder, root)
+    options.write_text(renamed)
+    assert (install(folder, root).returncode, options.read_text()) == (0, good)
+
+
+def test_a_feature_that_leaves_the_intent_is_turned_off_on_the_switches(workspace, root):
+    def features(keys):
+        text = edited(EXAMPLE, "software: opensm", "software: nvidia")
+        folder = workspace.render(edited(text, "mtu: 4096", keys)) / "opensm/compute"
+        assert install(folder, root).returncode == 0
+        return [line for line in options.read_text().splitlines() if "_enabled " in line]
+
+    options = root / "etc/opensm/opensm.conf"
+    options.write_text("virt_enabled 2\n")
+    assert features("sharp: true") == ["sharp_enabled 2"]
+    assert features("virtualization: true") == ["virt_enabled 2", "sharp_enabled 1"]
+    assert features("") == ["sharp_enabled 1", "virt_enabled 1"]
 
 
 def test_a_manager_that_an_earlier_ports_started_has_to_be_stopped(folder, root):
@@ -84,9 +127,15 @@ def test_a_manager_that_an_earlier_ports_started_has_to_be_stopped(folder, root)
     start(OTHER)
     assert f"systemctl stop opensm@{OTHER:#018x}" in refusal(folder, root)
 
+    # The init script of older packages has no unit for each port.
+    (root / f"proc/{OTHER % 1000}/cmdline").write_text(
+        f"/usr/sbin/opensm\0-g\0{OTHER:#018x}\0-f\0/var/log/opensm.{OTHER:#018x}.log\0"
+    )
+    assert refusal(folder, root).endswith(f": kill {OTHER % 1000}\n")
+
 
 def test_the_packaged_service_has_to_leave_a_second_subnets_port_alone(folder, root):
-    (second := root / "etc/opensm-compute").mkdir()
+    (second := root / "etc/rdma").mkdir()
     assert "without the files in" in refusal(folder, root, OPENSM_DIR=str(second))
     set_ports(root, f"{OTHER:#x}")
     assert install(folder, root, OPENSM_DIR=str(second)).returncode == 0

@@ -134,6 +134,28 @@ def test_a_master_that_leaves_comes_back_if_its_heir_fails(bed, workspace):
     assert files_below(bed.host("sm1").root / "etc") == before
 
 
+def test_a_renamed_master_is_not_stopped_under_its_old_name(bed, workspace):
+    bed.play(PLAYBOOK, **KEYS)
+    take_restarts(bed)
+    guids = workspace.folder / "infiniband-guids.csv"
+    guids.write_text(edited(guids.read_text(), "sm1,", "sm0,"))
+    workspace.render(example("infiniband").replace("sm[1-2]", "[sm0, sm2]"))
+    (bed.devices / "sm0").symlink_to("sm1")
+
+    run = bed.play(PLAYBOOK, **KEYS)
+
+    assert take_restarts(bed) == ["sm1 restart"] and "runs on" not in run.output
+
+
+def test_a_first_install_may_have_any_prefix(workspace):
+    workspace.render(edited(DROPPED, "mtu: 4096", "subnet_prefix: 0xfe80000000000005"))
+    bed = Testbed(workspace)
+    add_port(bed.host("sm2").root, "mlx5_0", GUIDS["sm2"])
+    (bed.host("sm2").root / "etc/opensm").mkdir(parents=True)
+
+    assert bed.play(PLAYBOOK, "--check", **KEYS).changed == {"sm2"}
+
+
 def test_only_this_intents_opensm_is_stopped_when_the_fabric_leaves(workspace):
     text = edited(example("infiniband"), "hosts: sm[1-2]", "hosts: [sm1, sm2, dgx01, dgx02]")
     workspace.render(text)

@@ -66,7 +66,7 @@ def test_a_managers_files_drift_and_no_key_is_shown(hall):
     hall.edit("sm2/etc/opensm/partitions.conf", "0x0200000000000111", "0x0200000000000311")
     hall.edit("sm2/etc/opensm/opensm.conf", "# sa_key is set, and withheld", "sa_kye 0x9abc")
     hall.edit("sm1/etc/opensm/opensm.conf", "# m_key is set, and withheld", "m_key 0x1234")
-    hall.edit("sm1/etc/opensm/opensm.conf", "sm_priority 15", "sm_priority 0xf")
+    hall.edit("sm1/etc/opensm/opensm.conf", "sm_priority 15", "sm_priority 0xf\nsharp_enabled 1")
     policy = hall.folder / "sm1/etc/opensm/qos-policy.conf"
     policy.write_bytes(policy.read_bytes().replace(b"\n", b"\r\n"))
 

@@ -18,6 +18,8 @@ from fabricgen.wording import quoted
 _FOLDER = "etc/opensm"
 _SHARED = ("partitions.conf", "qos-policy.conf", "root-guids.conf", "node-name-map")
 _WITHHELD = re.compile(r"^# (\w+) is set, and withheld", re.MULTILINE)
+# What the installer writes for a feature that has left the intent.
+_TURNED_OFF = ("sharp_enabled 1", "virt_enabled 1")
 _HINT = "run subnet-managers.yml, or change the intent to match"
 
 
@@ -60,6 +62,8 @@ def _check_options(
     names = dict.fromkeys(line.key.text for options in (wants, has) for line in options.lines)
     for name in (name for name in names if name not in MANAGEMENT_KEYS):
         if _meaning(has.text(name)) == _meaning(wants.text(name)):
+            continue
+        if f"{name} {has.text(name)}" in _TURNED_OFF and not wants.word(name):
             continue
         word, wanted = has.word(name), quoted(f"{name} {wants.text(name)}")
         shown = (
