@@ -20,6 +20,7 @@ OPTIONS = {
     "standby": {"type": "bool"},
     "may_wait": {"type": "bool"},
     "managed": {"type": "list", "elements": "dict"},
+    "kept": {"type": "list", "elements": "str"},
     "folder": {"default": "/etc/opensm"},
     "service": {"default": "opensm"},
     "log": {"default": "/var/log/opensm*.log"},

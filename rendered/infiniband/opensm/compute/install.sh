@@ -51,19 +51,9 @@ as_guid() {
 # Prints the value that OpenSM takes from a file for an option.
 option_in() { awk -v key="$2" '{ sub(/\r$/, "") } $1 == key { value = $2 } END { print value }' "$1"; }
 
-if [[ -f $target/opensm.conf && ! $(option_in "$target/opensm.conf" '#retired') ]]; then
-    subnet=$(option_in "$target/opensm.conf" '#subnet')
-    [[ ! $subnet || $subnet == "compute" ]] ||
-        die "$target is for the subnet $subnet: give each subnet its own OPENSM_DIR; or first have the playbook stop $host as a manager of none; or delete $target/opensm.conf if the subnet was renamed"
-    prefix=$(option_in "$target/opensm.conf" subnet_prefix)
-    prefix=${prefix:-0xfe80000000000000}
-    [[ ${prefix,,} == 0xfe80000000000000 ]] ||
-        die "the prefix $prefix would become 0xfe80000000000000, which changes every GID: put it in the intent as subnet_prefix, or delete $target/opensm.conf"
-fi
-
 options=$(<"$here/$host/opensm.conf")
 options=${options//\/etc\/opensm/"$target"}
-options+=$'\n#site infiniband\n#subnet compute'
+options+=$'\n#site infiniband\n#subnet compute\n#host '$host
 guid=$(option_in "$here/$host/opensm.conf" guid)
 if [[ ! $guid ]]; then
     guid=$(as_guid "${OPENSM_PORT:-}")
@@ -72,6 +62,20 @@ if [[ ! $guid ]]; then
     options+=$'\n'"guid $guid"
 fi
 guid=$(as_guid "$guid")
+
+old=$target/opensm.conf
+if [[ -f $old && ! $(option_in "$old" '#retired') ]]; then
+    subnet=$(option_in "$old" '#subnet') site=$(option_in "$old" '#site')
+    # A port is on one subnet, so files that name the same port are from before a renaming.
+    if [[ ! ${link_layers[$guid]:-} || $(as_guid "$(option_in "$old" guid)") != "$guid" ]]; then
+        [[ (! $subnet || $subnet == "compute") && (! $site || $site == "infiniband") ]] ||
+            die "$target is for the subnet $subnet${site:+ of $site}: give each subnet its own OPENSM_DIR; or first have the playbook stop $host as a manager of none; or stop its OpenSM and delete $old"
+    fi
+    prefix=$(option_in "$old" subnet_prefix)
+    prefix=${prefix:-0xfe80000000000000}
+    [[ ${prefix,,} == 0xfe80000000000000 ]] ||
+        die "the prefix $prefix would become 0xfe80000000000000, which changes every GID: put it in the intent as subnet_prefix, or delete $old"
+fi
 
 add_key() {
     local value=${!2:-}
@@ -86,18 +90,21 @@ add_key sa_key IB_SA_KEY
 # At level 0, any host could read the key back from a port.
 options+=$'\nm_key_protection_level 1'
 
+# Prints what a service's file of settings gives a variable.
+setting_in() { awk -v name="$2" 'sub("^[ \t]*(export[ \t]+)?" name "=", "") { value = $0 } END { print value }' "$1" | tr -d "\"'"; }
+
 # Debian's service starts `opensm --guid PORT` for each of PORTS, which overrules opensm.conf's guid.
 check_ports() {
     local ports port
-    ports=$(awk 'sub(/^[ \t]*(export[ \t]+)?PORTS=/, "") { value = $0 } END { print value }' "$defaults" | tr -d "\"'")
-    read -ra ports <<<"$ports"
+    read -ra ports <<<"$(setting_in "$defaults" PORTS)"
     case ${ports[*]} in
         ALL) ports=("${!link_layers[@]}") ;;
         NONE) ports=() ;;
     esac
-    [[ ${ports[*]} || $service != opensm ]] || die "PORTS in $defaults starts no manager: set PORTS=$guid"
+    [[ ${ports[*]} || $service != opensm ]] || die "PORTS in $defaults starts no manager: set PORTS=$guid, or OPENSM_SERVICE if another unit starts it"
     for port in "${ports[@]}"; do
         port=$(as_guid "$port")
+        [[ ${link_layers[$port]:-} != Ethernet ]] || continue # OpenSM cannot run on one.
         if [[ $is_packaged && $port != "$guid" ]]; then
             die "PORTS in $defaults would also give these files to a manager on $port: set PORTS=$guid"
         elif [[ ! $is_packaged && $port == "$guid" ]]; then
@@ -106,22 +113,32 @@ check_ports() {
     done
 }
 
+# Red Hat's service starts one for each of GUIDS, and also overrules the prefix, counting from the default.
+check_guids() {
+    local ports
+    read -ra ports <<<"$(setting_in "$sysconfig" GUIDS | awk -F'#' '{ print $1 }')"
+    [[ ! ${ports[*]} || $(as_guid "${ports[*]}") == "$guid" ]] ||
+        die "$sysconfig would overrule the port and the prefix in these files: take GUIDS out of it"
+}
+
 # A restart of the service also restarts the managers that an earlier PORTS started.
 check_processes() {
-    local file words pattern='^[^ ]*/opensm (-g|--guid) ([^ ]+) (-f|--log_file) [^ ]+ $'
+    local file words cure pattern='^[^ ]*/opensm (-g|--guid) ([^ ]+) (-f|--log_file) [^ ]+ $'
     for file in "$root"/proc/[0-9]*/cmdline; do
         mapfile -d '' words 2>/dev/null <"$file" || continue
         [[ "${words[*]} " =~ $pattern ]] || continue
+        file=${file%/cmdline} cure="systemctl stop opensm@${words[2]}"
+        [[ ${words[1]} != -g ]] || cure="kill ${file##*/}" # An init script started it.
         [[ $(as_guid "${words[2]}") == "$guid" ]] ||
-            die "a manager runs on ${words[2]}, and would take these files to that port's subnet: systemctl stop opensm@${words[2]}"
+            die "a manager runs on ${words[2]}, and would take these files to that port's subnet: $cure"
     done
 }
 
 root=$(realpath -sm "$sys/..")
 root=${root%/}
-defaults=$root/etc/default/opensm
+defaults=$root/etc/default/opensm sysconfig=$root/etc/sysconfig/opensm
 service=${OPENSM_SERVICE:-} is_packaged=''
-[[ $home != "$root/etc/opensm" ]] || service=${service:-opensm}
+[[ $home != "$root/etc/opensm" && ($home != "$root/etc/rdma" || ! -f $sysconfig) ]] || service=${service:-opensm}
 [[ $home != "$root/etc/opensm" && $service != opensm ]] || is_packaged=1
 if [[ -d $sys/class/infiniband || $home == /etc/opensm || ($is_packaged && -f $defaults) ]]; then
     case ${link_layers[$guid]:-} in
@@ -130,6 +147,7 @@ if [[ -d $sys/class/infiniband || $home == /etc/opensm || ($is_packaged && -f $d
         *) die "the port $guid is in ${link_layers[$guid]} mode: set it to InfiniBand" ;;
     esac
     [[ ! -f $defaults ]] || check_ports
+    [[ ! $is_packaged || ! -f $sysconfig ]] || check_guids
     [[ ! $is_packaged ]] || check_processes
 else
     echo "This machine has no RDMA ports, so the files in $home are for another, whose port and PORTS are not checked."
@@ -142,7 +160,7 @@ for file in "${files[@]}"; do
 done
 install -m 600 /dev/null "$target/.opensm.conf.new"
 printf '%s\n' "$options" >"$target/.opensm.conf.new"
-! grep -qs '^#retired ' "$target/opensm.conf" || echo "This manager was stopped for good: systemctl enable ${service:-its service}"
+! grep -qs '^#retired ' "$old" || echo "This manager was stopped for good: systemctl enable ${service:-its service}"
 for file in "${files[@]}" opensm.conf; do
     mv "$target/.$file.new" "$target/$file"
 done

@@ -29,7 +29,7 @@ _FAULTS = {
 }
 _POLL = 0.2
 # The comments that the installer adds to opensm.conf. `#retired` takes the place of `#subnet`.
-_MARK = re.compile(r"^#(site|subnet|retired) (\S+)$", re.MULTILINE)
+_MARK = re.compile(r"^#(site|subnet|host|retired) (\S+)$", re.MULTILINE)
 
 
 def install(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
@@ -68,6 +68,8 @@ def retire(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
     manager, service = _Manager(device, options), options["service"]
     text = read(manager.folder / _OPTIONS) or ""
     marks = dict(_MARK.findall(text))
+    if marks.get("host") in options["kept"]:  # This is a renamed manager, reached by its old name.
+        return {"changed": False, "is_running": False}
     subnet = marks.get("subnet") or marks.get("retired")
     if not any(
         post["subnet"] == subnet and marks.get("site") in (None, post["site"])
@@ -151,7 +153,8 @@ class _Manager:
     def rendered(self) -> Files:
         """What the installer would make of the files, keys and all."""
         with self._scratch() as trial:
-            write(Path(trial, _OPTIONS), read(self.folder / _OPTIONS) or "")
+            if (installed := read(self.folder / _OPTIONS)) is not None:
+                write(Path(trial, _OPTIONS), installed)
             try:
                 self.run_installer(Path(trial))
             except Failure as error:
