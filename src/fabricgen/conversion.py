@@ -4,13 +4,13 @@ import json
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
 
 from fabricgen.findings import Finding, Invalid, Report, Severity
 from fabricgen.masking import mask_words
-from fabricgen.nvue.check import Refusal, refusals
+from fabricgen.nvue.check import Refusal, may_set_secret, public_words, refusals
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.schema import schema_of
@@ -250,12 +250,15 @@ class _Conversion:
     def _warn_of(self, setting: Setting, refusal: Refusal) -> None:
         """What the file's own release refuses too. It may be of a later maintenance release."""
         is_unknown = refusal.kind == "unknown"
+        what, position = _named(setting), setting.position
+        if refusal.is_stray_community or may_set_secret(refusal, self._source):
+            what, position = public_words(refusal), replace(position, text="")
         self._say(
             Severity.ERROR if is_unknown and self._is_translating else Severity.WARNING,
             "nvue-unknown-key" if is_unknown else "nvue-invalid-value",
-            f"Cumulus Linux {self._source} does not accept {_named(setting)}.",
+            f"Cumulus Linux {self._source} does not accept {what}.",
             "it is in the output as it was written; check it by hand",
-            setting.position,
+            position,
         )
 
     def _say(self, severity: Severity, rule: str, message: str, hint: str, at: Position) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any, cast
+from typing import Any
 
 import yaml
 
@@ -27,7 +27,6 @@ _UNNAMED_SECRET = re.compile(r"\s\d+\s+value\b|snmp-server(?=\s+\S+\s+(access|oi
 _SECRET_PAIR = re.compile(
     rf"(?<![\w-])((?:{_SECRET_WORD}|snippet)[\"']?\s*[:=]\s*)(\S.*)", re.IGNORECASE
 )
-_OPENING_KEY = re.compile(r"[\s-]*(?:[a-z][a-z0-9_-]*:(?!\S))?")
 _COMMENT = re.compile(r"([\]}:,]* +#)(.*)")
 _URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)([^\s/]+)(?=@)")
 
@@ -108,21 +107,6 @@ def _is_secret(text: str, is_key: bool, above: list[str]) -> bool:
 def mask_line(line: str) -> str:
     """Mask what follows a secret's key, in a line whose structure is not known."""
     return _SECRET_PAIR.sub(_starred, _URL_PASSWORD.sub(_starred, line[:1000]))
-
-
-def mask_broken(lines: list[str], number: int, column: int) -> str:
-    """Mask a line that is not YAML, where any word may be a secret. Both count from 0.
-
-    Its key and the character at fault are left, unless a secret may have begun by then.
-    """
-    line = lines[number].rstrip()
-    stars = re.sub(r"\S.*", lambda rest: "*" * len(rest[0]), line)
-    if announces_secret("\n".join(lines[: number + 1])):
-        return stars
-    key = cast(re.Match[str], _OPENING_KEY.match(line))[0]
-    shown = key + re.sub(r"\S", "*", line[len(key) :])
-    fault = line[column : column + 1]
-    return shown if fault.isalnum() else shown[:column] + fault + shown[column + 1 :]
 
 
 def _starred(found: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ import yaml
 
 from fabricgen.findings import Fix, Mistake, Report
 from fabricgen.lookalikes import lookalike_cure
-from fabricgen.masking import announces_secret, mask_broken, mask_document, mask_line
+from fabricgen.masking import mask_document
 from fabricgen.positions import Position
 from fabricgen.wording import quoted
 
@@ -80,6 +80,7 @@ def locate(root: YamlMap, *path: str | int) -> Position:
 def read_yaml(text: str, file: str, report: Report, json_types: bool = False) -> Any:
     """Parse one document. Faults that leave the meaning clear are reported and passed over.
 
+    A Mistake never quotes its line, where any word may be a secret that lacks its quotes.
     With `json_types`, `true`, `false` and fractions have their types too.
     """
     lines = _LINE_BREAK.split(text)
@@ -100,20 +101,13 @@ def read_yaml(text: str, file: str, report: Report, json_types: bool = False) ->
                 _report_ranges(ranges, lines, None, report)
                 position = _lookalike_above(position, lines) or position
                 line = lines[position.line - 1]
-                raise _syntax_mistake(error, with_broken_line(position, lines), line) from None
+                raise _syntax_mistake(error, position, line) from None
         else:
             masked = mask_document(events, lines)
             _report_ranges(ranges, lines, masked, report)
             return _Composer(events, file, masked, report, json_types).document()
     _report_ranges(ranges, lines, None, report)
     raise Mistake("intent-syntax", "too many unquoted ranges", "quote them", Position(file))
-
-
-def with_broken_line(position: Position, lines: list[str]) -> Position:
-    """The position, with as much as may be shown of a line that is not YAML."""
-    if position.line > len(lines):
-        return replace(position, text="")
-    return replace(position, text=mask_broken(lines, position.line - 1, position.column - 1))
 
 
 def _parse(text: str, file: str) -> list[Any]:
@@ -167,10 +161,7 @@ def _report_ranges(
     """`masked` is None if the rest cannot be parsed, and so nothing says which words are secret."""
     for at in ranges:
         line, span = lines[at.line - 1], slice(at.column - 1, at.column - 1 + at.width)
-        if masked:
-            shown = masked[at.line - 1]
-        else:
-            shown = "" if announces_secret("\n".join(lines[: at.line])) else mask_line(line)
+        shown = masked[at.line - 1] if masked else ""
         word, is_public = line[span], shown[span] == line[span]
         report.error(
             "intent-unquoted-range",
@@ -244,13 +235,7 @@ class _Composer:
         return Position(self._file, start.line + 1, start.column + 1, max(width, 1), text)
 
     def _mistake(self, message: str, hint: str, event: Any) -> Mistake:
-        position = self._position(event)
-        if vars(event).get("tag") or isinstance(event, yaml.AliasEvent):
-            # It may be a secret under any key, which lacks its quotes.
-            start = position.column
-            rest = re.sub(r"\S", "*", position.text[start:])
-            position = replace(position, text=position.text[:start] + rest)
-        return Mistake("intent-syntax", message, hint, position)
+        return Mistake("intent-syntax", message, hint, replace(self._position(event), text=""))
 
     def _value(self, event: Any, position: Position, depth: int) -> Any:
         if isinstance(event, yaml.AliasEvent):
@@ -301,6 +286,9 @@ class _Composer:
             if not isinstance(key_event, yaml.ScalarEvent):
                 hint = "put quotes round text that starts with a bracket"
                 raise self._mistake("a key must be a plain word", hint, key_event)
+            if key_event.anchor and not (key_event.value or key_event.style):
+                hint = "remove the `&`, or put quotes round a key that starts with one"
+                raise self._mistake("YAML reads this key as an anchor", hint, key_event)
             key, key_position = key_event.value.translate(_SHOW_BRACKETS), self._position(key_event)
             if key_event.anchor:
                 self._anchors[key_event.anchor] = self._scalar(key_event), 1, 0

@@ -294,6 +294,7 @@ def test_opensms_own_files_are_compared_by_meaning(tmp_path):
         "remove partition red member full on 0x0000000000000011",
         "add partition red member full on 0x0000000000000013",
         "sweep_interval 10 → 11",
+        "sm_key (secret) → (another secret)",
     ]
 
 

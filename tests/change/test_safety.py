@@ -229,3 +229,34 @@ def test_the_sample_in_the_manual_is_real(workspace):
     new = edited(old, "swp48, speed: 25G", "swp48, speed: 10G") + "switches: {timezone: Etc/UTC}"
 
     assert run("diff", *sides(workspace, old, new)).stdout == sample
+
+
+def test_a_dhcp_option_is_no_old_management_address(tmp_path):
+    old = "interface eth0 ipv4 dhcp-client set-hostname enabled"
+    new = "interface eth0 ipv4 dhcp-client state disabled;interface eth0 ipv4 address 192.0.2.9/24"
+    _, rollback = scripts(tmp_path, *files(tmp_path, old, new))
+
+    assert not any(line.startswith("nv") for line in rollback)
+
+
+def test_the_first_users_password_goes_only_for_another(tmp_path):
+    user = "system aaa user cumulus"
+    plain = f"{user} password a"
+    change, _ = scripts(tmp_path, *files(tmp_path, f"{user} hashed-password '$6$a'", plain))
+    _, rollback = scripts(tmp_path, *files(tmp_path, f"{user} role system-admin", plain))
+
+    assert f"nv unset {user} hashed-password" in change
+    assert not any(line.startswith("nv") for line in rollback)
+
+
+@pytest.mark.parametrize(
+    ("added", "is_hitless"),
+    [
+        ("router adaptive-routing state disabled", True),
+        ("interface lo acl a inbound control-plane", False),
+    ],
+)
+def test_what_a_config_leaves_out_is_still_on_the_switch(tmp_path, added, is_hitless):
+    (effect,) = changes(*files(tmp_path, "", added)).values()
+
+    assert (effect == "hitless") == is_hitless

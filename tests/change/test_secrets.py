@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -76,6 +77,9 @@ def skipped(*pair):
         f"{SNMP} username u auth-sha SEK1 encrypt-aes SEK2",
         f"{SNMP} trap-destination 192.0.2.1 community-password SEK version 2c",
         "system aaa user a current-password SEK",
+        f"{PEER} pwd SEK",
+        f"{SNMP} SEK access any",
+        f"{SNMP} trap-destination 192.0.2.1 SEK version 2c",
         "vrf a dhcp-server-v4 subnet 10.0.0.0/24 default-url https://me:SEK@example.com/",
     ],
 )
@@ -272,3 +276,76 @@ def test_lint_reads_a_script_that_needs_a_secret(tmp_path):
     scripts(tmp_path, *files(tmp_path, PEER, f"{PEER} password hunter2"))
 
     assert "nvue-syntax" not in run("lint", tmp_path / "out/a.change.nv").stdout
+
+
+@pytest.mark.parametrize("password", ["a&SEK", "a SEK", "a;SEK"])
+def test_a_password_on_a_line_that_is_not_understood_may_have_changed(tmp_path, password):
+    for side, end in (("old", "1"), ("same", "1"), ("new", "2")):
+        (tmp_path / side).write_text(
+            f"nv set system hostname a\nnv set {PEER} password {password}{end}"
+        )
+    result = run("diff", tmp_path / "old", tmp_path / "new", "--exit-code")
+
+    assert result.exit_code == 1 and "SEK" not in result.output
+    assert changes(tmp_path / "old", tmp_path / "same") == {}
+
+
+@pytest.mark.parametrize("start", ["$", "root@a:~#", "{{", "{%"])
+def test_no_line_of_a_snippet_passes_for_a_prompt_or_a_template(tmp_path, start):
+    head = "- set:\n    system:\n      hostname: a\n      config:\n        snippet:\n"
+    for side in ("old", "new"):
+        (tmp_path / f"{side}.yaml").write_text(
+            f"{head}          a: |\n            {start} {side}\n"
+        )
+    (tmp_path / "old.nv").write_text(f"nv set system hostname a\nnv set {SNIPPET} a '\n{start}'")
+
+    for old in ("old.yaml", "old.nv"):
+        (summary,) = changes(tmp_path / old, tmp_path / "new.yaml")
+        assert summary.endswith(digest(f"{start} new\n")[:19])
+
+
+@pytest.mark.parametrize("key", ["m_key", "sa_key", "cc_key", "key_mgr_seed"])
+@pytest.mark.parametrize(
+    ("old", "new", "shown", "reason"),
+    [
+        ("% 0x7654", "% 0x7655", "% (secret) → (another secret)", None),
+        ("% 0x7654", "% 0", "remove % (secret)", None),
+        ("", "% 0x7654", "add % (secret)", None),
+        ("% 0x7654", "% 30292", None, None),
+        ("% 0x7654", "% ****", None, "it is masked"),
+        ("% 0x7654", "# % is set, and withheld", None, "it is masked"),
+    ],
+)
+def test_a_managers_key_is_compared_and_not_shown(tmp_path, key, old, new, shown, reason):
+    pair = tmp_path / "old", tmp_path / "new"
+    for folder, line in zip(pair, (old, new), strict=True):
+        folder.mkdir()
+        (folder / "opensm.conf").write_text(f"virt_enabled 1\n{line.replace('%', key)}\n")
+    reasons = {each["what"]: each["reason"] for each in skipped(*pair)}
+
+    assert list(changes(*pair)) == ([f"subnet new: {shown.replace('%', key)}"] if shown else [])
+    assert reasons.get(f"{key} of new") == reason
+    assert not re.search("0x765|3029[23]", everything_shown(tmp_path, *pair))
+
+
+def test_a_managers_own_files_are_no_change_from_their_intent(workspace):
+    text = """
+version: 1
+name: site
+hosts:
+  gpu: {names: "gpu[1-2]", model: dgx-b200}
+fabrics:
+  ib:
+    type: infiniband
+    platform: QM9700
+    hosts: gpu
+    subnet_manager: {hosts: gpu1, keys: {m_key: {secret: K}}}
+"""
+    copy = shutil.copytree(workspace.render(text) / "opensm", workspace.folder / "copy")
+    (copy / "ib/install.sh").unlink()
+    (options,) = copy.rglob("opensm.conf")
+    for added, reason in (("", "leaves it out"), ("m_key 0x7654\n", "an intent only names it")):
+        options.write_text(options.read_text() + added)
+
+        assert changes(workspace.intent, copy) == changes(copy, workspace.intent) == {}
+        assert reason in str(skipped(workspace.intent, copy))

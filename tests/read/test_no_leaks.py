@@ -37,6 +37,22 @@ BROKEN = [
     "- set: {system: {colour: a, config: {snippet: {a: {content: bindpw SEK}}}}}",
     "- set: {system: {config: {snippet: bindpw SEK}}}",
     "- set: {system: {config: {snipet: {a: {content: bindpw SEK}}}}}",
+    f"{USER}            &password: SEK",
+    f"{USER}            pwd: SEK",
+    f"{USER}          - ann:\n            password: SEK".replace("          bob:\n", ""),
+    f"{SNMP}        &readonly-community:\n          SEK:\n            access: {{any: {{}}}}",
+    f"{SNMP}        readonly-community:\n  SEK:\n    access: {{any: {{}}}}",
+    f"{SNMP}        username:\n          u:\n            SEK: {{encrypt-aes: {{}}}}",
+    f"{SNMP}        username:\n          auth-sha:\n            SEK: {{}}",
+    *(
+        f"{SNIPPET}          frr.conf: |\n{text}{' ' * indent}SEK: one"
+        for text in ("", "            one\n")
+        for indent in (2, 4, 6, 8, 10)
+    ),
+    f"{SNIPPET}          a:\n            content: |\n              one\n            SEK: two",
+    f"{SNIPPET}          a:\n            content: |\n          SEK:\n            file: /etc/a",
+    "nv set system aaa user bob pwd SEK",
+    "nv set system snmp-server trap-destination 192.0.2.1 SEK version 2c",
     "nv set system config snippet a content 'SEK\nSEK:1\nnv set system hostname a",
     "nv set system config snippet a content 'one\nSEK'; nv set system hostnam a",
     'nv set system config snippet a content "$SEK"',
@@ -92,10 +108,24 @@ def test_a_secret_that_an_alias_brings_is_masked_at_its_anchor(tmp_path):
     assert "colour: ******," in shown(tmp_path, ["text"])
 
 
-def test_a_broken_line_far_from_any_secret_keeps_its_key(workspace):
-    output = workspace.try_render(spectrum_x(rest="max_hosts: @64")).output
+@pytest.mark.parametrize("line", ["SEK: @64", "SEK: !a", "SEK: *a", "&SEK: 1", "SEK: {[a]: 1}"])
+def test_the_line_of_a_yaml_error_is_not_quoted_whatever_its_words(workspace, line):
+    output = workspace.try_render(spectrum_x(rest=line)).output
 
-    assert "| max_hosts: @**\n" in output
+    assert "intent-syntax" in output
+    assert "SEK" not in output
+
+
+def test_what_follows_a_snippet_or_snmp_is_still_read(tmp_path):
+    (path := tmp_path / "leaf1").write_text(
+        f"{SNIPPET}          a: |\n            one\n          frr.conf: two\n"
+        "          b:\n            content: |\n              three\n            file: /etc/b\n"
+        "      snmp-server:\n        state: enabled\n      ssh-servr: {}\n"
+    )
+    output = shown(path, ["text"])
+
+    assert "nvue-syntax" not in output
+    assert "did you mean `ssh-server`?" in output
 
 
 def test_a_stray_character_shows_no_secret(tmp_path):

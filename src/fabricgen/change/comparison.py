@@ -10,6 +10,7 @@ from fabricgen.change.facts import fact_changes
 from fabricgen.change.hosts import network_changes, setup_facts
 from fabricgen.change.model import PRESENT, Change, Effect, Kind
 from fabricgen.change.scripts import interrupts_mlag
+from fabricgen.change.subnet_keys import key_changes
 from fabricgen.change.subnets import subnet_facts
 from fabricgen.change.switches import Transition, switch_changes, transition
 from fabricgen.change.waves import waves
@@ -53,6 +54,9 @@ def compare(old: Site, new: Site, whole: Site | None = None) -> Comparison:
     result.changes.extend(_host_changes(old, new, result))
     for before, after in _pairs(old.subnets, new.subnets, result):
         result.changes += fact_changes("subnet", after.name, *map(subnet_facts, (before, after)))
+        keys = list(key_changes(before, after))
+        result.changes += (each for each in keys if isinstance(each, Change))
+        result.skipped += (each for each in keys if isinstance(each, Skipped))
     result.changes += cable_changes(old.cables, new.cables)
     for name in sorted(old.operators.keys() | new.operators.keys()):
         if old.operators.get(name) != new.operators.get(name):

@@ -101,6 +101,7 @@ _DEFAULTS: dict[str, object] = {
     "link mtu": DEFAULT_MTU,
     "link state up": {},
     "qos roce mode": "lossless",
+    "router adaptive-routing state": "disabled",
 }
 
 
@@ -131,7 +132,10 @@ def effect_of(difference: Difference, on: Circumstances) -> Effect:
         return Effect.HITLESS
     if old is None and is_entry:
         own = next(leaves(lift(nested(path, {}), release)))[0]
-        if _QUIET_ENTRY.fullmatch(" ".join(own)) and not _takes_effect_at_once(path, on.old):
+        # The loopback is there even if a config does not name it.
+        filters_lo = any(each.startswith("interface lo acl ") for each in settings)
+        is_quiet = _QUIET_ENTRY.fullmatch(" ".join(own)) and not filters_lo
+        if is_quiet and not _takes_effect_at_once(path, on.old):
             # A new interface takes its members, or its cage's lanes, from whatever they did.
             taking = (s for s in settings if " bond member " in s or " link breakout " in s)
             return Effect.PORT_FLAP if any(taking) else Effect.HITLESS

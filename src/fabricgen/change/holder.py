@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from fabricgen.change.hidden import Hidden, Variables, named
-from fabricgen.change.snippets import SNIPPETS
 from fabricgen.masking import has_password_in_url, leads_to_secret, mask_line, quotes_a_secret
-from fabricgen.nvue.check import Refusal, refusals
+from fabricgen.nvue.check import Refusal, may_set_secret, refusals
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.secrets import is_slot, name_in
-from fabricgen.nvue.tree import Path, Tree, get, leaves, nested, replaced
+from fabricgen.nvue.tree import SNIPPETS, Path, Tree, get, leaves, nested, replaced
 from fabricgen.releases import Release
 from fabricgen.site.model import Switch
 
-SECRET = "(secret)"
+SECRET, ANOTHER_SECRET = "(secret)", "(another secret)"
+PERHAPS_ANOTHER = "(perhaps another secret)"
 
 _BLANKED = re.compile(r"\*+|<[A-Za-z _-]+>|x{3,}|X{3,}|REDACTED")
 
@@ -30,11 +30,11 @@ class Holder:
         self.slots = convert(switch.secrets, switch.release, release)
         searched = tree if is_read or switch.has_raw_tree else self.slots
         found = [each for each in refusals(searched, release) if each.path[:3] != SNIPPETS]
-        self.secrets = {place for each in found for place in _secrets_in(each)}
+        self.secrets = {place for each in found for place in _secrets_in(each, release)}
         masked = [each for each in found if is_read and each.kind == "invalid" and each.is_masked]
         self.masked = {each.path for each in masked if each.value is not None}
         self._odd_keys = {each.path: each.path[-1] for each in masked if each.value is None}
-        self._odd_keys.update((each.path, SECRET) for each in found if each.is_stray_community)
+        self.strays = [each.path for each in found if each.is_stray_community]
         for path, value in leaves(tree) if is_read else ():
             if value and isinstance(value, str) and path[:3] != SNIPPETS:
                 self._note(path, value)
@@ -65,18 +65,20 @@ class Holder:
             word = Hidden.of(shown or own, self.variables.at(place))
         self.tree = replaced(self.tree, place, word)
 
-    def hide_odd_keys(self) -> None:
-        """Such as the address `10.xx.xx.1/24`, which no script may set."""
-        for (*above, key), shown in self._odd_keys.items():
+    def hide_odd_keys(self, strays: list[Path]) -> None:
+        """Such as the address `10.xx.xx.1/24`, which no script may set. `strays`: both sides'."""
+        numbered = {path: f"(secret {number})" for number, path in enumerate(strays, 1)}
+        for (*above, key), shown in (self._odd_keys | numbered).items():
             if isinstance(table := get(self.tree, *above), dict) and key in table:
                 word = Hidden.of(shown, self.variables.at(tuple(above), [*table].index(key) + 1))
                 renamed = {word if own == key else own: value for own, value in table.items()}
                 self.tree = replaced(self.tree, tuple(above), renamed)
 
 
-def _secrets_in(refusal: Refusal) -> Iterator[Path]:
+def _secrets_in(refusal: Refusal, release: Release) -> Iterator[Path]:
     text = refusal.value if isinstance(refusal.value, str) else ""
     is_misplaced = refusal.expected == "keys" and leads_to_secret(refusal.path[-1])
+    is_misplaced = is_misplaced or may_set_secret(refusal, release)
     if refusal.kind == "secret" or is_misplaced or mask_line(text) != text:
         yield refusal.path
     elif refusal.kind == "unknown":

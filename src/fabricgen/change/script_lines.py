@@ -13,7 +13,7 @@ from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested, replace
 from fabricgen.releases import Release
 from fabricgen.wording import printable
 
-_FIRST_PASSWORD = (*FIRST_USER, "hashed-password")
+_FIRST_PASSWORDS = ((*FIRST_USER, "hashed-password"), (*FIRST_USER, "password"))
 _MISSING = "export it first; nothing was changed"
 _PASSWORD_STAYS = "# The user cumulus keeps its password, so that there is a way in.\n"
 
@@ -35,8 +35,9 @@ def commands(old: Tree, new: Tree, release: Release) -> tuple[str, list[Variable
         for path, value in leaves(wanted)
         if _variables(words := path if value == {} else (*path, value))
     }
-    note = _PASSWORD_STAYS * (_FIRST_PASSWORD in unsets)
-    unsets = [path for path in unsets if path != _FIRST_PASSWORD]
+    kept = () if any(get(new, *path) for path in _FIRST_PASSWORDS) else _FIRST_PASSWORDS
+    note = _PASSWORD_STAYS * any(path in unsets for path in kept)
+    unsets = [path for path in unsets if path not in kept]
     lines = [
         note,
         *(_line("unset", path) for path in unsets),

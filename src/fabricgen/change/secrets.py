@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fabricgen.change.hidden import Hidden, named
-from fabricgen.change.holder import SECRET, Holder
+from fabricgen.change.holder import ANOTHER_SECRET, PERHAPS_ANOTHER, SECRET, Holder
 from fabricgen.change.snippets import with_digests
 from fabricgen.masking import has_secret_keys
 from fabricgen.nvue.secrets import name_in
@@ -30,8 +30,9 @@ def concealed(old: Holder, new: Holder) -> tuple[Tree, Tree, list[Doubt]]:
         else:
             doubts += _hide_values(old, new, place, was, now)
         doubts += (*_lend(old, new, place), *_lend(new, old, place))
-    old.hide_odd_keys()
-    new.hide_odd_keys()
+    strays = list(dict.fromkeys((*old.strays, *new.strays)))
+    old.hide_odd_keys(strays)
+    new.hide_odd_keys(strays)
     before, after = (
         with_digests(side.tree, other.tree, side.variables, side.is_read)
         for side, other in ((old, new), (new, old))
@@ -60,7 +61,7 @@ def _hide_values(old: Holder, new: Holder, place: Path, was: Any, now: Any) -> l
             before = after = SECRET
         elif str(was) != str(now) and place in new.secrets and not new.is_named(place, now):
             is_unsure = any(_STORED.match(str(each)) for each in (was, now))
-            after = "(perhaps another secret)" if is_unsure else "(another secret)"
+            after = PERHAPS_ANOTHER if is_unsure else ANOTHER_SECRET
     old.hide(place, before)
     new.hide(place, after)
     return [doubt] if doubt else []
@@ -95,6 +96,8 @@ class _Tables:
 
     def hidden(self, was: Any, now: Any, path: Path) -> tuple[Any, Any]:
         """Both, with one word for the keys that may be the same. Either may be None."""
+        if has_secret_keys(path[-1]):  # A key that lacks its colon reads as a value.
+            was, now = (each if _are_trees(each) else {str(each): {}} for each in (was, now))
         if not _are_trees(was, now):
             return was, now
         was, now = was or {}, now or {}

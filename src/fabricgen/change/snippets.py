@@ -7,12 +7,9 @@ from typing import Any
 
 from fabricgen.change.hidden import Hidden, Variables
 from fabricgen.masking import quotes_a_secret
-from fabricgen.nvue.tree import Path, Tree, get, replaced
+from fabricgen.nvue.tree import SNIPPET_FIELDS, SNIPPETS, Path, Tree, get, replaced
 
-SNIPPETS = ("system", "config", "snippet")
 DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
-
-_FIELDS = frozenset({"file", "content", "permissions", "services"})
 
 
 def with_digests(tree: Tree, other: Tree, variables: Variables, is_read: bool) -> Tree:
@@ -38,7 +35,7 @@ def with_digests(tree: Tree, other: Tree, variables: Variables, is_read: bool) -
 def _has_names(node: Tree, path: Path) -> bool:
     """Any other keys are the words of a text that lacks its quotes."""
     if len(path) == 1:
-        return path[0] == "ifupdown2_eni" or not _FIELDS.isdisjoint(node)
+        return path[0] == "ifupdown2_eni" or not SNIPPET_FIELDS.isdisjoint(node)
     return not path or path[1] == "services"
 
 

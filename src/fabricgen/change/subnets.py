@@ -6,11 +6,10 @@ from hashlib import sha256
 
 from fabricgen.change.facts import Fact, Facts, Key
 from fabricgen.change.model import PRESENT, Effect
-from fabricgen.masking import holds_secrets
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.model import Ipoib, Partition
 from fabricgen.opensm.options import option_kinds
-from fabricgen.opensm.page import whole_number
+from fabricgen.opensm.page import is_key_option, whole_number
 from fabricgen.quantities import format_speed
 from fabricgen.site.model import Subnet
 
@@ -42,8 +41,6 @@ def subnet_facts(subnet: Subnet) -> Facts:
         facts[Key("service", f"SL of service ids {ids[0]:#x}-{ids[-1]:#x}")] = Fact(
             str(sl), _HITLESS
         )
-    for name, secret in config.keys.items():
-        facts[Key("key", name)] = Fact(f"secret/{secret}", _LOSS)
     highest = max((manager.priority for manager in config.managers), default=0)
     for manager in config.managers:
         port = f"{manager.device} {manager.guid:#018x}" if manager.guid else manager.device
@@ -67,7 +64,7 @@ def _file_facts(files: ManagerFiles, manager: str | None) -> Iterator[tuple[Key,
     """What an existing manager's files can set beyond that."""
     options = files.options
     for name in sorted({line.key.text for line in options.lines}) if options else ():
-        is_public = name in option_kinds() and not holds_secrets(name)
+        is_public = name in option_kinds() and not is_key_option(name)
         if options and is_public and name not in _COVERED and (word := options.word(name)):
             number = whole_number(word.text)
             yield (

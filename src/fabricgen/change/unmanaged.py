@@ -55,7 +55,7 @@ def management_acls(tree: Tree) -> set[str]:
 
 def addresses_eth0(tree: Tree) -> bool:
     return any(
-        "address" in path or ("dhcp-client" in path and value != "disabled")
+        "address" in path or (path[-2:] == ("dhcp-client", "state") and value == "enabled")
         for path, value in leaves(subtree(tree, *ETH0))
     )
 

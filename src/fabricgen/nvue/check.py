@@ -77,8 +77,12 @@ class Refusal:
 
     @property
     def is_stray_community(self) -> bool:
-        """Whether its key is an SNMP community that has slipped out of its table."""
-        below = self.value if self.kind == "unknown" and isinstance(self.value, dict) else ()
+        """Whether its key may be one of SNMP's secrets, which has slipped out of its table."""
+        if self.kind != "unknown":
+            return False
+        if self.path[1:2] == ("snmp-server",) and len(self.path) > 3 and not is_known(self.path):
+            return True
+        below = self.value if isinstance(self.value, dict) else ()
         return any(is_community_setting(key, self.path) for key in below)
 
     @property
@@ -192,11 +196,16 @@ def _is_secret_text(value: Any) -> bool:
     return isinstance(value, str) and quotes_a_secret(value)
 
 
+def public_words(refusal: Refusal) -> str:
+    """Its path, as a message may quote it."""
+    public = (*refusal.path[:-1], "***") if refusal.is_stray_community else refusal.path
+    return quoted(mask_line(" ".join(public)), limit=160)
+
+
 def explain(refusal: Refusal, release: Release) -> tuple[str, str]:
     """The message and the hint for a refusal."""
     path, value = refusal.path, refusal.value
-    public = (*path[:-1], "***") if refusal.is_stray_community else path
-    words = quoted(mask_line(" ".join(public)), limit=160)
+    words = public_words(refusal)
     if refusal.kind == "secret":
         return (
             f"{words} is a secret, which a raw tree cannot hold",
@@ -228,6 +237,25 @@ def is_misspelt(refusal: Refusal, release: Release) -> bool:
     parent = schema_of(release.minor).at(refusal.path[:-1])
     word, keys = refusal.path[-1], (parent and parent.fields) or ()
     return any(is_slip_for(word, key) and abs(len(word) - len(key)) < 2 for key in keys)
+
+
+def is_known(path: Path) -> bool:
+    """Whether some release has this key here, or one that it is a slip for."""
+    parents = [node for minor in MINORS if (node := schema_of(minor).at(path[:-1]))]
+    return any(node.child(path[-1]) for node in parents) or any(
+        is_slip_for(path[-1], key) for node in parents for key in node.fields or ()
+    )
+
+
+def may_set_secret(refusal: Refusal, release: Release) -> bool:
+    """Whether an unknown key stands where a secret's can, and is like no other."""
+    parent = schema_of(release.minor).at(refusal.path[:-1])
+    return (
+        refusal.kind == "unknown"
+        and not isinstance(refusal.value, dict)
+        and not _SECRET_FIELDS.isdisjoint((parent and parent.fields) or ())
+        and not (is_misspelt(refusal, release) or releases_accepting(refusal))
+    )
 
 
 def releases_accepting(refusal: Refusal) -> list[Release]:

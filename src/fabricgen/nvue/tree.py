@@ -8,6 +8,8 @@ Path = tuple[str, ...]
 Result = TypeVar("Result")
 
 FAMILIES = ("ipv4", "ipv6")  # The keys that hold an interface's addresses, since 5.15.
+SNIPPETS = ("system", "config", "snippet")
+SNIPPET_FIELDS = frozenset({"file", "content", "permissions", "services"})
 
 
 class Shared(dict[str, Any]):

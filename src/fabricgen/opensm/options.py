@@ -34,6 +34,7 @@ _HIGHEST = {"sm_priority": 15, "lmc": 7, "m_key_protection_level": 3}
 _UNSET = "(null)"
 _OPTIONS_IN_A_DUMP = 100
 _LINE = re.compile(rb"[ \t]*([^ \t\n#\0]+)\s*([^#\0]*)")
+_WITHHELD = re.compile(r"^# (\w+) is set, and withheld", re.MULTILINE)
 _NAME = re.compile(r"(\s*(?:[A-Za-z](?:(?!0[xX])[\w-])*)?)(.*)")
 
 
@@ -77,6 +78,11 @@ class OptionFile:
     @cached_property
     def _in_force(self) -> dict[str, Option]:
         return {line.key.text: line for line in self.lines if not line.is_skipped}
+
+    @cached_property
+    def withheld(self) -> list[str]:
+        """The keys that collect.yml took out."""
+        return _WITHHELD.findall(self.page.data.decode(errors="replace"))
 
     def word(self, key: str) -> Word | None:
         """The value, unless the option is unset."""

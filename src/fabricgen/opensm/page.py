@@ -25,6 +25,10 @@ def mask_keys(line: str) -> str:
     return _AFTER_A_KEY.sub(lambda found: found[1] + starred(found[2]), line)
 
 
+def is_key_option(name: str) -> bool:
+    return (found := _AFTER_A_KEY.match(name)) is not None and not found[2]
+
+
 def starred(text: str) -> str:
     return re.sub(r"[^\s=]", "*", text)
 

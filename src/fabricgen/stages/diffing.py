@@ -1,6 +1,7 @@
 """Loads the two sides of a diff, and cuts them down to what both of them show."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,9 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from fabricgen.change.comparison import Comparison, compare
+from fabricgen.change.holder import PERHAPS_ANOTHER, SECRET
+from fabricgen.change.model import Change, Effect
 from fabricgen.discovery import discover_one
 from fabricgen.files import FileSource
 from fabricgen.findings import Finding, Severity, Skipped
+from fabricgen.masking import announces_secret
 from fabricgen.names import as_ranges
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.secrets import from_template
@@ -19,7 +23,7 @@ from fabricgen.read import switches
 from fabricgen.read.backups import NO_CONFIG
 from fabricgen.read.cabling import listing
 from fabricgen.read.reader import read_site, reader_of
-from fabricgen.read.source import Source
+from fabricgen.read.source import Reading, Source
 from fabricgen.releases import Release
 from fabricgen.rendering.cabling import cabling_files
 from fabricgen.rendering.hosts import host_files
@@ -46,6 +50,8 @@ class Side:
     is_file: bool = False  # One config, which says nothing about other devices.
     texts: dict[Path, str] = field(default_factory=dict)  # Of its host and OpenSM files.
     collected: Path | None = None  # Its folder, if that is as collect.yml fills it.
+    # By switch, the lines that are not understood and may set a secret.
+    unread: dict[str, set[str]] = field(default_factory=dict, repr=False)
 
 
 def load_side(name: str, release: Release | None = None, renumber: Collection[str] = ()) -> Side:
@@ -64,7 +70,18 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
         for finding in reading.report.findings
     )
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
-    return Side(name, site, reading.report.findings, is_file, _texts(found, path), collected)
+    texts, unread = _texts(found, path), _unread_lines(found, reading)
+    return Side(name, site, reading.report.findings, is_file, texts, collected, unread)
+
+
+def _unread_lines(sources: Sequence[Source], reading: Reading) -> dict[str, set[str]]:
+    by_file = {str(source.path): source for source in sources}
+    owners = {s.origins.device.position.file: name for name, s in reading.site.switches.items()}
+    unread = defaultdict(set)
+    for at in (each.position for each in reading.report.findings if each.position.file in owners):
+        if announces_secret(line := by_file[at.file].lines[at.line - 1]):
+            unread[owners[at.file]].add(line.strip())
+    return unread
 
 
 def _intent_side(name: str, path: Path, renumber: Collection[str], files: FileSource) -> Side:
@@ -117,7 +134,9 @@ def compare_sides(old: Side, new: Side) -> Comparison:
         a.hosts, b.hosts = _common(a.hosts, b.hosts, old, new, "hosts", skipped)
         a.subnets, b.subnets = _common(a.subnets, b.subnets, old, new, "subnets", skipped)
         _common_cables(a, b, skipped)
+        _common_ib_switches(a, b, skipped)
     result = compare(a, b, new.site)
+    result.changes += _unread_secrets(old, new, b)
     result.skipped += [*skipped, *_unexplained(old, new, result)]
     return result
 
@@ -178,6 +197,25 @@ def _common_cables(a: Site, b: Site, skipped: list[Skipped]) -> None:
             skipped.append(Skipped(f"the {what} cables", "one side does not list them"))
             for site in (a, b):
                 site.cables = [c for c in site.cables if c.b_port.isdigit() != is_numbered]
+
+
+def _common_ib_switches(a: Site, b: Site, skipped: list[Skipped]) -> None:
+    """A manager's files name a subnet's switches only if its cables are beside them."""
+    for name in sorted(a.subnets.keys() & b.subnets.keys()):
+        if bool(a.subnets[name].config.switches) != bool(b.subnets[name].config.switches):
+            skipped.append(Skipped(f"the switches of {name}", "one side does not list them"))
+            for site in (a, b):
+                config = replace(site.subnets[name].config, switches={}, roots=())
+                site.subnets = {**site.subnets, name: replace(site.subnets[name], config=config)}
+
+
+def _unread_secrets(old: Side, new: Side, site: Site) -> Iterator[Change]:
+    """A password that lacks its quotes may have changed, although its line is not understood."""
+    for name, switch in site.switches.items():
+        was, now = (side.unread.get(name) for side in (old, new))
+        if was and now and was != now:
+            what, states = "a line that is not understood", (SECRET, PERHAPS_ANOTHER)
+            yield Change(switch.role, name, what, what, *states, Effect.BRIEF_LOSS)
 
 
 def _unexplained(old: Side, new: Side, result: Comparison) -> Iterator[Skipped]:

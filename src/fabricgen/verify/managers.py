@@ -17,7 +17,6 @@ from fabricgen.wording import quoted
 
 _FOLDER = "etc/opensm"
 _SHARED = ("partitions.conf", "qos-policy.conf", "root-guids.conf", "node-name-map")
-_WITHHELD = re.compile(r"^# (\w+) is set, and withheld", re.MULTILINE)
 # What the installer writes for a feature that has left the intent.
 _TURNED_OFF = ("sharp_enabled 1", "virt_enabled 1")
 _HINT = "run subnet-managers.yml, or change the intent to match"
@@ -91,9 +90,8 @@ def _meaning(text: str) -> object:
 def _check_keys(
     has: OptionFile, config: SubnetConfig, source: Source, folder: DeviceFolder
 ) -> None:
-    withheld = _WITHHELD.findall(source.text)
     for key, public in MANAGEMENT_KEYS.items():
-        is_set = key in withheld or whole_number(has.text(key)) not in (None, *public)
+        is_set = key in has.withheld or whole_number(has.text(key)) not in (None, *public)
         if is_set != (key in config.keys):
             state = "but the intent has none" if is_set else "though the intent has one"
             problem = f"has {'its own' if is_set else 'no'} {key}, {state}"

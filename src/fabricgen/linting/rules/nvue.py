@@ -2,11 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fabricgen.findings import Severity
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.linting.traffic import Network
-from fabricgen.nvue.check import Kind, Refusal, explain, is_misspelt, releases_accepting
+from fabricgen.nvue.check import (
+    Kind,
+    Refusal,
+    explain,
+    is_misspelt,
+    may_set_secret,
+    releases_accepting,
+)
 from fabricgen.nvue.cures import cure_for
 from fabricgen.positions import Origin, culprit
 from fabricgen.site.model import RELEASE, Switch
@@ -36,6 +44,10 @@ def _origin(switch: Switch, refusal: Refusal) -> Origin:
     origins, path = switch.origins, refusal.path
     is_about_key = refusal.kind != "invalid" or refusal.value is None
     origin = origins.key(path) if is_about_key else origins.of(path)
+    if refusal.is_stray_community or may_set_secret(refusal, switch.release):
+        at = origin.position
+        end = at.column - 1 + (0 if refusal.is_stray_community else at.width)
+        origin = replace(origin, position=replace(at, text=at.text[:end]))
     return culprit(*[origin] * (origin is not origins.device), origins.of(RELEASE))
 
 

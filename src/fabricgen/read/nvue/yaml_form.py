@@ -14,9 +14,10 @@ from fabricgen.nvue.tree import Tree
 from fabricgen.positions import Position
 from fabricgen.read.nvue.settings import Keys, Setting, Written, expanded, not_understood
 from fabricgen.read.nvue.shell import PROMPT
+from fabricgen.read.nvue.strays import drop_strays, misplaced
 from fabricgen.read.source import Source
 from fabricgen.releases import Release
-from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml, with_broken_line
+from fabricgen.yaml_reader import YamlList, YamlMap, read_yaml
 
 _ITEM = re.compile(
     r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""", re.M
@@ -34,16 +35,17 @@ def yaml_settings(source: Source, report: Report) -> tuple[Tree, list[Setting]]:
     written: list[Iterator[Written]] = []
     for item, position in _items(_parse(source, report), source):
         if not isinstance(item, YamlMap):
-            not_understood(report, "This is no NVUE item", "start it with `- set:`", position)
+            misplaced(report, "This is no NVUE item", "start it with `- set:`", position)
             continue
         for verb, tree in item.items():
             if verb == "header" and isinstance(tree, dict):
                 header.update(tree)
             elif verb in ("set", "unset") and isinstance(tree, YamlMap):
+                drop_strays(tree, source, report)
                 written.append(_walk(tree, Keys(), (), verb == "unset", report))
             elif tree is not None:
                 problem, hint = "This is no `header`, `set` or `unset` tree", "check its indent"
-                not_understood(report, problem, hint, item.key_positions[verb])
+                misplaced(report, problem, hint, item.key_positions[verb])
     return header, expanded(chain(*written), report)
 
 
@@ -66,20 +68,15 @@ def _items(document: Any, source: Source) -> list[tuple[Any, Position]]:
 
 def _parse(source: Source, report: Report) -> Any:
     """Leave out each line that breaks the YAML, with what is nested below it, and try again."""
-    lines = ["" if PROMPT.match(line) else line for line in source.lines]
-    left_out: list[str] = []
+    # A line that is further in is a snippet's, however much it looks like a pasted prompt.
+    lines = ["" if PROMPT.match(line) and line[:4].strip() else line for line in source.lines]
     for _ in range(_MOST_BROKEN_LINES):
         own = Report()
         try:
             document = read_yaml("\n".join(lines), str(source.path), own)
         except Mistake as mistake:
             broken = mistake.finding
-            # A line that was left out may have begun a secret.
-            position = broken.position
-            if announces_secret("\n".join(left_out)):
-                position = with_broken_line(position, source.lines)
-            not_understood(report, broken.message, broken.hint, position)
-            left_out += lines[position.line - 1 : position.line]
+            not_understood(report, broken.message, broken.hint, broken.position)
             if not _blank_out(lines, broken.position.line - 1):
                 break
         else:

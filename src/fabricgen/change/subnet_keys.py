@@ -1,0 +1,71 @@
+"""Compares a subnet's management keys, and shows none of them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fabricgen.change.holder import ANOTHER_SECRET, SECRET
+from fabricgen.change.model import Change, Effect
+from fabricgen.findings import Skipped
+from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile
+from fabricgen.opensm.page import is_key_option, whole_number
+from fabricgen.site.model import Subnet
+
+_MASKED = -1  # No key is negative.
+
+
+class _Key(NamedTuple):
+    name: str | None  # Of the secret, if no file has the value.
+    values: frozenset[int | None]  # Those of its managers. None is a key that is not set.
+
+    @property
+    def shown(self) -> str | None:
+        return f"secret/{self.name}" if self.name else SECRET if any(self.values) else None
+
+
+def key_changes(old: Subnet, new: Subnet) -> Iterator[Change | Skipped]:
+    for option in sorted(_options(old) | _options(new)):
+        was, now = _key(old, option), _key(new, option)
+        what, after = f"{option} of {new.name}", now.shown
+        if not was.shown and not now.shown:
+            continue
+        if any(not key.shown and _hides_keys(side) for key, side in ((was, old), (now, new))):
+            yield Skipped(what, "a rendered config leaves it out")
+            continue
+        if was.shown and now.shown:
+            if _MASKED in was.values | now.values:
+                yield Skipped(what, "it is masked")
+                continue
+            if bool(was.name) != bool(now.name):
+                yield Skipped(what, "an intent only names it")
+                continue
+            after = after if now.name else ANOTHER_SECRET
+        if was != now:
+            yield Change("subnet", new.name, "key", option, was.shown, after, Effect.BRIEF_LOSS)
+
+
+def _files(subnet: Subnet) -> list[OptionFile]:
+    return [each.options for each in subnet.files.managers if each.options] if subnet.files else []
+
+
+def _hides_keys(subnet: Subnet) -> bool:
+    """Whether install.sh adds keys, and is not there to say which."""
+    is_installed = any(_key(subnet, option).values for option in _options(subnet))
+    return bool(subnet.files and not subnet.files.shows_keys and not is_installed)
+
+
+def _options(subnet: Subnet) -> set[str]:
+    written = (line.key.text for file in _files(subnet) for line in file.lines)
+    withheld = (option for file in _files(subnet) for option in file.withheld)
+    return {*subnet.config.keys, *filter(is_key_option, written), *withheld}
+
+
+def _key(subnet: Subnet, option: str) -> _Key:
+    values = frozenset(_value(file, option) for file in _files(subnet))
+    return _Key(None, values) if any(values) else _Key(subnet.config.keys.get(option), frozenset())
+
+
+def _value(file: OptionFile, option: str) -> int | None:
+    numbers = [whole_number(line.value.text) for line in file.lines if line.key.text == option]
+    if option in file.withheld or numbers[-1:] == [None]:
+        return _MASKED
+    return numbers[-1] if numbers and numbers[-1] not in MANAGEMENT_KEYS.get(option, (0,)) else None

@@ -1,0 +1,64 @@
+"""Finds the words of a secret that a slip in a YAML file has made into keys.
+
+SNMP's secrets are keys, and so is a line of a snippet once it has lost its indent. Only the
+schema tells them from settings, so near those two, a key that it does not know is never named.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from fabricgen.findings import Report
+from fabricgen.nvue.check import is_known
+from fabricgen.nvue.tree import SNIPPET_FIELDS, SNIPPETS, Path
+from fabricgen.positions import Position
+from fabricgen.read.nvue.settings import not_understood
+from fabricgen.read.source import Source
+from fabricgen.yaml_reader import YamlMap
+
+_STRAY = "No such key belongs here, and it may be part of a secret", "check its indent and spelling"
+_LIST = "NVUE has no list of keys", "remove the `-` or the brackets"
+
+
+def misplaced(report: Report, problem: str, hint: str, position: Position) -> None:
+    """Its line is not quoted, since nothing says what it belongs to."""
+    not_understood(report, problem, hint, replace(position, text=""))
+
+
+def drop_strays(tree: YamlMap, source: Source, report: Report) -> None:
+    """Report each, and take it out with all that is below it."""
+    after_snmp = after_text = False
+
+    def is_block(at: Position) -> bool:
+        return source.lines[at.line - 1].startswith(("|", ">"), at.column - 1)
+
+    def visit(node: YamlMap, above: Path) -> None:
+        nonlocal after_snmp, after_text
+        for key, value in list(node.items()):
+            path, is_text = (*above, key), is_block(node.value_positions[key]) or value == ""
+            if above[:3] == SNIPPETS:
+                is_stray = after_text and not (is_text or _is_of_a_snippet(path[3:], value))
+            else:
+                is_stray = (after_snmp or after_text) and not is_known(path)
+            if is_stray or _lists_keys(value):
+                misplaced(report, *(_STRAY if is_stray else _LIST), node.key_positions[key])
+                del node[key]
+                continue
+            after_snmp, after_text = path[1:2] == ("snmp-server",), is_text and "snippet" in path
+            if value and isinstance(value, YamlMap):
+                visit(value, path)
+                if not value:  # Its own key may have slipped too.
+                    del node[key]
+
+    visit(tree, ())
+
+
+def _lists_keys(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
+
+
+def _is_of_a_snippet(path: Path, value: Any) -> bool:
+    """A snippet is named after a file, or has a file and its content."""
+    if len(path) > 1:
+        return path[0] == "ifupdown2_eni" or path[1] in SNIPPET_FIELDS
+    has_fields = isinstance(value, dict) and value.keys() >= {"file", "content"}
+    return has_fields or path[0].endswith((".conf", "_config", "ifupdown2_eni"))
