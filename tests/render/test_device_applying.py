@@ -23,6 +23,7 @@ SPLIT = f"{BASE}; interface swp1 link breakout 2x; interface swp1s0 type=swp"
 COMMUNITIES = "system snmp-server readonly-community"
 STATIC = "auto eth0\niface eth0\n    address 192.0.2.7/24\n    vrf mgmt\n"
 ROLLED_BACK = "The switch was rolled back."
+QOS, EDITED = "etc/cumulus/datapath/qos/qos_features.conf", ", which was edited"
 
 
 class Leaf(testbed.Switch):
@@ -142,11 +143,15 @@ def test_pending_work_stays_pending_unless_there_is_a_change_and_is_then_named(l
 @pytest.mark.parametrize(
     ("path", "text", "line"),
     [
-        ("etc/network/interfaces", "auto swp1\niface swp1\n", 2),
-        ("etc/network/interfaces", "iface lo inet loopback\n  address 10.0.0.1/32\n", 2),
-        ("etc/network/interfaces", nv.generated("iface swp1\n") + "iface swp9\n", 5),
-        ("etc/frr/frr.conf", "frr version 8.4\n!\nrouter ospf\n", 3),
-        ("etc/frr/frr.conf", nv.generated("") + "ip route 10.0.0.0/8 10.1.1.1\n", 4),
+        ("etc/network/interfaces", "auto swp1\niface swp1\n", ":2"),
+        ("etc/network/interfaces", "iface lo inet loopback\n  address 10.0.0.1/32\n", ":2"),
+        ("etc/network/interfaces", "iface eth0 inet dhcp\n  post-up ip route add 10/8\n", ":2"),
+        ("etc/network/interfaces", nv.generated("iface swp1\n") + "  mtu 1500\n", EDITED),
+        ("etc/network/interfaces", nv.generated("iface swp1\n").removesuffix("1\n"), EDITED),
+        ("etc/frr/frr.conf", "frr version 8.4\n!\nrouter ospf\n", ":3"),
+        ("etc/frr/frr.conf", nv.generated("") + "neighbor swp1 shutdown\n", EDITED),
+        (QOS, nv.generated("") + "pfc.port_group_list = [roce]\n", EDITED),
+        (QOS, "traffic.packet_priority_source_set = [802.1p]\n", None),
         ("etc/frr/frr.conf", nv.generated("router bgp 65001\n"), None),
         ("etc/frr/frr.conf", "frr version 8.4\nhostname cumulus\n! router bgp 1\nline vty\n", None),
     ],
@@ -156,10 +161,28 @@ def test_files_with_settings_that_nvue_lacks_are_not_overwritten(leaf, path, tex
     leaf.put(path, text)
 
     if line:
-        with pytest.raises(Failure, match=f"as at /{path}:{line},"):
+        with pytest.raises(Failure, match=f"overwrite /{path}{line}"):
             leaf.stage(CHANGED, check_mode=True)
     assert leaf.deploy(CHANGED, overwrite_files=bool(line)) == ""
     assert leaf.read(f"{path}.before-fabricgen") == (text if line else None)
+
+
+def test_an_edited_file_holds_up_no_run_that_leaves_it_alone(leaf):
+    leaf.deploy(BASE)
+    leaf.put("etc/frr/frr.conf", text := f"{leaf.read('etc/frr/frr.conf')}router ospf\n")
+
+    assert leaf.deploy(BASE, netq="set it up") == "" and leaf.read("etc/frr/frr.conf") == text
+    assert "/etc/frr/frr.conf" in leaf.device.warnings[0]
+    assert leaf.deploy(CHANGED, overwrite_files=True, confirmed=False).endswith(ROLLED_BACK)
+    assert leaf.read("etc/frr/frr.conf") == text
+
+
+def test_a_patch_that_was_refused_is_not_taken_for_no_change(leaf, monkeypatch):
+    leaf.deploy(BASE)
+    monkeypatch.setattr(nv.Switch, "patch", lambda *_: print("Error: 'new' is not valid"))
+
+    with pytest.raises(Failure, match="'new' is not valid"):
+        leaf.stage(CHANGED)
 
 
 def test_an_eth0_that_only_the_file_addresses_is_never_on_dhcp(leaf):

@@ -16,6 +16,7 @@ from .trees import Keys, Tree, as_patch, as_unset, expanded
 _REFUSED = re.compile(r"Invalid config|(Declined|Aborted) apply")
 _FAILED = re.compile(r"\b(failed|failure during|unable to reload)\b", re.IGNORECASE)
 _APPLIED = re.compile(r"(^|\] y?) *applied(_and_saved)?\b", re.MULTILINE)
+_ERROR = re.compile(r"^Error\b", re.MULTILINE)
 _NO_CHANGE = "no config diff"
 
 
@@ -45,9 +46,10 @@ class Nv:
             if verb == "apply" and _NO_CHANGE in said:
                 return
             if not done.returncode and not _REFUSED.search(own_words):
-                if verb != "apply" or _APPLIED.search(said):
+                if verb == "apply":
+                    problem = "did not say that it applied"
+                if _APPLIED.search(said) if verb == "apply" else not _ERROR.search(said):
                     return
-                problem = "did not say that it applied"
         text = without_quotes_of(self._snippets, masked(said, self._secrets))
         kind = Refusal if _REFUSED.search(own_words) else Failure
         raise kind(f"`nv config {verb}` {problem}: {text or 'it printed nothing'}")

@@ -12,7 +12,7 @@ import re
 from typing import Any
 
 from .nv import Nv
-from .own_files import COPY, OwnFiles
+from .own_files import OwnFiles
 from .readback import described, outstanding
 from .redaction import with_digests
 from .removal import ETH0, USERS, Step, addresses_eth0, removable, removals, steps_ahead, strays
@@ -96,22 +96,26 @@ class Change:
                 f"this switch runs Cumulus Linux {self._release}, and its files are for"
                 f" {rendered[1]}: give it its `release` in an override, and render again"
             )
-        if self.files.lost and not options["overwrite_files"]:
-            raise Failure(
-                f"this switch was configured without NVUE, as at {' and '.join(self.files.lost)},"
-                " and NVUE would overwrite /etc/network/interfaces and frr.conf. Once the intent"
-                " has all that you need of them, set fabricgen_overwrite_files=true"
-            )
-        if self.files.address_eth0 and not addresses_eth0(self.wanted):
-            raise Failure(
-                "only /etc/network/interfaces has the address of eth0, so NVUE would take it"
-                " away: give the switch a `management` address in the intent"
-            )
+        if any(outstanding(Step(self.unset, self.wanted), self.applied)) or self.secrets_differ:
+            self._check_files()
         lost = (path[-1].partition("/")[0] for path in self.unset if "eth0" in path)
         if options["address"] in lost and not options["moves"]:
             raise Failure(
                 f"this change removes {options['address']}, by which Ansible reaches the switch:"
                 " give that as fabricgen_old_address, and leave ansible_host to the inventory"
+            )
+
+    def _check_files(self) -> None:
+        if self.files.at_stake and not self.options["overwrite_files"]:
+            raise Failure(
+                "this switch was configured without NVUE, and NVUE would overwrite"
+                f" {', and '.join(self.files.at_stake)}. Once the intent has all that you need of"
+                " that, set fabricgen_overwrite_files=true"
+            )
+        if self.files.address_eth0 and not addresses_eth0(self.wanted):
+            raise Failure(
+                "only /etc/network/interfaces has the address of eth0, so NVUE would take it"
+                " away: give the switch a `management` address in the intent"
             )
 
     def preview(self, check_mode: bool) -> str:
@@ -134,8 +138,6 @@ class Change:
             lines.append(f"# {'Sets up' if self.options['netq'] else 'Stops'} the NetQ agent.")
         if self.unfinished:
             lines.append("# Finishes a change that was cut short, and checks it.")
-        for name in self.files.edited if lines else ():
-            self.device.warnings.append(f"{name} was edited: a change keeps that as {name}{COPY}")
         return "\n".join(lines)
 
     def _warn(self) -> None:
@@ -150,6 +152,8 @@ class Change:
             )
         elif self.record.get("release", self._release) != self._release:
             warn("the release has changed, so a setting that it renamed is not removed")
+        for file in () if self.options["overwrite_files"] else self.files.at_stake:
+            warn(f"this switch may not run as NVUE shows, and takes no change: see {file}")
         for name in self._spared_accounts():
             warn(f"the account {name} has left the intent, and stays since it is a way in")
 
