@@ -7,9 +7,13 @@ from contextlib import redirect_stdout
 
 import pytest
 
+from fabricgen.nvue.dialect import convert
+from fabricgen.nvue.moves import _MOVES
+from fabricgen.releases import Release
 from fabricgen.rendering.ansible import filters
 from fabricgen.rendering.ansible.device import rollout
 from fabricgen.rendering.ansible.device.applying import Attempt
+from fabricgen.rendering.ansible.device.renames import spellings
 from fabricgen.rendering.ansible.device.switch import Change
 from fabricgen.rendering.ansible.device.system import Device, Failure
 from fabricgen.rendering.ansible.device.trees import as_patch, get
@@ -244,6 +248,44 @@ switches:
     assert leaf.calls[-1] == "sh -c netq config del agent server && netq config stop agent"
     monkeypatch.delenv("SUDO_USER")
     assert leaf.deploy(new) == "" and list(leaf.applied["system"]["aaa"]["user"]) == ["cumulus"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("leaf1", 9, 14), ("border1", 9, 16), ("leaf1", 14, 16)]
+)
+def test_an_upgrade_hides_nothing_that_has_left_the_intent(leaf, workspace, name, old, new):
+    built = workspace.site(example("evpn-border")).switches[name]
+    was = convert(built.tree, built.release, Release(old))
+    upgraded = convert(was, Release(old), Release(new))
+    upgraded.get("router", {}).pop("bfd", None)  # Profiles, under names that the switch picks.
+    leaf.set(release=f"5.{new}")
+    leaf.by_hand(json.loads(json.dumps(upgraded)), unset={"interface": None})
+    leaf.by_hand(tree("system dns server 192.0.2.53 vrf=mgmt"))
+
+    def unset(release, last, wanted="vrf default router bgp x=1"):
+        leaf.device.keep("switch", {"release": f"5.{release}", "tree": last})
+        return Change(leaf.device, leaf.options(wanted)).unset
+
+    assert unset(old, was) == unset(new, upgraded) != []
+    assert unset(old, was, upgraded) == []
+
+
+@pytest.mark.parametrize("move", _MOVES, ids=lambda move: move.old)
+def test_the_device_knows_each_path_that_a_release_moved(move):
+    assert tuple(move.new.split()) in spellings(tuple(move.old.split()))
+
+
+@pytest.mark.parametrize("secrets", ["", f"{COMMUNITIES} new access any"])
+def test_a_community_is_revoked_across_the_upgrade_that_moved_it(leaf, secrets):
+    theirs = f"{COMMUNITIES} theirs access any"
+    leaf.set(release="5.10")
+    leaf.deploy(BASE, edited(theirs, "system", "service").replace("theirs", "old"))
+    leaf.by_hand({"system": leaf.applied["service"]}, unset={"service": None})
+    leaf.by_hand(tree(theirs))
+    leaf.set(release="5.11")
+
+    assert leaf.deploy(BASE, secrets) == ""
+    assert leaf.communities() == [("new", "any")] * bool(secrets) + [("theirs", "any")]
 
 
 def test_a_first_run_names_what_it_cannot_tell_from_an_older_intents(leaf):

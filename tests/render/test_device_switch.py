@@ -89,6 +89,12 @@ ETH0, USER = "interface eth0 ip address", "system aaa user"
             "interface b link state up",
             "interface b link state down",
         ),
+        (
+            "syslog server a port=1; syslog server b",
+            "syslog server a x=1",
+            "syslog server b",
+            "syslog server a",
+        ),
         ("interface mgmt acl a", "interface mgmt acl b", "", "interface mgmt acl a"),
         ("acl a rule 1; acl b rule 1", "interface mgmt acl a inbound", "", "acl b"),
         (

@@ -13,8 +13,8 @@ from fabricgen.site.model import Site
 # What each playbook's module needs of the package `device`.
 _SHARED_CODE = ("__init__", "system", "task")
 _SWITCH_CODE = (
-    *("applying", "bgp", "nv", "own_files", "ranges", "readback", "removal", "rollout"),
-    *("secrecy", "switch", "trees"),
+    *("applying", "bgp", "nv", "own_files", "ranges", "readback", "removal", "renames"),
+    *("rollout", "secrecy", "switch", "trees"),
 )
 _COLLECT = ("collect.yml", "library/fabricgen_collect.py", "action_plugins/fabricgen_collect.py")
 

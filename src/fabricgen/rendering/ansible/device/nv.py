@@ -41,17 +41,17 @@ class Nv:
         done = attempt("nv", "config", verb, *words)
         said = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", f"{done.stdout}\n{done.stderr}").strip()
         own_words = re.sub(r"`[^`\n]*`", "", said)  # Less the names that a warning quotes.
-        problem = "failed"
-        if not _FAILED.search(own_words):
-            if verb == "apply" and _NO_CHANGE in said:
-                return
-            if not done.returncode and not _REFUSED.search(own_words):
-                if verb == "apply":
-                    problem = "did not say that it applied"
-                if _APPLIED.search(said) if verb == "apply" else not _ERROR.search(said):
-                    return
+        has_failed, is_refused = _FAILED.search(own_words), _REFUSED.search(own_words)
+        if verb == "apply" and _NO_CHANGE in said and not has_failed:
+            return
+        if done.returncode or has_failed or is_refused or (verb != "apply" and _ERROR.search(said)):
+            problem = "failed"
+        elif verb == "apply" and not _APPLIED.search(said):
+            problem = "did not say that it applied"
+        else:
+            return
         text = without_quotes_of(self._snippets, masked(said, self._secrets))
-        kind = Refusal if _REFUSED.search(own_words) else Failure
+        kind = Refusal if is_refused else Failure
         raise kind(f"`nv config {verb}` {problem}: {text or 'it printed nothing'}")
 
     def applied(self) -> tuple[Tree, str | None]:

@@ -16,9 +16,10 @@ from .own_files import OwnFiles
 from .readback import described, outstanding
 from .redaction import with_digests
 from .removal import ETH0, USERS, Step, addresses_eth0, removable, removals, steps_ahead, strays
+from .renames import spellings
 from .secrecy import digest, entries, is_shared, texts_in, users_with_other_hashes
 from .system import Device, Failure, Record
-from .trees import Keys, Tree, expanded, from_leaves, get, leaves, subtree
+from .trees import Keys, Tree, expanded, from_leaves, get, is_below, leaves, subtree
 
 _FACTORY_NAME = "cumulus"  # Of both the switch and its account.
 _MOST_NAMED = 12
@@ -43,17 +44,28 @@ class Change:
 
     def _own_secrets(self) -> list[Keys]:
         record, unfinished = self.record, self.unfinished
-        kept, claimed = (
-            entries(self.applied, map(tuple, each.get("places", ())))
-            for each in (record, unfinished)
-        )
-        own = {path for path in kept if digest(path) in record["secrets"]}
+        own = {
+            path
+            for place in map(tuple, record.get("places", ()))
+            for now in self._spellings(place)
+            for path in entries(self.applied, [now])
+            if digest(place + path[len(now) :]) in record["secrets"]
+        }
+        claimed = entries(self.applied, map(tuple, unfinished.get("places", ())))
         own.update(path for path in claimed if digest(path) not in unfinished["others"])
         return sorted(own)
 
+    def _spellings(self, path: Keys) -> list[Keys]:
+        """The record is in the words of its release, and an upgrade translates the switch's."""
+        is_upgraded = self.record.get("release", self._release) != self._release
+        return spellings(path) if is_upgraded else [path]
+
     def removals(self, applied: Tree) -> list[Keys]:
-        trees = (expanded(each.get("tree", {})) for each in (self.record, self.unfinished))
-        owned = [*(path for tree in trees for path, _ in leaves(tree)), *self.secrets]
+        owned = list(self.secrets)
+        for each in (self.record, self.unfinished):
+            for path, value in leaves(expanded(each.get("tree", {}))):
+                # With the value, which a release may have made a key.
+                owned += self._spellings(path if value == {} else (*path, str(value)))
         wanted = from_leaves([*leaves(self.wanted), *((p, "kept") for p in self.places)])
         ours = removable(owned, wanted, self._accounts, applied)
         return list(removals(applied, ours, wanted))
@@ -143,15 +155,14 @@ class Change:
     def _warn(self) -> None:
         warn = self.device.warnings.append
         if not self.record and self._name != _FACTORY_NAME:
-            names = [" ".join(path[-2:]) for path in strays(self.applied, self.wanted, self.places)]
+            found = strays(self.applied, self.wanted, self.places)
+            names = [" ".join(path[-2:]) for path in found if not is_below(path, self.unset)]
             more = len(names) - _MOST_NAMED
             listed = ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
             warn(
                 "there is no record of a run, so what an older intent set may stay"
                 + f". These stay, and are not in the intent: {listed}" * bool(names)
             )
-        elif self.record.get("release", self._release) != self._release:
-            warn("the release has changed, so a setting that it renamed is not removed")
         for file in () if self.options["overwrite_files"] else self.files.at_stake:
             warn(f"this switch may not run as NVUE shows, and takes no change: see {file}")
         for name in self._spared_accounts():
