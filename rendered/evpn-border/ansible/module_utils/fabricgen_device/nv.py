@@ -17,6 +17,7 @@ from .trees import Keys, Tree, as_patch, as_unset, expanded
 _REFUSED = re.compile(r"Invalid config|(Declined|Aborted) apply")
 _FAILED = re.compile(r"\b(failed|failure during|unable to reload)\b", re.IGNORECASE)
 _APPLIED = re.compile(r"(^|\] y?) *applied(_and_saved)?\b", re.MULTILINE)
+_ERROR = re.compile(r"^Error\b", re.MULTILINE)
 _NO_CHANGE = "no config diff"
 
 
@@ -41,16 +42,17 @@ class Nv:
         done = attempt("nv", "config", verb, *words)
         said = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", f"{done.stdout}\n{done.stderr}").strip()
         own_words = re.sub(r"`[^`\n]*`", "", said)  # Less the names that a warning quotes.
-        problem = "failed"
-        if not _FAILED.search(own_words):
-            if verb == "apply" and _NO_CHANGE in said:
-                return
-            if not done.returncode and not _REFUSED.search(own_words):
-                if verb != "apply" or _APPLIED.search(said):
-                    return
-                problem = "did not say that it applied"
+        has_failed, is_refused = _FAILED.search(own_words), _REFUSED.search(own_words)
+        if verb == "apply" and _NO_CHANGE in said and not has_failed:
+            return
+        if done.returncode or has_failed or is_refused or (verb != "apply" and _ERROR.search(said)):
+            problem = "failed"
+        elif verb == "apply" and not _APPLIED.search(said):
+            problem = "did not say that it applied"
+        else:
+            return
         text = without_quotes_of(self._snippets, masked(said, self._secrets))
-        kind = Refusal if _REFUSED.search(own_words) else Failure
+        kind = Refusal if is_refused else Failure
         raise kind(f"`nv config {verb}` {problem}: {text or 'it printed nothing'}")
 
     def applied(self) -> tuple[Tree, str | None]:

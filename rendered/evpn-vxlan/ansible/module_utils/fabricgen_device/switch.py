@@ -13,13 +13,14 @@ import re
 from typing import Any
 
 from .nv import Nv
-from .own_files import COPY, OwnFiles
+from .own_files import OwnFiles
 from .readback import described, outstanding
 from .redaction import with_digests
 from .removal import ETH0, USERS, Step, addresses_eth0, removable, removals, steps_ahead, strays
+from .renames import spellings
 from .secrecy import digest, entries, is_shared, texts_in, users_with_other_hashes
 from .system import Device, Failure, Record
-from .trees import Keys, Tree, expanded, from_leaves, get, leaves, subtree
+from .trees import Keys, Tree, expanded, from_leaves, get, is_below, leaves, subtree
 
 _FACTORY_NAME = "cumulus"  # Of both the switch and its account.
 _MOST_NAMED = 12
@@ -44,17 +45,28 @@ class Change:
 
     def _own_secrets(self) -> list[Keys]:
         record, unfinished = self.record, self.unfinished
-        kept, claimed = (
-            entries(self.applied, map(tuple, each.get("places", ())))
-            for each in (record, unfinished)
-        )
-        own = {path for path in kept if digest(path) in record["secrets"]}
+        own = {
+            path
+            for place in map(tuple, record.get("places", ()))
+            for now in self._spellings(place)
+            for path in entries(self.applied, [now])
+            if digest(place + path[len(now) :]) in record["secrets"]
+        }
+        claimed = entries(self.applied, map(tuple, unfinished.get("places", ())))
         own.update(path for path in claimed if digest(path) not in unfinished["others"])
         return sorted(own)
 
+    def _spellings(self, path: Keys) -> list[Keys]:
+        """The record is in the words of its release, and an upgrade translates the switch's."""
+        is_upgraded = self.record.get("release", self._release) != self._release
+        return spellings(path) if is_upgraded else [path]
+
     def removals(self, applied: Tree) -> list[Keys]:
-        trees = (expanded(each.get("tree", {})) for each in (self.record, self.unfinished))
-        owned = [*(path for tree in trees for path, _ in leaves(tree)), *self.secrets]
+        owned = list(self.secrets)
+        for each in (self.record, self.unfinished):
+            for path, value in leaves(expanded(each.get("tree", {}))):
+                # With the value, which a release may have made a key.
+                owned += self._spellings(path if value == {} else (*path, str(value)))
         wanted = from_leaves([*leaves(self.wanted), *((p, "kept") for p in self.places)])
         ours = removable(owned, wanted, self._accounts, applied)
         return list(removals(applied, ours, wanted))
@@ -97,22 +109,26 @@ class Change:
                 f"this switch runs Cumulus Linux {self._release}, and its files are for"
                 f" {rendered[1]}: give it its `release` in an override, and render again"
             )
-        if self.files.lost and not options["overwrite_files"]:
-            raise Failure(
-                f"this switch was configured without NVUE, as at {' and '.join(self.files.lost)},"
-                " and NVUE would overwrite /etc/network/interfaces and frr.conf. Once the intent"
-                " has all that you need of them, set fabricgen_overwrite_files=true"
-            )
-        if self.files.address_eth0 and not addresses_eth0(self.wanted):
-            raise Failure(
-                "only /etc/network/interfaces has the address of eth0, so NVUE would take it"
-                " away: give the switch a `management` address in the intent"
-            )
+        if any(outstanding(Step(self.unset, self.wanted), self.applied)) or self.secrets_differ:
+            self._check_files()
         lost = (path[-1].partition("/")[0] for path in self.unset if "eth0" in path)
         if options["address"] in lost and not options["moves"]:
             raise Failure(
                 f"this change removes {options['address']}, by which Ansible reaches the switch:"
                 " give that as fabricgen_old_address, and leave ansible_host to the inventory"
+            )
+
+    def _check_files(self) -> None:
+        if self.files.at_stake and not self.options["overwrite_files"]:
+            raise Failure(
+                "this switch was configured without NVUE, and NVUE would overwrite"
+                f" {', and '.join(self.files.at_stake)}. Once the intent has all that you need of"
+                " that, set fabricgen_overwrite_files=true"
+            )
+        if self.files.address_eth0 and not addresses_eth0(self.wanted):
+            raise Failure(
+                "only /etc/network/interfaces has the address of eth0, so NVUE would take it"
+                " away: give the switch a `management` address in the intent"
             )
 
     def preview(self, check_mode: bool) -> str:
@@ -135,22 +151,21 @@ class Change:
             lines.append(f"# {'Sets up' if self.options['netq'] else 'Stops'} the NetQ agent.")
         if self.unfinished:
             lines.append("# Finishes a change that was cut short, and checks it.")
-        for name in self.files.edited if lines else ():
-            self.device.warnings.append(f"{name} was edited: a change keeps that as {name}{COPY}")
         return "\n".join(lines)
 
     def _warn(self) -> None:
         warn = self.device.warnings.append
         if not self.record and self._name != _FACTORY_NAME:
-            names = [" ".join(path[-2:]) for path in strays(self.applied, self.wanted, self.places)]
+            found = strays(self.applied, self.wanted, self.places)
+            names = [" ".join(path[-2:]) for path in found if not is_below(path, self.unset)]
             more = len(names) - _MOST_NAMED
             listed = ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
             warn(
                 "there is no record of a run, so what an older intent set may stay"
                 + f". These stay, and are not in the intent: {listed}" * bool(names)
             )
-        elif self.record.get("release", self._release) != self._release:
-            warn("the release has changed, so a setting that it renamed is not removed")
+        for file in () if self.options["overwrite_files"] else self.files.at_stake:
+            warn(f"this switch may not run as NVUE shows, and takes no change: see {file}")
         for name in self._spared_accounts():
             warn(f"the account {name} has left the intent, and stays since it is a way in")
 

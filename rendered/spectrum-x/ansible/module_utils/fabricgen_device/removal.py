@@ -12,7 +12,10 @@ from .trees import Keys, Tree, from_leaves, get, is_below, leaves, subtree
 USERS = ("system", "aaa", "user")
 ETH0 = ("interface", "eth0")
 # An entry of these goes whole: what somebody added to it would be invalid alone, or a way in.
-_OBJECT_TABLES = ("interface", "vrf", "neighbor", "peer-group", "rule", "vlan", "user", "username")
+_OBJECT_TABLES = (
+    *("interface", "vrf", "neighbor", "peer-group", "rule", "vlan"),
+    *("user", "username", "server"),
+)
 _MGMT = ("interface", "mgmt")
 _BUILT_IN = (("interface", "lo"), ETH0, _MGMT, ("vrf", "default"), ("vrf", "mgmt"))
 _ADDRESSING = ("type", "vrf", "ip", "ipv4", "ipv6")
