@@ -147,6 +147,12 @@ def test_send_turns_ipoib_on(workspace, folder):
     assert (ufm.partitions[9]["ipoib"], ufm.members()[9]) == (True, STORAGE)
 
 
+def test_send_fails_if_ufm_takes_the_calls_and_changes_nothing(folder):
+    (ufm := Ufm()).answer = lambda *_: (200, {})
+    failed = send(folder, ufm)
+    assert (failed.returncode, "shows other members" in failed.stderr) == (1, True)
+
+
 def test_send_stops_at_a_call_that_fails(folder):
     (ufm := Ufm()).answer = lambda *_: (401, {})
     failed = send(folder, ufm)
