@@ -67,6 +67,15 @@ def test_a_rename_does_not_carry_a_move_past_the_lock(workspace, first, second):
     assert workspace.only_finding(second).rule == "intent-renumbering"
 
 
+def test_a_network_keeps_its_addresses_through_a_new_name_and_vlan(workspace):
+    workspace.commit(EVPN)
+    before = facts(workspace.commit(text := EVPN.replace("web[01-04]", "web[02-04]")))
+    text = edited(text, "web: {vlan: 110", "www: {vlan: 111").replace("access: web", "access: www")
+
+    assert workspace.only_finding(text.replace("10.1.10.", "10.1.11.")).rule == "intent-renumbering"
+    assert facts(workspace.commit(text)) == before
+
+
 def test_the_hosts_of_a_removed_leaf_are_not_moved_to_another(workspace):
     workspace.commit(edited(EVPN, "names: leaf03", "names: leaf[03-04]"))
 

@@ -1,5 +1,6 @@
 """An output folder follows one intent and its lock."""
 
+import json
 import shlex
 import shutil
 from pathlib import Path
@@ -47,6 +48,11 @@ def refusal(name, text=None, *options):
     [
         ((FIRST, WITH_HOLE), WITH_HOLE, "change the slot of gpu2 from 1 to 0"),
         ((FIRST, WITH_HOLE), spectrum_x(hosts="gpu2,hgx3"), "change the slot of gpu2 from 1 to 0"),
+        (
+            (FIRST, WITH_HOLE),
+            spectrum_x(hosts="hgx[2-3]").replace("compute", "pod"),
+            "change the slot of hgx2 from 1 to 0",
+        ),
         ((FIRST,), FIRST + "    pools: {hosts: 10.16.0.0/12}", "`pools.hosts` changes"),
         ((spectrum_x("max_hosts: 64", "gpu1"),), spectrum_x(hosts="gpu1"), "from 64 to 32"),
         ((EVPN,), EVPN.replace("web[01-04]", "web[02-04]"), "from 10.1.10.12 to 10.1.10.11"),
@@ -56,16 +62,79 @@ def refusal(name, text=None, *options):
 def test_a_lost_lock_is_refused_and_the_message_brings_it_back(here, history, edit, harm):
     rendered(*history)
     lock = Path("a.lock").read_text()
-    Path("a.yaml").unlink()
     Path("a.lock").unlink()
-    message = refusal("b.yaml", edit)
+    message = refusal("a.yaml", edit)
 
-    assert "b.lock is missing" in message
+    assert "a.lock is missing" in message
     assert harm in message
     _, source, target = shlex.split(message.split("`")[-2])
     shutil.copy(source, target)
-    assert Path("b.lock").read_text() == lock
-    assert render("b.yaml", history[-1]).exit_code == 0
+    assert Path("a.lock").read_text() == lock
+    assert render("a.yaml", history[-1]).exit_code == 0
+
+
+def test_a_rename_that_leaves_the_lock_behind_is_refused(here):
+    rendered(FIRST, WITH_HOLE)
+    Path("a.yaml").rename("b.yaml")
+
+    assert "change the slot of gpu2 from 1 to 0" in refusal("b.yaml")
+    Path("a.lock").rename("b.lock")
+    assert render("b.yaml").exit_code == 0
+
+
+@pytest.mark.parametrize("has_a_copy", [False, True])
+def test_a_lock_from_before_the_tenants_opens_no_subnet(here, has_a_copy):
+    rendered(NO_TENANTS)
+    older = Path("a.lock").read_text()
+    rendered(INFINIBAND, NO_TENANTS)
+    Path("a.lock").write_text(older)
+    if not has_a_copy:
+        Path("rendered/infiniband/fabricgen.lock").unlink()
+
+    assert "open the default partition" in refusal("a.yaml")
+
+
+def test_a_move_that_another_folder_has_accepted_needs_only_the_flag(here):
+    rendered(FIRST)
+    moved = FIRST + "    pools: {hosts: 10.16.0.0/12}"
+    assert render("a.yaml", moved, "-o", "other", "--renumber", "compute").exit_code == 0
+
+    assert "accept the change with `--renumber compute`" in refusal("a.yaml")
+    assert render("a.yaml", None, "--renumber", "compute").exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "b.yaml"])
+def test_two_repositories_cannot_share_a_folder(here, name):
+    other = EVPN.replace("web[", "app[").replace("db[", "sql[").replace("leaf0", "top0")
+    for repository in ("east", "west"):
+        Path(repository, ".git").mkdir(parents=True)
+    assert render("east/a.yaml", EVPN, "-o", "out").exit_code == 0
+    assert render(f"west/{name}", other.replace("leaf[", "top["), "-o", "own").exit_code == 0
+
+    assert "out" in refusal(f"west/{name}", None, "-o", "out")
+
+
+def forget_the_owner(folder):
+    """Makes the folder look as the first release left it."""
+    (folder / "fabricgen.lock").unlink()
+    files = json.loads((folder / "manifest.json").read_text())["files"]
+    files.remove("fabricgen.lock")
+    (folder / "manifest.json").write_text(json.dumps({"format": 1, "files": files}))
+
+
+def test_a_folder_that_names_no_intent_goes_to_the_one_with_its_lock(here):
+    rendered(FIRST)
+    forget_the_owner(Path("rendered/test"))
+
+    assert "belongs to a.yaml" in refusal("b.yaml", FIRST)
+    assert render("a.yaml").exit_code == 0
+
+
+def test_an_intent_whose_lock_is_away_keeps_its_folder(here):
+    rendered(FIRST)
+    Path("a.lock").unlink()
+
+    assert "belongs to a.yaml" in refusal("b.yaml", FIRST)
 
 
 def test_a_lost_lock_that_moves_nothing_is_written_again(here):
@@ -104,9 +173,16 @@ def test_a_subnet_opens_when_its_line_is_deleted_from_the_lock(here):
     assert "ALL=full" in Path("rendered/infiniband/opensm/compute/partitions.conf").read_text()
 
 
-def test_a_folder_catches_up_with_a_lock_that_went_ahead(here):
+@pytest.mark.parametrize(
+    "edits",
+    [
+        ("gpu1,spare,gpu3", "gpu1,spare"),
+        ("gpu[1-3],z", "gpu[2-3],z", "gpu[2-3],y,z", "gpu[2,3],y,n"),
+    ],
+)
+def test_a_folder_catches_up_with_a_lock_that_went_ahead(here, edits):
     rendered(FIRST)
-    for hosts in ("gpu[1-3],z", "gpu[2-3],z", "gpu[2-3],y,z", "gpu[2,3],y,new"):
+    for hosts in edits:
         assert render("a.yaml", spectrum_x(hosts=hosts), "-o", "other").exit_code == 0
 
     assert render("a.yaml").exit_code == 0
@@ -120,12 +196,15 @@ def test_a_mended_lock_has_the_say_over_a_copy_with_conflict_markers(here):
     assert Path("rendered/test/fabricgen.lock").read_text() == Path("a.lock").read_text()
 
 
-def test_a_new_name_for_the_site_does_not_hide_that_the_lock_was_left_behind(here):
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_new_name_for_the_site_does_not_hide_that_the_lock_was_left_behind(here, is_old):
     rendered(FIRST, WITH_HOLE)
+    if is_old:
+        forget_the_owner(Path("rendered/test"))
     Path("a.yaml").unlink()
     hall = edited(WITH_HOLE, "name: test", "name: hall")
 
-    assert "change the slot of gpu2" in refusal("hall.yaml", hall)
+    assert "hall.lock is missing" in refusal("hall.yaml", hall)
     Path("a.lock").rename("hall.lock")
     assert render("hall.yaml").exit_code == 0
 

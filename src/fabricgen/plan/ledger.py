@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
@@ -97,6 +98,7 @@ class Move(NamedTuple):
     what: str
     cause: str
     position: Position
+    cure: str = "undo the change"
 
 
 class Ledger:
@@ -123,7 +125,13 @@ class Ledger:
         return self.locked.tables.get(table, {})
 
     def held_by(
-        self, kind: str, name: str, number: int, subnet: Prefix, names: Collection[str]
+        self,
+        kind: str,
+        name: str,
+        number: int,
+        subnet: Prefix,
+        names: Collection[str],
+        hosts: Collection[str] = (),
     ) -> Table:
         """The table `kind name@number`, which outlives a change of its name, its number or both."""
         if unchanged := self.held(f"{kind} {name}@{number}"):
@@ -137,7 +145,9 @@ class Ledger:
                 old_number == str(number),
             )
             is_inside = any(subnet.holds(address_of(label)) for label in table.values())
-            if old == name or is_free + has_number + is_inside >= 2:
+            is_of_tenant = old.partition("/")[0] == name.partition("/")[0]
+            has_hosts = is_free and is_of_tenant and not table.keys().isdisjoint(hosts)
+            if old == name or has_hosts or is_free + has_number + is_inside >= 2:
                 # Tenants may use one subnet, so the more that is as it was, the better.
                 alike = len(set(old.split("/")) & set(name.split("/")))
                 ranked.append(((is_inside, old == name, has_number, alike), table))
@@ -226,15 +236,16 @@ class Allocation:
                 )
             moved.append(name)
         if moved:
-            cause = self._cause(demand, moved[0])
-            self._ledger.moves.append(Move(len(moved), demand.what, cause, demand.position))
+            self._ledger.moves.append(self._move(demand, moved))
 
-    def _cause(self, demand: Demand, name: str) -> str:
-        label = self._held[name]
+    def _move(self, demand: Demand, names: list[str]) -> Move:
+        name, label = names[0], self._held[names[0]]
+        move = partial(Move, len(names), demand.what, position=demand.position)
         for cell in demand.room(name, demand.choices.find(label)) or ():
             if demand.holder and (other := demand.holder(name, cell)):
-                return f"{device_of(name)} has to give up {cell} to {other}"
-        return f"`{demand.key}` no longer offers {name.partition('#')[0]} its {label}"
+                cause = f"{device_of(name)} has to give up {cell} to {other}"
+                return move(cause, cure="give the two separate subnets")
+        return move(f"`{demand.key}` no longer offers {name.partition('#')[0]} its {label}")
 
     def _place_pinned(self, demand: Demand) -> None:
         for name in (name for name in demand.names if name in demand.pins):

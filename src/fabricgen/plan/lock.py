@@ -55,6 +55,7 @@ _VALUES = {
     "management": _ADDRESS,
     "ipoib": _ADDRESS,
     "default-partition": "limited",
+    "history": "had-some",
     "prefix": _HEX64,
     "roots": _HEX64,
     "guids": _HEX64,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fabricgen.plan.lock import FabricLock, Lock, device_of
 
-CLOSED = "default-partition"
+CLOSED, _HISTORY = "default-partition", "history"
 _WORDS = {
     "slots": "slot",
     "asns": "ASN",
@@ -34,35 +34,48 @@ def opening(fabric: str) -> Loss:
     return Loss(fabric, "open the default partition to all hosts", opens=True)
 
 
+def opens_unasked(fabric: str, own: Lock, planned: Lock) -> bool:
+    """Of a subnet that was closed. A lock that is opened by hand still has its history."""
+    is_asked = any(_HISTORY in each.tables for each in _parts(fabric, own, planned))
+    return CLOSED not in planned[fabric].tables and not is_asked
+
+
 def devices_of(lock: Lock) -> set[str]:
     return {device for fabric in lock.values() for device in fabric.devices}
 
 
 def is_locked(fabric: str, lock: Lock, planned: Lock) -> bool:
-    """Whether the lock has this fabric of the plan, under any name."""
-    own = planned[fabric]
-    alike = (each for each in lock.values() if each.type == own.type)
-    return fabric in lock or any(each.devices & own.devices for each in alike)
+    return bool(_parts(fabric, lock, planned))
+
+
+def _parts(fabric: str, lock: Lock, planned: Lock) -> list[FabricLock]:
+    """What the lock has of this fabric of the plan, under any name."""
+    if fabric in lock:
+        return [lock[fabric]]
+    kind, devices = planned[fabric].type, planned[fabric].devices
+    return [each for each in lock.values() if each.type == kind and each.devices & devices]
 
 
 def losses(own: Lock, theirs: Lock, by_own: Lock, by_theirs: Lock) -> Iterator[Loss]:
     """The last two are what one intent makes of the first two."""
     built = {entry for fabric in theirs.values() for entry in _entries(fabric)}
     live = devices_of(theirs)
-    for name in (name for name in by_own if is_locked(name, theirs, by_theirs)):
+    for name in (n for n in by_own if n not in own or is_locked(n, theirs, by_theirs)):
+        if CLOSED in by_theirs[name].tables and opens_unasked(name, own, by_own):
+            yield opening(name)
         given, due = _entries(by_own[name]), _entries(by_theirs[name])
         held = _entries(own[name]) if name in own else {}
-        # The manual has users delete lines from the lock, as to open a subnet.
+        # The manual has users delete lines from the lock, such as that of an adapter.
         is_trimmed = name in own and name in theirs and _is_trimmed(own[name], theirs[name])
-        for entry in sorted(given.keys() | due.keys(), key=lambda e: (e[0] != CLOSED, e)):
+        for entry in sorted(given.keys() | due.keys()):
             kind, key = entry[0].split()[0], entry[1]
             new, old = given.get(entry), due.get(entry)
             # The lock may have gone ahead of the folder, by renders into another one.
             is_live = old and (entry in built or device_of(key) in live)
             is_ahead = held.get(entry) == new and not is_live
-            if new == old or (kind != "prefix" and (is_ahead if new else is_trimmed)):
-                continue
-            yield opening(name) if kind == CLOSED else Loss(name, _change(kind, key, old, new))
+            is_meant = is_ahead if new else is_trimmed
+            if new != old and kind not in (CLOSED, _HISTORY) and (kind == "prefix" or not is_meant):
+                yield Loss(name, _change(kind, key, old, new))
         for key, value in by_theirs[name].layout.items():
             if (other := by_own[name].layout.get(key)) != value:
                 yield Loss(name, f"change `{key}` from {value} to {other}")

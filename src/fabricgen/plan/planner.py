@@ -43,7 +43,7 @@ def plan_intent(
     last_render: LastRenderOf | None = None,
     lock: Lock | None = None,
 ) -> Planned:
-    """`lock` takes the place of the one beside the intent."""
+    """`lock` takes the place of the one beside the intent, and may be many edits behind it."""
     with report.all_steps():
         old_lock: Lock = {}
         with report.step():
@@ -79,6 +79,8 @@ def plan_intent(
             addresses.hand_out()
         for ledger in (ledger for ledger in finished if not ledger.may_move):
             with report.step():
+                if lock is None:
+                    _refuse_guesses(ledger)
                 _refuse_moves(ledger)
         with report.step():
             assign_prefixes(planning.plan.subnets, ledgers, report)
@@ -161,7 +163,7 @@ def _open_ledger(name: str, fabric: Fabric, locked: FabricLock | None, may_move:
     return ledger
 
 
-def _refuse_moves(ledger: Ledger) -> None:
+def _refuse_guesses(ledger: Ledger) -> None:
     name = ledger.name
     for new, gone, position in ledger.unclear:
         raise Mistake(
@@ -172,6 +174,10 @@ def _refuse_moves(ledger: Ledger) -> None:
             f" the list with `fabricgen render --renumber {name}`",
             position,
         )
+
+
+def _refuse_moves(ledger: Ledger) -> None:
+    name = ledger.name
     if not ledger.moves:
         return
     totals: dict[str, int] = {}
@@ -181,6 +187,6 @@ def _refuse_moves(ledger: Ledger) -> None:
     raise Mistake(
         "intent-renumbering",
         f"{ledger.moves[0].cause}, which would move {amounts} in the fabric `{name}`",
-        f"undo the change, or accept it with `fabricgen render --renumber {name}`",
+        f"{ledger.moves[0].cure}, or accept it with `fabricgen render --renumber {name}`",
         ledger.moves[0].position,
     )

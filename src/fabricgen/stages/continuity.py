@@ -11,7 +11,7 @@ from pathlib import Path
 from fabricgen.files import FileSource
 from fabricgen.findings import Mistake, Report, Severity
 from fabricgen.intent.root import load_intent
-from fabricgen.plan.lock import Lock, lock_path, parse_lock
+from fabricgen.plan.lock import Lock, lock_path, parse_lock, read_lock
 from fabricgen.plan.lock_differences import Loss, devices_of, is_locked, losses
 from fabricgen.plan.planner import plan_intent
 from fabricgen.project import repository_of
@@ -42,21 +42,36 @@ class Continuity:
 
     def check(self, root: Path, manifest: Manifest) -> None:
         """Raise OutputError unless this render may follow the one that wrote the folder."""
-        is_new_name = manifest.intent not in (None, self.name_in(root))
-        if owner := is_new_name and self._other_owner(root, manifest):
-            raise self._takeover(root, str(owner))
+        if not manifest.files:
+            return
         copy = _copy_in(root) if LOCK_COPY in manifest.files else None
-        if not manifest.files or (copy and copy in (self.lock.at_start, self.next_lock)):
+        if manifest.intent not in (None, self.name_in(root)):
+            self._check_rename(root, manifest, copy)
+        if copy and copy in (self.lock.at_start, self.next_lock):
             return
         if theirs := _parsed(copy):
-            if is_new_name and self._is_stranger(devices_of(theirs)):
-                raise self._takeover(root, manifest.intent or "")
             self._hold_to_lock(root, theirs)
+            if self._own and self._is_stranger(devices_of(theirs)):
+                raise self._takeover(root, "an intent with other devices")
         elif not (copy and self._own):  # After a merge, the lock that was mended has the say.
             before = RenderedBefore(root, manifest.files)
-            if self._is_stranger(before.devices):
-                raise self._takeover(root, manifest.intent or "another intent")
+            if other := self._better_claim(before.devices):
+                raise self._takeover(root, str(other))
             self._refuse(root, before.losses(self.site, self._own, self._next), has_copy=False)
+            if self._is_stranger(before.devices):
+                raise self._takeover(root, "an intent with other devices")
+
+    def _check_rename(self, root: Path, manifest: Manifest, copy: str | None) -> None:
+        """A rename takes the lock along, or comes to the same one with the old file gone."""
+        has_its_lock = bool(copy) and copy == self.lock.at_start
+        if other := self._other_owner(root, manifest):
+            if not has_its_lock or lock_path(other).exists():
+                raise self._takeover(root, str(other))
+        elif not has_its_lock and copy != self.next_lock:
+            theirs = _parsed(copy)
+            if theirs and not self._own and not self._is_stranger(devices_of(theirs)):
+                self._hold_to_lock(root, theirs)  # To say what the lost lock would cost.
+            raise self._takeover(root, manifest.intent or "")
 
     def check_beside(self, root: Path) -> None:
         """An intent that has lost its lock and changed its `name` has left its folder behind."""
@@ -67,9 +82,14 @@ class Continuity:
                 manifest, theirs = read_manifest(other), _parsed(_copy_in(other))
             except (OSError, OutputError):
                 continue
-            is_ours = theirs and not self._is_stranger(devices_of(theirs))
-            if is_ours and not self._other_owner(other, manifest):
-                self._hold_to_lock(other, theirs)
+            if theirs:
+                is_stranger = self._is_stranger(devices_of(theirs))
+                if not is_stranger and not self._other_owner(other, manifest):
+                    self._hold_to_lock(other, theirs)
+                continue
+            before = RenderedBefore(other, manifest.files)
+            if not (self._is_stranger(before.devices) or self._better_claim(before.devices)):
+                self._refuse(other, before.losses(self.site, self._own, self._next), has_copy=False)
 
     @cached_property
     def _own(self) -> Lock:
@@ -80,24 +100,36 @@ class Continuity:
         return _parsed(self.next_lock)
 
     def _other_owner(self, root: Path, manifest: Manifest) -> Path | None:
-        """The intent that wrote the folder, if it is another and still has its lock."""
+        """The intent that wrote the folder, if it is another and is still there."""
         folder = self.intent.parent.resolve()
         for top in filter(None, (repository_of(folder), root.resolve(), *root.resolve().parents)):
             path = top / (manifest.intent or "")
             if os.path.isfile(path):  # noqa: PTH113, as the name may be one that no file can have
-                is_other = not path.samefile(self.intent) and lock_path(path).exists()
-                return Path(os.path.relpath(path)) if is_other else None
+                return None if path.samefile(self.intent) else Path(os.path.relpath(path))
+        return None
+
+    def _better_claim(self, devices: set[str]) -> Path | None:
+        """An intent beside this one whose lock has more of these devices than ours."""
+        ours = len(devices & devices_of(self._own))
+        for other in sorted(self.intent.parent.glob("*.y*ml")):
+            with suppress(OSError, Mistake):
+                lock = read_lock(lock_path(other), FileSource().around(self.intent))
+                if len(devices & devices_of(lock)) > ours:
+                    return other
         return None
 
     def _is_stranger(self, devices: set[str]) -> bool:
-        ours = devices_of(self._own) | devices_of(self._next)
-        return bool(devices and ours) and devices.isdisjoint(ours)
+        """Two sites may well have a few names in common, such as `spine1`."""
+        known = (each for each in (devices_of(self._own), devices_of(self._next)) if each)
+        shares = [2 * len(devices & ours) >= min(len(devices), len(ours)) for ours in known]
+        return bool(shares) and not any(shares)
 
     def _takeover(self, root: Path, owner: str) -> OutputError:
         return OutputError(
             f"{root} belongs to {printable(owner)}, so {self.intent} was not rendered: give it"
-            " another `name`, or another folder with -o. If it is the same intent under a new"
-            f" name, remove the old file and move its lock to {self.lock.path}"
+            " another `name`, or another folder with -o. If it is the same intent, put the lock"
+            f" that wrote the folder at {self.lock.path}, and leave no old file behind. To start"
+            " afresh, delete the folder"
         )
 
     def _hold_to_lock(self, root: Path, theirs: Lock) -> None:
@@ -114,30 +146,30 @@ class Continuity:
         for finding in report.findings:
             is_error = finding.severity is Severity.ERROR
             if finding.rule == "intent-renumbering" or (is_error and not self._own):
-                raise OutputError(
-                    f"{self._blame(root)}. By that lock, {finding.message}."
-                    f" {self._cure(root, has_copy=True)}"
-                )
+                fabric = next((name for name in self._next if f"`{name}`" in finding.message), None)
+                cure = self._cure(root, has_copy=True, fabric=fabric)
+                raise OutputError(f"{self._blame(root)}. By that lock, {finding.message}. {cure}")
 
     def _refuse(self, root: Path, found: Iterator[Loss], has_copy: bool) -> None:
         for loss in found:
-            if loss.fabric in self.renumber and not loss.opens:
-                continue
-            is_there = is_locked(loss.fabric, self._own, self._next)
-            consent = f"; or accept the change with `--renumber {loss.fabric}`"
-            raise OutputError(
-                f"{self._blame(root)}, so this render would {loss.what} in the fabric"
-                f" `{loss.fabric}`. {self._cure(root, has_copy)}"
-                f"{consent if is_there and not loss.opens else ''}"
-            )
+            if loss.opens or loss.fabric not in self.renumber:
+                cure = self._cure(root, has_copy, None if loss.opens else loss.fabric)
+                harm = f"this render would {loss.what} in the fabric `{loss.fabric}`"
+                raise OutputError(f"{self._blame(root)}, so {harm}. {cure}")
 
     def _blame(self, root: Path) -> str:
         if self.lock.at_start is None:
             return f"{self.lock.path} is missing, and {root} was written with a lock"
         return f"{self.lock.path} is not the lock that {root} was written with"
 
-    def _cure(self, root: Path, has_copy: bool) -> str:
-        cure = "Nothing was written. Restore the lock from Git, or rename it with its intent"
+    def _cure(self, root: Path, has_copy: bool, fabric: str | None) -> str:
+        cure = "Nothing was written. Restore"
+        if fabric and is_locked(fabric, self._own, self._next):
+            cure = (
+                "Nothing was written. If the lock is the newer of the two, as after a pull, accept"
+                f" the change with `--renumber {fabric}`. Otherwise restore"
+            )
+        cure += " the lock from Git, or rename it with its intent"
         command = shlex.join(["cp", str(root / LOCK_COPY), str(self.lock.path)])
         return f"{cure}, or take the folder's copy with `{command}`" if has_copy else cure
 

@@ -9,7 +9,7 @@ from fabricgen.addresses import Prefix, format_address
 from fabricgen.files import MAX_FILE_BYTES, FileSource
 from fabricgen.findings import Mistake
 from fabricgen.plan.lock import Lock
-from fabricgen.plan.lock_differences import CLOSED, Loss, is_locked, opening
+from fabricgen.plan.lock_differences import Loss, is_locked, opening, opens_unasked
 from fabricgen.site.model import Site
 
 _ADDRESS = re.compile(r"(?<![\w.:])(?:[0-9.]{7,15}|[0-9a-f]{4}:[0-9a-f:]{2,34})/[0-9]{1,3}")
@@ -33,7 +33,7 @@ class RenderedBefore:
     def losses(self, site: Site, own: Lock, planned: Lock) -> Iterator[Loss]:
         """What differs from the files, other than by an edit that the lock has followed."""
         unlocked = {name for name in planned if not is_locked(name, own, planned)}
-        yield from self._of_subnets(planned, unlocked)
+        yield from self._of_subnets(own, planned, unlocked)
         moved_on_purpose = {
             key.partition("/")[0]
             for name in planned.keys() & own.keys()
@@ -55,15 +55,15 @@ class RenderedBefore:
             if fabric in unlocked or is_from_lock:
                 yield Loss(fabric, f"change the address of {device} from {old_address} to {new}")
 
-    def _of_subnets(self, planned: Lock, unlocked: Collection[str]) -> Iterator[Loss]:
+    def _of_subnets(self, own: Lock, planned: Lock, unlocked: Collection[str]) -> Iterator[Loss]:
         paths = filter(None, map(_PARTITIONS.fullmatch, self._files))
         closed = {path[1]: text for path in paths if "ALL=limited" in (text := self._text(path[0]))}
-        renamed = "".join(text for name, text in closed.items() if name not in planned)
-        for name in sorted(name for name in unlocked if planned[name].type == "infiniband"):
-            if not (text := closed.get(name, renamed)):
+        renamed = "".join(text for name, text in closed.items() if name not in planned | own)
+        for name in sorted(name for name in planned if planned[name].type == "infiniband"):
+            if not (text := closed.get(name, renamed if name in unlocked else "")):
                 continue
-            tables = planned[name].tables
-            if CLOSED not in tables:
+            tables = planned[name].tables if name in unlocked else {}
+            if opens_unasked(name, own, planned):
                 yield opening(name)
             members = set(re.findall(r"0x[0-9a-f]{16}", text))
             for table in (table for title, table in tables.items() if title.startswith("guids ")):

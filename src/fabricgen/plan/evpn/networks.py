@@ -124,7 +124,7 @@ class Networks:
         tenant, _, name = network.name.partition("/")
         wishes = self._tenancy.tenants[tenant].networks[name]
         kind = "addresses6" if family.is_ipv6 else "addresses"
-        held = ledger.held_by(kind, network.name, network.vni, family.subnet, self._networks)
+        held = ledger.held_by(kind, network.name, network.vni, family.subnet, self._networks, hosts)
         return Request(
             ledger,
             f"{kind} {network.name}@{network.vni}",

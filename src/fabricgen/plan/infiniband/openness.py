@@ -15,6 +15,8 @@ def settle_openness(
     if has_partitions or _stays_closed(name, planning, ledger):
         if has_partitions or ledger.held(_TABLE):
             ledger.next.tables[_TABLE] = {_ENTRY: "limited"}
+            # This stays when that is deleted, and so tells such a lock from an older one.
+            ledger.next.tables["history"] = {"tenants": "had-some"}
         return False
     if planning.tenancy.tenants:
         message = f"no tenant has hosts on `{name}`, so all of its hosts can reach each other"
