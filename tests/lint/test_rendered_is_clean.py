@@ -51,6 +51,17 @@ def test_two_roce_fabrics_keep_their_own_nics_and_switches(workspace):
     check(workspace, ADAPTIVE_RAILS_AND_A_ROCE_FRONTEND)
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        'switches: {banners: {before_login: "Keep out\\n{{ really }}\\n{% or else"}}',
+        "overrides: [{match: l1, nvue: {interface: {swp57: {description: uplink}}}}]",
+    ],
+)
+def test_the_users_own_text_changes_nothing(workspace, more):
+    check(workspace, f"{ADAPTIVE_RAILS_AND_A_ROCE_FRONTEND}{more}\n")
+
+
 # One of each release, with each kind of fabric among them.
 @pytest.mark.parametrize("seed", [30, 31, 32, 13, 14, 55, 46, 37, 28, 29])
 def test_a_mix_of_features(workspace, seed):

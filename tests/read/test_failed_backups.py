@@ -126,6 +126,7 @@ def test_every_backup_may_have_failed(tmp_path):
         {"host_vars/leaf01/main.yml": "---\n"},
         {"facts/leaf01.json": '{"serial": "MT2201X0"}', "ztp/leaf01.sh": "apt-get update\n"},
         {"leaf01/startup.yaml": "- set:\n{% if mlag %}\n    mlag: {}\n{% endif %}\n"},
+        {"leaf01.nv": "{% if mlag %}\nnv set mlag enable on\n{% endif %}\n"},
         {"spine01/stderr.txt": "", "requirements.txt": "", "group_vars/all.yaml": "{}\n"},
     ],
 )

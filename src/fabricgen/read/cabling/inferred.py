@@ -25,16 +25,12 @@ def inferred_links(site: Site) -> Iterator[Link]:
 
 
 def described_links(site: Site) -> Iterator[Link]:
-    """Two ports whose descriptions name each other. These may be stale, so they prove no fault."""
-    far_ends = {
-        (name, port): tuple(switch.view.description(port).split())
-        for name, switch in site.switches.items()
-        for port in switch.view.interfaces
-    }
-    described = {far: near for near, far in far_ends.items()}
-    for near, far in far_ends.items():
-        if (other := described.get(near)) and other == far and near < other:
-            yield Link(Plug(*near), Plug(*other), None)
+    """From each port whose description names another. These may be stale, so prove no fault."""
+    for name, switch in site.switches.items():
+        for port, text in switch.view.links.descriptions().items():
+            match str(text).split():
+                case [far, far_port] if far in site.switches and parse_port_name(far_port):
+                    yield Link(Plug(name, port), Plug(far, far_port), None)
 
 
 def _addressed(site: Site) -> Iterator[tuple[Plug, Prefix]]:

@@ -134,7 +134,7 @@ def _fabrics(known: list[Link], described: list[Link], site: Site) -> dict[str, 
     distinct = {id(group): group for group in groups.values()}
     firsts = {key: min(group) if len(group) > 1 else _ONE_FABRIC for key, group in distinct.items()}
     is_apart = len(firsts) > 1 and cabled >= site.switches.keys()
-    loose = _with_loose_ends(links, {p.device for link in described for p in link[:2]}, site)
+    loose = _with_loose_ends(links, {link.a.device for link in described}, site)
     if is_apart and len({id(groups[name]) for name in loose}) < 2:
         return {name: named.get(name, firsts[id(groups[name])]) for name in site.switches}
     others = next(iter(named.values())) if len(set(named.values())) == 1 else _ONE_FABRIC
