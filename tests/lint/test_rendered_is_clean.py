@@ -54,7 +54,7 @@ def test_two_roce_fabrics_keep_their_own_nics_and_switches(workspace):
 @pytest.mark.parametrize(
     "more",
     [
-        'switches: {banners: {before_login: "Keep out\\n{{ really }}\\n{% or else"}}',
+        'switches: {banners: {before_login: "Don\'t enter\\n{{ really }}\\n{% or else"}}',
         "overrides: [{match: l1, nvue: {interface: {swp57: {description: uplink}}}}]",
     ],
 )

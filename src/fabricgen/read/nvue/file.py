@@ -22,9 +22,10 @@ from fabricgen.releases import MINORS, Release
 _HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)")
 _NUMBER = re.compile(r"\d+")
 _JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
-# A block of YAML or a snippet in quotes, whose lines may start with anything.
+# A block of YAML or a command's value in quotes, whose lines may start with anything.
 _TEXT = re.compile(
-    r"^( ++)[\w.-]++: [|>]\S*+(?:\n(?:\1 .*+|$))*+|^nv set system config snippet [^'\n]*+'[^']*+'",
+    r"^( ++)[\w.-]++: [|>]\S*+(?:\n(?:\1 .*+|$))*+"
+    r"""|^nv set (?:[^'"\n]*+(?:'[^']*+'|"[^"]*+"))++""",
     re.MULTILINE,
 )
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
