@@ -15,7 +15,7 @@ from fabricgen.intent.values import Secret
 from fabricgen.positions import Position
 from fabricgen.stages.compiling import compile_intent
 from fabricgen.yaml_reader import read_yaml
-from tests.support.workspace import EXAMPLES, ROOT, example, run, spectrum_x
+from tests.support.workspace import EXAMPLES, ROOT, example, rendered_files, run, spectrum_x
 
 BASE = example("evpn-vxlan")
 END = len(BASE.splitlines()) + 1
@@ -51,16 +51,12 @@ def split(name):
     )
 
 
-def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_split_intent_renders_the_same_files(name):
     split(name)
 
     assert run("render", "in/site.yaml", "-o", "out").exit_code == 0
-    assert contents(Path("out")) == contents(ROOT / "rendered" / name)
+    assert rendered_files(Path("out")) == rendered_files(ROOT / "rendered" / name)
 
 
 @pytest.mark.parametrize(

@@ -73,9 +73,9 @@ def test_a_switch_with_a_static_address_stays_on_airs_dhcp(workspace, release):
         return set(workspace.commands("spine1"))
 
     wanted = rendered("management: dhcp", "telemetry: null")
-    assert not (workspace.out / "air/spine1.nv").exists()
+    assert not (workspace.out / "air/spine1.sh").exists()
     config = rendered("telemetry: null" if release == "5.10" else "telemetry: {gnmi: true}")
-    for line in (workspace.out / "air/spine1.nv").read_text().splitlines():
+    for line in (workspace.out / "air/spine1.sh").read_text().splitlines():
         if line.startswith("nv unset "):
             gone = {each for each in config if each.startswith(line[9:])}
             assert gone, line

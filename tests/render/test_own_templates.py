@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 from jinja2 import Environment
 
-from tests.support.workspace import EXAMPLES, ROOT, example, spectrum_x
+from tests.support.workspace import EXAMPLES, ROOT, example, rendered_files, spectrum_x
 
 SMALL = spectrum_x("hosts_per_unit: 2", "gpu[001-002]")
 SYSCTL = "host/sysctl.conf.j2"
@@ -44,20 +44,14 @@ def render(workspace):
     return render
 
 
-def contents(folder):
-    """Of the manifest only the files count, since it also names the intent."""
-    files = {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-    return {p: json.loads(b)["files"] if p.name == "manifest.json" else b for p, b in files.items()}
-
-
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.parametrize("tag", [None, "include", "extends"])
 def test_passing_the_built_in_templates_through_changes_nothing(workspace, render, name, tag):
-    names = [path.as_posix() for path in contents(ROOT / "templates")] if tag else []
+    names = [path.as_posix() for path in rendered_files(ROOT / "templates")] if tag else []
     templates = {name: f'{{% {tag} "builtin/{name}" %}}\n' for name in names}
     result = render(templates, intent=example(name))
 
-    assert contents(workspace.out) == contents(ROOT / "rendered" / name)
+    assert rendered_files(workspace.out) == rendered_files(ROOT / "rendered" / name)
     assert ("Skipped the output" in result.output) == bool(tag)
 
 
@@ -109,7 +103,7 @@ def test_added_files_are_owned_like_any_other(workspace, render):
     (empty := workspace.folder / "empty").mkdir()
     workspace.render(SMALL, "--templates", empty)
     workspace.render(example("spectrum-x"), "--renumber", "compute")
-    assert contents(workspace.out) == contents(ROOT / "rendered/spectrum-x")
+    assert rendered_files(workspace.out) == rendered_files(ROOT / "rendered/spectrum-x")
 
 
 def test_an_added_file_can_become_a_folder_and_back(workspace, render):

@@ -1,6 +1,7 @@
 """A folder with an intent in it, driven as a user would."""
 
 import csv
+import json
 import shutil
 import textwrap
 from pathlib import Path
@@ -45,6 +46,12 @@ def spectrum_x(fabric="", hosts="gpu[001-016]", group="", rest="", **rails):
 
 def marked_lines(text):
     return [number for number, line in enumerate(text.splitlines(), 1) if MARK in line]
+
+
+def rendered_files(folder):
+    """Of the manifest only the files count, since it also names the intent."""
+    files = {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {p: json.loads(b)["files"] if p.name == "manifest.json" else b for p, b in files.items()}
 
 
 def run(*arguments):

@@ -31,7 +31,7 @@ def air_files(site: Site) -> Iterator[Output]:
         yield Output("air/topology.json", partial(_topology, site))
         for name, switch in site.switches.items():
             if _static_addresses(switch):
-                yield Output(f"air/{name}.nv", partial(_back_to_dhcp, switch))
+                yield Output(f"air/{name}.sh", partial(_back_to_dhcp, switch))
 
 
 def _static_addresses(switch: Switch) -> list[str]:
