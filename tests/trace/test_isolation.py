@@ -1,6 +1,7 @@
 """`trace --isolated` passes only if the hosts share no network at all."""
 
 import json
+import re
 
 import pytest
 
@@ -240,3 +241,61 @@ def test_a_trunk_that_no_cabling_lists_may_lead_to_a_gateway(tmp_path):
 )
 def test_the_verdict_names_the_ways_that_were_not_followed(tmp_path, more, limit):
     assert limit in judged(folder(tmp_path, CABLES, leaf=LEAF + more), "a", "b")[1]
+
+
+def test_a_port_that_is_set_down_is_on_no_network(tmp_path):
+    leaf = LEAF + "interface swp3-4 bridge domain br_default access 30\n"
+    path = folder(tmp_path, CABLES + MORE, leaf=leaf + "interface swp3 link state down")
+
+    assert judged(path, "a", "b")[0] == "isolated"
+
+
+def vtep(vrf, vni, vlan, more=""):
+    return f"""\
+interface swp1 bridge domain br_default access {vlan}
+interface vlan{vlan} ip address 10.0.{vlan}.1/24
+interface vlan{vlan} ip vrf {vrf}
+nve vxlan enable on
+evpn enable on
+router bgp autonomous-system 65001
+vrf {vrf} evpn vni {vni}
+{more}"""
+
+
+@pytest.mark.parametrize(
+    ("other", "shared"),
+    [
+        (vtep("blue", 4002, 20), ""),
+        (vtep("red", 4001, 20), "the VRF red"),
+        (
+            vtep(
+                "blue",
+                4002,
+                20,
+                "vrf blue router bgp route-import from-evpn route-target 65001:4001",
+            ),
+            "routes between the VRFs red and blue",
+        ),
+    ],
+    ids=["apart", "one VNI", "a route target"],
+)
+def test_evpn_joins_the_vrfs_of_two_leaves(tmp_path, other, shared):
+    cables = "a:eth1 -- one:swp1; b:eth1 -- two:swp1; one:swp9 -- two:swp9"
+
+    said = judged(folder(tmp_path, cables, one=vtep("red", 4001, 10), two=other), "a", "b")[1]
+
+    assert said == (shared and f"a eth1 and b eth1 share {shared}, on fabric.")
+
+
+def test_a_port_whose_guid_no_file_has_may_be_in_any_partition(workspace):
+    out = workspace.render(example("infiniband"))
+    for file in out.rglob("*"):
+        if file.is_file() and "opensm" not in file.parts and file.name != "cables.csv":
+            file.unlink()
+    for file in out.rglob("*.conf"):
+        file.write_text(re.sub("#.*", "", file.read_text()))
+
+    verdict, said = judged(out, "dgx01", "dgx03")
+
+    assert verdict == "unknown"
+    assert "GUID" in said
