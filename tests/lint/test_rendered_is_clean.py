@@ -69,6 +69,20 @@ def test_a_mix_of_features(workspace, seed):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seed", [104, 213], ids=["two planes", "rails under VXLAN"])
+def test_mixes_that_a_part_of_the_files_once_misled(workspace, seed):
+    check(workspace, mixed_intent(seed))
+
+
+@pytest.mark.slow
+def test_a_speed_that_is_forced_for_an_older_switchs_optics(workspace):
+    intent = ADAPTIVE_RAILS_AND_A_ROCE_FRONTEND.replace("SN4600C}", "SN5600}")
+    intent = intent.replace("SN4600C", "SN4700").replace("swp57, speed: 100G", "swp31, speed: 400G")
+
+    check(workspace, intent.replace("roce: {mode: lossless}", "cables: {fabric: 100m}"))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(24))
 def test_many_mixes(workspace, seed):
     check(workspace, mixed_intent(seed))
