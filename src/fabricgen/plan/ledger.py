@@ -139,11 +139,8 @@ class Ledger:
         ranked = []
         for title in (title for title in self.locked.tables if title.startswith(f"{kind} ")):
             old, _, old_number = title.partition(" ")[2].partition("@")
-            table, is_free, has_number = (
-                self.held(title),
-                old not in names,
-                old_number == str(number),
-            )
+            table, is_free = self.held(title), old not in names
+            has_number = old_number == str(number)
             is_inside = any(subnet.holds(address_of(label)) for label in table.values())
             is_of_tenant = old.partition("/")[0] == name.partition("/")[0]
             has_hosts = is_free and is_of_tenant and not table.keys().isdisjoint(hosts)
