@@ -124,7 +124,11 @@ class Networks:
         tenant, _, name = network.name.partition("/")
         wishes = self._tenancy.tenants[tenant].networks[name]
         kind = "addresses6" if family.is_ipv6 else "addresses"
-        held = ledger.held_by(kind, network.name, network.vni, family.subnet, self._networks, hosts)
+        # A tagged interface comes and goes with its VLAN, but an untagged one stays.
+        untagged = [key for key, each in hosts.items() if each.bridging.access is network]
+        held = ledger.held_by(
+            kind, network.name, network.vni, family.subnet, self._networks, untagged
+        )
         return Request(
             ledger,
             f"{kind} {network.name}@{network.vni}",
