@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -257,7 +258,12 @@ def test_damaged_opensm_files_fail_their_check(workspace, template, old, new, fa
     site = workspace.site(example("infiniband"))
     texts = shipped_files(site).below("opensm/")
     for path in (path for path in texts if path.endswith(template)):
-        texts[path] = texts[path].replace(old, new)
+        whole, texts[path] = texts[path], texts[path].replace(old, new)
+        # The installer would refuse them, unless render itself had made the mistake.
+        before, after = (sha256(text.encode()).hexdigest() for text in (whole, texts[path]))
+        texts["opensm/compute/install.sh"] = texts["opensm/compute/install.sh"].replace(
+            before, after
+        )
     shipped = Shipped({path: partial(str, text) for path, text in texts.items()}, None)
     outcomes = run_fabrics(site, ("compute",), shipped, Options(max_switches=1))
 
