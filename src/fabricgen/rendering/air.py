@@ -103,9 +103,15 @@ def _ports(switch: Switch) -> list[str]:
 
 def _ports_in(tree: Tree) -> set[str]:
     words: set[str] = set()
-    for path, value in leaves(tree):
-        words.update(path, [value] if path[-1].endswith("interface") and value else ())
-    return set(filter(parse_port_name, (str(word).partition(".")[0] for word in words)))
+    nodes = [tree]
+    for node in nodes:
+        words.update(node)
+        for key, value in node.items():
+            if isinstance(value, dict):
+                nodes.append(value)
+            elif value and key.endswith("interface"):
+                words.add(str(value))
+    return set(filter(parse_port_name, (w.partition(".")[0] for w in words if w[:3] == "swp")))
 
 
 def _lines(items: list[str]) -> str:
