@@ -10,7 +10,7 @@ from fabricgen.names import natural_order
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.stencil import of_interfaces
-from fabricgen.nvue.tree import Tree, leaves, merged, nested, subtree
+from fabricgen.nvue.tree import Tree, derive, leaves, merged, nested, subtree
 from fabricgen.rendering.output import Output
 from fabricgen.rendering.switches import heading
 from fabricgen.rendering.templates import fill
@@ -102,16 +102,16 @@ def _ports(switch: Switch) -> list[str]:
 
 
 def _ports_in(tree: Tree) -> set[str]:
-    words: set[str] = set()
-    nodes = [tree]
-    for node in nodes:
-        words.update(node)
-        for key, value in node.items():
-            if isinstance(value, dict):
-                nodes.append(value)
-            elif value and key.endswith("interface"):
-                words.add(str(value))
-    return set(filter(parse_port_name, (w.partition(".")[0] for w in words if w[:3] == "swp")))
+    ports: set[str] = set()
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            if value:
+                ports |= derive(value, _ports_in)
+        elif key.endswith("interface"):
+            key = str(value)
+        if key[:3] == "swp" and parse_port_name(port := key.partition(".")[0]):
+            ports.add(port)
+    return ports
 
 
 def _lines(items: list[str]) -> str:
