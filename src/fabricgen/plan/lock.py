@@ -24,6 +24,7 @@ from fabricgen.yaml_reader import YamlMap, locate, read_yaml
 
 FORMAT = 1
 AS_FOUND = {"cabling": "found"}  # The layout of an InfiniBand fabric that was not planned.
+CLOSED, HISTORY = "default-partition", "history"  # The tables of a subnet that has had tenants.
 RESTORE = "restore it from Git; deleting it renumbers the fabrics in list order"
 
 _HEADER = """\
@@ -54,8 +55,8 @@ _VALUES = {
     "l3-vlans": r"[0-9]{1,4}",
     "management": _ADDRESS,
     "ipoib": _ADDRESS,
-    "default-partition": "limited",
-    "history": "had-some",
+    CLOSED: "limited",
+    HISTORY: "had-some",
     "prefix": _HEX64,
     "roots": _HEX64,
     "guids": _HEX64,

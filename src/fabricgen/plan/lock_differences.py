@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.plan.lock import FabricLock, Lock, device_of
+from fabricgen.plan.lock import CLOSED, HISTORY, FabricLock, Lock, device_of
 
-CLOSED, _HISTORY = "default-partition", "history"
 _WORDS = {
     "slots": "slot",
     "asns": "ASN",
@@ -36,7 +35,7 @@ def opening(fabric: str) -> Loss:
 
 def opens_unasked(fabric: str, own: Lock, planned: Lock) -> bool:
     """Of a subnet that was closed. A lock that is opened by hand still has its history."""
-    is_asked = any(_HISTORY in each.tables for each in _parts(fabric, own, planned))
+    is_asked = any(HISTORY in each.tables for each in _parts(fabric, own, planned))
     return CLOSED not in planned[fabric].tables and not is_asked
 
 
@@ -74,7 +73,7 @@ def losses(own: Lock, theirs: Lock, by_own: Lock, by_theirs: Lock) -> Iterator[L
             is_live = old and (entry in built or device_of(key) in live)
             is_ahead = held.get(entry) == new and not is_live
             is_meant = is_ahead if new else is_trimmed
-            if new != old and kind not in (CLOSED, _HISTORY) and (kind == "prefix" or not is_meant):
+            if new != old and kind not in (CLOSED, HISTORY) and (kind == "prefix" or not is_meant):
                 yield Loss(name, _change(kind, key, old, new))
         for key, value in by_theirs[name].layout.items():
             if (other := by_own[name].layout.get(key)) != value:

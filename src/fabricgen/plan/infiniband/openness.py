@@ -4,8 +4,9 @@ from fabricgen.findings import Finding, Severity
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.lock import CLOSED, HISTORY
 
-_TABLE, _ENTRY = "default-partition", "hosts"
+_ENTRY = "hosts"
 
 
 def settle_openness(
@@ -13,10 +14,10 @@ def settle_openness(
 ) -> bool:
     """Whether it is open. One that has kept hosts apart does not open as its last tenant leaves."""
     if has_partitions or _stays_closed(name, planning, ledger):
-        if has_partitions or ledger.held(_TABLE):
-            ledger.next.tables[_TABLE] = {_ENTRY: "limited"}
+        if has_partitions or ledger.held(CLOSED):
+            ledger.next.tables[CLOSED] = {_ENTRY: "limited"}
             # This stays when that is deleted, and so tells such a lock from an older one.
-            ledger.next.tables["history"] = {"tenants": "had-some"}
+            ledger.next.tables[HISTORY] = {"tenants": "had-some"}
         return False
     if planning.tenancy.tenants:
         message = f"no tenant has hosts on `{name}`, so all of its hosts can reach each other"
@@ -33,13 +34,13 @@ def _stays_closed(name: str, planning: Planning, ledger: Ledger) -> bool:
             message = f"`{tenant_name}` has no hosts, so no host of `{name}` can reach another"
             planning.report.warning("intent-unused", message, "give it `hosts`", tenant.at())
             return True
-    if _ENTRY not in ledger.held(_TABLE):
+    if _ENTRY not in ledger.held(CLOSED):
         return False
     planning.report.warning(
         "intent-unused",
         f"no tenant has hosts on `{name}` any more, so none of its hosts can reach another",
-        f"give a tenant hosts there; or, to let every host reach every other, delete `{_TABLE}`"
+        f"give a tenant hosts there; or, to let every host reach every other, delete `{CLOSED}`"
         " and this line from the lock",
-        ledger.locked.positions[_TABLE, _ENTRY],
+        ledger.locked.positions[CLOSED, _ENTRY],
     )
     return True
