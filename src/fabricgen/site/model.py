@@ -147,3 +147,5 @@ class Site:
     tenants: dict[str, TenantDesign] = field(default_factory=dict)
     host_groups: dict[str, list[str]] = field(default_factory=dict)  # With their idle hosts.
     expectations: list[Expectation] = field(default_factory=list)
+    # The folder of each device, if it is only a guess that these folders hold one network.
+    parts: dict[str, str] = field(default_factory=dict)
