@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, replace, replace
 from itertools import groupby
 from typing import Any, Literal
 
@@ -24,6 +24,7 @@ from fabricgen.nvue.translation import (
 )
 from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested
 from fabricgen.nvue.yaml_form import to_yaml
+from fabricgen.read.lookalikes import lookalike
 from fabricgen.read.nvue.command_form import is_commands
 from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.preamble import HEADER_COMMENT, RELEASE_COMMENT, preamble_of
@@ -48,7 +49,7 @@ def convert_config(
     source: Source, form: Form, target: Release | None, written_for: Release | None
 ) -> Converted:
     """`written_for` is the release of a file that names none. Raises Invalid if it is not NVUE."""
-    if not is_nvue(source):
+    if not is_nvue(source) or lookalike(replace(source, is_named=True)):
         hint = "give a startup.yaml or `nv set` commands"
         raise Invalid(f"{source.path} is no NVUE config", hint)
     preamble, unread = preamble_of(source), Report()

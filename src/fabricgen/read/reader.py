@@ -29,7 +29,10 @@ def _readers() -> tuple[Reader, ...]:
 
 
 def reader_of(source: Source) -> Reader | None:
-    return next((reader for reader in _readers() if reader.recognises(source)), None)
+    from fabricgen.read.lookalikes import lookalike
+
+    reader = next((reader for reader in _readers() if reader.recognises(source)), None)
+    return reader if reader and not lookalike(source) else None
 
 
 def read_site(sources: Sequence[Source], release: Release | None = None) -> SiteReading:

@@ -8,11 +8,14 @@ from fabricgen.inputs.yaml_reader import YamlList, YamlMap, read_yaml
 from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
 
 _LINKS = re.compile(r'"links"\s*:\s*\[')
+_AIRS_OWN = re.compile(r'"links"\s*:\s*\[\s*\[|"content"\s*:\s*\{\s*"(?:nodes|links|oob)"')
 
 
 def recognises(source: Source) -> bool:
+    """Many programs store a graph as nodes and links, but not with interfaces."""
     text = source.text
-    return text.lstrip().startswith("{") and '"nodes"' in text and bool(_LINKS.search(text))
+    is_graph = text.lstrip().startswith("{") and '"nodes"' in text and bool(_LINKS.search(text))
+    return is_graph and bool(_AIRS_OWN.search(text))
 
 
 def links(source: Source, report: Report) -> Iterator[ListedCable]:

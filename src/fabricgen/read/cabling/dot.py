@@ -8,6 +8,11 @@ from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
 
 _COMMENT_OR_TEXT = re.compile(r'("[^"\n]*")|/\*(?s:.*?)(?:\*/|\Z)|//.*|#.*')
 _OPENING = re.compile(r"\s*(?:strict\s+)?graph\b[^{}\n]*+\s*+\{", re.IGNORECASE)
+_ANY_GRAPH = re.compile(r"\s*(?:strict\s+)?(?:di)?graph\b[^{}\n]*+\s*+\{", re.IGNORECASE)
+_PORT = r':\s*"?\s*[A-Za-z]{2}[A-Za-z_-]{0,20}+\d[\w./-]{0,20}+\s*"?'
+_PORT_AT_AN_EDGE = re.compile(
+    rf'{_PORT}\s*-[->]|-[->]\s*(?:"[^"\n]{{1,200}}"|[\w.-]{{1,200}})\s*{_PORT}'
+)
 _ID = r'(?:"[^"\n]*"|[\w.]+(?:[-/][\w.]+)*)'
 _ATTRIBUTES = r'(?:\s*\[(?:"[^"\n]*"|[^]"[])*+\])*'
 _EDGE = re.compile(rf"({_ID})\s*:\s*({_ID})\s*--\s*({_ID})\s*:\s*({_ID}){_ATTRIBUTES}")
@@ -22,8 +27,15 @@ def _uncommented(text: str) -> str:
     return _COMMENT_OR_TEXT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
+def is_graph(source: Source) -> bool:
+    return "graph" in source.text.lower() and bool(_ANY_GRAPH.match(_uncommented(source.text)))
+
+
 def recognises(source: Source) -> bool:
-    return "graph" in source.text.lower() and bool(_OPENING.match(_uncommented(source.text)))
+    """A drawing has no ports at the ends of its edges, or only points such as `n` and `f0`."""
+    if not is_graph(source) or not _OPENING.match(text := _uncommented(source.text)):
+        return False
+    return bool(_PORT_AT_AN_EDGE.search(text))
 
 
 def links(source: Source, report: Report) -> Iterator[ListedCable]:

@@ -23,13 +23,6 @@ from fabricgen.values.releases import MINORS, Release
 # The comment that rendered files start with, which any file may have.
 _HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)")
 _NUMBER = re.compile(r"\d+")
-_JINJA = re.compile(r"^[ \t]*\{[%{]", re.MULTILINE)
-# A block of YAML or a command's value in quotes, whose lines may start with anything.
-_TEXT = re.compile(
-    r"^( ++)[\w.-]++: [|>]\S*+(?:\n(?:\1 .*+|$))*+"
-    r"""|^nv set (?:[^'"\n]*+(?:'[^']*+'|"[^"]*+"))++""",
-    re.MULTILINE,
-)
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
 _PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
 
@@ -66,11 +59,7 @@ class NvueFile:
 
 
 def is_nvue(source: Source) -> bool:
-    return (is_commands(source) or is_yaml(source)) and not _is_template(source.text)
-
-
-def _is_template(text: str) -> bool:
-    return bool(_JINJA.search(text) and _JINJA.search(_TEXT.sub("", text)))
+    return is_commands(source) or is_yaml(source)
 
 
 def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFile:

@@ -1,0 +1,55 @@
+"""Files with blanks in them, for a program or a person to fill in."""
+
+import re
+
+from fabricgen.findings.masking import leads_to_secret
+from fabricgen.read.lookalikes.sample import NV_COMMAND, NVUE_ITEM, TEMPLATE, Sample
+
+_MOST_BLANK = 0.2  # Of an NVUE file's lines. With fewer, each such line is reported as not read.
+
+# Jinja's and Go's, ERB's, and Mako's.
+_CONTROL = re.compile(r"^[ \t]*(?:\{%|\{\{|<%|% (?:for|if) .*:$)", re.MULTILINE)
+_TAG = re.compile(r"\{\{-? *[\w.$(\"'].*?\}\}|\{%-? *[a-z]+\b.*?%\}|<%=.*?%>")
+_FORMAT_OPTION = re.compile(r"--format|\b(?:docker|podman|kubectl|helm|jq|awk|sed)\b")
+# What a backup tool leaves of a secret, and what a program prints for nothing, are no blanks.
+PLACEHOLDER = re.compile(
+    r"<(?!(?i:[\w -]*(?:hidden|removed|redacted|omitted|snip\w*|none|null|nil|unknown|empty)>))"
+    r"(?!(?:UP|DOWN)>)[A-Za-z][\w ./-]{0,40}(?<! )>|\$\{[A-Za-z_]\w*(?::?-[^}]*)?\}"
+    r"|(?<![\w$])\$[A-Z][A-Z_\d]+\b(?![$./])|@[A-Z][A-Z_]+@|\b__[A-Z][A-Z_]+__\b"
+    r"|\b(?:\d+|[xX]+)\.(?:\d+|[xX]+)\.(?:\d+\.[xX]+|[xX]+\.(?:\d+|[xX]+))\b(?!\.)"
+)
+_YAML_VALUE = re.compile(r"\s*(?:- |[^\s:]+:(?: |$))")
+_ANGLED_VALUE = re.compile(r"\s*(?:export )?[a-zA-Z][\w.]*(?: *= *| )[\"']?(?:0x)?<[^<>]*>[\"']?$")
+_HOSTNAME = re.compile(r"\bsystem hostname |^ +hostname: ")
+
+
+def kind_of(sample: Sample) -> str | None:
+    if "{{" in sample.opening or "%" in sample.opening:
+        tagged = [line for line in sample.lines if _TAG.search(line) and not _is_secret(line)]
+        if _CONTROL.search(sample.text) or not all(map(_FORMAT_OPTION.search, tagged)):
+            return TEMPLATE
+    if sample.has_prompts or not re.search(r"[<$@]|__|\.[xX]", sample.text):
+        return None
+    blanks = [line for line in sample.lines if _has_blank(line, sample)]
+    commands = list(filter(NV_COMMAND.match, sample.lines))
+    if commands or any(map(NVUE_ITEM.match, sample.lines)):
+        blanks = list(filter(NV_COMMAND.match, blanks)) if commands else blanks
+        are_many = len(blanks) > max(1, _MOST_BLANK * len(commands or sample.lines))
+        return TEMPLATE if are_many or any(map(_HOSTNAME.search, blanks)) else None
+    is_setting = (_YAML_VALUE.match(line) or _ANGLED_VALUE.match(line) for line in blanks)
+    return TEMPLATE if not sample.is_shell and any(is_setting) else None
+
+
+def _has_blank(line: str, sample: Sample) -> bool:
+    found = PLACEHOLDER.search(line.partition(" #")[0])
+    if not found or _is_secret(line):
+        return False
+    if found[0][0] != "$":
+        return True
+    name = re.split(r"\W", found[0].lstrip("${"))[0]
+    return not any(f"{name}{after}" in sample.text for after in ("=", " in "))
+
+
+def _is_secret(line: str) -> bool:
+    """A config is often kept with blanks in place of its secrets."""
+    return any(leads_to_secret(word.rstrip(":")) for word in line.split())
