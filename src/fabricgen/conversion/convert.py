@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass, replace, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
 
