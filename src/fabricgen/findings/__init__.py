@@ -113,6 +113,9 @@ class Report:
         hint = with_lookalike_hint(finding.hint, finding.position.text)
         self._findings[replace(finding, hint=hint)] = None
 
+    def extend(self, other: "Report") -> None:
+        self._findings |= other._findings
+
     def error(
         self, rule: str, message: str, hint: str, position: Position, fix: Fix | None = None
     ) -> None:

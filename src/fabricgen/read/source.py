@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fabricgen.findings import Report, Skipped
 from fabricgen.findings.masking import mask_line
@@ -42,6 +42,11 @@ class Source:
     def of(cls, path: Path, data: bytes) -> "Source":
         """One stray byte, in a description or a comment, does not keep a config from being read."""
         return cls(path, decode(data), data)
+
+    @cached_property
+    def parsed(self) -> dict[object, Any]:
+        """What readers made of it, so that grouping and every site that has it share one parse."""
+        return {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -85,6 +90,11 @@ class SiteReading:
 
     def skip(self, what: object, reason: str) -> None:
         self._skipped[Skipped(str(what), reason)] = None
+
+    def adopt(self, other: "SiteReading") -> None:
+        """Take over what was reported while a file was read for no site in particular."""
+        self.report.extend(other.report)
+        self._skipped |= other._skipped
 
 
 def no_cable(report: Report, problem: str, hint: str, position: Position) -> None:

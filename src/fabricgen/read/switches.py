@@ -4,9 +4,10 @@ import pathlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import cast
 
 from fabricgen.catalog.switches import ETHERNET, EthernetPlatform
-from fabricgen.findings import Finding, Severity
+from fabricgen.findings import Finding, Report, Severity
 from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Position
 from fabricgen.nvue.check import refusals
@@ -21,6 +22,7 @@ from fabricgen.read.source import SiteReading, Source
 from fabricgen.runtime.progress import tracked
 from fabricgen.site.model import Switch, UnreadLine
 from fabricgen.values.names import as_ranges
+from fabricgen.values.releases import Release
 
 _HOSTNAME = ("system", "hostname")
 _FACTORY_NAME = "cumulus"
@@ -33,19 +35,27 @@ def recognises(source: Source) -> bool:
     return is_nvue(source) and _FOR_AIR not in source.text[:400]
 
 
+def parse(source: Source, release: Release | None) -> tuple[NvueFile, Report]:
+    """A file is parsed once, however many sites have it."""
+    if (key := (NvueFile, release)) not in source.parsed:
+        report = Report()
+        source.parsed[key] = read_nvue(source, release, report), report
+    return cast(tuple[NvueFile, Report], source.parsed[key])
+
+
 def read(sources: Sequence[Source], reading: SiteReading) -> None:
     by_name: dict[str, list[NvueFile]] = defaultdict(list)
     unread: dict[str, list[UnreadLine]] = defaultdict(list)
     for source in tracked(sources, "Reading"):
-        reported = len(reading.report.findings)
-        file = read_nvue(source, reading.release, reading.report)
-        unread[name := _name_of(file)] += file.unread
+        file, report = parse(source, reading.release)
+        reading.report.extend(report)
+        unread[name := name_of(file)] += file.unread
         if file.settings:
             by_name[name].append(file)
             reading.configs.append((source, name))
         else:
             reading.skip(source.path, "no setting was read from it")
-            if all(f.severity is not Severity.ERROR for f in reading.report.findings[reported:]):
+            if not report.errors:
                 reading.empty_configs.append((source, _named_host(file)))
     counts = SwitchSettingCounts()
     for name, files in by_name.items():
@@ -54,7 +64,7 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     _note_unknowns(by_name, reading)
 
 
-def _hostname(file: NvueFile) -> str | None:
+def hostname_in(file: NvueFile) -> str | None:
     name = get(file.tree, *_HOSTNAME)
     return str(name) if isinstance(name, str | int) and name != _FACTORY_NAME else None
 
@@ -63,8 +73,8 @@ def _named_host(file: NvueFile) -> str | None:
     return file.host if file.host != _FACTORY_NAME else None
 
 
-def _name_of(file: NvueFile) -> str:
-    return _hostname(file) or _named_host(file) or name_from(file.source.path)
+def name_of(file: NvueFile) -> str:
+    return hostname_in(file) or _named_host(file) or name_from(file.source.path)
 
 
 def name_from(path: pathlib.Path) -> str:
@@ -79,14 +89,14 @@ def _switch(
 ) -> Switch:
     """A file that sets the hostname is a whole config. Any other may be just a part of one."""
     first, *others = sorted(
-        files, key=lambda file: (not _hostname(file), not file.stated, -len(file.settings))
+        files, key=lambda file: (not hostname_in(file), not file.stated, -len(file.settings))
     )
     settings = list(first.settings)
     refused = []
     for other in others:
         if not _agree(name, first, other, reading):
             refused.append(UnreadLine((), Position(str(other.source.path))))
-        elif not _hostname(other):
+        elif not hostname_in(other):
             settings = [*_in_dialect_of(other, first), *settings]
     tree = with_implied(first.tree if len(settings) == len(first.settings) else tree_of(settings))
     named_at = next((s.position for s in settings if s.path == _HOSTNAME), settings[0].locate(0))
@@ -122,12 +132,16 @@ def _comparable(file: NvueFile, like: NvueFile) -> dict[Path, str]:
     }
 
 
-def _agree(name: str, first: NvueFile, other: NvueFile, reading: SiteReading) -> bool:
+def differences(first: NvueFile, other: NvueFile) -> list[Path]:
+    """Where two files for one switch disagree. One with no hostname may leave settings out."""
     ours, theirs = _comparable(first, first), _comparable(other, first)
-    compared = {**theirs, **ours} if _hostname(other) else [p for p in theirs if p in ours]
+    compared = {**theirs, **ours} if hostname_in(other) else [p for p in theirs if p in ours]
     differing = [path for path in compared if ours.get(path) != theirs.get(path)]
-    differing = [p for p in differing if not _is_emptied(p, ours, theirs)]
-    if not differing:
+    return [path for path in differing if not _is_emptied(path, ours, theirs)]
+
+
+def _agree(name: str, first: NvueFile, other: NvueFile, reading: SiteReading) -> bool:
+    if not (differing := differences(first, other)):
         return True
     sought = set(differing)
     written = ((each, file) for file in (other, first) for each in _in_dialect_of(file, first))

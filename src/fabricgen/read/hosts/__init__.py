@@ -1,6 +1,8 @@
 """Reads the files of existing hosts: each into notes, and each host's notes into a Host."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import cast
 
 from fabricgen.findings.phrases import listed
 from fabricgen.read.hosts import keyfiles, netplan, outputs, plain, scripts
@@ -35,8 +37,19 @@ def recognises(source: Source) -> bool:
     return _format_of(source) is not None
 
 
+def notes_in(source: Source) -> tuple[list[Notes], SiteReading]:
+    """A file's notes, and what was reported on the way. It is parsed once."""
+    if Notes not in source.parsed:
+        read, aside = _format_of(source), SiteReading()
+        source.parsed[Notes] = list(read(source, aside)) if read else [], aside
+    return cast(tuple[list[Notes], SiteReading], source.parsed[Notes])
+
+
 def read(sources: Sequence[Source], reading: SiteReading) -> None:
-    every = [n for each in sources if (read := _format_of(each)) for n in read(each, reading)]
+    every: list[Notes] = []
+    for own, aside in map(notes_in, sources):
+        reading.adopt(aside)
+        every += (replace(notes, reading=reading, facts=[*notes.facts]) for notes in own)
     owners, of_switches = [], []
     for owner in sort_by_host(every, reading):
         if owner.name in reading.site.switches:
