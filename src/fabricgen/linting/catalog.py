@@ -61,6 +61,7 @@ _MODULES = (
     "ib_policy",
     "ib_lanes",
     "ib_routing",
+    "ib_links",
     "ib_hosts",
     "ib_failover",
     "cabling",

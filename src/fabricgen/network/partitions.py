@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.findings.positions import Origin
+from fabricgen.network.degraded_links import DegradedLink, degraded_links
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.lane_tables import DROP
 from fabricgen.opensm.membership import OTHER_HOSTS
@@ -61,6 +62,11 @@ class Partitions:
         self.managers = subnet.files.managers if subnet.files else ()
         # An intent's subnet has no files, and neither has one that only a dump shows.
         self.master = self.managers[0] if self.managers else None
+        self.topology = subnet.files.topology if subnet.files else None
+
+    @cached_property
+    def degraded(self) -> list[DegradedLink]:
+        return degraded_links(self.topology) if self.topology else []
 
     @cached_property
     def tenants(self) -> list[SubnetPartition]:

@@ -120,3 +120,4 @@ class SubnetFiles(NamedTuple):
     is_guessed: bool = False  # Only the names of their folders say that they share a subnet.
     has_every_manager: bool = False
     shows_keys: bool = False  # Whether the files tell which management keys are set.
+    topology: SubnetMap | None = None

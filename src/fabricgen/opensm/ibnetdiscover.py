@@ -31,6 +31,7 @@ _HEAD_LENGTH = 20_000  # Characters. Warnings and a shell's prompt may come befo
 
 _HEX = "[0-9a-fA-F]{1,16}"
 _NODE_GUID = re.compile(rf"(?:switch|ca|rt)guid=0x({_HEX})\b.*")
+_MODEL = re.compile(rf"devid=0x({_HEX})")
 _NODE = re.compile(r'(Switch|Ca|Hca|Rt)\s+([0-9]{1,3})\s+"([^"]+)"\s*(?:#[^"]*(?:"(.*)"[^"]*)?)?')
 _PORT = rf"\[([0-9]{{1,3}})\](?:\[ext [0-9]+\])?\s*(?:\(({_HEX})\))?\s*"
 _LINK = re.compile(rf'{_PORT}"([^"]+)"\s*{_PORT}(#.*)?')
@@ -43,6 +44,29 @@ _ROW = re.compile(
 _RECORD = re.compile(r"(Switch|Ca|Hca|Rt|SW|CA|RT)\s+[0-9]|\[[0-9]+\](?!\+)|(switch|ca|rt)guid=")
 
 
+class LinkMode(NamedTuple):
+    """The width and speed at which a link has come up."""
+
+    lanes: int
+    rate: str
+
+    @staticmethod
+    def of(lanes: str, rate: str) -> "LinkMode | None":
+        is_known = lanes in ("1", "2", "4", "8", "12") and rate in _LANE_SPEEDS
+        return LinkMode(int(lanes), rate) if is_known else None
+
+    @property
+    def lane_speed(self) -> int:
+        return _LANE_SPEEDS[self.rate]
+
+    @property
+    def speed(self) -> int:
+        return self.lanes * self.lane_speed
+
+    def __str__(self) -> str:
+        return f"{self.lanes}x {self.rate}"
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class DumpNode:
     kind: NodeKind
@@ -50,6 +74,7 @@ class DumpNode:
     description: str
     line: int
     port_count: int = 0  # 0 if the dump does not say.
+    model: int | None = None  # Its PCI device id.
 
     @property
     def is_aggregation_node(self) -> bool:
@@ -63,6 +88,7 @@ class DumpPort:
     number: int
     guid: int | None  # What partitions name. A switch's external ports have none.
     line: int
+    mode: LinkMode | None = None  # Of its link.
 
 
 class DumpLink(NamedTuple):
@@ -85,6 +111,11 @@ class Dump:
     ports: list[DumpPort] = field(default_factory=list)
     links: list[DumpLink] = field(default_factory=list)
     problems: list[DumpProblem] = field(default_factory=list)  # With any, the rest may be partial.
+    is_excerpt: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.problems and not self.is_excerpt
 
     def both_ways(self) -> Iterator[tuple[DumpPort, DumpPort, DumpLink]]:
         """Each link twice, with its near port and its far port."""
@@ -119,12 +150,15 @@ class _Reader:
         self._problems: list[DumpProblem] = []
         self._nodes: dict[str, DumpNode] = {}
         self._ports: dict[tuple[str, int], DumpPort] = {}
-        self._listed_links: list[tuple[_End, _End, int | None, int]] = []
+        self._listed_links: list[tuple[_End, _End, LinkMode | None, int]] = []
         self._record: str | None = None
         self._next_guid: int | None = None
+        self._next_model: int | None = None
 
     def read(self, line: str, number: int) -> None:
         if not _RECORD.match(line):
+            if found := _MODEL.fullmatch(line):
+                self._next_model = _guid(found[1])
             return
         if len(line) > _LONGEST_LINE:
             self._note(number, "this line is too long to be ibnetdiscover's")
@@ -147,21 +181,21 @@ class _Reader:
         guid_in_name = re.fullmatch(rf"[SHR]-({_HEX})", name)
         guid = self._next_guid or _guid(guid_in_name[1] if guid_in_name else None)
         description = _tidy(name if description is None else description)
-        node = DumpNode(_KINDS[kind], guid, description, number, int(port_count))
+        node = DumpNode(_KINDS[kind], guid, description, number, int(port_count), self._next_model)
         if (first := self._nodes.setdefault(name, node)) is not node:
             self._note(number, f"this node is already on line {first.line}")
-        self._record, self._next_guid = name, None
+        self._record, self._next_guid, self._next_model = name, None, None
 
     def _read_link(self, found: re.Match[str], number: int) -> None:
         port, guid, peer, peer_port, peer_guid, comment = found.groups()
         if self._record is None:
             self._note(number, "this port belongs to no node")
             return
-        speed = _LINK_SPEED.search((comment or "").rpartition('"')[2])
+        mode = _LINK_SPEED.search((comment or "").rpartition('"')[2])
         near = _End(self._record, int(port), _guid(guid))
         far = _End(peer, int(peer_port), _guid(peer_guid))
         self._port(near, number)
-        self._listed_links.append((near, far, _speed(*speed.groups()) if speed else None, number))
+        self._listed_links.append((near, far, mode and LinkMode.of(*mode.groups()), number))
 
     def _read_row(self, found: re.Match[str], number: int) -> None:
         kind, port, guid, width, rate, peer_kind, peer_port, peer_guid, both, lone = found.groups()
@@ -172,7 +206,7 @@ class _Reader:
         own, _, other = both.partition("' - '") if kind == "SW" else both.rpartition("' - '")
         near = self._row_end(kind, port, guid, own, number)
         far = self._row_end(peer_kind, peer_port, peer_guid, other, number)
-        self._listed_links.append((near, far, _speed(width.removesuffix("x"), rate), number))
+        self._listed_links.append((near, far, LinkMode.of(width.removesuffix("x"), rate), number))
 
     def _row_end(self, kind: str, port: str, guid: str, description: str, number: int) -> _End:
         name, is_switch = f"{kind} {int(guid, 16)}", kind == "SW"
@@ -193,10 +227,12 @@ class _Reader:
 
     def finish(self) -> Dump:
         links: dict[frozenset[DumpPort], DumpLink] = {}
-        for near, far, speed, number in self._listed_links:
+        for near, far, mode, number in self._listed_links:
             if far.node in self._nodes:
-                ends = self._port(near, number), self._port(far, number)
-                links.setdefault(frozenset(ends), DumpLink(*ends, speed, number))
+                a, b = self._port(near, number), self._port(far, number)
+                if (key := frozenset((a, b))) not in links:
+                    links[key] = DumpLink(a, b, mode.speed if mode else None, number)
+                    a.mode = b.mode = mode
             else:
                 self._note(number, "this link leads to a node that the file does not have")
         nodes, ports = list(self._nodes.values()), list(self._ports.values())
@@ -205,11 +241,6 @@ class _Reader:
 
 def _guid(digits: str | None) -> int | None:
     return int(digits or "0", 16) or None
-
-
-def _speed(lanes: str, rate: str) -> int | None:
-    is_known = re.fullmatch("1|2|4|8|12", lanes) and rate in _LANE_SPEEDS
-    return int(lanes) * _LANE_SPEEDS[rate] if is_known else None
 
 
 def _tidy(description: str) -> str:

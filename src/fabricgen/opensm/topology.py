@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 
+from fabricgen.findings.positions import Position
 from fabricgen.opensm.ibnetdiscover import Dump, DumpLink, DumpNode, NodeKind
 
 _HOST_AND_DEVICE = re.compile(
@@ -26,6 +27,10 @@ class SubnetMap:
     source: str  # As a message should name it.
     dump: Dump
     is_inventory: bool  # Whether it has the GUID of every port.
+    locate: Callable[[int], Position] | None = None  # Finds a line, if it is from a file.
+
+    def position_of(self, link: DumpLink) -> Position:
+        return self.locate(link.line) if self.locate else Position(self.source)
 
     @cached_property
     def host_links(self) -> list[DumpLink]:
@@ -35,6 +40,24 @@ class SubnetMap:
             for near, far, link in self.dump.both_ways()
             if near.node.kind == "adapter" and not near.node.is_aggregation_node
         ]
+
+    @cached_property
+    def switch_links(self) -> list[DumpLink]:
+        """The links between switches, each with the lower end as `a`."""
+        tiers = self.tiers
+        return [
+            link._replace(a=link.b, b=link.a) if tiers[link.a.node] > tiers[link.b.node] else link
+            for link in self.dump.links
+            if link.a.node in tiers and link.b.node in tiers
+        ]
+
+    @cached_property
+    def tiers(self) -> dict[DumpNode, int]:
+        """0 for a switch with hosts, 1 for one next to such, and 2 for any other."""
+        return {
+            switch: 0 if self.host_counts[switch] else 1 if self.leaves_next_to(switch) else 2
+            for switch in self.switches
+        }
 
     @cached_property
     def switches(self) -> list[DumpNode]:

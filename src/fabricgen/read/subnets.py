@@ -10,7 +10,8 @@ from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Origin, Position
 from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
 from fabricgen.opensm.guid_list import parse_guid_list
-from fabricgen.opensm.ibnetdiscover import parse_dump
+from fabricgen.opensm.iblinkinfo import parse_link_listing
+from fabricgen.opensm.ibnetdiscover import is_dump, parse_dump
 from fabricgen.opensm.options import OptionFile
 from fabricgen.opensm.topology import SubnetMap
 from fabricgen.read.opensm.cables import cables_of, topology_of
@@ -45,21 +46,23 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     for dump in (dump for dump in dumps if all(each.topology is not dump for each in managers)):
         name, origins = _unique_name(Path(dump.source).stem, reading), _origins(dump.source)
         config = describe([], dump, {}, origins)
-        reading.site.subnets[name] = Subnet(name, config, origins, SubnetFiles(()))
+        reading.site.subnets[name] = Subnet(name, config, origins, SubnetFiles((), topology=dump))
         reading.site.cables += cables_of(dump, name)
-        reading.skip(f"the ib- rules on {dump.source}", "no manager's files go with it")
+        reading.skip(
+            f"the ib- rules on {dump.source}, but for its links", "no manager's files go with it"
+        )
     attach_interfaces(reading.site)
 
 
 def _read_dump(source: Source, reading: SiteReading) -> SubnetMap:
-    dump = parse_dump(source.text)
+    dump = (parse_dump if is_dump(source.text) else parse_link_listing)(source.text)
     for line, message in dump.problems:
         hint = "run ibnetdiscover again; until then, GUIDs are not checked against it"
         sentence = f"{message[0].upper()}{message[1:]}."
         reading.report.warning("ib-dump-garbled", sentence, hint, source.at(line))
     adapters = [port for port in dump.ports if port.node.kind == "adapter"]
     has_guids = bool(adapters) and all(port.guid for port in adapters)
-    return SubnetMap(str(source.path), dump, has_guids and not dump.problems)
+    return SubnetMap(str(source.path), dump, has_guids and dump.is_whole, source.at)
 
 
 def _add_subnet(
@@ -85,6 +88,7 @@ def _add_subnet(
         is_guessed,
         has_every_manager=bool(hosts and set(hosts[1].split(", ")) == {m.name for m in managers}),
         shows_keys=bool(options and (installer or not _needs_installer(options))),
+        topology=topology,
     )
     origins = _origins(str(file_of(master)))
     config = describe(managers, topology, keys, origins)

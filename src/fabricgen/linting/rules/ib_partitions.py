@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.findings.phrases import counted
+from fabricgen.findings.phrases import counted, quoted
+from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.linting.subnets import fault_at, managers, merged_partitions, option_files
 from fabricgen.network.model import Network
@@ -197,20 +198,29 @@ def ipoib_too_fast(network: Network) -> Iterator[Fault]:
 
     The manager does not let that port join, so its IPoIB interface stays down.
     """
+    degraded = {each.link for subnet in network.partitions.values() for each in subnet.degraded}
     for manager, partition in merged_partitions(network):
         if not partition.broadcast or not manager.topology:
             continue
         code, word = partition.broadcast.code("rate")
         rate = int(RATES.get(code_in_force(code) or 0, 0) * GIGABIT)
         links = (link for link in manager.topology.host_links if link.a.guid in partition.members)
-        if slow := [link for link in links if link.speed and link.speed < rate]:
+        slow = [link for link in links if link.speed and link.speed < rate]
+        for link in (link for link in slow if link in degraded):
+            message = (
+                f"The link of {quoted(link.a.node.description)} is degraded to {link.a.mode}, "
+                f"which is too slow to join the IPoIB group of {partition}."
+            )
+            origin = Origin(manager.topology.position_of(link))
+            yield Fault(origin, (), message, "reseat or replace its cable")
+        if slow := [link for link in slow if link not in degraded]:
             slowest = min(slow, key=lambda link: link.speed or 0)
             message = (
                 f"The group of {partition} runs at {format_speed(rate)}, which "
                 f"{counted(len(slow), 'port')} cannot join: {slowest.a.guid:#018x} has "
                 f"{format_speed(slowest.speed or 0)}."
             )
-            hint = "lower `rate`, or mend the link"
+            hint = "lower `rate` to what the slowest member can join"
             yield fault_at(word or partition.broadcast.start, message, hint)
 
 

@@ -56,7 +56,7 @@ def _ftree_obstacles(
 ) -> Iterator[tuple[RawWord, str]]:
     if (lmc := options.number("lmc")).value and lmc.word:
         yield lmc.word, "unless `lmc` is 0"
-    if topology and len(topology.switches) == 1 and not topology.dump.problems:
+    if topology and len(topology.switches) == 1 and topology.dump.is_whole:
         yield engine, "on a single switch"
     if topology and not options.word("cn_guid_file"):
         uneven = (switch for switch in topology.host_counts if topology.leaves_next_to(switch))
@@ -85,7 +85,7 @@ def roots_wrong(network: Network) -> Iterator[Fault]:
 
 
 def _root_faults(roots: GuidList, topology: SubnetMap) -> Iterator[Fault]:
-    if topology.dump.problems or not all(switch.guid for switch in topology.switches):
+    if not topology.dump.is_whole or not all(switch.guid for switch in topology.switches):
         return
     hosts, faults = topology.host_counts, []
     for guid, word, _ in roots.entries:

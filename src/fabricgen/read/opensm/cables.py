@@ -32,22 +32,15 @@ def port_names(topology: SubnetMap) -> dict[DumpPort, tuple[str, str]]:
 def cables_of(topology: SubnetMap, fabric: str) -> Iterator[Cable]:
     switches, hosts = switch_names(topology), port_names(topology)
 
-    def tier(switch: DumpNode) -> int:
-        return 0 if topology.host_counts[switch] else 1 if topology.leaves_next_to(switch) else 2
-
-    tiers = {switch: tier(switch) for switch in switches}
-
     def end(port: DumpPort) -> tuple[str, Role, str]:
-        return switches[port.node], TIERS[tiers[port.node]], str(port.number)
+        return switches[port.node], TIERS[topology.tiers[port.node]], str(port.number)
 
     for link in topology.host_links:
         if link.b.node in switches:
             host, device = hosts[link.a]
             yield Cable(fabric, host, "host", device, *end(link.b), link.speed or 0)
-    for link in topology.dump.links:
-        if link.a.node in switches and link.b.node in switches:
-            lower, upper = sorted((link.a, link.b), key=lambda port: tiers[port.node])
-            yield Cable(fabric, *end(lower), *end(upper), link.speed or 0)
+    for link in topology.switch_links:
+        yield Cable(fabric, *end(link.a), *end(link.b), link.speed or 0)
 
 
 def topology_of(

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 
+from fabricgen.opensm.iblinkinfo import is_link_listing
 from fabricgen.opensm.ibnetdiscover import is_dump
 from fabricgen.opensm.options import option_kinds
 from fabricgen.read.source import Source
@@ -51,7 +52,7 @@ def kind_of(source: Source) -> SubnetFileKind | None:
         return SubnetFileKind.INSTALLER if is_installer else None
     if source.path.suffix in (".md", ".rst", ".j2", ".erb", ".py"):  # These only quote such files.
         return None
-    if is_dump(text):
+    if is_dump(text) or is_link_listing(text):
         return SubnetFileKind.DUMP
     uncommented = (line.partition("#")[0].strip()[:500] for line in text.split("\n"))
     lines = list(filter(None, uncommented))[:_LINES]
