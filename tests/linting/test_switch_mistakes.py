@@ -71,7 +71,8 @@ TRIM = "system forwarding packet-trim"
             f"{BOND}; qos egress-shaper cap port-max-rate 200000;"
             " !interface swp1 qos egress-shaper profile cap",
         ),
-        ("error qos-profile-undefined", "!interface swp1 qos egress-shaper profile cap"),
+        ("error qos-profile-undefined", "system hostname a; !interface swp1 qos pfc profile cap"),
+        ("warning qos-profile-undefined", "!interface swp1 qos egress-shaper profile cap"),
         (None, "interface swp1 qos remark profile lossy-multi-tc-host-group"),
         (None, f"{ROCE}; qos mapping own trust l3; interface swp1 qos mapping profile own"),
         (

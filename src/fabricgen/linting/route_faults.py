@@ -33,6 +33,7 @@ _OF_LINKS = (
     *("bgp-password-one-end", "bgp-port-not-routed", "bgp-internal-asn-differs", "ip-ospf-"),
     *("acl-blocks-bgp", "acl-blocks-ospf", "port-down", "port-speed-", "port-fec-mismatch"),
     *("port-bond-one-end", "port-lanes-", "mtu-neighbor-", "mtu-link-", "vlan-"),
+    "nvue-undefined-interface",
 )
 _OF_ASNS = ("bgp-duplicate-asn", "bgp-spine-asn-differs", "bgp-duplicate-router-id")
 _OF_VNIS = ("evpn-target-", "evpn-vni-", "evpn-duplicate-vni", "evpn-tenants-joined")

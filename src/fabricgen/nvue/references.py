@@ -1,78 +1,77 @@
 """The names that a canonical tree uses, and does not define."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from fabricgen.nvue.features import on_interfaces
-from fabricgen.nvue.tree import Path, Tree, derive, leaves, subtree
+from fabricgen.catalog.switches import parse_port_name
+from fabricgen.nvue.named_objects import INTERFACE, USES, ObjectKind
+from fabricgen.nvue.patterns import ANY
+from fabricgen.nvue.tree import SNIPPETS, Path, Tree, leaves, subtree
 
-_POLICY_KINDS = {
-    "route-map": "route-map",
-    "ip-prefix-list": "prefix-list",
-    "prefix-list": "prefix-list",
-}
+# Anything else is an address, a list or a range, or has been masked.
+_NAME = re.compile(r"(?![xX]+$)[\w.-]+")
+_NO_INTERFACE = re.compile(r"[\dxX.]+|.*\d-\d.*")
 
 
 class Reference(NamedTuple):
     """A name that the configuration uses, and that it has to define."""
 
-    kind: str
+    kind: ObjectKind
     name: str
     source: Path
-    definition: Path
+    table: Path
+    choices: Collection[str]  # The names that are defined.
 
 
-def undefined_references(tree: Tree) -> Iterator[Reference]:
-    vrfs = subtree(tree, "vrf")
-    members = ((vrf, source) for _, vrf, source in on_interfaces(tree, "vrf"))
-    for vrf, source in (*members, *_vrfs_routed_into(tree)):
-        if vrf not in vrfs and vrf not in ("default", "mgmt"):
-            yield Reference("VRF", vrf, source, ("vrf",))
-    for vrf in vrfs:
-        at = ("vrf", vrf, "router", "bgp")
-        bgp = subtree(tree, *at)
-        groups = ("none", *subtree(bgp, "peer-group"))
-        for name, group in derive(subtree(bgp, "neighbor"), _outside_groups, groups):
-            source = (*at, "neighbor", name, "peer-group")
-            yield Reference("peer group", group, source, (*at, "peer-group"))
-        for part in ("address-family", "peer-group", *["neighbor"] * (vrf != "default")):
-            yield from _undefined_policies(tree, (*at, part)) if part in bgp else ()
-    yield from _undefined_policies(tree, ("router", "policy", "route-map"))
+def undefined_references(tree: Tree, lost: Collection[Path]) -> Iterator[Reference]:
+    """`lost` are the settings that were refused or not read, and each defines what it is below."""
+    interfaces = subtree(tree, "interface")
+    for source, value, kind in USES.find(tree):
+        if kind is INTERFACE and value in interfaces:
+            continue
+        if not _needs_definition(kind.built_in, name := str(value)):
+            continue
+        words = enumerate(kind.table.split())
+        table = tuple(source[index] if word == ANY else word for index, word in words)
+        if name in (defined := subtree(tree, *table)):
+            continue
+        if kind is INTERFACE and _is_implied(tree, name):
+            continue
+        is_lost = any(path[: len(table) + 1] == (*table, name) for path in lost)
+        if not (is_lost or name in _words_of_snippets(tree)):
+            yield Reference(kind, name, source, table, defined.keys())
 
 
-def _vrfs_routed_into(tree: Tree) -> Iterator[tuple[str, Path]]:
-    """The VRFs that a leak, a static route, a next hop group or a PBR rule names."""
-    tables: list[Path] = [("router", "nexthop", "group"), ("router", "pbr", "map")]
-    for vrf in subtree(tree, "vrf"):
-        tables.append(("vrf", vrf, "router", "static"))
-        families = ("vrf", vrf, "router", "bgp", "address-family")
-        for family in subtree(tree, *families):
-            at = (*families, family, "route-import", "from-vrf", "list")
-            yield from ((name, (*at, name)) for name in subtree(tree, *at))
-    for table in tables:
-        for path, value in leaves(subtree(tree, *table), table):
-            if path[-1] == "vrf" and isinstance(value, str) and value != "auto":
-                yield value, path
+@lru_cache(maxsize=4096)
+def _needs_definition(built_in: str, name: str) -> bool:
+    return bool(name != "none" and _NAME.fullmatch(name) and not re.fullmatch(built_in, name))
 
 
-def _outside_groups(neighbors: Tree, groups: tuple[str, ...]) -> list[tuple[str, str]]:
-    named = ((name, neighbor.get("peer-group", "none")) for name, neighbor in neighbors.items())
-    return [(name, group) for name, group in named if group not in groups]
+def _is_implied(tree: Tree, name: str) -> bool:
+    """Whether it is no interface's name, or another setting brings that interface about."""
+    if _NO_INTERFACE.fullmatch(name):
+        return True
+    if name in subtree(tree, "vrf") or name in subtree(tree, "bridge", "domain"):
+        return True
+    if not parse_port_name(name):
+        return False
+    return _is_part_of_split_cage(tree, name) or any(
+        own.startswith(f"{name}.")
+        or name == interface.get("base-interface")
+        or name in subtree(interface, "bond", "member")
+        for own, interface in subtree(tree, "interface").items()
+    )
 
 
-def _undefined_policies(tree: Tree, below: Path) -> Iterator[Reference]:
-    for path, kind, name in _policies_named(subtree(tree, *below)):
-        if name not in subtree(tree, "router", "policy", kind):
-            table = ("router", "policy", kind)
-            yield Reference(kind.replace("-", " "), name, (*below, *path), table)
+def _is_part_of_split_cage(tree: Tree, name: str) -> bool:
+    cage, part = parse_port_name(name) or (0, None)
+    modes = subtree(tree, "interface", f"swp{cage}", "link", "breakout")
+    return part is not None and any(m.endswith("x") and part < int(m[0]) > 1 for m in modes)
 
 
-def _policies_named(tree: Tree) -> list[tuple[Path, str, str]]:
-    found = []
-    for key, value in tree.items():
-        if value and isinstance(value, dict):
-            for path, kind, name in derive(value, _policies_named):
-                found.append(((key, *path), kind, name))
-        elif key in _POLICY_KINDS and value not in ("none", {}):
-            found.append(((key,), _POLICY_KINDS[key], str(value)))
-    return found
+def _words_of_snippets(tree: Tree) -> set[str]:
+    """A snippet can define anything in FRR's or ifupdown2's own syntax."""
+    texts = (str(text) for _, text in leaves(subtree(tree, *SNIPPETS)))
+    return {word for text in texts for word in re.findall(r"[\w.-]+", text)}

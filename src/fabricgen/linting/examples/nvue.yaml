@@ -58,3 +58,34 @@ nvue-undefined-name:
       - match: compute-leaf-su00-r0
         nvue:
           vrf: {default: {router: {bgp: {neighbor: {swp33s0: {peer-group: fabric}}}}}}
+
+nvue-undefined-interface:
+  source: >-
+    Interface Configuration and Management, in the Cumulus Linux guide, brings up the ports that
+    the config names.
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          system: {port-mirror: {session: {"1": {span: {source-port: {sw33s0: {}}}}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          system: {port-mirror: {session: {"1": {span: {source-port: {swp33s0: {}}}}}}}
+
+nvue-undefined-object:
+  source: >-
+    Role-Based Access Control, in the Cumulus Linux guide, creates a role before a user is given it.
+  intent: spectrum-x
+  fails: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          system: {aaa: {user: {ops: {role: nvue-monitr}}}}  # <-
+  passes: |
+    overrides:
+      - match: compute-leaf-su00-r0
+        nvue:
+          system: {aaa: {user: {ops: {role: nvue-monitor}}}}

@@ -7,7 +7,9 @@ from fabricgen.findings import Severity
 from fabricgen.findings.phrases import listed, quoted
 from fabricgen.linting.blame import fault_at, fault_of_omission
 from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.undefined_names import undefined_name_faults
 from fabricgen.network.model import Network
+from fabricgen.nvue.named_objects import NameGroup
 from fabricgen.nvue.views.switch import Address, SwitchView
 from fabricgen.site.model import RELEASE
 
@@ -63,15 +65,11 @@ def weight_internal(network: Network) -> Iterator[Fault]:
 
 @rule("bgp-bfd-profile-undefined", Severity.WARNING)
 def bfd_profile_undefined(network: Network) -> Iterator[Fault]:
-    """A BGP peer or an OSPF link names a BFD profile that does not exist.
+    """A BGP peer, a static route or an OSPF or PIM link names a BFD profile that does not exist.
 
     It does not get the timers that were meant.
     """
-    for switch, view in network.switches():
-        for use in (use for use in view.policy.bfd_uses if not use.is_defined):
-            message = f"{switch.name} has no BFD profile {quoted(use.profile)}."
-            sources = use.source, view.policy.bfd_profile_source(use.profile)
-            yield fault_at(switch, message, "define it under `router bfd profile`", *sources)
+    return undefined_name_faults(network, NameGroup.BFD_PROFILE)
 
 
 @rule("bgp-bfd-off", Severity.WARNING)

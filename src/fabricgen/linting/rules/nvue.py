@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fabricgen.findings import Fix, Severity
+from fabricgen.findings.phrases import is_slip_for
 from fabricgen.findings.positions import Origin, Position, culprit
-from fabricgen.linting.blame import fault_at
 from fabricgen.linting.rule import Fault, rule
+from fabricgen.linting.undefined_names import undefined_name_faults, undefined_names
 from fabricgen.network.model import Network
 from fabricgen.nvue.check import (
     RefusalKind,
@@ -18,6 +19,7 @@ from fabricgen.nvue.check import (
     may_set_secret,
     releases_accepting,
 )
+from fabricgen.nvue.named_objects import NameGroup
 from fabricgen.nvue.schema import schema_of
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.values.releases import Release
@@ -105,15 +107,42 @@ def invalid_value(network: Network) -> Iterator[Fault]:
 
 @rule("nvue-undefined-name", Severity.ERROR)
 def undefined_name(network: Network) -> Iterator[Fault]:
-    """A VRF, peer group, route map or prefix list is used and not defined.
+    """A VRF, an ACL, a peer group, a route map or a list of routing policy is used and not defined.
 
-    The apply fails, or the policy that needs it lets no route through.
+    The apply fails, or the policy that needs it lets no route through. Built-in names, and those
+    that a snippet mentions, count as defined. In a file with no hostname it is a warning.
     """
-    for switch, view in network.switches():
-        for kind, name, source, table in view.undefined_references():
-            message = f"{switch.name} has no {kind} `{name}`."
-            hint = f"define it under `{' '.join(table)}`"
-            yield fault_at(switch, message, hint, source, (*table, name))
+    return undefined_name_faults(network, NameGroup.ESSENTIAL)
+
+
+@rule("nvue-undefined-interface", Severity.WARNING)
+def undefined_interface(network: Network) -> Iterator[Fault]:
+    """A neighbor, a next hop, a relay or another setting names an interface that is not configured.
+
+    The setting has no effect: the name is mistyped, or the port stays down. A file with no
+    hostname may leave its ports, bonds and VLAN interfaces to the rest of the config.
+    """
+    for fault, switch, name in undefined_names(network, NameGroup.INTERFACE):
+        is_elsewhere = not switch.view.services.has_hostname and not _is_slip(switch, name)
+        # A cabled port with no config is reported as that.
+        if not (is_elsewhere or network.topology.cable_at(switch.name, name)):
+            yield fault
+
+
+def _is_slip(switch: Switch, name: str) -> bool:
+    """Whether a name starts almost like a configured one, as `sw2` does beside `swp1`."""
+    stem, *stems = (re.split(r"\d", each)[0] for each in (name, *switch.view.interfaces))
+    return stem not in stems and any(is_slip_for(stem, other) for other in stems)
+
+
+@rule("nvue-undefined-object", Severity.WARNING)
+def undefined_object(network: Network) -> Iterator[Fault]:
+    """A bridge, a PBR map, a role or a profile or group of a service is used and not defined.
+
+    The setting that names it cannot do what was meant. Certificates are not checked, since they
+    are imported into a switch and are no part of its config.
+    """
+    return undefined_name_faults(network, NameGroup.OTHER)
 
 
 def _synonym_fix(refusal: SchemaRefusal, release: Release, position: Position) -> Fix | None:

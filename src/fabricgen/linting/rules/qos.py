@@ -7,8 +7,10 @@ from fabricgen.linting.blame import fault_at
 from fabricgen.linting.rule import Fault, hop_fault, port_fault, rule
 from fabricgen.linting.rules.pfc import remapping_faults
 from fabricgen.linting.tos import conflicting_tos
+from fabricgen.linting.undefined_names import undefined_name_faults
 from fabricgen.network.model import Network
 from fabricgen.network.treatment import Treatment, queue_origins
+from fabricgen.nvue.named_objects import NameGroup
 from fabricgen.values.qos import Setting
 
 
@@ -18,11 +20,7 @@ def profile_undefined(network: Network) -> Iterator[Fault]:
 
     The apply fails.
     """
-    for switch, view in network.switches():
-        for binding in (binding for binding in view.ports.bindings if not binding.defined):
-            message = f"{switch.name} has no {binding.kind} profile `{binding.profile}`."
-            hint = f"define it under `qos {binding.kind}`"
-            yield fault_at(switch, message, hint, binding.source, binding.profile_source)
+    return undefined_name_faults(network, NameGroup.QOS_PROFILE)
 
 
 @rule("qos-profile-on-member", Severity.ERROR)

@@ -10,7 +10,6 @@ from fabricgen.nvue.views.qos import (
     GLOBAL_PROFILE,
     bound_profiles,
     effective_qos,
-    has_profile,
     has_watchdog,
 )
 from fabricgen.values.qos import PortQos
@@ -41,15 +40,10 @@ class Binding(NamedTuple):
     port: str
     kind: str
     profile: str
-    defined: bool
 
     @property
     def source(self) -> Path:
         return ("interface", self.port, "qos", self.kind)
-
-    @property
-    def profile_source(self) -> Path:
-        return ("qos", self.kind, self.profile)
 
 
 class InterfaceView:
@@ -178,7 +172,7 @@ class EffectivePorts(dict[str, EffectivePort]):
     @cached_property
     def bindings(self) -> list[Binding]:
         return [
-            Binding(port, kind, name, has_profile(self.qos, kind, name))
+            Binding(port, kind, name)
             for port, interface in self._interfaces.items()
             for kind, entry in interface.get("qos", {}).items()
             if (name := entry.get("profile", GLOBAL_PROFILE)) != GLOBAL_PROFILE

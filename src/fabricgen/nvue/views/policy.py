@@ -23,7 +23,6 @@ class Weighting(NamedTuple):
 
 class BfdUse(NamedTuple):
     profile: str
-    is_defined: bool
     source: Path
 
 
@@ -112,16 +111,11 @@ class PolicyView(View):
     def bfd_uses(self) -> list[BfdUse]:
         users = [(peer["bfd"], (*path, "bfd")) for path, peer in self._peers_with("bfd")]
         users += ((e["bfd"], (*path, "bfd")) for e, path in self._ospf.values() if "bfd" in e)
-        defined = subtree(self._tree, *_BFD, "profile")
         return [
-            BfdUse(bfd["profile"], bfd["profile"] in defined, (*path, "profile"))
+            BfdUse(bfd["profile"], (*path, "profile"))
             for bfd, path in users
             if bfd.get("profile", "none") != "none"
         ]
-
-    @staticmethod
-    def bfd_profile_source(name: str) -> Path:
-        return (*_BFD, "profile", name)
 
     @cached_property
     def _ospf(self) -> dict[str, tuple[Tree, Path]]:

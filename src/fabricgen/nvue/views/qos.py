@@ -36,12 +36,6 @@ class Profiles(NamedTuple):
 
 PROFILE_KINDS = tuple(name.replace("_", "-") for name in Profiles._fields)
 BOUND_KINDS = (*PROFILE_KINDS, "egress-shaper")
-# A switch defines these profiles by itself, for packet trimming.
-_BUILT_IN = (("remark", "lossy-multi-tc-host-group"), ("remark", "lossy-multi-tc-network-group"))
-
-
-def has_profile(qos: Tree, kind: str, name: str) -> bool:
-    return name in subtree(qos, kind) or (kind, name) in _BUILT_IN
 
 
 def has_watchdog(port_qos: Tree) -> bool:

@@ -209,8 +209,9 @@ class SwitchView:
     def vxlan_mtu(self) -> int:
         return int(get(self._tree, *self.VXLAN_MTU_SOURCE, default=DEFAULT_MTU))
 
-    def undefined_references(self) -> Iterator[Reference]:
-        return undefined_references(self._tree)
+    @cached_property
+    def undefined_references(self) -> list[Reference]:
+        return list(undefined_references(self._tree, self._lost()))
 
     def member_mtus(self) -> Iterator[tuple[str, int, Path]]:
         """The bond members that have an MTU of their own, which their bond's replaces."""

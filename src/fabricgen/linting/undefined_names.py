@@ -1,0 +1,41 @@
+"""The faults of names that are used and not defined, which several rules share out."""
+
+from collections.abc import Iterator
+
+from fabricgen.findings.phrases import closest, quoted
+from fabricgen.linting.blame import fault_at
+from fabricgen.linting.rule import Fault
+from fabricgen.network.model import Network
+from fabricgen.nvue.named_objects import VRF, NameGroup
+from fabricgen.nvue.references import Reference
+from fabricgen.site.model import Switch
+from fabricgen.values.groups import grouped
+
+
+def undefined_name_faults(network: Network, group: NameGroup) -> Iterator[Fault]:
+    return (fault for fault, _, _ in undefined_names(network, group))
+
+
+def undefined_names(network: Network, group: NameGroup) -> Iterator[tuple[Fault, Switch, str]]:
+    """In a switch's file, the first use of a name stands for all."""
+    for switch, view in network.switches():
+        own = [each for each in view.undefined_references if each.kind.group is group]
+        for alike in grouped(own, lambda each: (each.table, each.name)):
+            for each in alike[:1] if network.site.is_read else alike:
+                yield _fault(switch, each, network.site.is_read), switch, each.name
+
+
+def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
+    kind, name, source, table, choices = reference
+    message = f"{switch.name} has no {kind.noun} {quoted(name)}."
+    hint = f"define it under `{' '.join(table)}`"
+    built_in = (word for word in kind.built_in.split("|") if word.replace("-", "_").isidentifier())
+    if meant := closest(name, (*choices, *built_in)):
+        hint = f"did you mean {quoted(meant)}? If not, {hint}"
+    is_part = not switch.view.services.has_hostname
+    # A switch takes a leak from a VRF that it lacks, so only a slip of the pen loses a route.
+    is_spare = "from-vrf" in source and kind is VRF and not meant
+    fault = fault_at(switch, message, hint, source, (*table, name))
+    # Whoever blanked out a file's addresses may have cut a whole table from it as well.
+    is_cut = not choices and any(r.is_masked and r.kind == "invalid" for r in switch.view.refusals)
+    return fault._replace(is_doubtful=is_part or is_spare, is_note=is_cut) if is_read else fault
