@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal
 
 from fabricgen.opensm.guid_list import GuidList
 from fabricgen.opensm.ibnetdiscover import NodeKind
 from fabricgen.opensm.lane_tables import LaneTables
 from fabricgen.opensm.membership import MANAGER, UNLISTED, MergedPartition, PartitionTable
 from fabricgen.opensm.model import DEFAULT_PREFIX
-from fabricgen.opensm.options import OptionFile
+from fabricgen.opensm.options import OptionFile, Software
 from fabricgen.opensm.partition_rules import PartitionFile, Statement
 from fabricgen.opensm.policy import PolicyFile
 from fabricgen.opensm.policy_checks import rejections
 from fabricgen.opensm.raw_file import Misreading, Number, RawFile, RawWord
 from fabricgen.opensm.topology import SubnetMap
+
+Companion = Literal["partitions", "policy", "roots", "topology"]
 
 
 @dataclass(eq=False, repr=False)
@@ -29,6 +31,10 @@ class ManagerFiles:
     topology: SubnetMap | None = None
     # Each path in the options that leads to no file, with the file that it probably means.
     misnamed: list[tuple[RawWord, RawFile]] = field(default_factory=list)
+    software: Software | None = None  # As far as its files and their places tell.
+    # Those that it was given only because they lie nearby, or have a likely name.
+    guessed: set[Companion] = field(default_factory=set)
+    is_spare: bool = False  # An old copy, or an input to another file, which is judged alone.
 
     @property
     def guid(self) -> int | None:
@@ -42,10 +48,6 @@ class ManagerFiles:
     def prefix(self) -> int:
         options = self.options
         return options.number("subnet_prefix", DEFAULT_PREFIX).value if options else DEFAULT_PREFIX
-
-    @property
-    def software(self) -> str | None:
-        return self.options.software if self.options else None
 
     @property
     def statements(self) -> list[Statement]:
@@ -115,9 +117,13 @@ class ManagerFiles:
         return PartitionTable(self.statements, {own: "adapter", **ports}, own)
 
 
-class SubnetFiles(NamedTuple):
+@dataclass(frozen=True, eq=False, repr=False)
+class SubnetFiles:
     managers: tuple[ManagerFiles, ...]  # The master first. Empty for a dump alone.
-    is_guessed: bool = False  # Only the names of their folders say that they share a subnet.
+    is_guessed: bool = False  # Nothing proves that its managers share a subnet.
     has_every_manager: bool = False
     shows_keys: bool = False  # Whether the files tell which management keys are set.
     topology: SubnetMap | None = None
+    is_only: bool = False  # No other subnet has managers, so hosts are taken to be on this one.
+    # The IPoIB interfaces, each with its host, that no file shows to be on this subnet.
+    guessed_interfaces: set[tuple[str, str]] = field(default_factory=set)

@@ -1,7 +1,7 @@
 """Reads opensm.conf as OpenSM does: the last good value of an option wins."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,10 @@ _OPTIONS_IN_A_DUMP = 100
 _LINE = re.compile(rb"[ \t]*([^ \t\n#\0]+)\s*([^#\0]*)")
 _WITHHELD = re.compile(r"^# (\w+) is set, and withheld", re.MULTILINE)
 _NAME = re.compile(r"(\s*(?:[A-Za-z](?:(?!0[xX])[\w-])*)?)(.*)")
+
+Software = Literal["opensm", "nvidia"]
+# The options on OpenSM's command line, which win. None for a value that is not known.
+Given = dict[str, RawWord | None]
 
 
 @cache
@@ -68,6 +72,7 @@ class Option(NamedTuple):
 class OptionFile:
     raw: RawFile
     lines: list[Option]
+    given: Given = field(default_factory=dict)
 
     @cached_property
     def _in_force(self) -> dict[str, Option]:
@@ -80,18 +85,24 @@ class OptionFile:
 
     def word(self, key: str) -> RawWord | None:
         """The value, unless the option is unset."""
+        if key in self.given:
+            return self.given[key]
         line = self._in_force.get(key)
         return line.value if line and line.value.text != _UNSET else None
 
     def is_unset(self, key: str) -> bool:
         """Whether the file takes away the option's default."""
-        return key in self._in_force and not self.word(key)
+        return key in self._in_force and key not in self.given and not self.word(key)
+
+    def is_open(self, key: str) -> bool:
+        """Whether the command line gives it a value that is not known."""
+        return key in self.given and not self.given[key]
 
     def text(self, key: str) -> str:
         return word.text if (word := self.word(key)) else ""
 
     def is_on(self, key: str) -> bool:
-        return self.text(key) == "TRUE"
+        return key in self.given or self.text(key) == "TRUE"
 
     def number(self, key: str, default: int = 0) -> Number:
         value = whole_number(self.text(key))
@@ -104,7 +115,7 @@ class OptionFile:
         return word.parts(rb"[^, \t]+") if (word := self.word("routing_engine")) else []
 
     @cached_property
-    def software(self) -> Literal["opensm", "nvidia"] | None:
+    def software(self) -> Software | None:
         """Whose manager the file is for. `opensm -c` writes every option that it knows."""
         kinds = [option_kinds().get(key) for key in self._in_force]
         nvidias = kinds.count("nvidia")
@@ -113,7 +124,7 @@ class OptionFile:
         return "nvidia" if nvidias or any(e.text in NVIDIA_ENGINES for e in self.engines) else None
 
 
-def parse_options(file: str, data: bytes) -> OptionFile:
+def parse_options(file: str, data: bytes, given: Given | None = None) -> OptionFile:
     raw, lines = RawFile(file, data, mask_option), []
     for offset, line in raw.chunks(LONGEST_LINE):
         if (found := _LINE.match(line)) and found[1].removeprefix(raw.bom).strip():
@@ -121,4 +132,4 @@ def parse_options(file: str, data: bytes) -> OptionFile:
             quotes = len(value) > 1 and value[0] == value[-1] and value[0] in b"\"'"
             key = raw.word(offset + found.start(1), offset + found.end(1))
             lines.append(Option(key, raw.word(start + quotes, start + len(value) - quotes)))
-    return OptionFile(raw, lines)
+    return OptionFile(raw, lines, given or {})

@@ -76,6 +76,11 @@ class SubnetMap:
     def port_guids(self) -> set[int]:
         return {*self.ports, *(port.guid for port in self.dump.ports if port.guid)}
 
+    def is_apart_from(self, other: "SubnetMap") -> bool:
+        """Whether the two show different subnets, and not one at different times."""
+        ours, theirs = self.port_guids, other.port_guids
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
+
     @cached_property
     def nodes(self) -> dict[int, DumpNode]:
         return {node.guid: node for node in self.dump.nodes if node.guid}

@@ -41,6 +41,7 @@ def read_site(sources: Sequence[Source], release: Release | None = None) -> Site
     from fabricgen.read.cabling.wiring import wire_hosts, wire_switches
 
     reading, readers = SiteReading(release), [reader_of(source) for source in sources]
+    reading.sources = [source for source, its in zip(sources, readers, strict=True) if its]
     for reader in _readers():
         if own := [source for source, its in zip(sources, readers, strict=True) if its is reader]:
             reader.read(own, reading)

@@ -1,6 +1,7 @@
 """A file that is being read, and the site that it is read into."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -75,6 +76,7 @@ def load(path: Path, files: FileSource) -> Source:
 @dataclass(slots=True, eq=False, repr=False)
 class SiteReading:
     release: Release | None = None  # For the switches whose files name none.
+    sources: Sequence[Source] = ()  # Those that any reader has.
     site: Site = field(default_factory=lambda: Site(is_read=True))
     links: list[ListedCable] = field(default_factory=list)  # As listed, before they become cables.
     host_groups: dict[str, str] = field(default_factory=dict)  # By host, where a file lists them.

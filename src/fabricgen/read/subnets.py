@@ -16,10 +16,12 @@ from fabricgen.opensm.options import OptionFile
 from fabricgen.opensm.topology import SubnetMap
 from fabricgen.read.opensm.cables import cables_of, topology_of
 from fabricgen.read.opensm.config import describe, names_of_ports
-from fabricgen.read.opensm.folders import Folders, home_of, raw_file_of
-from fabricgen.read.opensm.grouping import attach_dumps, file_of, subnets_of
+from fabricgen.read.opensm.folders import Folders, raw_file_of
+from fabricgen.read.opensm.grouping import are_shown_together, attach_dumps, file_of, subnets_of
 from fabricgen.read.opensm.ipoib import attach_interfaces
 from fabricgen.read.opensm.kinds import SubnetFileKind, kind_of
+from fabricgen.read.opensm.launches import launches_in, launches_of
+from fabricgen.read.opensm.paths import home_of
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.site.model import Site, Subnet
 from fabricgen.site.origins import Origins
@@ -36,13 +38,25 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     for source in sources:
         by_kind[kind_of(source) or SubnetFileKind.DUMP].append(source)
     dumps = [_read_dump(source, reading) for source in by_kind[SubnetFileKind.DUMP]]
-    folders = Folders(by_kind)
+    # A unit or a script that starts OpenSM may also be among a host's files.
+    starters = (each for each in reading.sources if each not in by_kind[SubnetFileKind.INSTALLER])
+    launches = [launch for source in starters for launch in launches_in(source)]
+    folders = Folders(by_kind, launches)
     managers = list(folders.managers())
+    used = [
+        each.source for m in managers if m.options for each in launches_of(file_of(m), launches)
+    ]
+    for source in (each for each in by_kind[SubnetFileKind.LAUNCH] if each not in used):
+        reading.skip(source.path, "it starts OpenSM, but with no file of options that is here")
+    for source in folders.samples:
+        reading.skip(source.path, "it is a sample beside the files that OpenSM reads")
     for raw in folders.other_lists:
         reading.skip(raw.file, "of the lists of GUIDs, only that of the roots is checked")
     attach_dumps(managers, dumps)
-    for group, is_guessed in subnets_of(managers):
-        _add_subnet(group, is_guessed, by_kind, reading)
+    groups = list(subnets_of(managers))
+    in_use = [group for group in groups if not group[0].is_spare]
+    for group in groups:
+        _add_subnet(group, in_use == [group], by_kind, reading)
     for dump in (dump for dump in dumps if all(each.topology is not dump for each in managers)):
         name, origins = _unique_name(Path(dump.source).stem, reading), _origins(dump.source)
         config = describe([], dump, {}, origins)
@@ -66,35 +80,55 @@ def _read_dump(source: Source, reading: SiteReading) -> SubnetMap:
 
 
 def _add_subnet(
-    managers: list[ManagerFiles], is_guessed: bool, by_kind: Sorted, reading: SiteReading
+    managers: list[ManagerFiles], is_only: bool, by_kind: Sorted, reading: SiteReading
 ) -> None:
     master, site = managers[0], reading.site
     shared = [Path(file.raw.file) for file in (master.partitions, master.policy) if file]
     folder = Path(commonpath([home_of(file) for file in (*shared, *map(file_of, managers))]))
-    name = _unique_name((folder.name if master.options else master.name) or "subnet", reading)
+    is_named_by_folder = (
+        master.options and not master.is_spare and not _has_siblings(managers, by_kind)
+    )
+    name = _unique_name((folder.name if is_named_by_folder else master.name) or "subnet", reading)
+    if len({manager.name for manager in managers}) < len(managers):
+        for manager in managers:
+            manager.name = str(file_of(manager).absolute().relative_to(folder))
 
     def beside(kind: SubnetFileKind) -> list[Source]:
         return [source for source in by_kind[kind] if home_of(source.path) == folder]
 
     topology = _topology(name, managers, beside(SubnetFileKind.NAMES), site)
-    for manager in managers:
+    is_sure = any(each.topology is topology and "topology" not in each.guessed for each in managers)
+    for manager in (each for each in managers if each.topology is not topology):
+        manager.guessed |= {"topology"} if topology and topology.locate and not is_sure else set()
         manager.topology = topology
     # A rendered install.sh knows the secret of each key and every manager; the other files do not.
     installer = next((source.text for source in beside(SubnetFileKind.INSTALLER)), "")
     keys = dict(re.findall(r"^add_key (\w+) (\w+)$", installer, re.MULTILINE))
     hosts, options = re.search(r'name one of (.*)"', installer), master.options
+    installed = set(hosts[1].split(", ")) if hosts else set()
+    for manager in (each for each in managers if each.name in installed and not each.misnamed):
+        manager.guessed &= {"topology"}
+    is_shown = all(are_shown_together(master, standby) for standby in managers[1:])
     files = SubnetFiles(
         tuple(managers),
-        is_guessed,
-        has_every_manager=bool(hosts and set(hosts[1].split(", ")) == {m.name for m in managers}),
+        is_guessed=not is_shown and not installed.issuperset(m.name for m in managers),
+        has_every_manager=installed == {manager.name for manager in managers},
         shows_keys=bool(options and (installer or not _needs_installer(options))),
         topology=topology,
+        is_only=is_only,
     )
     origins = _origins(str(file_of(master)))
     config = describe(managers, topology, keys, origins)
     site.subnets[name] = Subnet(name, config, origins, files)
     for what, reason in _gaps_in(files, bool(site.hosts)):
         reading.skip(f"{what} of `{name}`", reason)
+
+
+def _has_siblings(managers: list[ManagerFiles], by_kind: Sorted) -> bool:
+    """Whether the master's folder also has the options of another subnet."""
+    own = list(map(file_of, managers))
+    others = (each.path for each in by_kind[SubnetFileKind.OPTIONS] if each.path not in own)
+    return managers[0].name == own[0].name and any(each.parent == own[0].parent for each in others)
 
 
 def _topology(
@@ -131,6 +165,9 @@ def _needs_installer(options: OptionFile) -> bool:
 
 def _gaps_in(files: SubnetFiles, has_hosts: bool) -> Iterator[tuple[str, str]]:
     """What cannot be checked for want of a file, and why."""
+    if files.managers[0].is_spare:
+        yield "the rules that need the other files", "no manager here is known to read it"
+        return
     if lacking := dict(_lacking(files, has_hosts)):
         needed = listed(dict.fromkeys(lacking.values()), limit=len(lacking))
         yield f"the rules on {listed(lacking, limit=len(lacking))}", f"they need {needed}"

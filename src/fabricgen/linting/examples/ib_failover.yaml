@@ -4,8 +4,19 @@ ib-managers-differ:
   beside:
     sm1/partitions.conf: |
       red=0x0010, indx0 : 0x21=full, 0x31=full ;
+    sm1/opensm.conf: |
+      guid 0x11
+      sm_priority 15
+    sm2/opensm.conf: |
+      guid 0x12
+    fabric.txt: |
+      CA 2 1 0x11 4x HDR - SW 1 1 0x50 ( 'sm1 mlx5_0' - 'leaf1' )
+      CA 3 1 0x12 4x HDR - SW 6 1 0x60 ( 'sm2 mlx5_0' - 'leaf2' )
+      CA 4 1 0x21 4x HDR - SW 1 2 0x50 ( 'gpu1 mlx5_0' - 'leaf1' )
+      CA 5 1 0x31 4x HDR - SW 6 2 0x60 ( 'gpu2 mlx5_0' - 'leaf2' )
+      SW 1 9 0x50 4x HDR - SW 6 9 0x60 ( 'leaf1' - 'leaf2' )
   fails: |
-    red=0x0010, indx0 : 0x21=full, 0x41=full ;  # <-
+    red=0x0010, indx0 : 0x21=full, 0x31=limited ;  # <-
   passes: |
     red=0x0010, indx0 : 0x31=full, 0x21=full ;
 

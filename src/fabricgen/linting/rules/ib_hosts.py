@@ -16,7 +16,10 @@ from fabricgen.site.model import Host, Subnet
 
 
 def _nccl_hosts(network: Network, subnet: Subnet) -> Iterator[list[Host]]:
-    partitions, is_only = network.partitions[subnet.name], len(network.site.subnets) == 1
+    partitions, is_only = (
+        network.partitions[subnet.name],
+        bool(subnet.files and subnet.files.is_only),
+    )
     alike = network.traffic.alike_hosts
     return (hosts for hosts in alike if partitions.carries_nccl(hosts[0], is_attached=is_only))
 

@@ -95,7 +95,7 @@ def describe(
         adaptive_routing=any(engine.text.startswith("ar_") for engine in options.engines[:1]),
         sharp=options.number("sharp_enabled").value == 2,
         virtualization=options.number("virt_enabled").value == 2,
-        software=options.software or "opensm",
+        software=master.software or "opensm",
         prefix=master.prefix,
     )
 

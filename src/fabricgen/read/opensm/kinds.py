@@ -6,6 +6,7 @@ from enum import StrEnum
 from fabricgen.opensm.iblinkinfo import is_link_listing
 from fabricgen.opensm.ibnetdiscover import is_dump
 from fabricgen.opensm.options import option_kinds
+from fabricgen.read.opensm.launches import launches_in
 from fabricgen.read.source import Source
 
 _SNIFFED = 200_000
@@ -35,6 +36,7 @@ class SubnetFileKind(StrEnum):
     NAMES = "node-name-map"
     INSTALLER = "install.sh"
     DUMP = "ibnetdiscover"
+    LAUNCH = "opensm.service"
 
 
 _MAY_BE_EMPTY = (
@@ -47,9 +49,12 @@ _MAY_BE_EMPTY = (
 
 def kind_of(source: Source) -> SubnetFileKind | None:
     text, name = source.text[:_SNIFFED], source.path.name
+    if text.startswith("#!") and "\n# Installs this subnet's files on" in text[:500]:
+        return SubnetFileKind.INSTALLER
+    if launches_in(source):
+        return SubnetFileKind.LAUNCH
     if text.startswith("#!"):
-        is_installer = "\n# Installs this subnet's files on" in text[:500]
-        return SubnetFileKind.INSTALLER if is_installer else None
+        return None
     if source.path.suffix in (".md", ".rst", ".j2", ".erb", ".py"):  # These only quote such files.
         return None
     if is_dump(text) or is_link_listing(text):
