@@ -158,7 +158,7 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
 
 
 def _release(text: str | None) -> Release | None:
-    return Release.parse(text) if text else None
+    return Release.of_configs(text) if text else None
 
 
 def _findings(found: Iterable[findings.Finding]) -> tuple[results.Finding, ...]:

@@ -82,6 +82,7 @@ def test_it_does_not_matter_how_a_file_was_saved(tmp_path, text, save):
         (YAML, Release(16), Release(11, 2), True),
         (YAML.replace("5.11.2", "5.4.0"), None, Release(9), False),
         (YAML.replace("5.11.2", "5.25.0"), None, Release(18), False),
+        (YAML.replace("5.11.2", "4.4.0"), None, Release(9), False),
         (COMMANDS, Release(12), Release(12), True),
         (COMMANDS, None, Release(18), False),
         ("nv set interface lo ip address 10.0.0.1/32", None, Release(14), False),
@@ -266,3 +267,21 @@ def test_a_converted_file_names_its_release(opening):
     switch = only_switch(lint_texts({"leaf1.nv": f"{opening}\n{COMMANDS}"}))
 
     assert (switch.release, switch.is_release_stated) == (Release(11), True)
+
+
+@pytest.mark.parametrize("release", ["4.4", "5.0", "5.3", "5.8.0", "5.12", "5.19"])
+def test_the_release_option_reads_as_a_heading_does(tmp_path, release):
+    (file := tmp_path / "leaf1.nv").write_text(f"# leaf1: VX\n{COMMANDS}nv set evpn enable on\n")
+    by_option = run("lint", file, "--release", release)
+    file.write_text(file.read_text().replace("VX", f"VX, Cumulus Linux {release}"))
+
+    assert by_option.exit_code == 0
+    assert by_option.stdout == run("lint", file).stdout
+
+
+@pytest.mark.parametrize(("release", "said"), [("4.3", "has no `nv` commands"), ("new", "5.18")])
+def test_a_release_with_no_nvue_is_refused(tmp_path, release, said):
+    result = run("lint", tmp_path, "--release", release)
+
+    assert result.exit_code == 2
+    assert said in result.stderr

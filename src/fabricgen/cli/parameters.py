@@ -21,16 +21,19 @@ OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 class _ReleaseType(click.ParamType[Release]):
     name = "release"
 
+    def __init__(self, parse: Callable[[str], Release]) -> None:
+        self._parse = parse
+
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Release:
         try:
-            return Release.parse(str(value))
+            return self._parse(str(value))
         except Invalid as invalid:
             self.fail(f"{invalid.message}; {invalid.hint}", param, ctx)
 
 
-RELEASE = _ReleaseType()
+RELEASE, CONFIGS_RELEASE = _ReleaseType(Release.parse), _ReleaseType(Release.of_configs)
 
 
 def format_option(formats: Iterable[str], what: str) -> Callable[[Command], Command]:
@@ -67,7 +70,7 @@ ignore_option = click.option(
     help="Leave out a rule; takes globs.",
 )
 release_option = click.option(
-    "--release", type=RELEASE, help="The release of the configs that name none."
+    "--release", type=CONFIGS_RELEASE, help="The release of the configs that name none."
 )
 jobs_option = click.option(
     "-j",

@@ -26,6 +26,7 @@ from fabricgen.nvue.tree import Path, Tree, get, leaves, merged, nested
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.read.lookalikes import lookalike
 from fabricgen.read.nvue.command_form import is_commands
+from fabricgen.read.nvue.excerpts import configs_in
 from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.preamble import HEADER_COMMENT, RELEASE_COMMENT, preamble_of
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
@@ -52,6 +53,8 @@ def convert_config(
     if not is_nvue(source) or lookalike(replace(source, is_named=True)):
         hint = "give a startup.yaml or `nv set` commands"
         raise Invalid(f"{source.path} is no NVUE config", hint)
+    if len(configs := configs_in(source)) > 1:
+        raise Invalid(f"{source.path} holds {len(configs)} configs", "put each in its own file")
     preamble, unread = preamble_of(source), Report()
     file = read_nvue(source, written_for, unread)
     conversion = _Conversion(file, target or file.release)

@@ -14,6 +14,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import convert
 from fabricgen.nvue.implied import with_implied
 from fabricgen.nvue.tree import Path, get, leaves, nested
+from fabricgen.read.nvue.excerpts import configs_in
 from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.origins import FileOrigins
 from fabricgen.read.nvue.setting_counts import SwitchSettingCounts
@@ -46,7 +47,7 @@ def parse(source: Source, release: Release | None) -> tuple[NvueFile, Report]:
 def read(sources: Sequence[Source], reading: SiteReading) -> None:
     by_name: dict[str, list[NvueFile]] = defaultdict(list)
     unread: dict[str, list[UnreadLine]] = defaultdict(list)
-    for source in tracked(sources, "Reading"):
+    for source in tracked([each for own in sources for each in configs_in(own)], "Reading"):
         file, report = parse(source, reading.release)
         reading.report.extend(report)
         unread[name := name_of(file)] += file.unread

@@ -2,8 +2,12 @@
 
 import re
 
+from fabricgen.read.backups import failure_of
 from fabricgen.read.cabling import dot
 from fabricgen.read.lookalikes import lookalike
+from fabricgen.read.nvue.screen import as_shown
+from fabricgen.read.nvue.sections import is_of_several
+from fabricgen.read.nvue.transcript import prompts_in
 from fabricgen.read.source import Source
 
 _SNIFFED = 100_000
@@ -57,4 +61,17 @@ def kind_of(source: Source) -> str | None:
         return "a Graphviz drawing with no ports"
     named = _BY_NAME.get(source.path.name) if "Listen " not in text else None  # Apache has one too.
     found = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), None)
-    return named or found or ("a shell script" if text.startswith("#!") else None)
+    return named or found or _by_form(source)
+
+
+def _by_form(source: Source) -> str | None:
+    text, suffix = source.text[:_SNIFFED], source.path.suffix.lower()
+    if is_of_several(source.text):
+        return "a list of several switches' commands that cannot be told apart"
+    if text.startswith("#!"):
+        return "a shell script"
+    if failure_of(source):
+        return None
+    if "nv " in text and prompts_in(as_shown(source).lines):
+        return "a terminal log with no `nv config show`"
+    return "another program's JSON" if suffix == ".json" and text.lstrip()[0] in "[{" else None

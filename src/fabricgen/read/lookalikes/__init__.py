@@ -4,6 +4,8 @@ import re
 
 from fabricgen.read.lookalikes import contents, guides, names, templates
 from fabricgen.read.lookalikes.sample import Sample
+from fabricgen.read.nvue.excerpts import GREETING, configs_in
+from fabricgen.read.nvue.screen import as_shown
 from fabricgen.read.source import Source
 
 _HOSTNAME = re.compile(r"""(?:\bsystem hostname|^ +hostname:) +["']?\w""", re.MULTILINE)
@@ -15,7 +17,7 @@ def lookalike(source: Source) -> str | None:
     A name can mislead, as in the backup `leaf1.example.pl`. So it counts for nothing against a
     file that is NVUE from end to end, if that is a whole config or the user asked for it.
     """
-    sample = Sample(source)
+    sample = Sample(as_shown(source))
     by_name = names.kind_of(source)
     if by_name and not (
         sample.is_plain_nvue and (source.is_named or _HOSTNAME.search(source.text))
@@ -23,4 +25,8 @@ def lookalike(source: Source) -> str | None:
         return by_name
     if source.text.startswith("# Written by fabricgen"):
         return None
+    if sample.has_prompts and configs_in(source):
+        # A terminal may have shown anything beside the config, but a guide quotes prompts too.
+        is_recorded = sample.source is not source or GREETING.match(source.text)
+        return None if is_recorded else guides.kind_of(sample)
     return contents.kind_of(sample) or templates.kind_of(sample) or guides.kind_of(sample)

@@ -38,12 +38,21 @@ _BY_KEYS = (
 def kind_of(sample: Sample) -> str | None:
     if kind := next((kind for start, kind in _OPENINGS if start.match(sample.opening)), None):
         return kind
+    if _is_config_diff(sample):
+        return DIFF
     # A script may hold any of the rest in a here-document, and a terminal may have shown it.
     if sample.is_shell or sample.has_prompts or sample.is_plain_nvue:
         return None
     if _HUNK.search(sample.opening):
         return DIFF
     return CODE if _STATEMENT.search(sample.text) else _yaml_kind(sample)
+
+
+def _is_config_diff(sample: Sample) -> bool:
+    """Only its name and its lack of a header tell what `nv config diff` prints from a config."""
+    source = sample.source
+    is_named_so = "diff" in re.split("[^a-z]+", source.path.name.lower()) and not source.is_named
+    return is_named_so and sample.is_plain_nvue and "- header:" not in sample.opening
 
 
 def _yaml_kind(sample: Sample) -> str | None:

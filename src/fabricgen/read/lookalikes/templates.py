@@ -4,6 +4,7 @@ import re
 
 from fabricgen.findings.masking import leads_to_secret
 from fabricgen.read.lookalikes.sample import NV_COMMAND, NVUE_ITEM, TEMPLATE, Sample
+from fabricgen.read.placeholders import PLACEHOLDER
 
 _MOST_BLANK = 0.2  # Of an NVUE file's lines. With fewer, each such line is reported as not read.
 
@@ -11,13 +12,6 @@ _MOST_BLANK = 0.2  # Of an NVUE file's lines. With fewer, each such line is repo
 _CONTROL = re.compile(r"^[ \t]*(?:\{%|\{\{|<%|% (?:for|if) .*:$)", re.MULTILINE)
 _TAG = re.compile(r"\{\{-? *[\w.$(\"'].*?\}\}|\{%-? *[a-z]+\b.*?%\}|<%=.*?%>")
 _FORMAT_OPTION = re.compile(r"--format|\b(?:docker|podman|kubectl|helm|jq|awk|sed)\b")
-# What a backup tool leaves of a secret, and what a program prints for nothing, are no blanks.
-PLACEHOLDER = re.compile(
-    r"<(?!(?i:[\w -]*(?:hidden|removed|redacted|omitted|snip\w*|none|null|nil|unknown|empty)>))"
-    r"(?!(?:UP|DOWN)>)[A-Za-z][\w ./-]{0,40}(?<! )>|\$\{[A-Za-z_]\w*(?::?-[^}]*)?\}"
-    r"|(?<![\w$])\$[A-Z][A-Z_\d]+\b(?![$./])|@[A-Z][A-Z_]+@|\b__[A-Z][A-Z_]+__\b"
-    r"|\b(?:\d+|[xX]+)\.(?:\d+|[xX]+)\.(?:\d+\.[xX]+|[xX]+\.(?:\d+|[xX]+))\b(?!\.)"
-)
 _YAML_VALUE = re.compile(r"\s*(?:- |[^\s:]+:(?: |$))")
 _ANGLED_VALUE = re.compile(r"\s*(?:export )?[a-zA-Z][\w.]*(?: *= *| )[\"']?(?:0x)?<[^<>]*>[\"']?$")
 _HOSTNAME = re.compile(r"\bsystem hostname |^ +hostname: ")

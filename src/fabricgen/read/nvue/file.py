@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import takewhile
 
 from fabricgen.findings import Report
@@ -11,6 +11,7 @@ from fabricgen.findings.positions import Position
 from fabricgen.nvue.check import refusals
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.read.nvue.command_form import command_settings, is_commands, sample_settings
+from fabricgen.read.nvue.excerpts import Excerpt, configs_in
 from fabricgen.read.nvue.preamble import preamble_of, release_in
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
 from fabricgen.read.nvue.shell import PROMPT, commands_in
@@ -21,10 +22,9 @@ from fabricgen.site.model import UnreadLine
 from fabricgen.values.releases import MINORS, Release
 
 # The comment that rendered files start with, which any file may have.
-_HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux 5[.\d]+)")
+_HEADING = re.compile(r"# ([\w.-]+): ([\w -]+), (Cumulus Linux [45][.\d]+)")
 _NUMBER = re.compile(r"\d+")
 _APPLY = re.compile(rf"(?:{PROMPT.pattern})?\s*(?:sudo\s+)?nv\s+config\s+apply\b")
-_PROMPT_LINE = re.compile(f"^{PROMPT.pattern}", re.MULTILINE)
 
 
 @dataclass
@@ -59,33 +59,41 @@ class NvueFile:
 
 
 def is_nvue(source: Source) -> bool:
-    return is_commands(source) or is_yaml(source)
+    return bool(configs_in(source))
 
 
 def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFile:
-    """The release is the file's own, else `release`, else the newest that the syntax fits best."""
+    """The release is the file's own, else `release`, else the newest that the syntax fits best.
+
+    Of a file with several configs, this reads the first. `configs_in` gives each of them.
+    """
+    source = next(iter(configs_in(source)), source)
+    excerpt = source if isinstance(source, Excerpt) else Excerpt(source.path, "", b"")
     header: Tree = {}
     log = UnreadLog(report)
-    read: Callable[[Release], list[WrittenSetting]]
+    untyped: list[WrittenSetting] = []
+    commands = list(commands_in(excerpt.typed)) if excerpt.typed else []
     if is_yaml(source) and not is_commands(source):
         header, untyped = yaml_settings(source, log)
-        read = sample = partial(typed, untyped)
     else:
-        commands = list(commands_in(source))
-        read = partial(command_settings, commands, log=log)
-        # Lines that differ only in their numbers say the same about the release.
-        kinds = {_NUMBER.sub("", " ".join(each.words)): each for each in commands}
-        sample = partial(sample_settings, list(kinds.values()))
+        commands = [*commands_in(source), *commands]
+    if excerpt.is_cut_short:
+        end = Position(str(source.path), source.text.rstrip().count("\n") + 1)
+        log.warn("The rest of this config was not shown", "show it with no pager", end)
 
+    def sample(release: Release) -> list[WrittenSetting]:
+        return [*typed(untyped, release), *sample_settings(kinds, release)]
+
+    # Lines that differ only in their numbers say the same about the release.
+    kinds = list({_NUMBER.sub("", " ".join(each.words)): each for each in commands}.values())
     preamble, heading = preamble_of(source), _heading_of(source)
     header = header or preamble.header
     named = release_in(header.get("version")) or preamble.release
     release = named or release_in(heading[3] if heading else "") or release
     known = _nearest(release) if release else _best_fit(sample)
     model = header.get("model") or (heading and heading[2])
-    prompts = (prompt["host"] for prompt in _PROMPT_LINE.finditer(source.text))
-    host = heading[1] if heading else next(filter(None, prompts), None)
-    settings = read(known)
+    host = heading[1] if heading else excerpt.host
+    settings = [*typed(untyped, known), *command_settings(commands, known, log)]
     return NvueFile(source, settings, known, release, header, model and str(model), host, log.lines)
 
 
@@ -95,6 +103,8 @@ def _heading_of(source: Source) -> re.Match[str] | None:
 
 
 def _nearest(release: Release) -> Release:
+    if release.major < 5:
+        return Release(MINORS[0])
     minor = min(max(release.minor, MINORS[0]), MINORS[-1])
     return release if minor == release.minor else Release(minor)
 

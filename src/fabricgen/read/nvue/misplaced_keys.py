@@ -21,9 +21,9 @@ _UNKNOWN = (
 _LIST = "NVUE has no list of keys", "remove the `-` or the brackets"
 
 
-def misplaced(log: UnreadLog, problem: str, hint: str, position: Position) -> None:
+def misplaced(log: UnreadLog, problem: str, hint: str, position: Position, path: Path = ()) -> None:
     """Its line is not quoted, since nothing says what it belongs to."""
-    log.warn(problem, hint, replace(position, text=""))
+    log.warn(problem, hint, replace(position, text=""), path)
 
 
 def drop_misplaced_keys(tree: YamlMap, source: Source, log: UnreadLog) -> None:
@@ -42,7 +42,8 @@ def drop_misplaced_keys(tree: YamlMap, source: Source, log: UnreadLog) -> None:
             else:
                 is_misplaced = (after_snmp or after_text) and not is_known(path)
             if is_misplaced or _lists_keys(value):
-                misplaced(log, *(_UNKNOWN if is_misplaced else _LIST), node.key_positions[key])
+                problem, hint, own = (*_UNKNOWN, ()) if is_misplaced else (*_LIST, path)
+                misplaced(log, problem, hint, node.key_positions[key], own)
                 del node[key]
                 continue
             after_snmp, after_text = path[1:2] == ("snmp-server",), is_text and "snippet" in path

@@ -13,7 +13,7 @@ from fabricgen.values.releases import Release
 HEADER_COMMENT = "# header: "
 RELEASE_COMMENT = "# Converted for "
 
-_VERSION = re.compile(r"(?<![\d.])5\.(\d{1,2})(?:\.(\d{1,2}))?")
+_VERSION = re.compile(r"(?<![\d.])(5|4(?=\.4))\.(\d{1,2})(?:\.(\d{1,2}))?")
 
 
 class Preamble(NamedTuple):
@@ -38,7 +38,7 @@ def preamble_of(source: Source) -> Preamble:
 def release_in(text: object) -> Release | None:
     """Any release that a text names, with a schema or not."""
     found = _VERSION.search(str(text))
-    return found and Release(int(found[1]), int(found[2]) if found[2] else None)
+    return found and Release(int(found[2]), int(found[3]) if found[3] else None, int(found[1]))
 
 
 def _header_in(line: str) -> Tree | None:

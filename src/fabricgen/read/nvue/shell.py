@@ -8,15 +8,22 @@ from fabricgen.findings.masking import leads_to_secret, mask_words, quotes_a_sec
 from fabricgen.findings.positions import Position
 from fabricgen.read.source import Source
 
-PROMPT = re.compile(r"[ \t]*(?:[\w.-]+@(?P<host>[\w.-]+)(?::[^\s$#]*)? ?[$#]|\$)(?= |$)", re.M)
+PROMPT = re.compile(
+    r"[ \t]*(?:(?:\([\w.-]+\) ?)?\[?[\w.-]+@(?P<host>[\w.-]+)(?::[^\s$#]*| [^\s\]]+\])? ?[$#]"
+    r"(?= |$|nv |sudo |\ue00f)|\$(?= |$))",
+    re.MULTILINE,
+)
 
-_PLAIN_LINE = re.compile(r"[^\n'\"\\#;&|$`]*(?:\n|\Z)")
-_GAP = re.compile(r"(?:[^\S\n]|\\\n)*+(?:#.*)?")
+_PLAIN_LINE = re.compile(r"[^\n'\"\\#;&|$`>]*(?:\n|\Z)")
+# Where a command's output goes, and what follows if it fails, change nothing that it sets.
+_GAP = re.compile(
+    r"(?:[^\S\n]|\\\n|[12&]?> ?(?:/dev/null|&[12])\b)*+(?:#.*|\|\| *(?:true|exit)\b[ \d]*)?"
+)
 _WORD = re.compile(r"""(?:[^\s'"\\;&|]++|\\.|'[^']*+'|"(?:\\.|[^"\\]++)*+")++""", re.DOTALL)
 _SEPARATOR = re.compile(r"\n|;|&&|\Z")
 _SWALLOWED_COMMAND = re.compile(r"\n[ \t]*nv (?:un)?set ")
 _QUOTING = re.compile(r"""'[^']*+'|\\.|"((?:\\.|[^"\\]++)*+)\"""", re.DOTALL)
-_EXPANSION = re.compile(r"\$[A-Za-z_({]|`")
+_EXPANSION = re.compile(r"\$[A-Za-z_({@*]|\$\d(?![\w$])|`|\{\d+\.\.\d+\}")
 
 
 class CommandLine(NamedTuple):

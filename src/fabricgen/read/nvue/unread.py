@@ -13,7 +13,7 @@ from fabricgen.nvue.tree import Path
 from fabricgen.site.model import UnreadLine
 from fabricgen.values.releases import MINORS
 
-_NAME = re.compile(r"[\w.:/-]+")
+_NAME = re.compile(r"(?!\d.*\.[xX]+\b)[\w.:/-]+")  # Not `10.0.x.x`.
 _RANGE = re.compile(r"\d-\d")
 _LEAD_IN = re.compile(r"(?:(?:sudo|do|then|else|time|[{(]) )*+")
 _CONFIGURES = re.compile(
@@ -35,6 +35,9 @@ class UnreadLog:
 
     report: Report = field(default_factory=Report)
     lines: list[UnreadLine] = field(default_factory=list)
+
+    def keep(self, words: Sequence[str], position: Position) -> None:
+        self.lines.append(UnreadLine(_certain_keys(words), position))
 
     def warn(
         self, problem: str, hint: str, position: Position, words: Sequence[str] | None = ()

@@ -1,0 +1,84 @@
+"""Which commands of a script may not run on the switch, or not together."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fabricgen.read.nvue.shell import CommandLine
+
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?([A-Za-z_]\w*)")
+_FUNCTION = re.compile(r"function ([\w-]+)|([\w-]+) ?\(\)")
+
+
+class Branches(NamedTuple):
+    """Commands are given by their indexes."""
+
+    doubtful: set[int]  # `nv set` commands that have a rival, or that nothing calls.
+    optional: set[int]  # Those of the only branch that has any.
+    input: set[int]  # The lines of a here-document that is another program's.
+
+
+def is_change(words: Sequence[str]) -> bool:
+    start = int(words[0] == "sudo")
+    return list(words[start : start + 2]) in (["nv", "set"], ["nv", "unset"])
+
+
+def branches_in(commands: Sequence[CommandLine]) -> Branches:
+    found = Branches(set(), set(), set())
+    if all(each.words[0] == "nv" and "<<" not in each.words[-1] for each in commands):
+        return found
+    arms: dict[int, list[int]] = {}  # By the command that opens each.
+    functions: dict[str, list[int]] = {}
+    callers: dict[str, set[str | int | None]] = {}
+    open_arms: list[int] = []
+    function, index = None, -1
+    while (index := index + 1) < len(commands):
+        words = commands[index].words
+        line, first = " ".join(words), words[0]
+        if is_change(words):
+            if open_arms:
+                arms.setdefault(open_arms[-1], []).append(index)
+            elif function:
+                functions[function].append(index)
+            continue
+        callers.setdefault(first, set()).add(open_arms[-1] if open_arms else function)
+        if body := _here_document(commands, index, line):
+            own = [n for n in body if is_change(commands[n].words)]
+            arms |= {index: own} if own else {}
+            found.input.update(body[-1:] if own else body)
+            index = body[-1]
+        elif first in ("if", "case") and _is_closed(commands, index):
+            open_arms.append(index)
+        elif open_arms and (first in ("elif", "else") or re.fullmatch(r"[^(]+\)", first)):
+            open_arms[-1] = index
+        elif open_arms and first in ("fi", "esac"):
+            open_arms.pop()
+        elif (named := _FUNCTION.match(line)) and words[-1] != "}":
+            functions[function := named[1] or named[2]] = []
+        elif first == "}":
+            function = None
+    for name, own in functions.items():
+        calls = callers.get(name, set())
+        if not calls:
+            found.doubtful.update(own)
+        elif own and all(isinstance(call, int) for call in calls):
+            arms[own[0]] = own
+    rivals = found.doubtful if len(arms) > 1 else found.optional
+    rivals.update(*arms.values())
+    return found
+
+
+def _here_document(commands: Sequence[CommandLine], index: int, line: str) -> range | None:
+    if not (opener := _HERE_DOCUMENT.search(line)):
+        return None
+    later = range(index + 1, len(commands))
+    end = next((n for n in later if commands[n].words == [opener[1]]), None)
+    return range(index + 1, end + 1) if end else None
+
+
+def _is_closed(commands: Sequence[CommandLine], index: int) -> bool:
+    """A remark may start with `if` too."""
+    if commands[index].words[0] == "case":
+        return commands[index].words[-1] == "in"
+    following = commands[index : index + 4]
+    return any("then" in (each.words[0], each.words[-1]) for each in following)
