@@ -3,7 +3,8 @@
 from functools import lru_cache
 
 from fabricgen.host.nics import Nic, NicRoce, NicSetup
-from fabricgen.values.qos import PortQos
+from fabricgen.host.variables import name_list, number_of
+from fabricgen.values.qos import PortQos, Setting
 from fabricgen.values.quantities import GIGABIT
 
 _ROCE_HEADERS = 96
@@ -36,12 +37,8 @@ def nic_qos(roce: NicRoce) -> PortQos:
 
 
 def env_number(setup: NicSetup, name: str) -> int | None:
-    """A variable as NCCL reads it, by C's rules. None if it is unset or not a number."""
-    text = setup.variable(name) or ""
-    try:
-        return int(text, 8 if text.startswith("0") and text.isdigit() else 0)
-    except ValueError:
-        return None
+    """A variable as its library reads it. None if it is unset or not a number."""
+    return number_of(name, setup.variable(name) or "")
 
 
 def asked_tos(setup: NicSetup, name: str = "NCCL_IB_TC") -> int:
@@ -63,15 +60,39 @@ def has_traffic_class(setup: NicSetup, nic: Nic) -> bool:
 
 def listed_devices(text: str) -> list[str]:
     """The names in NCCL_IB_HCA, without their ports."""
-    names = (each.partition(":")[0].strip() for each in text.lstrip("^=").split(","))
-    return list(filter(None, names))
+    return list(name_list(text).names)
 
 
 def selects(text: str, device: str) -> bool:
     """Whether NCCL_IB_HCA picks a device. Its names are prefixes, unless it starts with `=`."""
-    names, is_exact = listed_devices(text), text.lstrip("^").startswith("=")
-    is_listed = device in names if is_exact else device.startswith(tuple(names))
-    return is_listed != text.startswith("^")
+    return name_list(text).selects(device)
+
+
+def nccl_devices(setup: NicSetup) -> list[str]:
+    """The RDMA devices that NCCL takes, of those that the host is known to have."""
+    known = dict.fromkeys((*setup.rdma_devices, *(nic.rdma for nic in setup.nics if nic.rdma)))
+    return [name for name in known if selects(setup.variable("NCCL_IB_HCA") or "", name)]
+
+
+def rdma_off_by(setup: NicSetup) -> str | None:
+    """The variable that makes NCCL use TCP in place of RDMA."""
+    if env_number(setup, "NCCL_IB_DISABLE") and not setup.sets("NCCL_NET_PLUGIN"):
+        return "NCCL_IB_DISABLE"
+    return "NCCL_NET" if (setup.variable("NCCL_NET") or "").lower() == "socket" else None
+
+
+def nccl_tos(setup: NicSetup, nic: Nic) -> int | None:
+    """The ToS byte of NCCL's packets, where its own variable decides it.
+
+    None if the device's traffic class does, or if the files do not tell. Only NVIDIA's driver has
+    such a class. Files that mark RoCE in another way, and have none, are taken to show that.
+    """
+    if not nic.carries_nccl or has_traffic_class(setup, nic):
+        return None
+    if setup.variable("NCCL_IB_TC") is not None:
+        return asked_tos(setup)
+    shows_marking = setup.driver == "inbox" or (nic.roce and Setting.TOS not in nic.roce.unknown)
+    return 0 if shows_marking and setup.leaves_unset("NCCL_IB_TC") else None
 
 
 def runs_nccl_on_roce(setup: NicSetup) -> bool:

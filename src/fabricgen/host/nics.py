@@ -13,6 +13,7 @@ ECN_CAPABLE = 2  # The low two bits of a ToS byte.
 ADAPTIVE_KEY, ADAPTIVE_FIELD = "ROCE_ADAPTIVE_ROUTING_EN", "adaptive_routing_forced_en"
 LINK_INFINIBAND, LINK_ETHERNET = 1, 2  # The values of the firmware key LINK_TYPE.
 PLAIN_GAP, VXLAN_GAP = 25, 33  # The inter-packet gaps of NVIDIA's profiles.
+_AUTOMATIC = ("NCCL_IB_SL", "NCCL_IB_TC", "NCCL_IB_FIFO_TC", "NCCL_GIN_IB_TC")
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +140,7 @@ class IpoibChild(NamedTuple):
 
 def means_unset(variable: str, text: str | None) -> bool:
     """NCCL's own default for these is -1, which it does not put on the wire."""
-    return text == "-1" and variable in ("NCCL_IB_SL", "NCCL_IB_TC", "NCCL_IB_FIFO_TC")
+    return text == "-1" and variable in _AUTOMATIC
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +155,7 @@ class NicSetup:
     # The rest is for existing hosts.
     is_read: bool = False
     variable_files: frozenset[str] = frozenset({"nccl", "ucx"})  # The files known to exist.
+    unknown_variables: frozenset[str] = frozenset()  # Set to something unknown, or left to jobs.
     rdma_devices: tuple[str, ...] = ()  # All of the host's devices, if they are known.
     sysctls: tuple[tuple[str, int], ...] = ()  # Below net.ipv4.conf.
     is_lost_at_boot: bool = False
@@ -171,11 +173,21 @@ class NicSetup:
         text = dict(self.env).get(name)
         return None if means_unset(name, text) else text
 
+    def sets(self, name: str) -> bool:
+        """Whether a variable is given a value, though that may be unknown."""
+        return self.variable(name) is not None or name in self.unknown_variables
+
+    @property
+    def uses_nccl(self) -> bool:
+        names = (*dict(self.env), *self.unknown_variables)
+        return "nccl" in self.variable_files or any(name.startswith("NCCL_") for name in names)
+
     def leaves_unset(self, name: str) -> bool:
         """Whether a variable is known to have its default."""
         if text := dict(self.env).get(name):
             return means_unset(name, text)
-        return text is None and name.partition("_")[0].lower() in self.variable_files
+        has_file = name.partition("_")[0].lower() in self.variable_files
+        return text is None and has_file and name not in self.unknown_variables
 
     def variables(self, ucx: bool) -> list[tuple[str, str]]:
         return [(name, value) for name, value in self.env if name.startswith("UCX_") == ucx]

@@ -47,6 +47,7 @@ _MODULES = (
     "omissions",
     "host",
     "host_reading",
+    "host_variables",
     "host_qos",
     "host_firmware",
     "host_nccl",

@@ -10,6 +10,7 @@ from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Position
 from fabricgen.host.effective import DEFAULT_NIC_CABLE
 from fabricgen.linting.catalog import RULES
+from fabricgen.linting.jobs import job_faults
 from fabricgen.linting.policy import LintWaiver, Policy
 from fabricgen.linting.route_faults import unknown_routes
 from fabricgen.linting.rule import Fault, Rule
@@ -42,7 +43,7 @@ class Linter:
         rules = sorted(RULES.values(), key=lambda rule: rule.severity.order)
 
         def faults_of(rule: Rule) -> list[Fault]:
-            return list(rule.check(network)) if rule.check else []
+            return [*rule.check(network), *job_faults(rule, network)] if rule.check else []
 
         # A family's rules share their indexes, so they stay in one process.
         by_family = sorted((r for r in rules if not _follows_routes(r)), key=lambda rule: rule.id)

@@ -1,6 +1,7 @@
 """The one object that commands ask about the network."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from fabricgen.network.topology import Topology
 from fabricgen.network.traffic import Traffic
 from fabricgen.network.wiring import Wiring
 from fabricgen.nvue.views.switch import SwitchView
-from fabricgen.site.model import Site, Switch
+from fabricgen.site.model import Job, Site, Switch
 
 if TYPE_CHECKING:
     from fabricgen.network.reach.model import Reach
@@ -101,6 +102,19 @@ class Network:
     @cached_property
     def traffic(self) -> Traffic:
         return Traffic(self)
+
+    @cached_property
+    def jobs(self) -> list[tuple[Job, "Network"]]:
+        """Each job, with the network as it is while that job runs."""
+
+        def during(job: Job) -> Network:
+            site = Site(is_read=True) if job.is_alone else self.site
+            network = Network(replace(site, hosts={h.name: h for h in job.hosts}, jobs=[]))
+            if not job.is_alone:  # No variable changes these.
+                vars(network).update(topology=self.topology, ports=self.ports, domains=self.domains)
+            return network
+
+        return [(job, during(job)) for job in self.site.jobs]
 
     @cached_property
     def partitions(self) -> dict[str, Partitions]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fabricgen.findings.positions import Origin, Position, culprit
-from fabricgen.host.effective import asked_tos, has_traffic_class, nic_qos
+from fabricgen.host.effective import asked_tos, env_number, nccl_tos, nic_qos
 from fabricgen.host.nics import Nic, NicRoce
 from fabricgen.network.ports import End, PortSettings
 from fabricgen.network.treatment import Treatment
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from fabricgen.network.model import Network
 
 USUAL_DSCP, USUAL_CNP_DSCP = 26, 48
-_TOS_VARIABLES = ("NCCL_IB_TC", "UCX_IB_TRAFFIC_CLASS", "NCCL_IB_FIFO_TC")
+_TOS_VARIABLES = ("NCCL_IB_TC", "UCX_IB_TRAFFIC_CLASS", "NCCL_IB_FIFO_TC", "NCCL_GIN_IB_TC")
 # No line says what is assumed, so any setting is blamed before it.
 _ASSUMED = Origin(Position(""), rank=-1)
 
@@ -49,23 +49,34 @@ class Sender:
     @property
     def tos(self) -> int:
         """The ToS byte that really leaves the NIC."""
-        return asked_tos(self.hosts[0].setup) if self._is_set_by_nccl else self.roce.tos
+        own = nccl_tos(self.hosts[0].setup, self.nic)
+        return self.roce.tos if own is None else own
 
     @property
     def tos_origin(self) -> Origin:
-        return self.asked_tos_origin if self._is_set_by_nccl else self.origin(Setting.TOS)
+        is_nccls = nccl_tos(self.hosts[0].setup, self.nic) is not None
+        return self.asked_tos_origin if is_nccls else self.origin(Setting.TOS)
 
     @property
     def dscp(self) -> int:
         return self.tos >> 2
 
     @property
-    def _is_set_by_nccl(self) -> bool:
-        """NVIDIA's driver replaces NCCL's own ToS with the device's traffic class."""
+    def is_unmarked(self) -> bool:
+        """Whether NCCL sends DSCP 0 because nothing gives it another."""
         setup = self.hosts[0].setup
-        is_left_at_zero = setup.driver == "inbox" and setup.leaves_unset("NCCL_IB_TC")
-        is_known = is_left_at_zero or setup.variable("NCCL_IB_TC") is not None
-        return self.nic.carries_nccl and is_known and not has_traffic_class(setup, self.nic)
+        return nccl_tos(setup, self.nic) == 0 and not setup.sets("NCCL_IB_TC")
+
+    @property
+    def followed(self) -> tuple[int, Origin]:
+        """The DSCP to follow through the fabric, and its origin.
+
+        With NVIDIA's driver, an unmarked NCCL is a mistake on the host alone. The packets of the
+        host's other programs then show whether the fabric is right.
+        """
+        if self.is_unmarked and self.hosts[0].setup.driver == "doca":
+            return self.roce.dscp, self.origin(Setting.TOS)
+        return self.dscp, self.tos_origin
 
     def __str__(self) -> str:
         return f"{self.hosts[0].name} {self.nic.netdev}"
@@ -90,7 +101,7 @@ class Flow:
 
 def tos_variables(host: Host) -> dict[str, tuple[int, Origin]]:
     """The ToS bytes that a host's variables ask for, whether or not they reach the wire."""
-    names = (name for name in _TOS_VARIABLES if host.setup.variable(name) not in (None, "auto"))
+    names = (name for name in _TOS_VARIABLES if env_number(host.setup, name) is not None)
     return {name: (asked_tos(host.setup, name), host.origins.of(("env", name))) for name in names}
 
 
@@ -136,7 +147,7 @@ class Traffic:
             is_protected = port.qos.mode == "lossy" or port.has_pfc
             return is_protected and port.queue.traffic_class == DATA_CLASS
 
-        sent = self._flows((s, s.dscp, s.tos_origin) for s in self.senders if s.knows(Setting.TOS))
+        sent = self._flows((s, *s.followed) for s in self.senders if s.knows(Setting.TOS))
         return [*sent, *self._assumed(sent, USUAL_DSCP, suits)]
 
     @cached_property

@@ -102,6 +102,15 @@ class Host:
     tenants: tuple[str, ...] = ()  # Its own, and those whose networks it is on.
 
 
+class Job(NamedTuple):
+    """One start of a program that is given variables of NCCL or UCX, by a script or a container."""
+
+    file: str
+    variables: dict[str, Position]  # Its own.
+    hosts: list[Host]  # Those that it may run on, as they are with its variables.
+    is_alone: bool  # There are none, and `hosts` has one that stands for the job.
+
+
 @dataclass(slots=True, eq=False)
 class Subnet:
     """An InfiniBand fabric."""
@@ -133,6 +142,7 @@ class Site:
     is_read: bool = False  # From existing files, so whatever they leave out is not known.
     switches: dict[str, Switch] = field(default_factory=dict)
     hosts: dict[str, Host] = field(default_factory=dict)
+    jobs: list[Job] = field(default_factory=list)
     idle_hosts: list[str] = field(default_factory=list)  # In the intent, but on no fabric.
     subnets: dict[str, Subnet] = field(default_factory=dict)
     # The hosts whose OpenSM has left the intent. They need not be among `hosts`.

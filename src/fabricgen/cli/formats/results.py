@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fabricgen.stages.compiling import Compiled
 
 _NOUNS = {"switches": "switch", "hosts": "host", "cables": "cable", "subnets": "subnet"}
+_NOUNS_IF_ANY = {"jobs": "job"}
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -35,6 +36,8 @@ class Results:
                 results.checked["hosts"] += len(site.hosts)
                 results.checked["cables"] += len(site.cables)
                 results.checked["subnets"] += len(site.subnets)
+                if site.jobs:
+                    results.checked["jobs"] = results.checked.get("jobs", 0) + len(site.jobs)
         return results
 
     def is_failure(self, finding: Finding) -> bool:
@@ -54,7 +57,9 @@ class Results:
         counts = Counter(finding.severity for finding in self.findings)
         found = (counted(counts[s], "note" if s == "info" else s) for s in Severity if counts[s])
         verdict = ", ".join(found) or ("no new findings" if self.held_back else "no findings")
-        checked = ", ".join(counted(n, _NOUNS[key]) for key, n in self.checked.items() if n)
+        checked = ", ".join(
+            counted(n, (_NOUNS | _NOUNS_IF_ANY)[key]) for key, n in self.checked.items() if n
+        )
         sentences = [f"Checked {checked}: {verdict}." if checked else f"Found {verdict}."]
         if self.held_back is not None:
             sentences.append(f"The baseline holds back {counted(self.held_back, 'finding')}.")

@@ -7,7 +7,7 @@ host-hca-missing:
       mlx5_0 port 1 ==> eth0 (Up)
       mlx5_2 port 1 ==> eth1 (Up)
   fails: |
-    NCCL_IB_HCA==mlx5_0,mlx5_3  # <-
+    NCCL_IB_HCA==mlx5_0,mlx5_3
   passes: |
     NCCL_IB_HCA==mlx5_0,mlx5_2
 
@@ -31,7 +31,7 @@ host-hca-extra:
       mlx5_1 port 1 ==> eth0 (Up)
       mlx5_10 port 1 ==> storage0 (Up)
   fails: |
-    NCCL_IB_HCA=mlx5_1  # <-
+    NCCL_IB_HCA=mlx5_1
   passes: |
     NCCL_IB_HCA==mlx5_1
 
@@ -39,7 +39,7 @@ host-hca-prefix:
   source: NCCL's manual says that the names in NCCL_IB_HCA are prefixes.
   file: nccl.conf
   fails: |
-    NCCL_IB_HCA=mlx5_0,mlx5_1  # <-
+    NCCL_IB_HCA=mlx5_0,mlx5_1
   passes: |
     NCCL_IB_HCA==mlx5_0,mlx5_1
 
@@ -67,3 +67,32 @@ host-gid-pinned:
     NCCL_IB_GID_INDEX=3  # <-
   passes: |
     NCCL_IB_ROCE_VERSION_NUM=2
+
+host-hca-unreachable:
+  source: RoCE looks its route up by its own netdev, and NCCL's manual has it connect like NICs.
+  file: nccl.conf
+  beside:
+    gpu01/devices.txt: &devices |
+      mlx5_0 port 1 ==> eth0 (Up)
+      mlx5_2 port 1 ==> eth1 (Up)
+    gpu01/netplan.yaml: |
+      network: {ethernets: {eth0: {addresses: [10.0.0.1/24]}, eth1: {addresses: [10.1.0.1/24]}}}
+    gpu02/devices.txt: *devices
+    gpu02/netplan.yaml: |
+      network: {ethernets: {eth0: {addresses: [10.0.0.2/24]}, eth1: {addresses: [10.2.0.2/24]}}}
+  fails: |
+    NCCL_IB_HCA==mlx5_0,mlx5_2
+  passes: |
+    NCCL_IB_HCA==mlx5_0
+
+host-hca-count:
+  source: NCCL's manual says that it ignores a difference in the number of devices, by default.
+  file: nccl.conf
+  beside:
+    gpu01/devices.txt: *devices
+    gpu02/devices.txt: |
+      mlx5_0 port 1 ==> eth0 (Up)
+  fails: |
+    NCCL_IB_HCA=mlx5
+  passes: |
+    NCCL_IB_HCA==mlx5_0

@@ -89,3 +89,16 @@ host-qos-not-persistent:
     ExecStart=/usr/bin/mlnx_qos -i eth0 --trust dscp --pfc 0,0,0,1,0,0,0,0
     [Install]
     WantedBy=multi-user.target
+
+qos-gin-unmarked:
+  source: Issue 2383 of NVIDIA/nccl traces a hang to GPU-driven queue pairs in priority 0.
+  file: gpu01/nccl.conf
+  beside:
+    gpu01/roce.sh: |
+      mlnx_qos -i eth0 --trust dscp --pfc 0,0,0,1,0,0,0,0
+      echo 106 > /sys/class/infiniband/mlx5_0/tc/1/traffic_class
+  fails: |
+    NCCL_DEBUG=WARN  # <-
+  passes: |
+    NCCL_DEBUG=WARN
+    NCCL_IB_TC=106

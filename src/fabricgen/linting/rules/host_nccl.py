@@ -1,15 +1,24 @@
 """NCCL's variables: the devices that it picks, and what it is told of the fabric."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.findings.phrases import listed
-from fabricgen.host.effective import env_number, listed_devices, runs_nccl_on_roce, selects
+from fabricgen.findings.phrases import counted, listed
+from fabricgen.host.effective import (
+    env_number,
+    listed_devices,
+    nccl_devices,
+    runs_nccl_on_roce,
+    selects,
+)
 from fabricgen.host.nics import NicSetup
+from fabricgen.host.variables import misreading
 from fabricgen.linting.blame import fault_at, variable_fault
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
+from fabricgen.network.rdma_peers import peer_groups, stranded_ports
 from fabricgen.opensm.model import DEFAULT_PKEY
 from fabricgen.site.model import Host
 
@@ -27,6 +36,13 @@ def _devices(setup: NicSetup) -> dict[str, str]:
     return dict.fromkeys(setup.rdma_devices, "") | named
 
 
+def _absent(setup: NicSetup) -> list[str]:
+    """The names in NCCL_IB_HCA that fit none of those."""
+    text, devices = setup.variable(_DEVICES) or "^", _devices(setup)
+    names, mark = [] if text.startswith("^") else listed_devices(text), "=" * text.startswith("=")
+    return [each for each in names if not any(selects(mark + each, d) for d in devices)]
+
+
 @rule("host-hca-missing", Severity.ERROR)
 def hca_missing(network: Network) -> Iterator[Fault]:
     """NCCL_IB_HCA names a device that the host does not have.
@@ -36,16 +52,58 @@ def hca_missing(network: Network) -> Iterator[Fault]:
     """
     for hosts, name, setup in _setups(network):
         text, devices = setup.variable(_DEVICES) or "^", _devices(setup)
-        names = [] if text.startswith("^") else listed_devices(text)
-        mark = "=" * text.startswith("=")
-        absent = [each for each in names if not any(selects(mark + each, d) for d in devices)]
+        absent = _absent(setup)
         used = {fabric for device, fabric in devices.items() if fabric and selects(text, device)}
         idle = [d for d, fabric in devices.items() if fabric in used and not selects(text, d)]
-        if absent and (setup.rdma_devices or idle):
+        if absent and (setup.rdma_devices or idle) and not misreading(_DEVICES, text):
             message = f"{_DEVICES} names {listed(absent)}, which {name} is not known to have"
             message += f", and leaves out {listed(idle)}." if idle else "."
             fault = variable_fault(hosts, _DEVICES, message, "list this host's own devices")
             yield fault._replace(is_doubtful=not setup.rdma_devices)
+
+
+@rule("host-hca-unreachable", Severity.WARNING)
+def hca_unreachable(network: Network) -> Iterator[Fault]:
+    """NCCL takes a port that shares no subnet or route with its counterpart on the other hosts.
+
+    It connects like ports without asking whether they can meet, so jobs fail or hang.
+    """
+    for hosts in peer_groups(network.site):
+        pairs = set[frozenset[str]]()
+        for port, other in stranded_ports(hosts):
+            # Of two ports that miss each other, neither is more at fault.
+            if (pair := frozenset(map(str, (port, other)))) not in pairs:
+                pairs.add(pair)
+                own, far = (each.interface.address or "no address" for each in (port, other))
+                message = (
+                    f"NCCL takes {port}, which has {own} and shares no subnet or route with"
+                    f" {other}, which has {far}."
+                )
+                hint = f"leave {port.device} out of {_DEVICES}, or give the ports a common network"
+                yield variable_fault([port.host], _DEVICES, message, hint)
+
+
+@rule("host-hca-count", Severity.WARNING)
+def hca_count(network: Network) -> Iterator[Fault]:
+    """NCCL finds fewer RDMA devices on one host than on the others.
+
+    A job then runs at that host's speed, or hangs. NCCL stops with an error only if
+    NCCL_IGNORE_NET_MISMATCH is 0.
+    """
+    name = "NCCL_IGNORE_NET_MISMATCH"
+    for hosts in peer_groups(network.site):
+        counts = {h: len(nccl_devices(h.setup)) for h in hosts if h.setup.rdma_devices}
+        shares = Counter(counts.values())
+        norm = max(counts, key=lambda host: (shares[counts[host]], counts[host]), default=hosts[0])
+        for host in (host for host in counts if counts[host] < counts[norm]):
+            if _absent(host.setup):  # host-hca-missing has the cause.
+                continue
+            message = f"NCCL finds {counted(counts[host], 'RDMA device')} on {host.name}, and"
+            message += f" {counts[norm]} on {norm.name}."
+            hint = f"bring the missing NIC up, or list in {_DEVICES} the devices that all have"
+            is_off = env_number(host.setup, name)
+            message += f" {name} turns off its check for that." if is_off else ""
+            yield variable_fault([host], name if is_off else _DEVICES, message, hint)
 
 
 @rule("host-rename-late", Severity.WARNING)

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
-from fabricgen.host.effective import has_traffic_class, nic_headroom, runs_nccl_on_roce
+from fabricgen.host.effective import (
+    env_number,
+    has_traffic_class,
+    nic_headroom,
+    rdma_off_by,
+    runs_nccl_on_roce,
+)
 from fabricgen.host.network import ETHERNET_MTU
 from fabricgen.linting.blame import fault_at
 from fabricgen.linting.rule import Fault, rule
@@ -15,7 +21,7 @@ from fabricgen.nvue.views.qos import DEFAULT_CABLE_LENGTH
 from fabricgen.site.model import Host
 from fabricgen.values.qos import PortQos, Setting
 
-_UCX_TOS = 106
+_UCX_CLASS, _UCX_TOS = "UCX_IB_TRAFFIC_CLASS", 106
 _SMALLEST_PORT_MTU_LIMIT = 9216
 
 
@@ -63,11 +69,50 @@ def nccl_unmarked(network: Network) -> Iterator[Fault]:
     NCCL does not use RDMA-CM, so cma_roce_tos does not reach it. It sends DSCP 0, unless each
     job sets the variable.
     """
-    for sender in _without_class(network):
-        if (priority := sender.roce.priority) and sender.hosts[0].setup.leaves_unset("NCCL_IB_TC"):
+    for sender in (each for each in network.traffic.senders if each.is_unmarked):
+        if (priority := sender.roce.priority) and not _marks_only_ucx(sender.hosts[0]):
             message = f"{sender} has RoCE in priority {priority}, and NCCL sends DSCP 0."
             hint = f"set NCCL_IB_TC={sender.roce.tos}"
             yield Fault(sender.asked_tos_origin, sender.names, message, hint)
+    for hosts in (hosts for hosts in network.traffic.alike_hosts if _marks_only_ucx(hosts[0])):
+        tos, origin = tos_variables(hosts[0])[_UCX_CLASS]
+        if tos >> 5:
+            message = f"UCX on {hosts[0].name} is marked with DSCP {tos >> 2}, and NCCL is not."
+            hint = f"set NCCL_IB_TC={tos} too: NCCL does not read UCX's variables"
+            yield Fault(origin, tuple(host.name for host in hosts), message, hint)
+
+
+def _marks_only_ucx(host: Host) -> bool:
+    setup = host.setup
+    is_marked = any(
+        nic.infiniband or (nic.roce and (nic.roce.has_traffic_class or nic.roce.cm_tos is not None))
+        for nic in setup.nics
+        if nic.carries_nccl
+    )
+    is_left_out = setup.uses_nccl and not (setup.sets("NCCL_IB_TC") or rdma_off_by(setup))
+    return is_left_out and not is_marked and _UCX_CLASS in tos_variables(host)
+
+
+@rule("qos-gin-unmarked", Severity.WARNING)
+def gin_unmarked(network: Network) -> Iterator[Fault]:
+    """Only the device's traffic class marks NCCL's packets, and NCCL_IB_TC is not set.
+
+    The driver puts that class on the queue pairs that it sets up. Those that the GPU drives, for
+    NCCL's GIN, are set up without the driver, so they send DSCP 0 and get no PFC.
+    """
+    for sender in network.traffic.senders:
+        setup, roce = sender.hosts[0].setup, sender.roce
+        is_stamped = has_traffic_class(setup, sender.nic) and sender.knows(Setting.TOS)
+        is_unset = setup.leaves_unset("NCCL_IB_TC") and not setup.sets("NCCL_GIN_IB_TC")
+        may_run = sender.nic.carries_nccl and env_number(setup, "NCCL_GIN_ENABLE") != 0
+        if is_stamped and is_unset and may_run and roce.priority in roce.pfc - {roce.dscp_map[0]}:
+            message = (
+                f"The traffic class of {sender} does not reach NCCL's GPU-driven queue pairs,"
+                " which send DSCP 0."
+            )
+            yield Fault(
+                sender.asked_tos_origin, sender.names, message, f"set NCCL_IB_TC={roce.tos}"
+            )
 
 
 @rule("qos-ucx-default-class", Severity.WARNING)
@@ -76,7 +121,7 @@ def ucx_default_class(network: Network) -> Iterator[Fault]:
 
     Where the device has no traffic class, UCX's `auto` is ToS 106.
     """
-    name = "UCX_IB_TRAFFIC_CLASS"
+    name = _UCX_CLASS
     for sender in _without_class(network):
         host, roce = sender.hosts[0], sender.roce
         is_auto = host.setup.leaves_unset(name) or host.setup.variable(name) == "auto"

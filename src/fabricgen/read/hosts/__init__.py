@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import cast
 
 from fabricgen.findings.phrases import listed
-from fabricgen.read.hosts import keyfiles, netplan, outputs, plain, scripts
+from fabricgen.read.hosts import containers, keyfiles, netplan, outputs, plain, scripts
 from fabricgen.read.hosts.assemble import add_hosts
-from fabricgen.read.hosts.notes import Notes
+from fabricgen.read.hosts.jobs import launches_of, set_jobs_apart
+from fabricgen.read.hosts.notes import HostFileKind, Notes
 from fabricgen.read.hosts.owners import sort_by_host
 from fabricgen.read.source import SiteReading, Source
 
@@ -17,6 +18,8 @@ Read = Callable[[Source, SiteReading], Iterator[Notes]]
 _FORMATS: tuple[tuple[Callable[[Source], bool], Read], ...] = (
     (outputs.is_output, outputs.read_output),
     (plain.is_variables, plain.read_variables),
+    (containers.is_dockerfile, containers.read_dockerfile),
+    (containers.is_manifest, containers.read_manifest),
     (netplan.is_netplan, netplan.read_netplan),
     (scripts.is_shell_script, scripts.read_script),
     (scripts.is_unit, scripts.read_unit),
@@ -50,15 +53,17 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     for own, aside in map(notes_in, sources):
         reading.adopt(aside)
         every += (replace(notes, reading=reading, facts=[*notes.facts]) for notes in own)
+    set_jobs_apart(every, {c.a_device for c in reading.site.cables if c.a_role == "host"})
+    of_hosts = [n for n in every if n.facts or not n.launches or n.kind is HostFileKind.UNIT]
     owners, of_switches = [], []
-    for owner in sort_by_host(every, reading):
+    for owner in sort_by_host(of_hosts, reading):
         if owner.name in reading.site.switches:
             of_switches += [notes.source.path for notes in owner.files]
         elif not any(notes.facts for notes in owner.files):
-            for notes in owner.files:
+            for notes in (notes for notes in owner.files if not notes.launches):
                 reading.skip(notes.source.path, "it holds no setting of a host that lint checks")
         else:
             owners.append(owner)
     if of_switches:
         reading.skip(listed(of_switches), "of a switch, lint checks only the NVUE configuration")
-    add_hosts(owners, reading)
+    add_hosts(owners, list(launches_of(every)), reading)

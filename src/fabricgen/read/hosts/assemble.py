@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
 
 from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Origin
 from fabricgen.host.network import NetworkConfig
 from fabricgen.host.nics import NicSetup
+from fabricgen.host.variables import NETWORK_VARIABLES
 from fabricgen.read.cabling.inferred import inferred_links
 from fabricgen.read.hosts import boot
-from fabricgen.read.hosts.devices import Hardware, NicPort, hardware_of
+from fabricgen.read.hosts.devices import Hardware, HostFacts, NicPort, hardware_of
 from fabricgen.read.hosts.interfaces import make_interfaces
+from fabricgen.read.hosts.jobs import JobHosts
 from fabricgen.read.hosts.nics import make_nics
-from fabricgen.read.hosts.notes import DeviceName
+from fabricgen.read.hosts.notes import DeviceName, Launch, Notes
 from fabricgen.read.hosts.owners import Owner
+from fabricgen.read.hosts.places import Place, place_of
 from fabricgen.read.hosts.setting_counts import HostSettingCounts
 from fabricgen.read.source import SiteReading
-from fabricgen.site.model import Cable, Host, Site
+from fabricgen.site.model import Cable, Host, Job, Site
 from fabricgen.site.origins import Origins
+from fabricgen.values.groups import grouped
 from fabricgen.values.names import as_ranges
 from fabricgen.values.qos import Setting
 
@@ -36,7 +42,9 @@ _UNSHOWN = {Setting.PFC: "PFC", Setting.TRUST: "trust mode", Setting.TOS: "ToS"}
 _NO_SETUP = NicSetup("doca", (), (), routes_by_source=False)
 
 
-def add_hosts(owners: Sequence[Owner], reading: SiteReading) -> None:
+def add_hosts(
+    owners: Sequence[Owner], launches: Sequence[tuple[Notes, Launch]], reading: SiteReading
+) -> None:
     site = reading.site
     cables: dict[str, list[Cable]] = defaultdict(list)
     for cable in site.cables:
@@ -66,6 +74,68 @@ def add_hosts(owners: Sequence[Owner], reading: SiteReading) -> None:
         _place_interfaces(host, own)
         host.setup = _setup(host, own, owner, counts)
     _note_unknowns(owners, cables, reading)
+    if launches:
+        _add_jobs(launches, owners, hardware, cables, counts, reading)
+
+
+def _add_jobs(
+    launches: Sequence[tuple[Notes, Launch]],
+    owners: Sequence[Owner],
+    hardware: dict[str, Hardware],
+    cables: dict[str, list[Cable]],
+    counts: HostSettingCounts,
+    reading: SiteReading,
+) -> None:
+    site, near = reading.site, JobHosts(owners)
+    # Hosts with equal settings are alike under any job, so one of them stands for all.
+    kinds = grouped(owners, lambda each: (site.hosts[each.name].setup, bool(cables[each.name])))
+    first_of = {owner.name: alike[0] for alike in kinds for owner in alike}
+    left_to_jobs: dict[str, set[str]] = {}
+    for notes, launch in launches:
+        places = {name: fact.position for name, fact in launch.variables.items()}
+        counts.of_jobs.update(places.values())
+        hosts, names = list[Host](), near.of(notes.source.path)
+        for alike in grouped(names, lambda name: first_of[name].name):
+            owner = first_of[alike[0]]
+            own = _during(launch, hardware[owner.name])
+            _share_settings(own, cables[owner.name], site)
+            host = replace(site.hosts[owner.name], origins=Origins(Origin(owner.files[-1].at(1))))
+            setup = _setup(host, own, owner, counts)
+            hosts += (replace(site.hosts[n], setup=setup, origins=host.origins) for n in alike)
+        for name in names if not launch.is_partial else ():
+            left_to_jobs[name] = left_to_jobs.get(name, set(places)) & places.keys()
+        if not names:
+            name, origins = notes.source.path.name, Origins(Origin(notes.at(1)))
+            host = Host(name, "", "netplan", [], _NO_SETUP, origins)
+            host.setup = _setup(
+                host, _during(launch, Hardware(HostFacts(), [])), Owner(name), counts
+            )
+            hosts.append(host)
+        site.jobs.append(Job(str(notes.source.path), places, hosts, is_alone=not names))
+    for name, variables in left_to_jobs.items():
+        host = site.hosts[name]
+        host.setup = replace(host.setup, unknown_variables=host.setup.unknown_variables | variables)
+    if unknown := {
+        str(notes.source.path): None
+        for notes, launch in launches
+        for name, fact in launch.variables.items()
+        if fact.value is None and name in NETWORK_VARIABLES and fact.position != notes.at(1)
+    }:
+        reading.skip(f"some variables of {listed(unknown)}", "they are known only as the job runs")
+
+
+def _during(launch: Launch, hardware: Hardware) -> Hardware:
+    """A host's settings, with a job's variables on top."""
+    kept = HostFacts(hardware.settings)
+    if launch.in_container or launch.is_partial:
+        kept = HostFacts({k: fact for k, fact in kept.items() if not k.startswith("file ")})
+    if launch.in_container:
+        kept = HostFacts({k: fact for k, fact in kept.items() if not k.startswith("env ")})
+    for fact in launch.variables.values():
+        old = kept.get(fact.key)
+        if not (old and place_of(PurePath(old.position.file)) > Place.JOB):
+            kept[fact.key] = fact
+    return Hardware(kept, [replace(port) for port in hardware.ports])
 
 
 def _is_within_limit(owner: Owner, hardware: Hardware, reading: SiteReading) -> bool:
@@ -99,7 +169,7 @@ def _share_settings(hardware: Hardware, cables: list[Cable], site: Site) -> None
     rails = [port for port, cable in with_roce.items() if cable.rail is not None]
     targets = rails or (with_roce if len({c.fabric for c in with_roce.values()}) == 1 else ())
     unnamed = [port for port in hardware.ports if port.has_qos and not port.names]
-    for port in targets if unnamed or "env NCCL_IB_TC" in hardware.settings else ():
+    for port in targets if unnamed or hardware.settings.value("env NCCL_IB_TC") else ():
         port.is_rdma = True
         for every in unnamed:
             port.inherit(every)
@@ -137,6 +207,9 @@ def _setup(host: Host, hardware: Hardware, owner: Owner, counts: HostSettingCoun
         routes_by_source=any(interface.table for interface in host.interfaces),
         is_read=True,
         variable_files=frozenset(settings.family("file")),
+        unknown_variables=frozenset(k[4:] for k in settings if k.startswith("env ")).difference(
+            env
+        ),
         rdma_devices=tuple(settings.family("device")),
         sysctls=tuple((name, fact.value) for name, fact in sysctls.items()),
         is_lost_at_boot=bool(lost),

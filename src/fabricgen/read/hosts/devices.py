@@ -18,6 +18,7 @@ from fabricgen.read.hosts.notes import (
     nccl_devices,
     pci_or_rdma,
 )
+from fabricgen.read.hosts.places import place_of
 
 EACH_NIC = "(each NIC)"
 
@@ -75,7 +76,7 @@ class Hardware:
 
 def hardware_of(files: Sequence[Notes], cabled: Iterable[DeviceName]) -> Hardware:
     """Each port with all its names, and with the one value of each setting that holds."""
-    facts = [(notes, fact) for notes in sorted(files, key=_precedence) for fact in notes.facts]
+    facts = sorted(((notes, fact) for notes in files for fact in notes.facts), key=_precedence)
     aliases = [alias for notes in files for alias in notes.aliases]
     named = [*(f.device for _, f in facts), *(each for pair in aliases for each in pair), *cabled]
     listed = [DeviceName("rdma", name) for name in nccl_devices(fact for _, fact in facts)]
@@ -96,13 +97,11 @@ def hardware_of(files: Sequence[Notes], cabled: Iterable[DeviceName]) -> Hardwar
     return Hardware(host.settings, _apply_unnamed(list(unnamed.values()), distinct))
 
 
-def _precedence(notes: Notes) -> tuple[HostFileKind, bool, str]:
-    """netplan and sysctl read their files in the order of their names.
-
-    UCX takes the environment before its own file.
-    """
-    name = notes.source.path.name
-    return notes.kind, name != "ucx.conf", name
+def _precedence(pair: tuple[Notes, HostFact]) -> tuple[int, str]:
+    """netplan, sysctl and the shell's profile read their files in the order of their names."""
+    notes, fact = pair
+    path = notes.source.path
+    return place_of(path) if fact.key.startswith("env ") else notes.kind, path.name
 
 
 def _resolve(device: DeviceName, by_name: dict[str, DeviceName]) -> DeviceName:

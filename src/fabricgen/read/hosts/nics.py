@@ -6,8 +6,9 @@ from fabricgen.findings.positions import Origin
 from fabricgen.host.effective import DEFAULT_NIC_CABLE, listed_devices, selects
 from fabricgen.host.network import Interface
 from fabricgen.host.nics import ADAPTIVE_FIELD, ADAPTIVE_KEY, FirmwareKey, Nic, NicRoce, means_unset
+from fabricgen.host.variables import number_of
 from fabricgen.read.hosts.devices import Hardware, HostFacts, NicPort
-from fabricgen.read.hosts.notes import HostFact, number_in
+from fabricgen.read.hosts.notes import HostFact
 from fabricgen.read.hosts.setting_counts import HostSettingCounts
 from fabricgen.site.origins import Origins
 from fabricgen.values.qos import DEFAULT_DSCP_MAP, PRIORITIES, Setting
@@ -179,12 +180,15 @@ class _NicBuilder:
 
     def _tos(self, carries_nccl: bool, paused: frozenset[int]) -> int:
         """The ToS byte. If the files show none, one in the paused priority is used in its place."""
-        asked = self._hardware.settings.get("env NCCL_IB_TC") if carries_nccl else None
-        if asked and (number_in(asked.value) is None or means_unset("NCCL_IB_TC", asked.value)):
-            asked = None
-        fact = self._first(Setting.TOS, *map(self._own.get, ("traffic class", "cm tos")), asked)
+        facts = [self._own.get("traffic class"), self._own.get("cm tos")]
+        for name in ("NCCL_IB_TC", "UCX_IB_TRAFFIC_CLASS") if carries_nccl else ():
+            asked = self._hardware.settings.get(f"env {name}")
+            if asked and asked.value and not means_unset(name, asked.value):
+                number = number_of(name, asked.value)
+                facts += [] if number is None else [asked._replace(value=number)]
+        fact = self._first(Setting.TOS, *facts)
         stand_in = min(paused) << 5 if paused else _RECIPE_DSCP << 2
-        return (number_in(fact.value) or 0) & 0xFF if fact else stand_in
+        return int(fact.value) & 0xFF if fact else stand_in
 
     def _reacting(self) -> tuple[int, ...]:
         """The priorities with congestion control, which is on for each until it is turned off."""

@@ -55,6 +55,21 @@ class HostFact(NamedTuple):
     branches: tuple[int, ...] = ()  # The conditions of a script that it depends on.
 
 
+Variables = dict[str, HostFact]  # By name.
+
+
+def variable(name: str, value: str | None, position: Position) -> HostFact:
+    return HostFact(HOST, f"env {name}", value, position)
+
+
+class Launch(NamedTuple):
+    """The variables that a file gives to one program."""
+
+    variables: Variables
+    in_container: bool = False  # It sees neither the host's variables nor its nccl.conf.
+    is_partial: bool = False  # The program may be given others.
+
+
 @dataclass(eq=False)
 class Notes:
     source: Source
@@ -65,6 +80,8 @@ class Notes:
     aliases: list[tuple[DeviceName, DeviceName]] = field(default_factory=list)  # Of one NIC each.
     starts: str = ""  # The lines that can start another script or unit.
     runs_at_boot: bool = False
+    launches: list[Launch] = field(default_factory=list)
+    installs_variables: bool = False  # It writes them to a file such as /etc/nccl.conf.
 
     def add(self, device: DeviceName, key: str, value: object, position: Position) -> None:
         self.facts.append(HostFact(device, key, value, position))
@@ -86,7 +103,7 @@ class Notes:
 
 def nccl_devices(facts: Iterable[HostFact]) -> list[str]:
     """The RDMA devices that any of these facts lists in NCCL_IB_HCA."""
-    lists = (fact.value for fact in facts if fact.key == "env NCCL_IB_HCA")
+    lists = (fact.value for fact in facts if fact.key == "env NCCL_IB_HCA" and fact.value)
     return [name for text in lists for name in listed_devices(text)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Fix
 from fabricgen.host.names import STOCK_RULE
+from fabricgen.host.variables import NCCL_LISTS
 from fabricgen.read.hosts.notes import (
     HOST,
     SYSCTL_KEY,
@@ -14,10 +15,12 @@ from fabricgen.read.hosts.notes import (
     number_in,
     pci_or_rdma,
 )
+from fabricgen.read.hosts.scripts import is_script
 from fabricgen.read.source import SiteReading, Source
 
 _VARIABLE = re.compile(r"(\s*(?:export\s+)?)((?:NCCL|UCX)_\w+)(\s*)=\s*(.*?)(?:\s+#.*)?\s*")
 _ANY_LINE = re.compile(r"\s*(?:[#;].*|\[.*\]|(?:export\s+)?\w+\s*=.*)?")
+_FOR_A_SHELL = re.compile(r"""#SBATCH|\s*(?:export\s+)?\w+=(?:.*[$`]|[^\s"']*(?<!,)\s+[^\s#])""")
 _SYSCTL = re.compile(rf"^[ \t-]*{SYSCTL_KEY}[ \t\xa0]*=[ \t\xa0]*(\d+)", re.MULTILINE)
 _UDEV_RULE = re.compile(r'^(?:ACTION|SUBSYSTEM|KERNELS)\s*==\s*"', re.MULTILINE)
 _UDEV_PCI = re.compile(r'KERNELS=="([0-9a-fA-F:.]+)"')
@@ -42,7 +45,10 @@ def is_variables(source: Source) -> bool:
     if "NCCL_" not in source.text and "UCX_" not in source.text:
         return False
     lines = [line[:2000] for line in source.lines]
-    return all(map(_ANY_LINE.fullmatch, lines)) and any(map(_VARIABLE.fullmatch, lines))
+    if not (all(map(_ANY_LINE.fullmatch, lines)) and any(map(_VARIABLE.fullmatch, lines))):
+        return False
+    # It takes a shell to expand a value, or to run `NAME=value command`.
+    return not (any(map(_FOR_A_SHELL.match, lines)) and is_script(source))
 
 
 def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
@@ -74,10 +80,17 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
                 notes.refuse(message, "keep one of the two", notes.at(number, 1, len(name)))
         elif "$" in text:
             notes.skip_line("its value is not known", "give the value", notes.at(number))
+            notes.add(HOST, f"env {name}", None, notes.at(number))
         else:
             lines[name], text = number, text.strip("'\"")
+            if is_nccl_conf and name in NCCL_LISTS:
+                text = line[:2000].partition("=")[2]  # With any comment, and any space at its end.
             position = notes.at(number, found.start(4) + 1 + is_quoted, len(text))
             notes.add(HOST, f"env {name}", text, position)
+            if is_nccl_conf and name in NCCL_LISTS and f"{line}\r".encode() in source.data:
+                message = "NCCL takes this line's carriage return for a part of the last name."
+                hint = "save the file with Unix line ends"
+                reading.report.warning("host-variable-misread", message, hint, position)
     is_exported = bool(re.search(r"^\s*export\s", source.text, re.MULTILINE))
     if "\nFABRICGEN_UCX=" in source.text:
         program = "ucx"

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from fabricgen.findings.positions import Position
 from fabricgen.read.hosts.arguments import BadArgument, ToolSetting, check_dashes
-from fabricgen.read.hosts.notes import HostFact, HostFileKind, Notes
+from fabricgen.read.hosts.launches import SETS_A_VARIABLE, assignments_in, read_variables_of
+from fabricgen.read.hosts.notes import HostFact, HostFileKind, Launch, Notes, Variables
+from fabricgen.read.hosts.places import Place, place_of
 from fabricgen.read.hosts.shell.values import UNKNOWN
-from fabricgen.read.hosts.shell.walk import Call, follow
+from fabricgen.read.hosts.shell.walk import Call, Run, follow
 from fabricgen.read.hosts.tools import TOOLS
 from fabricgen.read.source import SiteReading, Source
 
@@ -30,6 +32,7 @@ _MESSAGE = re.compile(
 )
 _SHEBANG = re.compile(r"#!.*?(\b(?:ba|da|k|z)?sh\b|$)", re.MULTILINE)
 _SCRIPT_SUFFIXES = ("", ".sh", ".bash", ".local", ".txt", ".bak", ".sbatch")
+_JOB_SUFFIXES = (".sh", ".bash", ".sbatch", ".slurm", ".sub", ".pbs", ".job", ".env", ".envrc")
 _RECIPES = ("Makefile", "Dockerfile", "Vagrantfile", "README")
 _BOOT_HOOK = re.compile(
     r"rc\.local|start-hook|/(?:init\.d|if-up\.d|[\w-]*dispatcher[\w.]*|per-boot|cron[\w.]*)/"
@@ -45,10 +48,18 @@ def is_script(source: Source) -> bool:
     shebang = _SHEBANG.match(source.text)
     path = source.path
     has_script_name = path.suffix.lower() in _SCRIPT_SUFFIXES and path.name not in _RECIPES
-    if not (shebang[1] if shebang else has_script_name) or path.suffix == ".j2":
+    if (shebang and not shebang[1]) or path.suffix == ".j2":
         return False
-    code = _COMMENT.sub("", source.text)
-    return bool(_OF_INTEREST.search(code) or _SETS_A_NIC.search(code) or _is_hook(source))
+    if SETS_A_VARIABLE.search(source.text):
+        # A log or a note may show variables too, so only a script's own name will do.
+        is_named = (path.suffix or path.name) in _JOB_SUFFIXES or place_of(path) is not Place.JOB
+        code = _COMMENT.sub("", source.text.replace("#SBATCH", ""))
+        if (shebang or is_named) and SETS_A_VARIABLE.search(code):
+            return True
+    code = _COMMENT.sub("", source.text) if shebang or has_script_name else ""
+    return bool(
+        code and (_OF_INTEREST.search(code) or _SETS_A_NIC.search(code) or _is_hook(source))
+    )
 
 
 def is_shell_script(source: Source) -> bool:
@@ -68,7 +79,7 @@ def _is_hook(source: Source) -> bool:
 def read_script(source: Source, reading: SiteReading) -> Iterator[Notes]:
     notes = Notes(source, HostFileKind.SCRIPT, reading, runs_at_boot=_is_hook(source))
     notes.starts = _COMMENT.sub("", source.text)
-    _read_commands(source.text, notes)
+    read_variables_of(_read_commands(source.text, notes), notes)
     yield notes
 
 
@@ -81,10 +92,20 @@ def read_unit(source: Source, reading: SiteReading) -> Iterator[Notes]:
     for found in (*_ENVIRONMENT.finditer(text), *_EXEC.finditer(text)):
         script[slice(*found.span(1))] = re.sub("%([iI])", r"$\1", found[1]).replace("$$", " $")
     _read_commands("".join(script), notes)
+    # A unit's variables are for its own commands.
+    variables: Variables = {}
+    for found in (*_ENVIRONMENT.finditer(text), *_EXEC.finditer(text)):
+        for number, line in enumerate(
+            found[0].split("\n"), source.index_of_line(found.start()) + 1
+        ):
+            for each in assignments_in(line, number, notes):
+                variables |= each
+    in_container = bool(re.search(r"\b(?:docker|podman) run\b", notes.starts))
+    notes.launches += [Launch(variables, in_container, "EnvironmentFile" in text)] * bool(variables)
     yield notes
 
 
-def _read_commands(text: str, notes: Notes) -> None:
+def _read_commands(text: str, notes: Notes) -> Run:
     run = follow(text.replace("\xa0", " "))  # Web pages paste no-break spaces.
     seen = set(run.untaken)
     for call in (call for call in run.calls if call.program in TOOLS):
@@ -102,6 +123,7 @@ def _read_commands(text: str, notes: Notes) -> None:
     _report_unreached(text, seen, notes)
     if not run.is_whole:
         notes.reading.skip(f"the rest of {notes.source.path}", "it is too long or deep to follow")
+    return run
 
 
 def _note(change: ToolSetting, call: Call, notes: Notes) -> None:

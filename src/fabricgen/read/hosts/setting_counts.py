@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable
 from functools import cache
 
 from fabricgen.catalog.switches import parse_port_name
-from fabricgen.findings.positions import Origin
+from fabricgen.findings.positions import Origin, Position
 from fabricgen.read.hosts.devices import Hardware
 from fabricgen.read.hosts.notes import HostFact, number_in
 from fabricgen.site.model import Switch
@@ -38,11 +38,15 @@ class HostSettingCounts:
                 if qos.mode != "off":
                     self._fabrics[switch.fabric].append(qos)
         self._ranked = cache(self._rank)
+        self.of_jobs: set[Position] = set()  # A job is blamed before the hosts that it runs on.
 
     def origin(self, fact: HostFact, port: str = "") -> Origin:
+        if fact.position in self.of_jobs:
+            return Origin(fact.position, 1)
         if fact.key.startswith(("address", "route")) or fact.value is None:
             return Origin(fact.position)
-        return Origin(fact.position, self._ranked(_family(port), fact.key, fact.value))
+        value = str(fact.value) if fact.key.startswith("env ") else fact.value
+        return Origin(fact.position, self._ranked(_family(port), fact.key, value))
 
     def missing(self, file: HostFact) -> Origin:
         """The origin of a variable that a file leaves out, and that is then 0."""

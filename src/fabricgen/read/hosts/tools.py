@@ -17,7 +17,7 @@ from fabricgen.read.hosts.arguments import (
 )
 from fabricgen.read.hosts.notes import HOST, SYSCTL_KEY, DeviceName, NameKind, number_in, prefix_in
 from fabricgen.read.hosts.shell.values import UNKNOWN, Value
-from fabricgen.read.hosts.shell.walk import EXPORT, WRITE, Call
+from fabricgen.read.hosts.shell.walk import WRITE, Call
 from fabricgen.values.qos import PRIORITIES
 
 Changes = Iterator[ToolSetting]
@@ -254,12 +254,6 @@ def _ifconfig(call: Call) -> Changes:
         yield ToolSetting(device, "mtu", number(mtu, "An MTU", _MTUS), mtu)
 
 
-def _export(call: Call) -> Changes:
-    name, word = call.arguments
-    if name.text.startswith(("NCCL_", "UCX_")) and word.is_known:
-        yield ToolSetting(HOST, f"env {name.text}", word.text, word)
-
-
 def _service(call: Call) -> Changes:
     texts = {word.text.removesuffix(".service") for word in call.arguments}
     if "lldpad" in texts and texts & {"start", "restart", "enable", "stop", "disable", "mask"}:
@@ -289,5 +283,4 @@ TOOLS: dict[str, Callable[[Call], Changes]] = {
     "lldpad": _daemon("lldpad"),
     "doca_spcx_cc": _daemon("spcx daemon"),
     WRITE: _write,
-    EXPORT: _export,
 }

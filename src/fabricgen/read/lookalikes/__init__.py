@@ -2,6 +2,7 @@
 
 import re
 
+from fabricgen.read.hosts import containers
 from fabricgen.read.lookalikes import contents, guides, names, templates
 from fabricgen.read.lookalikes.sample import Sample
 from fabricgen.read.nvue.excerpts import GREETING, configs_in
@@ -17,6 +18,8 @@ def lookalike(source: Source) -> str | None:
     A name can mislead, as in the backup `leaf1.example.pl`. So it counts for nothing against a
     file that is NVUE from end to end, if that is a whole config or the user asked for it.
     """
+    if containers.is_dockerfile(source) or containers.is_manifest(source):
+        return None  # Only the variables of NCCL and UCX are read from these.
     sample = Sample(as_shown(source))
     by_name = names.kind_of(source)
     if by_name and not (

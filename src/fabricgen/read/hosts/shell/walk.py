@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from fabricgen.host.variables import PREFIXES
 from fabricgen.read.hosts.shell import tree
 from fabricgen.read.hosts.shell.expansion import MOST_ITEMS, Array, Expander, merged, numbers
 from fabricgen.read.hosts.shell.parser import DECLARATIONS, parse
@@ -28,7 +29,6 @@ from fabricgen.read.hosts.shell.values import (
 )
 
 WRITE = ">"  # The pseudo-program that writes its second argument to the file in its first.
-EXPORT = "export"  # The pseudo-program that exports a name and a value.
 
 _MOST_STEPS = 100_000
 # A longer script gets more steps, up to the length of one that spells out 128 NICs.
@@ -49,6 +49,8 @@ class Call(NamedTuple):
     spans: tuple[range, ...]  # Its command, after the function calls that led to it.
     branches: tuple[int, ...]  # The uncertain branches that it is in, outermost first.
     loop: int  # Which loop over unknown items it is in. 0: none.
+    environment: dict[str, Value]  # The variables of NCCL and UCX that it inherits.
+    has_own_variables: bool  # Some are set for it alone, as in `NAME=value command`.
 
 
 @dataclass(slots=True)
@@ -56,6 +58,11 @@ class Run:
     calls: list[Call] = field(default_factory=list)
     untaken: set[range] = field(default_factory=set)  # The code that a known condition skipped.
     is_whole: bool = True
+    # The rest is about the variables of NCCL and UCX.
+    assigned: list[tuple[str, Value]] = field(default_factory=list)
+    assignments: set[int] = field(default_factory=set)  # The offsets of those that were followed.
+    exported: dict[str, None] = field(default_factory=dict)
+    environment: dict[str, Value] = field(default_factory=dict)  # At the script's end.
 
 
 @lru_cache(maxsize=16)
@@ -67,6 +74,7 @@ def follow(text: str) -> Run:
         pass
     except (_TooLong, RecursionError):
         walker.run.is_whole = False
+    walker.run.environment = walker.environment()
     return walker.run
 
 
@@ -95,6 +103,13 @@ class _Walker(Expander):
         self._seen: list[Value] = []  # Every word of the current command substitution.
         self._output: Value | None = None  # What the last command printed, if that is known.
         self._piped: Value | None = None
+        self._own: dict[str, Value] = {}  # The variables in front of the running commands.
+        self._exports_all = False
+
+    def environment(self) -> dict[str, Value]:
+        self._steps += len(self.run.exported) // _NAMES_PER_STEP
+        values = ((name, self.variables.get(name, {}).get("0")) for name in self.run.exported)
+        return {name: value for name, value in values if value} | self._own
 
     def walk(self, node: Syntax) -> Truth:
         self._steps += 1
@@ -264,12 +279,14 @@ class _Walker(Expander):
 
     def _command(self, command: tree.SimpleCommand) -> Truth:
         outer, self._spans = self._spans, (*self._spans, range(command.start, command.end))
+        own = self._own
         try:
-            words = _without_launchers(self.fields(command.words))
+            words = _without_launchers(whole := self.fields(command.words))
             self._seen += words
             if not words or words[0].text in DECLARATIONS:
                 self._declare(command, [word.text for word in words])
                 return None
+            self._own = own | self._set_in_front(command, whole[: len(whole) - len(words)])
             self._piped = joined(self.fields(command.inputs), 0) if command.inputs else self._piped
             self._output = None
             truth = self._start(words[0].text.rpartition("/")[2], words[1:])
@@ -278,7 +295,19 @@ class _Walker(Expander):
                 self._output = None
             return truth
         finally:
-            self._spans, self._piped = outer, None
+            self._spans, self._piped, self._own = outer, None, own
+
+    def _set_in_front(self, command: tree.SimpleCommand, launcher: list[Value]) -> dict[str, Value]:
+        """By `NAME=value command` and by `env NAME=value command`."""
+        found = {}
+        for each in command.assignments:
+            if each.name.startswith(PREFIXES) and isinstance(each.value, tree.ShellWord):
+                found[each.name] = self.value(each.value)
+                self.run.assignments.add(each.value.start)
+        for word in (word for word in launcher if word.text.startswith(PREFIXES)):
+            name, _, text = word.text.partition("=")
+            found[name] = word.with_text(text)
+        return found
 
     def _declare(self, command: tree.SimpleCommand, words: list[str]) -> None:
         names = [*words[1:], *(each.name for each in command.assignments)]
@@ -287,9 +316,14 @@ class _Walker(Expander):
             self.variables |= {name: {} for name in words[1:]}
         for assignment in command.assignments:
             self.assign(assignment)
-        for name in names if words[:1] == [EXPORT] else ():
-            if value := self.variables.get(name, {}).get("0"):
-                self._note(EXPORT, value.with_text(name), value)
+            if assignment.name.startswith(PREFIXES) and isinstance(
+                assignment.value, tree.ShellWord
+            ):
+                self.run.assignments.add(assignment.value.start)
+                value = self.variables[assignment.name].get("0")
+                self.run.assigned += [(assignment.name, value)] if value else []
+        if self._exports_all or "-x" in words or (words[:1] == ["export"] and "-n" not in words):
+            self.run.exported |= {n: None for n in names if n.startswith(PREFIXES) and "=" not in n}
         self._output = None
 
     def _start(self, program: str, arguments: list[Value]) -> Truth:
@@ -310,6 +344,10 @@ class _Walker(Expander):
                 self.arguments = self.arguments[2 if texts == ["2"] else 1 :]
             case (("read" | "getopts" | "mapfile" | "readarray" | "unset"), _):
                 self.variables |= {name: {"0": unknown} for name in texts}
+            case "set", [flags, *_] if (
+                re.fullmatch(r"[-+][a-z]*a[a-z]*", flags) or "allexport" in texts
+            ):
+                self._exports_all = flags.startswith("-")
             case "echo", _:
                 printed = [each for each in arguments if each.text not in ("-n", "-e")]
                 self._output = joined(printed, unknown.offset)
@@ -358,10 +396,24 @@ class _Walker(Expander):
         if len(spans) > _DEEPEST:
             self.run.is_whole = False
             return
+        inherited, count = self.environment(), len(self.run.assigned)
+        assignments = set(self.run.assignments)
         self._walk_subshell(parse(script.text))
+
+        def placed(name: str, value: Value) -> Value:
+            return value if value is inherited.get(name) else value._replace(offset=script.offset)
+
+        self.run.assignments = assignments
+        self.run.assigned[count:] = [
+            (n, placed(n, value)) for n, value in self.run.assigned[count:]
+        ]
+        for name, _ in self.run.assigned[count:]:
+            if value := self.variables.get(name, {}).get("0"):
+                self.variables[name] = {"0": placed(name, value)}
         self.run.calls[first:] = [
             call._replace(
                 spans=spans,
+                environment={name: placed(name, each) for name, each in call.environment.items()},
                 arguments=tuple(
                     Value(each.text, spans[-1].start, each.clues or script.clues)
                     for each in call.arguments
@@ -371,7 +423,8 @@ class _Walker(Expander):
         ]
 
     def _note(self, program: str, *arguments: Value) -> None:
-        self.run.calls.append(Call(program, arguments, self._spans, self._branches, self._loop))
+        where = self._spans, self._branches, self._loop
+        self.run.calls.append(Call(program, arguments, *where, self.environment(), bool(self._own)))
 
 
 def _alternatives(
