@@ -33,7 +33,8 @@ LEAK = "address-family ipv4-unicast route-import from-vrf list"
         (NAME, f"{WHOLE}; vrf green; !vrf red router bgp {LEAK} gren"),
         ("warning nvue-undefined-name", f"{WHOLE}; !vrf red router bgp {LEAK} exit"),
         (PORT, f"{ROUTER}; !{BGP} neighbor sw2 peer-group up"),
-        (PORT, f"{ROUTER}; !{BGP} neighbor swp3 peer-group up"),
+        (PORT, f"{ROUTER}; {BGP} neighbor swp1 peer-group up; !{BGP} neighbor swp3 peer-group up"),
+        (None, f"{ROUTER}; {BGP} neighbor swp3 peer-group up"),
         (PORT, f"{ROUTER}; !{BGP} peer-group up update-source lo1"),
         (PORT, f"interface swp1; !{BGP} neighbor sw2 remote-as external"),
         (None, f"interface swp1; {BGP} neighbor swp2 remote-as external"),
@@ -74,7 +75,7 @@ def test_a_definition_whose_only_line_is_refused_still_counts():
 
 
 def test_a_cabled_port_with_no_config_is_reported_once():
-    uplink = f"{BGP} neighbor swp3 peer-group up"
+    uplink = f"{BGP} neighbor swp1 peer-group up; {BGP} neighbor swp3 peer-group up"
     expect("warning cabling-port-unconfigured", ["a swp3 b swp1"], a=f"{ROUTER}; {uplink}")
 
 

@@ -26,6 +26,7 @@ _OF_ANY = (
     *("ip-duplicate", "ip-subnet-overlap", "ip-gateway-without-address", "ip-vrf-"),
     *("evpn-vtep-", "evpn-duplicate-vtep", "evpn-default-vrf-vni", "bgp-no-asn"),
     *("mlag-pair-mismatch", "mlag-duplicate-identity", "system-duplicate-hostname"),
+    *("ip-address-", "ip-route-refused", "bgp-policy-", "mlag-no-shared-address"),
     "host-gateway-missing",
 )
 _OF_LINKS = (
@@ -33,7 +34,8 @@ _OF_LINKS = (
     *("bgp-password-one-end", "bgp-port-not-routed", "bgp-internal-asn-differs", "ip-ospf-"),
     *("acl-blocks-bgp", "acl-blocks-ospf", "port-down", "port-speed-", "port-fec-mismatch"),
     *("port-bond-one-end", "port-lanes-", "mtu-neighbor-", "mtu-link-", "vlan-"),
-    "nvue-undefined-interface",
+    *("nvue-undefined-interface", "port-two-masters", "port-member-routed", "port-bond-empty"),
+    *("bgp-no-remote-as", "bgp-neighbor-self", "bgp-source-unowned", "bgp-no-router-id"),
 )
 _OF_ASNS = ("bgp-duplicate-asn", "bgp-spine-asn-differs", "bgp-duplicate-router-id")
 _OF_VNIS = ("evpn-target-", "evpn-vni-", "evpn-duplicate-vni", "evpn-tenants-joined")

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from fabricgen.findings.phrases import closest, quoted
 from fabricgen.linting.blame import fault_at
-from fabricgen.linting.rule import Fault
+from fabricgen.linting.objections import found_on_switches
+from fabricgen.linting.rule import Fault, shared_by_rules
 from fabricgen.network.model import Network
 from fabricgen.nvue.named_objects import VRF, NameGroup
 from fabricgen.nvue.references import Reference
+from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
 from fabricgen.values.groups import grouped
+
+
+@shared_by_rules
+def _references(network: Network) -> list[tuple[Switch, list[Reference]]]:
+    return list(found_on_switches(network, SwitchView.undefined_references, by_overrides=True))
 
 
 def undefined_name_faults(network: Network, group: NameGroup) -> Iterator[Fault]:
@@ -18,8 +25,8 @@ def undefined_name_faults(network: Network, group: NameGroup) -> Iterator[Fault]
 
 def undefined_names(network: Network, group: NameGroup) -> Iterator[tuple[Fault, Switch, str]]:
     """In a switch's file, the first use of a name stands for all."""
-    for switch, view in network.switches():
-        own = [each for each in view.undefined_references if each.kind.group is group]
+    for switch, references in _references(network):
+        own = [each for each in references if each.kind.group is group]
         for alike in grouped(own, lambda each: (each.table, each.name)):
             for each in alike[:1] if network.site.is_read else alike:
                 yield _fault(switch, each, network.site.is_read), switch, each.name

@@ -52,12 +52,14 @@ evpn-vni-idle:
   file: leaf1.nv
   fails: |
     nv set system hostname leaf1
+    nv set vrf default router bgp neighbor swp1 remote-as external
     nv set vrf default router bgp neighbor swp1 address-family l2vpn-evpn
     nv set router bgp autonomous-system 65101
     nv set bridge domain br_default vlan 10 vni 10010
     nv set evpn state disabled  # <-
   passes: |
     nv set system hostname leaf1
+    nv set vrf default router bgp neighbor swp1 remote-as external
     nv set vrf default router bgp neighbor swp1 address-family l2vpn-evpn
     nv set router bgp autonomous-system 65101
     nv set bridge domain br_default vlan 10 vni 10010

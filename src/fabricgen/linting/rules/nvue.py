@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fabricgen.catalog.switches import parse_port_name
 from fabricgen.findings import Fix, Severity
 from fabricgen.findings.phrases import is_slip_for
 from fabricgen.findings.positions import Origin, Position, culprit
@@ -119,13 +120,22 @@ def undefined_name(network: Network) -> Iterator[Fault]:
 def undefined_interface(network: Network) -> Iterator[Fault]:
     """A neighbor, a next hop, a relay or another setting names an interface that is not configured.
 
-    The setting has no effect: the name is mistyped, or the port stays down. A file with no
-    hostname may leave its ports, bonds and VLAN interfaces to the rest of the config.
+    The setting has no effect: the name is mistyped, or the port stays down. A front port counts
+    only in a config that does name the ports of its other neighbors. A file with no hostname may
+    leave its interfaces to the rest of the config.
     """
     for fault, switch, name in undefined_names(network, NameGroup.INTERFACE):
-        is_elsewhere = not switch.view.services.has_hostname and not _is_slip(switch, name)
-        # A cabled port with no config is reported as that.
-        if not (is_elsewhere or network.topology.cable_at(switch.name, name)):
+        view = switch.view
+        if parse_port_name(name):
+            # A cabled port with no config is reported as that.
+            is_odd = any(map(view.has_interface, view.sessions.unnumbered))
+            if (
+                is_odd
+                and view.services.has_hostname
+                and not network.topology.cable_at(switch.name, name)
+            ):
+                yield fault
+        elif view.services.has_hostname or _is_slip(switch, name):
             yield fault
 
 

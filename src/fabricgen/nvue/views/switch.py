@@ -1,6 +1,6 @@
 """What a switch's configuration means, with defaults and inheritance filled in."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.dialect import lift
 from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.interface_template import of_interfaces, templated
+from fabricgen.nvue.limits.objection import Objection
 from fabricgen.nvue.references import Reference, undefined_references
 from fabricgen.nvue.tree import FAMILIES, Path, SharedTree, Tree, get, leaves, subtree, without
 from fabricgen.nvue.views.acl import AclView
@@ -209,9 +210,19 @@ class SwitchView:
     def vxlan_mtu(self) -> int:
         return int(get(self._tree, *self.VXLAN_MTU_SOURCE, default=DEFAULT_MTU))
 
-    @cached_property
-    def undefined_references(self) -> list[Reference]:
-        return list(undefined_references(self._tree, self._lost()))
+    def undefined_references(self) -> Iterator[Reference]:
+        return undefined_references(self._tree, self._lost())
+
+    def objections(self, search: Callable[[Tree], Iterable[Objection]]) -> Iterable[Objection]:
+        """`search` is one of those in `nvue.limits`."""
+        return search(self._tree)
+
+    def knows_all_addresses(self, vrf: str) -> bool:
+        """Whether no interface of a VRF has an address that is leased, masked or refused."""
+        refused = (r.path[1] for r in self.refusals if r.path[0] == "interface" and r.path[1:])
+        clients = on_interfaces(self._tree, "ipv4", "dhcp-client")
+        leased = (name for name, client, _ in clients if is_on(client) and name != "eth0")
+        return all(self.vrf(name) != vrf for name in (*refused, *leased))
 
     def member_mtus(self) -> Iterator[tuple[str, int, Path]]:
         """The bond members that have an MTU of their own, which their bond's replaces."""
