@@ -7,6 +7,7 @@ from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.findings.positions import Origin, Position
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicSetup
+from fabricgen.host.rdma_ports import RdmaPort, VirtualFunctions
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.opensm.deployment import SubnetFiles
@@ -100,6 +101,8 @@ class Host:
     setup: NicSetup
     origins: Origins
     tenants: tuple[str, ...] = ()  # Its own, and those whose networks it is on.
+    rdma_ports: tuple[RdmaPort, ...] = ()
+    virtual_functions: tuple[VirtualFunctions, ...] = ()
 
 
 class Job(NamedTuple):

@@ -19,6 +19,7 @@ from fabricgen.read.hosts.nics import make_nics
 from fabricgen.read.hosts.notes import DeviceName, Launch, Notes
 from fabricgen.read.hosts.owners import Owner
 from fabricgen.read.hosts.places import Place, place_of
+from fabricgen.read.hosts.rdma_ports import rdma_ports, virtual_functions
 from fabricgen.read.hosts.setting_counts import HostSettingCounts
 from fabricgen.read.source import SiteReading
 from fabricgen.site.model import Cable, Host, Job, Site
@@ -72,6 +73,7 @@ def add_hosts(
         host, own = site.hosts[owner.name], hardware[owner.name]
         _share_settings(own, cables[owner.name], site)
         _place_interfaces(host, own)
+        host.rdma_ports, host.virtual_functions = rdma_ports(own), tuple(virtual_functions(own))
         host.setup = _setup(host, own, owner, counts)
     _note_unknowns(owners, cables, reading)
     if launches:

@@ -101,6 +101,8 @@ def read_networkmanager(source: Source, reading: SiteReading) -> Iterator[Notes]
         interface.set("kind", kind.text, kind.position)
     interface.number("mtu", file.first("infiniband", "ethernet", "802-3-ethernet").last("mtu"))
     interface.number("vlan", own.last("id"))
+    if functions := file.first("sriov").last("total-vfs"):
+        interface.set("functions", functions.text != "0", functions.position)
     if (pkey := own.last("p-key")) and pkey.text != "-1":
         interface.number("pkey", pkey)
     if parent := own.last("parent"):

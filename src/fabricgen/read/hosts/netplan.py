@@ -59,6 +59,8 @@ def _name(key: str, settings: dict[str, object]) -> str:
 def _read_layer_two(interface: Declaration, settings: YamlMap, names: dict[str, str]) -> None:
     interface.number("mtu", _entry(settings, "mtu"))
     interface.number("vlan", _entry(settings, "id"))
+    if functions := _entry(settings, "virtual-function-count"):
+        interface.set("functions", functions.text != "0", functions.position)
     if link := _entry(settings, "link"):
         interface.set("parent", names.get(link.text, link.text), link.position)
     if mode := _entry(settings, "infiniband-mode"):

@@ -1,4 +1,4 @@
-"""Saved or pasted output of mlnx_qos, mlxconfig, ibdev2netdev and `ip -j link`."""
+"""Saved or pasted output of mlnx_qos, mlxconfig, ibdev2netdev, ibstat and `ip -j link`."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from itertools import count
 from fabricgen.findings.positions import Position
 from fabricgen.read.hosts.links import LINKS, read_links
 from fabricgen.read.hosts.notes import HOST, DeviceName, HostFileKind, Notes, number_in, pci_or_rdma
+from fabricgen.read.hosts.port_listings import DEVICE_HEADING, PortListing
 from fabricgen.read.source import SiteReading, Source
 
 NETDEV = re.compile(
@@ -19,10 +20,12 @@ NETDEV = re.compile(
 _PREFIX = r"(?:(?P<host>[A-Za-z][\w.-]*\d[\w.-]*): )?"
 _FIRMWARE_VALUE = r"(?:\S*\(\d+\)|0x[0-9a-fA-F]+|\d+)"
 _DEVICE_ROW = (
-    r"(?:(?P<pci>[0-9a-f:]+\.\d) )?(?P<rdma>\S+) .{0,200}?port \d+ .{0,12}?==> (?P<netdev>\S+) \("
+    r"(?:(?P<pci>[0-9a-f:]+\.\d) )?(?P<rdma>\S+) .{0,200}?port (?P<port>\d{1,3}) "
+    r".{0,12}?==> (?P<netdev>\S+) \("
 )
 _TYPICAL_LINE = re.compile(
     rf"^{_PREFIX}[ \t]*(?:Priority trust state: \w+|PFC configuration:|Configurations: .*Next Boot"
+    rf"|{DEVICE_HEADING}"
     rf"|{_DEVICE_ROW}\w+\)|[* \t]*LINK_TYPE_P\d(?:[ \t]+{_FIRMWARE_VALUE})+)[ \t]*$",
     re.MULTILINE,
 )
@@ -42,7 +45,8 @@ def is_output(source: Source) -> bool:
         return False
     # The cheap test comes first, since this is asked of every file in the folder.
     words = ("trust state", "PFC conf", "Next Boot", "==>", "LINK_TYPE", '"ifindex"')
-    if not any(word in source.text.replace("\xa0", " ") for word in words):
+    of_ports = ("Port GUID", "default gid", "hca_id")
+    if not any(word in source.text.replace("\xa0", " ") for word in (*words, *of_ports)):
         return False
     text = _as_printed(source).text
     has_links = '"ifindex"' in text and '"link_type"' in text and LINKS.search(text)
@@ -80,7 +84,7 @@ def read_output(source: Source, reading: SiteReading) -> Iterator[Notes]:
 class _Session:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
-        self._unnamed = count(1)
+        self._unnamed, self._ports = count(1), PortListing(notes)
         in_name = NETDEV.search(notes.source.path.name)
         self._announced = in_name[0] if in_name else ""  # The next block is about this netdev.
         self._netdev = DeviceName("netdev")
@@ -96,15 +100,19 @@ class _Session:
             self._card = pci_or_rdma(command[1])
         elif row := re.match(_DEVICE_ROW, line):
             self._device_row(row, self.notes.at(number, column, len(line)))
+        elif re.fullmatch(DEVICE_HEADING, line):
+            self._ports.read(line, self.notes.at(number, column, len(line)))
         elif len(line) < 80 and (heading := NETDEV.search(line)):
             self._announced = heading[0]
         elif line:
             position = self.notes.at(number, column, len(line))
             self._qos_line(line, position)
             self._firmware_line(line, position)
+            self._ports.read(line, position)
 
     def _device_row(self, row: re.Match[str], position: Position) -> None:
         rdma = DeviceName("rdma", row["rdma"])
+        self._ports.read_netdev(row, position)
         self.notes.add(HOST, f"device {rdma.name}", True, position)
         self.notes.aliases.append((rdma, DeviceName("netdev", row["netdev"])))
         if row["pci"]:

@@ -24,7 +24,7 @@ _SETS_A_NIC = re.compile(
 _OF_INTEREST = re.compile(
     r"\b(?:mlnx_qos|cma_roce_(?:tos|mode)|m(?:lx|st)(?:config|reg)|doca_spcx_cc|ethtool -A)\b"
     r"|\bip\s+(?:link\s.{0,200}\b(?:mtu|pkey)|r(?:oute|ule)\s+(?:add|replace))\b"
-    r"|\bifconfig\s.{0,200}\bmtu\b"
+    r"|\bifconfig\s.{0,200}\bmtu\b|(?:>|\btee\b).{0,200}/(?:sriov_numvfs|mlx5_num_vfs)\b"
 )
 _COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
 _MESSAGE = re.compile(

@@ -32,6 +32,9 @@ _FIRMWARE_KEYS = re.compile(
     r"(LINK_TYPE|ROCE_CC_PRIO_MASK|CNP_DSCP|NUM_OF_PLANES|LLDP_NB_DCBX|DCBX_WILLING)_P.+"
     r"|ROCE_ADAPTIVE_ROUTING_EN|USER_PROGRAMMABLE_CC|ROCE_CC_LEGACY_DCQCN|NUM_OF_PF"
 )
+_FUNCTION_KEYS = {"SRIOV_EN": "functions on", "NUM_OF_VFS": "functions allowed"}
+_FUNCTIONS = re.compile(r"([^/]+)/+([^/]+)/+(?:device/+)?(?:sriov_numvfs|mlx5_num_vfs)$")
+_FOLDER_KINDS: dict[str, NameKind] = {"infiniband": "rdma", "net": "netdev"}
 _NAMED_DSCPS = {
     "EF": 46,
     **{f"CS{n}": n * 8 for n in PRIORITIES},
@@ -161,9 +164,9 @@ def _mlxconfig(call: Call) -> Changes:
         name = name.upper().replace(f"_P{UNKNOWN}", "_P?")  # `?` is the port's own number.
         if name.startswith(UNKNOWN):
             yield ToolSetting(device, name, None, word)
-        elif _FIRMWARE_KEYS.fullmatch(name):
+        elif _FIRMWARE_KEYS.fullmatch(name) or name in _FUNCTION_KEYS:
             value = _FIRMWARE_WORDS.get(text.upper(), number_in(text))
-            yield ToolSetting(device, f"firmware {name}", value, word)
+            yield ToolSetting(device, _FUNCTION_KEYS.get(name, f"firmware {name}"), value, word)
 
 
 def _mlxreg(call: Call) -> Changes:
@@ -184,6 +187,9 @@ def _write(call: Call) -> Changes:
     path, word = call.arguments
     if found := _SYSCTL.search(path.text):
         yield _sysctl_change(found, word)
+    if found := _FUNCTIONS.search(path.text):
+        device = device_of(call, path.with_text(found[2]), _FOLDER_KINDS.get(found[1], "pci"))
+        yield ToolSetting(device, "functions", number_in(word.text) != 0, word)
     for pattern, kind, key in _FILES:
         if found := re.search(rf"([^/]+)/+{pattern}$", path.text):
             device = device_of(call, path.with_text(found[1]), kind)
