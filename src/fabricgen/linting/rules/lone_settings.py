@@ -37,8 +37,11 @@ def no_remote_as(network: Network) -> Iterator[Fault]:
         unlike = (*view.sessions.unlike, *view.sessions.listeners()) if is_whole else ()
         if not (lacking := [each for each in unlike if _lacks_remote_as(each.terms)]):
             continue
-        refused = network.sessions.failing(BreakReason.WRONG_ASN)
-        known = {near.peering.terms for near, _ in refused if near.switch is switch}
+        refused = (near for near, _ in network.sessions.failing(BreakReason.WRONG_ASN))
+        # An address that is mistyped on one line makes a neighbor too, and is reported as that.
+        strays = (each for each in network.sessions.unknown_peers if each.is_out_of_reach)
+        known = {each.peering.terms for each in (*refused, *strays) if each.switch is switch}
+        known = set(filter(_lacks_remote_as, known))
         for each in {own.terms.group: own for own in lacking[::-1]}.values():
             if all(terms.group != each.terms.group for terms in known):
                 group = each.terms.group
