@@ -144,10 +144,16 @@ def _take(mark: str, marks: Counter[str]) -> bool:
 
 
 def _new_parts(finding: Finding, known: Counter[str]) -> list[Part]:
+    """A fault that was accepted as an error is not new once it is milder."""
     marked = list(marks_of(finding))
-    if _take(digest(sorted(mark for _, mark in marked)), known):
+    as_errors = [mark for _, mark in marks_of(finding, Severity.ERROR)]
+    if any(_take(digest(sorted(own)), known) for own in ([m for _, m in marked], as_errors)):
         return []
-    return [part for part, mark in marked if not _take(mark, known)]
+    return [
+        part
+        for (part, mark), as_error in zip(marked, as_errors, strict=True)
+        if not (_take(mark, known) or _take(as_error, known))
+    ]
 
 
 def _only_new(new: list[Part], finding: Finding) -> Finding:

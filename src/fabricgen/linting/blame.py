@@ -32,8 +32,13 @@ def fault_of_omission(switch: Switch, message: str, hint: str, *sources: Path) -
     owners = {source[:2] if source[0] in _TABLES else source[:1] for source in sources}
     paths = (refusal.path for refusal in switch.view.refusals if refusal.kind != "secret")
     if not any(path[:1] in owners or path[:2] in owners for path in paths):
-        is_part = not switch.view.services.has_hostname
-        yield fault_at(switch, message, hint, *sources, is_doubtful=is_part)
+        yield fault_at(switch, message, hint, *sources)._replace(guess=if_whole(switch))
+
+
+def if_whole(*switches: Switch) -> str:
+    """The guess behind what these lack. A file with no hostname may be a part of a config."""
+    part = next((switch for switch in switches if not switch.view.services.has_hostname), None)
+    return f"the file of {part.name}, which sets no hostname, is its whole config" if part else ""
 
 
 def variable_fault(hosts: list[Host], name: str, message: str, hint: str) -> Fault:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fabricgen.findings import Finding, Part
+from fabricgen.findings import Finding, Part, Severity
 
 _LINE_NUMBER = re.compile(r"\b(lines?) \d+(?:(?:, | and |-)\d+\b)*")
 _FILE_AND_LINE = re.compile(r"(?<![^\s`(])([^\s`(:]+):\d+(?::\d+)?\b")
@@ -19,8 +19,11 @@ def digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
-def marks_of(finding: Finding) -> Iterator[tuple[Part, str]]:
-    """Each of a finding's faults, with a digest of what is wrong and on which devices."""
+def marks_of(finding: Finding, severity: Severity | None = None) -> Iterator[tuple[Part, str]]:
+    """Each of a finding's faults, with a digest of what is wrong and on which devices.
+
+    With `severity`, it is the digest that the fault has at that severity.
+    """
     position, written = finding.position, ""
     if not finding.parts:
         # A reader gives many bad lines the same message, so their text tells them apart.
@@ -30,7 +33,8 @@ def marks_of(finding: Finding) -> Iterator[tuple[Part, str]]:
     for part in finding.parts or (whole,):
         message = _MAJORITY.sub("", without_places(part.message, position.file))
         devices = sorted(part.devices)
-        yield part, digest(part.rule, part.severity, message, devices, part.subject, written)
+        grade = severity or part.severity
+        yield part, digest(part.rule, grade, message, devices, part.subject, written)
 
 
 def without_places(message: str, file: str) -> str:

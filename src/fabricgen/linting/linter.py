@@ -60,6 +60,11 @@ class Linter:
         for rule in filter(_follows_routes, rules):
             own = faults_of(rule) if network.site.switches else []
             found[rule] = [fault for fault in own if not _is_explained(fault, blamed)]
+        if network.site.is_read:
+            from fabricgen.linting.proof import weigh  # An intent leaves nothing to guess.
+
+            found, unjudged = weigh(network, found)
+            self.skipped += unjudged
         for rule in sorted(rules, key=_follows_routes):
             for fault in found[rule]:
                 by_line[fault.origin.position].append((rule, fault))
@@ -75,7 +80,7 @@ class Linter:
 
         def grade(rule: Rule, fault: Fault) -> Severity:
             severity = self._grade(rule, cause)
-            if rule.id in self._policy.severities or not (fault.is_doubtful or fault.is_note):
+            if rule.id in self._policy.severities or fault.is_proven:
                 return severity
             eased = Severity.INFO if fault.is_note else Severity.WARNING
             return _milder(severity, eased)
@@ -84,7 +89,8 @@ class Linter:
         alike = [fault for other, fault in left if other is rule]
         devices = sorted({name for fault in alike for name in fault.devices}, key=natural_order)
         more = len({fault.message for fault in alike}) - 1
-        message = first.message + (f" There are {more} more like it." if more > 1 else "")
+        message = first.message + (f" This assumes that {first.guess}." if first.guess else "")
+        message += f" There are {more} more like it." if more > 1 else ""
         message += " There is 1 more like it." if more == 1 else ""
         severity, position = grade(rule, first), first.origin.position
         fix = first.fix if all(fault.fix == first.fix for fault in alike) else None

@@ -11,6 +11,7 @@ from fabricgen.findings.positions import Origin, culprit
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
 from fabricgen.network.traffic import Flow
+from fabricgen.site.origins import Path
 from fabricgen.values.qos import Setting
 
 Item = TypeVar("Item")
@@ -36,6 +37,13 @@ class Fault(NamedTuple):
     is_note: bool = False  # It looks deliberate, or cannot be judged, so it is only an info.
     subject: tuple[str, ...] = ()  # Tells it from faults that share its message.
     suspicion: Suspicion | None = None
+    # What it takes for granted and no file proves, as a clause. An error is then a warning too.
+    guess: str = ""
+    lacks: tuple[Path, ...] = ()  # What is absent, where that is narrower than the rule's premises.
+
+    @property
+    def is_proven(self) -> bool:
+        return not (self.is_doubtful or self.guess or self.is_note)
 
 
 Check = Callable[[Network], Iterable[Fault]]

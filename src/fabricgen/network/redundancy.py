@@ -11,18 +11,24 @@ from fabricgen.values.addresses import format_address
 Pair = tuple[Switch, Switch]
 
 
-def mlag_pairs(site: Site, topology: Topology) -> list[Pair]:
-    """Pairs are found by the peer link's cable, then by backup addresses, then by shared values."""
+def mlag_pairs(site: Site, topology: Topology, with_guesses: bool = True) -> list[Pair]:
+    """Pairs are found by the peer link's cable, then by backup addresses, then by shared values.
+
+    The last is a guess unless one leaf names the other, since many pairs keep the guide's MAC.
+    """
     pairs: dict[Switch, Pair] = {}
 
     def add(a: Switch, b: Switch) -> None:
         if a is not b and a not in pairs and b not in pairs:
             pairs[a] = pairs[b] = a, b
 
-    for cable in topology.peer_cables:
+    # The two leaves of an existing pair may have been given different roles.
+    for cable in topology.switch_cables if site.is_read else topology.peer_cables:
         a, b = site.switches.get(cable.a_device), site.switches.get(cable.b_device)
-        if a and b and (_is_peerlink(a, cable.a_port) or _is_peerlink(b, cable.b_port)):
-            add(a, b)
+        if a and b and ("mlag" in a.tree or "mlag" in b.tree):
+            ends = _is_peerlink(a, cable.a_port), _is_peerlink(b, cable.b_port)
+            if all(ends) or (any(ends) and cable.a_role == cable.b_role):
+                add(a, b)
     single = [s for s in site.switches.values() if s not in pairs and _has_mlag(s)]
     owners = {format_address(own.prefix.address): s for s in single for own in s.view.addresses}
     backups = {s: [owners[b] for b in s.view.mlag.backups if b in owners] for s in single}
@@ -33,8 +39,9 @@ def mlag_pairs(site: Site, topology: Topology) -> list[Pair]:
     for switch in (switch for switch in single if switch not in pairs):
         for what, value, _ in switch.view.mlag.identities:
             sharing[what, value] += [switch] if value else []
-    for alike in (alike for alike in sharing.values() if len(alike) == 2):
-        add(*alike)
+    for a, b in (alike for alike in sharing.values() if len(alike) == 2):
+        if with_guesses or a in backups[b] or b in backups[a]:
+            add(a, b)
     return list(dict.fromkeys(pairs.values()))
 
 

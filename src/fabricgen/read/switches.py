@@ -27,6 +27,7 @@ from fabricgen.values.releases import Release
 
 _HOSTNAME = ("system", "hostname")
 _FACTORY_NAME = "cumulus"
+_MODEL = re.compile(r"SN\d{4}[A-Z]?")
 _FOR_AIR = "\n# In NVIDIA Air only:"  # Render's script for a simulation is no part of the config.
 # Names of files and folders that say nothing about which switch they are from.
 GENERIC_NAME = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
@@ -105,6 +106,7 @@ def _switch(
     platform = next(filter(None, (_platform(file.model) for file in files)), None)
     switch = Switch(name, "", "leaf", platform, first.release, tree, origins)
     switch.is_release_stated, switch.unsets = bool(first.stated), tuple(first.unsets)
+    switch.is_platform_exact = not any(_is_variant(file.model) for file in files)
     switch.applies, switch.unread = first.applies, tuple(refused)
     switch.has_own_schema = first.stated in (None, first.release)
     return switch
@@ -167,8 +169,13 @@ def _is_emptied(path: Path, *sides: dict[Path, str]) -> bool:
 
 def _platform(model: str | None) -> EthernetPlatform | None:
     """Headers have the order code, such as `MSN2010`."""
-    found = re.search(r"SN\d{4}[A-Z]?", (model or "").upper())
+    found = _MODEL.search((model or "").upper())
     return found and (ETHERNET.get(found[0]) or ETHERNET.get(found[0][:6]))
+
+
+def _is_variant(model: str | None) -> bool:
+    """Whether the catalog lacks it, so that at best a sibling stands for it."""
+    return bool((found := _MODEL.search((model or "").upper())) and found[0] not in ETHERNET)
 
 
 def _note_unknowns(by_name: dict[str, list[NvueFile]], reading: SiteReading) -> None:

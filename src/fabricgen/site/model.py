@@ -1,7 +1,7 @@
 """The model that every command works from."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.findings.positions import Origin, Position
@@ -25,6 +25,7 @@ MANAGEMENT_PORTS = ("eth0", "eth1")  # Of a switch.
 # Where a switch's origins keep the two facts that are no part of its tree.
 RELEASE = ("(release)",)
 PLATFORM = ("(platform)",)
+ANY_KEY = "*"
 
 
 class Cable(NamedTuple):
@@ -50,6 +51,8 @@ class UnreadLine(NamedTuple):
     # It may set anything below them.
     words: tuple[str, ...]
     position: Position
+    # Its keys past a name that is not known, such as a shell variable, which is `ANY_KEY` here.
+    outline: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -68,6 +71,7 @@ class Switch:
     netq: str | None = None  # The NetQ server.
     is_release_stated: bool = True  # False: `release` was told from the syntax.
     has_own_schema: bool = True  # False: `release` is the nearest that has one.
+    is_platform_exact: bool = True  # False: `platform` is the model with the nearest name.
     unsets: tuple[Path, ...] = ()  # What its file removes, in the release's dialect.
     applies: tuple[Position, ...] = ()  # Where its file runs `nv config apply`.
     unread: tuple[UnreadLine, ...] = ()
@@ -84,6 +88,11 @@ class Switch:
     @property
     def is_release_exact(self) -> bool:
         return self.is_release_stated and self.has_own_schema
+
+    def with_changes(self, **changes: Any) -> "Switch":
+        changed = replace(self, **changes)
+        changed._view = self._view if changed.release == self.release else None
+        return changed
 
     @property
     def view(self) -> SwitchView:
@@ -151,6 +160,7 @@ class Site:
     # The hosts whose OpenSM has left the intent. They need not be among `hosts`.
     former_managers: dict[str, list[ManagedSubnet]] = field(default_factory=dict)
     cables: list[Cable] = field(default_factory=list)
+    guessed_roles: set[str] = field(default_factory=set)  # The switches that no file gives one.
     cable_origins: dict[Cable, Origin] = field(default_factory=dict)  # Of those read from a file.
     # What most hosts of each group have before overrides.
     group_setups: dict[str, NicSetup] = field(default_factory=dict)

@@ -37,7 +37,7 @@ class Router:
         paths = (*self.view.unmodelled_settings(), *filter(self._may_change_a_vrf, refused))
         for path in paths:
             yield _vrf_of(self.view, path), Doubt(Unknown.UNMODELLED, self.name, path)
-        for words, position in self.switch.unread:
+        for words, position, _ in self.switch.unread:
             if self._may_change_a_vrf(words):
                 doubt = Doubt(Unknown.UNREAD_LINE, self.name, words, position)
                 yield _vrf_of(self.view, words), doubt

@@ -26,6 +26,8 @@ def wire_switches(reading: SiteReading) -> None:
     roles, fabrics = _roles(links, views), _fabrics(links, described, site)
     for name, switch in site.switches.items():
         switch.role, switch.fabric = roles[name], fabrics[name]
+    stated = {plug.device for link in links for plug in (link.a, link.b) if plug.role}
+    site.guessed_roles = {name for name, role in roles.items() if role != "host"} - stated
     for link in links:
         a, b = sorted((link.a, link.b), key=lambda plug: ("host", *TIERS).index(roles[plug.device]))
         fabric = link.fabric or fabrics.get(b.device) or fabrics.get(a.device, _ONE_FABRIC)

@@ -10,7 +10,7 @@ from fabricgen.findings.positions import Position
 from fabricgen.nvue.ranges import takes_ranges
 from fabricgen.nvue.schema import schema_of
 from fabricgen.nvue.tree import Path
-from fabricgen.site.model import UnreadLine
+from fabricgen.site.model import ANY_KEY, UnreadLine
 from fabricgen.values.releases import MINORS
 
 _NAME = re.compile(r"(?!\d.*\.[xX]+\b)[\w.:/-]+")  # Not `10.0.x.x`.
@@ -46,13 +46,13 @@ class UnreadLog:
         message = f"{problem[0].upper()}{problem[1:]}. It was not checked."
         self.report.warning("nvue-syntax", message, hint, position)
         if words is not None:
-            self.lines.append(UnreadLine(_certain_keys(words), position))
+            self.lines.append(_line(words, position))
 
     def refuse(
         self, message: str, hint: str, position: Position, words: Sequence[str] = ()
     ) -> None:
         self.report.error("nvue-syntax", message, hint, position)
-        self.lines.append(UnreadLine(_certain_keys(words), position))
+        self.lines.append(_line(words, position))
 
 
 def configured_by(words: Sequence[str]) -> Sequence[str] | None:
@@ -62,6 +62,23 @@ def configured_by(words: Sequence[str]) -> Sequence[str] | None:
             return words[index + 1 :]
     line = " ".join(words)
     return () if _CONFIGURES.match(_LEAD_IN.sub("", line, count=1)) else None
+
+
+def _line(words: Sequence[str], position: Position) -> UnreadLine:
+    return UnreadLine(_certain_keys(words), position, _outline(words))
+
+
+def _outline(words: Sequence[str]) -> Path:
+    """The keys, also past a range or a variable that stands where a table takes a name."""
+    plain, written = list(words), {}
+    while (known := len(path := _certain_keys(plain))) < len(words) and known not in written:
+        tables = (schema_of(minor).at(path) for minor in MINORS)
+        if (path and leads_to_secret(path[-1])) or not any(t and t.entries for t in tables):
+            break
+        is_range = takes_ranges(path) and _NAME.fullmatch(words[known].replace(",", ""))
+        plain[known], written[known] = "1", words[known] if is_range else ANY_KEY
+    outline = [written.get(index, key) for index, key in enumerate(path)]
+    return tuple(outline[:-1] if outline[-1:] == [ANY_KEY] else outline)
 
 
 def _certain_keys(words: Sequence[str]) -> Path:

@@ -1,0 +1,80 @@
+"""The settings whose absence each rule takes for granted.
+
+A rule that is not listed is taken to depend on every setting that bears on forwarding.
+"""
+
+from functools import cache
+
+from fabricgen.network import absences as of
+from fabricgen.network.absences import Topic
+
+_NONE: tuple[Topic, ...] = ()  # Settings that were read make the fault, whatever else is set.
+_SESSIONS = (*of.GROUPS, *of.ASNS)
+
+# By a rule's id or the start of several. The longest counts.
+_PREMISES: dict[str, tuple[Topic, ...]] = {
+    # These ask the routes or the ACLs, whose answers carry their own doubts.
+    **dict.fromkeys(("route-", "acl-", "expect-", "pfc-deadlock"), _NONE),
+    **dict.fromkeys(("ib-", "nvue-", "system-", "host-", "mtu-ipoib-"), _NONE),
+    "host-gateway-missing": (*of.ADDRESSES, *of.VLANS, *of.VRFS),
+    "host-bond-mismatch": (*of.BONDS, *of.MLAG_BONDS, *of.SEGMENTS),
+    "system-relay-incomplete": of.RELAYS,
+    "ar-": (*of.ADAPTIVE_ROUTING, *of.VRFS),
+    "ecn-": of.QOS,
+    "pfc-": of.QOS,
+    "qos-": of.QOS,
+    "qos-vxlan-dscp": (*of.QOS, *of.topics("nve vxlan encapsulation|decapsulation")),
+    "mtu-": of.MTUS,
+    "port-": of.LINKS,
+    "port-bond-one-end": of.BONDS,
+    "port-vlan-unlisted": of.VLANS,
+    "port-description": _NONE,
+    "port-subinterface-": _NONE,
+    "vlan-": of.VLANS,
+    "vlan-bpdu-guard": _NONE,
+    "ip-": _NONE,
+    "ip-duplicate": of.VRFS,
+    "ip-subnet-overlap": of.VRFS,
+    "ip-gateway-without-address": of.ADDRESSES,
+    "ip-ospf-": of.OSPF,
+    "ip-vrr-mac-differs": of.GATEWAYS,
+    "bgp-asn-mismatch": (*_SESSIONS, *of.REMOTE_ASNS),
+    "bgp-duplicate-asn": (*_SESSIONS, *of.AS_PATHS),
+    "bgp-duplicate-router-id": _NONE,
+    "bgp-family-mismatch": (*of.GROUPS, *of.FAMILIES),
+    "bgp-internal-asn-differs": (*_SESSIONS, *of.REMOTE_ASNS),
+    "bgp-neighbor-unowned": (*of.ADDRESSES, *of.SOURCES, *of.VRFS),
+    "bgp-no-asn": of.ASNS,
+    "bgp-no-session": (*of.NEIGHBORS, *of.OSPF),
+    "bgp-password-one-end": (*of.GROUPS, *of.PASSWORDS),
+    "bgp-port-not-routed": of.VRFS,
+    "bgp-spine-asn-differs": of.ASNS,
+    "bgp-update-source": (*of.GROUPS, *of.SOURCES),
+    "mlag-bond-mismatch": (*of.MLAG_BONDS, *of.VLANS, *of.MTUS),
+    "mlag-no-backup": of.MLAG_BACKUPS,
+    "mlag-no-peer-link": of.BONDS,
+    "mlag-pair-mismatch": (*of.MLAG_IDENTITIES, *of.VNIS),
+    "mlag-wrong-backup": of.ADDRESSES,
+    **dict.fromkeys(
+        (
+            *("mlag-with-multihoming", "mlag-peer-address", "mlag-multicast-mac"),
+            *("mlag-routed-bond", "mlag-several-bridges", "mlag-vtep-family"),
+            *("mlag-duplicate-identity", "mlag-release-mismatch", "mlag-model-mismatch"),
+            *("evpn-duplicate-", "evpn-default-vrf-vni", "evpn-vrf-vlan-bridged"),
+            *("evpn-vtep-families-mixed", "evpn-segment-two-ids", "cabling-wrong-rail"),
+        ),
+        _NONE,
+    ),
+    "evpn-segment-": of.SEGMENTS,
+    "evpn-target-": (*of.TARGETS, *of.VNIS),
+    "evpn-tenants-joined": _NONE,
+    "evpn-vni-idle": of.VNIS,
+    "evpn-vni-mismatch": of.TARGETS,
+    "evpn-vtep-unowned": of.ADDRESSES,
+}
+
+
+@cache
+def premises_of(rule_id: str) -> tuple[Topic, ...]:
+    start = max(filter(rule_id.startswith, _PREMISES), key=len, default=None)
+    return _PREMISES[start] if start else of.FORWARDING

@@ -1,0 +1,148 @@
+"""Whether a line that was not read could have made a setting that a switch seems to lack."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from fabricgen.findings import Invalid
+from fabricgen.findings.positions import Position
+from fabricgen.nvue.ranges import expand_range
+from fabricgen.nvue.tree import SNIPPETS, Path, get
+from fabricgen.nvue.views.switch import SwitchView
+from fabricgen.site.model import ANY_KEY, Switch
+
+_SNIPPETS = {"frr.conf": ("vrf", "router", "evpn"), "ifupdown2_eni": ("interface", "bridge")}
+
+
+class Topic(NamedTuple):
+    """Some settings, by their first keys in any dialect."""
+
+    keys: tuple[frozenset[str] | None, ...]  # None: any.
+    is_broad: bool  # It has many settings, of which a given question needs only some.
+
+    @classmethod
+    def at(cls, path: Path) -> "Topic":
+        return cls(tuple(frozenset({key}) for key in path), is_broad=False)
+
+
+def topics(*patterns: str) -> tuple[Topic, ...]:
+    """`*` is any key and `a|b` is either. One that ends in ` ...` is broad."""
+    return tuple(
+        Topic(
+            tuple(
+                None if key == "*" else frozenset(key.split("|"))
+                for key in pattern.removesuffix(" ...").split()
+            ),
+            pattern.endswith(" ..."),
+        )
+        for pattern in patterns
+    )
+
+
+_BGP = "vrf * router bgp"
+_PEER = f"{_BGP} neighbor|peer-group *"
+ADDRESSES = topics("interface * ip|ipv4|ipv6 address", "vrf * loopback")
+VRFS = topics("interface * vrf", "interface * ip vrf")
+BONDS = topics("interface * bond member", "interface * bond mode")
+VLANS = topics("interface * bridge|vlan|base-interface ...", "bridge domain * vlan|untagged ...")
+MTUS = topics("interface * link mtu", "nve vxlan mtu")
+LINKS = topics("interface * link speed|auto-negotiate|fec|lanes|breakout|state ...")
+QOS = topics("qos ...", "interface * qos ...")
+ADAPTIVE_ROUTING = topics("router adaptive-routing", "interface * router adaptive-routing")
+ASNS = topics("router bgp autonomous-system", f"{_BGP} autonomous-system", f"{_PEER} local-as")
+GROUPS = topics(f"{_BGP} neighbor * peer-group")
+NEIGHBORS = topics(f"{_BGP} neighbor ...", f"{_BGP} dynamic-neighbor")
+REMOTE_ASNS = topics(f"{_PEER} remote-as")
+PASSWORDS = topics(f"{_PEER} password")
+SOURCES = topics(f"{_PEER} update-source|multihop-ttl|ttl-security")
+FAMILIES = topics(f"{_PEER} address-family * enable|state", f"{_BGP} address-family * enable|state")
+AS_PATHS = topics(f"{_PEER} address-family * aspath|default-route-origination")
+OSPF = topics("interface * router ospf ...", "vrf * router ospf ...", "router ospf ...")
+MLAG_BACKUPS = topics("mlag backup")
+MLAG_IDENTITIES = topics(
+    "mlag enable|state|mac-address", "system global anycast-mac|anycast-id", "nve vxlan mlag"
+)
+MLAG_BONDS = topics("interface * bond mlag")
+VNIS = topics("bridge domain * vlan * vni", "bridge domain * vlan-vni-offset", "vrf * evpn vni")
+TARGETS = topics("evpn vni * route-target ...", f"{_BGP} route-import|route-export ...")
+SEGMENTS = topics("interface * evpn multihoming segment", "evpn multihoming ...")
+GATEWAYS = topics(
+    "interface * ip|ipv4|ipv6 vrr mac-address|mac-id", "system global fabric-mac|fabric-id"
+)
+RELAYS = topics("service dhcp-relay|dhcp-relay6 ...")
+FORWARDING = topics(
+    "acl|bridge|evpn|mlag|nve|qos|router|vrf ...",
+    "interface * acl|base-interface|bond|bridge|evpn|link|qos|type|vlan ...",
+    "interface * ip|ipv4|ipv6|router|vrf ...",
+    "system global ...",
+)
+
+
+class LostLine(NamedTuple):
+    """A line that is not in a switch's tree, and may make a setting that is asked about."""
+
+    switch: str
+    position: Position
+    is_certain: bool  # Its words say that it makes that very setting.
+
+
+def lost_lines(
+    switch: Switch, asked: Collection[Topic], ports: Collection[str] = ()
+) -> Iterator[LostLine]:
+    """With `ports`, a line about another interface does not count."""
+    view = switch.view
+    for words, place in _lost(switch):
+        own = _ports_of(words, view) if ports else []
+        if own and not any(_are_related(view, a, b) for a in own for b in ports):
+            continue
+        for topic in (topic for topic in asked if _may_set(words, topic)):
+            reaches = len(words) >= len(topic.keys)
+            if (reaches and ANY_KEY not in words) or not _is_written(view, topic, ports):
+                is_certain = reaches and not topic.is_broad and ANY_KEY not in words
+                position = place or switch.origins.key(words).position
+                yield LostLine(switch.name, position, is_certain)
+
+
+def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None]]:
+    yield from ((line.outline or line.words, line.position) for line in switch.unread)
+    yield from ((each.path, None) for each in switch.view.refusals if each.kind != "secret")
+    for name, roots in _SNIPPETS.items():
+        if get(switch.tree, *SNIPPETS, name) is not None:
+            position = switch.origins.key((*SNIPPETS, name)).position
+            yield from (((root,), position) for root in roots)
+
+
+def _may_set(words: Path, topic: Topic) -> bool:
+    pairs = zip(words, topic.keys, strict=False)
+    return all(keys is None or word == ANY_KEY or word in keys for word, keys in pairs)
+
+
+def _is_written(view: SwitchView, topic: Topic, ports: Collection[str]) -> bool:
+    """Whether each of these ports has the setting, so that nothing rests on its absence."""
+    if topic.is_broad or topic.keys[:2] != (frozenset({"interface"}), None):
+        return False
+    below = [min(keys) for keys in topic.keys[2:] if keys and len(keys) == 1]
+    own = [view.logical(port) for port in ports]
+    is_single = len(below) == len(topic.keys) - 2
+    return bool(own) and is_single and all(view.has(("interface", p, *below)) for p in own)
+
+
+def _ports_of(words: Path, view: SwitchView) -> list[str]:
+    """The interfaces that a line is about. Empty if it may be about any, as a bond's members."""
+    with suppress(Invalid):
+        match words:
+            case ("interface", _, "bond", *below) if below[:1] in ([], ["member"]):
+                pass
+            case ("interface", name, *_) if name != ANY_KEY:
+                return expand_range(name)
+            case ("vrf", _, "router", "bgp", "neighbor", name, *_):
+                return [port for port in expand_range(name) if view.has_interface(port)]
+    return []
+
+
+def _are_related(view: SwitchView, a: str, b: str) -> bool:
+    """By a bond, a tag or a breakout. A VLAN interface and the loopback serve many ports."""
+    if any(name == "lo" or name in view.svis.values() for name in (a, b)):
+        return True
+    a, b = (view.logical(name.partition(".")[0]) for name in (a, b))
+    return a == b or a.startswith(f"{b}s") or b.startswith(f"{a}s")
