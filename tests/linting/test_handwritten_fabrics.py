@@ -117,7 +117,7 @@ def test_a_feature_that_is_switched_off_is_found_without_cabling():
 
     expect("warning bgp-no-session", leaf1=f"{neighbor}; !router bgp state disabled")
     leaves["leaf2"] += "; !mlag state disabled"
-    expect("error mlag-pair-mismatch", **leaves)
+    expect("warning mlag-pair-mismatch", **leaves)  # Only their MAC makes them a pair.
 
 
 def test_an_ospf_link_with_no_other_end_is_listed_as_skipped():
@@ -166,7 +166,7 @@ def test_leaves_may_share_an_asn_that_the_spines_replace():
     switches = slipped(numbered("", 1), "leaf2", "65002", "65001")
     replace = f"; {BGP} peer-group down address-family ipv4-unicast aspath replace-peer-as enabled"
 
-    expect("error bgp-duplicate-asn", **switches)
+    expect("warning bgp-duplicate-asn", **switches)  # They advertise nothing.
     expect(None, **{name: text + replace * ("spine" in name) for name, text in switches.items()})
 
 

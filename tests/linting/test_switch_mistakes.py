@@ -287,7 +287,12 @@ def test_of_two_leaves_the_one_that_departs_from_the_default_is_blamed():
 def test_two_pairs_share_a_mac():
     leaves = {f"leaf{n}": mlag_leaf(n, peer) for n, peer in ((1, 2), (2, 1), (3, 4), (4, 3))}
 
-    expect("error mlag-duplicate-identity", **leaves)
+    expect("warning mlag-duplicate-identity", **leaves)
+    expect(
+        "error mlag-duplicate-identity",
+        ["leaf1 swp9 leaf3 swp9"],
+        **{name: f"{text}; interface swp9" for name, text in leaves.items()},
+    )
 
 
 def test_leaves_that_share_segments_are_compared_without_cabling():
@@ -300,5 +305,5 @@ def test_leaves_that_share_segments_are_compared_without_cabling():
             f" interface bond2 evpn multihoming segment local-id {second_id}"
         )
 
-    expect("error evpn-segment-mismatch", leaf1=leaf(2), leaf2=leaf(20))
+    expect("warning evpn-segment-mismatch", leaf1=leaf(2), leaf2=leaf(20))
     expect(None, leaf1=leaf(2), leaf2=leaf(2))

@@ -93,28 +93,27 @@ WITH_EVPN = numbered(2, 2, 1) + evpn("10.0.0.1")
 VTEP = "nve vxlan enable on\nnve vxlan source address 10.255.0.1\nvrf red evpn vni 1\n"
 
 
+HOSTS = "interface swp1 bridge domain br_default\n"
+IPV6 = "interface lo ip address 2001:db8::1/128\n"
+
+
 @pytest.mark.parametrize(
-    ("one", "two", "role", "missing"),
+    ("one", "two", "missing"),
     [
-        (bgp(1), bgp(2) + evpn(), "spine", ["l2vpn-evpn"]),
-        (bgp(1), bgp(2) + evpn(), "leaf", []),
-        (bgp(1) + VTEP, bgp(2) + evpn(), "leaf", ["l2vpn-evpn"]),
-        (bgp(1), bgp(2) + family("ipv6-unicast"), "leaf", []),
-        (
-            bgp(1) + evpn() + family("ipv4-unicast", "off"),
-            bgp(2) + evpn(),
-            "leaf",
-            ["ipv4-unicast"],
-        ),
-        (EVPN_ALONE, WITH_EVPN, "leaf", ["ipv4-unicast"]),
-        (EVPN_ALONE + ospf(1), WITH_EVPN, "leaf", []),
-        (EVPN_ALONE + FROM_LOOPBACK + "lo", WITH_EVPN, "leaf", []),
-        (EVPN_ALONE, numbered(2, 2, 1), "leaf", ["ipv4-unicast"]),
+        (bgp(1), bgp(2) + evpn(), ["l2vpn-evpn"]),
+        (bgp(1) + HOSTS, bgp(2) + evpn(), []),
+        (bgp(1) + HOSTS + VTEP, bgp(2) + evpn(), ["l2vpn-evpn"]),
+        (bgp(1), bgp(2) + family("ipv6-unicast"), []),
+        (bgp(1), bgp(2) + family("ipv6-unicast") + IPV6, ["ipv6-unicast"]),
+        (bgp(1) + evpn() + family("ipv4-unicast", "off"), bgp(2) + evpn(), ["ipv4-unicast"]),
+        (EVPN_ALONE, WITH_EVPN, ["ipv4-unicast"]),
+        (EVPN_ALONE + ospf(1), WITH_EVPN, []),
+        (EVPN_ALONE + FROM_LOOPBACK + "lo", WITH_EVPN, []),
+        (EVPN_ALONE, numbered(2, 2, 1), ["ipv4-unicast"]),
     ],
 )
-def test_a_family_is_missing_only_if_the_session_is_there_for_it(one, two, role, missing):
+def test_a_family_is_missing_only_if_the_session_is_there_for_it(one, two, missing):
     near, far = speakers(one, two)
-    near.switch.role = role
 
     assert near.missing_families(far) == missing
 

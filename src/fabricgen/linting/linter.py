@@ -1,7 +1,7 @@
 """Runs the rules, and turns their faults into one finding per mistake."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from fabricgen.findings import Finding, Part, Severity, Skipped
@@ -12,8 +12,8 @@ from fabricgen.host.effective import DEFAULT_NIC_CABLE
 from fabricgen.linting.catalog import RULES
 from fabricgen.linting.jobs import job_faults
 from fabricgen.linting.policy import LintWaiver, Policy
-from fabricgen.linting.route_faults import unknown_routes
-from fabricgen.linting.rule import Fault, Rule
+from fabricgen.linting.route_faults import survey, unknown_routes
+from fabricgen.linting.rule import Fault, Faults, Rule
 from fabricgen.linting.rules.expect import judge_expectations
 from fabricgen.linting.rules.pfc_deadlock import unsearched_deadlocks
 from fabricgen.network.model import Network
@@ -49,27 +49,39 @@ class Linter:
         by_family = sorted((r for r in rules if not _follows_routes(r)), key=lambda rule: rule.id)
         if is_large := len(network.site.cables) >= _MANY_CABLES:
             _ = network.ports, network.sessions  # Several families ask, so do it before the fork.
+            _ = network.site.is_read and survey(network)
         # Before the fork too, or it would be done twice.
         self.skipped += judge_expectations(network, lambda *fault: bool(self._covering(*fault)))
         faults = parallel_map(faults_of, by_family, "Linting", is_large)
         found = dict(zip(by_family, faults, strict=True))
+        weighed = self._weigh(network, found)
         # These see the effects of the other rules' faults, so they come last.
-        blamed: dict[str, set[str]] = defaultdict(set)
-        for rule, fault in ((r, f) for r, own in found.items() for f in own if not f.is_note):
-            blamed[rule.id].update(fault.devices)
-        for rule in filter(_follows_routes, rules):
-            own = faults_of(rule) if network.site.switches else []
-            found[rule] = [fault for fault in own if not _is_explained(fault, blamed)]
-        if network.site.is_read:
-            from fabricgen.linting.proof import weigh  # An intent leaves nothing to guess.
-
-            found, unjudged = weigh(network, found)
-            self.skipped += unjudged
+        blamed = _blamed(found, lambda fault: not fault.is_note)
+        # A guess cannot stand in for a route that is surely missing.
+        sure = _blamed(weighed, lambda fault: not (fault.is_note or fault.guess))
+        of_routes = {
+            rule: [
+                fault
+                for fault in (faults_of(rule) if network.site.switches else [])
+                if not _is_explained(fault, sure if _is_an_error(rule, fault) else blamed)
+            ]
+            for rule in filter(_follows_routes, rules)
+        }
+        found = weighed | self._weigh(network, of_routes)
         for rule in sorted(rules, key=_follows_routes):
             for fault in found[rule]:
                 by_line[fault.origin.position].append((rule, fault))
         self.skipped += _skipped(network)
         return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+
+    def _weigh(self, network: Network, found: Faults) -> Faults:
+        if not network.site.is_read:
+            return found
+        from fabricgen.linting.proof import weigh  # An intent leaves nothing to guess.
+
+        found, unjudged = weigh(network, found)
+        self.skipped += unjudged
+        return found
 
     def _fold(self, faults: list[tuple[Rule, Fault]]) -> Finding | None:
         """One finding for the faults of one line. Waiving the first rule also waives the rest."""
@@ -154,6 +166,18 @@ class Linter:
 
 def _follows_routes(rule: Rule) -> bool:
     return rule.id.startswith(("route-", "pfc-deadlock"))
+
+
+def _is_an_error(rule: Rule, fault: Fault) -> bool:
+    return rule.severity is Severity.ERROR and fault.is_proven
+
+
+def _blamed(found: Faults, counts: Callable[[Fault], bool]) -> dict[str, set[str]]:
+    return {
+        rule.id: {device for fault in own for device in fault.devices}
+        for rule, faults in found.items()
+        if (own := list(filter(counts, faults)))
+    }
 
 
 def _is_explained(fault: Fault, blamed: dict[str, set[str]]) -> bool:

@@ -12,7 +12,7 @@ _NONE: tuple[Topic, ...] = ()  # Settings that were read make the fault, whateve
 _SESSIONS = (*of.GROUPS, *of.ASNS)
 
 # By a rule's id or the start of several. The longest counts.
-_PREMISES: dict[str, tuple[Topic, ...]] = {
+PREMISES: dict[str, tuple[Topic, ...]] = {
     # These ask the routes or the ACLs, whose answers carry their own doubts.
     **dict.fromkeys(("route-", "acl-", "expect-", "pfc-deadlock"), _NONE),
     **dict.fromkeys(("ib-", "nvue-", "system-", "host-", "mtu-ipoib-"), _NONE),
@@ -76,5 +76,5 @@ _PREMISES: dict[str, tuple[Topic, ...]] = {
 
 @cache
 def premises_of(rule_id: str) -> tuple[Topic, ...]:
-    start = max(filter(rule_id.startswith, _PREMISES), key=len, default=None)
-    return _PREMISES[start] if start else of.FORWARDING
+    start = max(filter(rule_id.startswith, PREMISES), key=len, default=None)
+    return PREMISES[start] if start else of.FORWARDING

@@ -6,14 +6,12 @@ from collections.abc import Collection, Iterator
 from fabricgen.findings import Severity, Skipped
 from fabricgen.findings.phrases import listed
 from fabricgen.linting.premises import premises_of
-from fabricgen.linting.rule import Fault, Rule
+from fabricgen.linting.rule import Fault, Faults, Rule
 from fabricgen.network.absences import LostLine, Topic, lost_lines
 from fabricgen.network.guesses import Guess, Guessed, guesses
 from fabricgen.network.model import Network
 from fabricgen.values.groups import grouped
 from fabricgen.values.names import natural_order
-
-Faults = dict[Rule, list[Fault]]
 
 _WORD = re.compile(r"\w+(?:[.:-]\w+)*")
 _MOST_NAMED = 3

@@ -65,6 +65,13 @@ def survey(network: Network) -> Survey:
     return Survey(network, network.routing)
 
 
+def uses_every_path(network: Network, switch: str) -> bool:
+    """Whether the routes of existing configs show that, whatever the switch's role suggests."""
+    if not (network.site.is_read and (found := survey(network)).is_conclusive):
+        return False
+    return all(each.at.switch != switch for each in found.bottlenecks)
+
+
 def unknown_routes(network: Network) -> Iterator[Skipped]:
     """One line for each kind of doubt."""
     doubts = [(doubt, topic) for topic, own in survey(network).doubts.items() for doubt in own]

@@ -59,6 +59,9 @@ class Rule(NamedTuple):
     is_of_verify: bool = False  # It needs the output of live devices.
 
 
+Faults = dict[Rule, list[Fault]]
+
+
 def rule(rule_id: str, severity: Severity, waivable: bool = True) -> Callable[[Check], Rule]:
     """Make a rule of a function. Its docstring is the summary, a blank line, then the reason."""
 

@@ -111,19 +111,28 @@ class Speaker(NamedTuple):
         has_other_routes = view.routing.ospf_links or "default" in view.vrfs.with_static_routes()
         is_on_link = not self.peering.terms.update_source and self.source_addresses
         is_underlay = shared == {EVPN} and is_on_link and not has_other_routes
-        # IPv4 is on by default and IPv6 is often spare, and a leaf with no VNI needs no EVPN.
+        is_v6 = not answer.peering.address or (is_on_link and ":" in answer.peering.name)
+        # IPv4 is on by default, and a switch with hosts and no VNI needs no EVPN.
         needs = {
             "ipv4-unicast": not answer.peering.address or is_underlay,
-            EVPN: self.switch.role != "leaf" or view.routing.is_vtep,
+            "ipv6-unicast": is_v6
+            and any(
+                own.prefix.version == 6 for own in (*view.addresses, *answer.switch.view.addresses)
+            ),
+            EVPN: view.routing.is_vtep or not view.has_host_ports,
         }
         return [family for family in sorted(theirs - ours) if needs.get(family) or not shared]
 
     def failure(self, answer: "Speaker") -> BreakReason | None:
         """Why this end lets the session carry no routes of the underlay."""
         for why in session_failures(self.peering.terms, answer.peering.terms):
-            if why is not BreakReason.FEWER_FAMILIES or {*self.missing_families(answer)} - {EVPN}:
+            if why is not BreakReason.FEWER_FAMILIES or self._lacks_the_underlay(answer):
                 return why
         return None
+
+    def _lacks_the_underlay(self, answer: "Speaker") -> bool:
+        shared = self.peering.terms.families & answer.peering.terms.families
+        return bool({*self.missing_families(answer)} - {EVPN, *["ipv6-unicast"] * bool(shared)})
 
     def origin(self, *setting: str) -> Origin:
         return self.switch.origins.of(*self.peering.sources(*setting))

@@ -79,6 +79,15 @@ class Sessions:
         return list(found.values())
 
     @cached_property
+    def outside(self) -> list[Speaker]:
+        """The neighbors that are surely devices with no config, by their address or their cable."""
+        switches, found = self._site.switches, list(self.unknown_peers)
+        for near, far in self._topology.far_ends.items():
+            if (switch := switches.get(near.device)) and far.device not in switches:
+                found += filter(None, [LinkEnd(switch, switch.view.logical(near.port)).unnumbered])
+        return found
+
+    @cached_property
     def far_ends(self) -> dict[LinkEnd, LinkEnd]:
         """What each end of `other_links` faces."""
         return {near: far for link in self.other_links for near, far in (link, link[::-1])}

@@ -41,18 +41,24 @@ cabling-wrong-rail:
       nv set qos roce mode lossless
       nv set interface swp1-5 link state up
     leaf1.nv: *leaf
-  file: topology.dot
+  file: cables.csv
   fails: |
-    graph G {
-      gpu1:rail0 -- leaf0:swp1; gpu1:rail1 -- leaf1:swp1
-      gpu2:rail0 -- leaf0:swp2; gpu2:rail1 -- leaf1:swp2
-      gpu3:rail0 -- leaf0:swp3; gpu3:rail1 -- leaf1:swp3
-      gpu4:rail0 -- leaf0:swp4; gpu4:rail1 -- leaf0:swp5  # <-
-    }
+    fabric,a_device,a_role,a_port,b_device,b_role,b_port,speed,rail,plane
+    compute,gpu1,host,rail0,leaf0,leaf,swp1,,0,
+    compute,gpu1,host,rail1,leaf1,leaf,swp1,,1,
+    compute,gpu2,host,rail0,leaf0,leaf,swp2,,0,
+    compute,gpu2,host,rail1,leaf1,leaf,swp2,,1,
+    compute,gpu3,host,rail0,leaf0,leaf,swp3,,0,
+    compute,gpu3,host,rail1,leaf1,leaf,swp3,,1,
+    compute,gpu4,host,rail0,leaf0,leaf,swp4,,0,
+    compute,gpu4,host,rail1,leaf0,leaf,swp5,,1,  # <-
   passes: |
-    graph G {
-      gpu1:rail0 -- leaf0:swp1; gpu1:rail1 -- leaf1:swp1
-      gpu2:rail0 -- leaf0:swp2; gpu2:rail1 -- leaf1:swp2
-      gpu3:rail0 -- leaf0:swp3; gpu3:rail1 -- leaf1:swp3
-      gpu4:rail0 -- leaf0:swp4; gpu4:rail1 -- leaf1:swp4
-    }
+    fabric,a_device,a_role,a_port,b_device,b_role,b_port,speed,rail,plane
+    compute,gpu1,host,rail0,leaf0,leaf,swp1,,0,
+    compute,gpu1,host,rail1,leaf1,leaf,swp1,,1,
+    compute,gpu2,host,rail0,leaf0,leaf,swp2,,0,
+    compute,gpu2,host,rail1,leaf1,leaf,swp2,,1,
+    compute,gpu3,host,rail0,leaf0,leaf,swp3,,0,
+    compute,gpu3,host,rail1,leaf1,leaf,swp3,,1,
+    compute,gpu4,host,rail0,leaf0,leaf,swp4,,0,
+    compute,gpu4,host,rail1,leaf1,leaf,swp4,,1,

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
+from fabricgen.linting.route_faults import survey, uses_every_path
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules, undo
+from fabricgen.network.adjacencies import BreakReason
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.site.model import Switch
@@ -27,20 +29,69 @@ def _blocks(network: Network) -> dict[Switch, Hashable]:
         elif switch.role == "leaf":
             blocks[switch] = name
         elif network.site.is_read:
-            blocks[switch] = switch.role, None
+            # With no cabling, spines are known by having the same neighbors.
+            blocks[switch] = switch.role, *sorted(p.name for p in switch.view.sessions.peerings)
     return blocks
 
 
-def _may_be_one_block(a: Hashable, b: Hashable) -> bool:
-    """Existing files may not show every cable, so spines are apart only if no leaf has both."""
-    below = [block[1] for block in (a, b) if isinstance(block, tuple)]
-    return not all(below) or not below[0].isdisjoint(below[1])
+def _clash(late: Switch, first: Switch, guess: str = "") -> Fault:
+    message = f"{late.name} has ASN {late.view.routing.asn}, and so has {first.name}."
+    hint = f"{undo(_asn_origin(late))}, or choose a free ASN"
+    return Fault(_asn_origin(late), (late.name, first.name), message, hint, guess=guess)
 
 
-def _are_one_to_bgp(a: Switch, b: Switch, pairs: list[tuple[Switch, ...]]) -> bool:
-    """A pair, or two border leaves, have the same routes to offer and need none of each other."""
-    are_borders = a.role == b.role == "leaf" and not any(s.view.has_host_ports for s in (a, b))
-    return are_borders or any(a in pair and b in pair for pair in pairs)
+def _sharing_an_asn(network: Network) -> list[list[Switch]]:
+    speakers = (
+        switch
+        for switch, view in network.switches()
+        if view.routing.asn and not view.routing.is_internal
+    )
+    groups = grouped(speakers, lambda switch: (switch.fabric, switch.view.routing.asn))
+    return [group for group in groups if len(group) > 1]
+
+
+def _clashes_with_the_design(network: Network) -> Iterator[Fault]:
+    blocks, plane = _blocks(network), network.topology.plane
+
+    def may_share(a: Switch, b: Switch) -> bool:
+        is_upper = a.role != "leaf" and (blocks[a] == blocks[b] or plane(a.name) != plane(b.name))
+        return a.role == b.role and (
+            is_upper or all(s.view.routing.accepts_own_asn for s in (a, b))
+        )
+
+    for sharing in _sharing_an_asn(network):
+        placed = [switch for switch in sharing if switch in blocks]
+        if len({blocks[switch] for switch in placed}) > 1:
+            pairs = latecomers(placed, _asn_origin)
+            yield from (_clash(late, first) for late, first in pairs if not may_share(late, first))
+
+
+def _clashes_in_the_routes(network: Network) -> Iterator[Fault]:
+    from fabricgen.network.survey.shared_asns import SharedAsns  # An intent does without.
+
+    if not (groups := _sharing_an_asn(network)):
+        return
+    asns, topology = SharedAsns(network, survey(network)), network.topology
+    lost = [next(latecomers(list(pair), _asn_origin)) for pair in asns.losses()]
+    yield from (_clash(*pair) for pair in {late: (late, first) for late, first in lost}.values())
+
+    def serves(switch: Switch) -> set[str]:
+        """What is reached only through it and its like: its own hosts, or the leaves below."""
+        is_edge = switch.view.has_host_ports or switch.view.routing.is_vtep
+        return {switch.name} if is_edge else set(topology.below(switch.name))
+
+    for sharing in (group for group in groups if not any(late in group for late, _ in lost)):
+        vrfs = {switch: {p.vrf for p in switch.view.sessions.unlike} for switch in sharing}
+        speaking = [switch for switch, own in vrfs.items() if not own or "default" in own]
+        for late, first in latecomers(list(filter(serves, speaking)), _asn_origin):
+            pair = late, first
+            are_apart = serves(late).isdisjoint(serves(first))
+            are_apart &= topology.plane(late.name) == topology.plane(first.name)
+            # Two borders have the same routes to offer, and need none of each other.
+            are_borders = all(s.view.routing.is_vtep and not s.view.has_host_ports for s in pair)
+            if are_apart and not are_borders and asns.may_clash(*pair):
+                guess = "" if asns.share_a_vni(*pair) else "the two need each other's routes"
+                yield _clash(late, first, guess)
 
 
 @rule("bgp-duplicate-asn", Severity.ERROR)
@@ -48,30 +99,10 @@ def duplicate_asn(network: Network) -> Iterator[Fault]:
     """Switches share an ASN that have to learn each other's routes.
 
     BGP drops a route that has passed through its own AS. The spines of one block, and the
-    cores, share an ASN on purpose.
+    cores, share an ASN on purpose. In existing configs, any switches may share one if the routes
+    show that none is lost.
     """
-    blocks, plane, is_read = _blocks(network), network.topology.plane, network.site.is_read
-    pairs = network.redundant_sets if is_read else []
-    upper = (switch for switch in blocks if is_read and switch.role != "leaf")
-    hiding = {switch.fabric for switch in upper if switch.view.routing.replaces_peer_asn}
-
-    def may_share(a: Switch, b: Switch) -> bool:
-        if a.role == b.role != "leaf":
-            is_one_block = is_read and _may_be_one_block(blocks[a], blocks[b])
-            if is_one_block or blocks[a] == blocks[b] or plane(a.name) != plane(b.name):
-                return True
-        accept = a.role == b.role and all(s.view.routing.accepts_own_asn for s in (a, b))
-        is_hidden = a.role == b.role == "leaf" and a.fabric in hiding
-        return accept or is_hidden or (is_read and _are_one_to_bgp(a, b, pairs))
-
-    speakers = (s for s in blocks if s.view.routing.asn and not s.view.routing.is_internal)
-    for sharing in grouped(speakers, lambda s: (s.fabric, s.view.routing.asn)):
-        is_one_block = len({blocks[switch] for switch in sharing}) == 1
-        for late, first in () if is_one_block else latecomers(sharing, _asn_origin):
-            if not may_share(late, first):
-                message = f"{late.name} has ASN {late.view.routing.asn}, and so has {first.name}."
-                hint = f"{undo(_asn_origin(late))}, or choose a free ASN"
-                yield Fault(_asn_origin(late), (late.name, first.name), message, hint)
+    return (_clashes_in_the_routes if network.site.is_read else _clashes_with_the_design)(network)
 
 
 def _odd_asns(switches: list[Switch]) -> Iterator[Fault]:
@@ -85,18 +116,34 @@ def _odd_asns(switches: list[Switch]) -> Iterator[Fault]:
 def internal_asn_differs(network: Network) -> Iterator[Fault]:
     """A switch of an iBGP fabric has another ASN than the rest.
 
-    None of its sessions comes up.
+    None of its sessions comes up. Existing configs may have several such ASNs, as one for each
+    rack, so there the switch has to be alone in its own.
     """
     internal = (switch for switch, view in network.switches() if view.routing.is_internal)
     for fabric in grouped(internal, lambda switch: switch.fabric):
-        yield from _odd_asns(fabric)
+        for fault in _odd_asns(fabric):
+            yield from _if_refused(network, fault) if network.site.is_read else [fault]
+
+
+def _if_refused(network: Network, fault: Fault) -> Iterator[Fault]:
+    odd = network.site.switches[fault.devices[0]]
+    asns = Counter(view.routing.asn for _, view in network.switches())
+    refused = {
+        end.switch for pair in network.sessions.failing(BreakReason.WRONG_ASN) for end in pair
+    }
+    is_uncabled = odd.view.sessions.unnumbered and not network.topology.links(odd.name)
+    if asns[odd.view.routing.asn] == 1 and odd in refused:
+        yield fault
+    elif asns[odd.view.routing.asn] == 1 < max(asns.values()) and is_uncabled:
+        yield fault._replace(guess="its internal neighbors are among these switches")
 
 
 @rule("bgp-duplicate-router-id", Severity.ERROR)
 def duplicate_router_id(network: Network) -> Iterator[Fault]:
     """Two switches have one router id.
 
-    Their EVPN routes get the same route distinguishers, and replace each other.
+    Their EVPN routes get the same route distinguishers, and replace each other. Within one AS,
+    each takes the other's routes for its own. Existing switches that do neither get a warning.
     """
 
     def origin_of(switch: Switch) -> Origin:
@@ -107,7 +154,10 @@ def duplicate_router_id(network: Network) -> Iterator[Fault]:
         for late, first in latecomers(sharing, origin_of):
             message = f"{late.name} has the router id {ids[late]}, and so has {first.name}."
             hint = undo(origin_of(late), "use the switch's own loopback address")
-            yield Fault(origin_of(late), (late.name, first.name), message, hint)
+            ours, theirs = late.view.routing, first.view.routing
+            collides = (ours.vnis and theirs.vnis) or (ours.is_internal and ours.asn == theirs.asn)
+            is_doubtful = network.site.is_read and not collides
+            yield Fault(origin_of(late), (late.name, first.name), message, hint, None, is_doubtful)
 
 
 @rule("bgp-spine-asn-differs", Severity.WARNING)
@@ -118,10 +168,11 @@ def spine_asn_differs(network: Network) -> Iterator[Fault]:
     path can deadlock.
     """
     blocks = _blocks(network)
-    for block in grouped(blocks, lambda switch: (switch.fabric, blocks[switch])):
+    speakers = (switch for switch in blocks if switch.view.routing.asn or not network.site.is_read)
+    for block in grouped(speakers, lambda switch: (switch.fabric, blocks[switch])):
         # An ASN for each spine is a common design, and with no cabling the blocks are not known.
         counts = Counter(switch.view.routing.asn for switch in block)
-        if not network.site.is_read or min(counts.values()) == 1 < max(counts.values()):
+        if not network.site.is_read or (len(counts) == 2 and 1 in counts.values() and block[2:]):
             yield from _odd_asns(block)
 
 
@@ -133,7 +184,7 @@ def multipath_narrow(network: Network) -> Iterator[Fault]:
     """
     for switch, view in network.switches():
         paths, count = view.routing.multipaths, len(network.topology.uplinks(switch.name))
-        if paths < count:
+        if paths < count and not uses_every_path(network, switch.name):
             origin = switch.origins.of(RoutingView.MULTIPATHS_SOURCE)
             message = f"{switch.name} has {count} uplinks, and uses at most {paths} paths."
             yield Fault(origin, (switch.name,), message, f"allow at least {count}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.findings.phrases import listed, quoted
 from fabricgen.linting.blame import fault_at, fault_of_omission
+from fabricgen.linting.route_faults import uses_every_path
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.linting.undefined_names import undefined_name_faults
 from fabricgen.network.model import Network
@@ -26,7 +27,7 @@ def multipath_strict(network: Network) -> Iterator[Fault]:
         view, uppers = views[name], views.keys() & network.topology.above(name)
         asns = {upper: asn for upper in sorted(uppers) if (asn := views[upper].routing.asn)}
         counts = Counter(asn for asn in asns.values() if asn != view.routing.asn)
-        if len(counts) < 2 or not view.sessions.peerings:
+        if len(counts) < 2 or not view.sessions.peerings or uses_every_path(network, name):
             continue
         message = f"{name} has uplinks to the ASNs {listed(sorted(counts))}, and uses only one."
         hint = f"turn `path-selection multipath aspath-ignore` on for {name}, or use one ASN above"

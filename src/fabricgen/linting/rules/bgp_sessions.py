@@ -5,11 +5,15 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
+from fabricgen.linting.blame import if_whole
+from fabricgen.linting.route_faults import survey
 from fabricgen.linting.rule import Fault, rule, shared_by_rules, undo
 from fabricgen.network.adjacencies import BreakReason, LinkEnd, Speaker
 from fabricgen.network.attachments import POINT_TO_POINT
+from fabricgen.network.families import Families
 from fabricgen.network.model import Network
 from fabricgen.network.sessions import Unanswered
+from fabricgen.network.underlay import is_routing_unknown
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.nvue.views.session import EVPN, Peering
 from fabricgen.site.model import Switch
@@ -19,6 +23,14 @@ from fabricgen.values.groups import grouped
 def _blame(likely: Origin, *others: Origin) -> Origin:
     """What the evidence points at, unless an override has changed one of the others."""
     return culprit(likely, *(origin for origin in others if origin.rank > 1))
+
+
+def _if_all_routing(network: Network, switch: Switch) -> str:
+    """The guess behind a routing setting that a switch lacks, if its files hardly show any."""
+    routing = switch.view.routing
+    if is_routing_unknown(network.site, switch.name):
+        return if_whole(switch) or f"{switch.name} has no routing that is set outside NVUE"
+    return "" if routing.has_asn or routing.ospf_links else if_whole(switch)
 
 
 @shared_by_rules
@@ -72,7 +84,8 @@ def neighbor_unowned(network: Network) -> Iterator[Fault]:
             message = f"{switch.name} has the neighbor {peering.name}, on none of its subnets."
             hint = "correct the address, or give the session `multihop-ttl`"
             origin = switch.origins.key(peering.source)
-            yield Fault(origin, (switch.name,), message, hint, is_doubtful=True)
+            guess = "that neighbor is meant to be on a link of this switch"
+            yield Fault(origin, (switch.name,), message, hint, guess=guess)
 
 
 def _calling_interface(caller: Speaker) -> str:
@@ -125,7 +138,7 @@ def no_session(network: Network) -> Iterator[Fault]:
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
             cure = "widen its `listen-range`, or " * far.view.sessions.listens
             hint = undo(origin, f"{cure}configure both ends, or neither")
-            yield Fault(origin, (far.name,), message, hint)
+            yield Fault(origin, (far.name,), message, hint, guess=_if_all_routing(network, far))
     speakers = [speaker for speaker, _ in sessions.failing(BreakReason.NO_BGP)]
     # With every session off, a switch is cut off wherever its cables lead.
     for switch, view in network.switches() if network.site.is_read else ():
@@ -181,7 +194,17 @@ def _idle_link(network: Network, near: LinkEnd, far: LinkEnd) -> Fault | None:
     if is_meant and far.runs_ospf and not near.runs_ospf:
         origin = switch.origins.of(*RoutingView.ospf_sources(name))
         message = f"{near} runs no OSPF, and its peer {far} does."
-        return Fault(origin, (switch.name,), message, undo(origin, "put it in its peer's area"))
+        hint = undo(origin, "put it in its peer's area")
+        has_bgp = network.site.is_read and name in view.routing_links
+        return Fault(
+            origin,
+            (switch.name,),
+            message,
+            hint,
+            None,
+            has_bgp,
+            guess=_if_all_routing(network, switch),
+        )
     # An existing fabric may keep a link spare, or route over it in ways that are not modelled.
     if network.site.is_read or name in view.routing_links or name in view.bridge_ports:
         return None
@@ -212,22 +235,26 @@ def asn_mismatch(network: Network) -> Iterator[Fault]:
         asked = f"`remote-as {terms.remote_as}`" if terms.remote_as else "no `remote-as`"
         message = f"{near} in AS {terms.own_asn} has {asked}, and {far.switch.name} is in AS {asn}."
         hint = undo(origin, "correct the `remote-as` or the ASN")
-        yield Fault(origin, (near.switch.name, far.switch.name), message, hint)
+        guess = "" if terms.remote_as else _if_all_routing(network, near.switch)
+        yield Fault(origin, (near.switch.name, far.switch.name), message, hint, guess=guess)
 
 
 @rule("bgp-family-mismatch", Severity.ERROR)
 def family_mismatch(network: Network) -> Iterator[Fault]:
     """An address family is active at one end of a session only, or a VTEP has no EVPN session.
 
-    The session comes up, and carries none of that family's routes.
+    The session comes up, and carries none of that family's routes. In existing configs, a family
+    with no routes passes, and one whose routes have another way is a warning.
     """
-    for lacks, has in network.sessions.failing(BreakReason.FEWER_FAMILIES):
-        is_whole = lacks.peering.terms.remote_as and has.peering.terms.remote_as
-        for family in lacks.missing_families(has) if is_whole else ():
+    unequal = network.sessions.failing(BreakReason.FEWER_FAMILIES)
+    losses = Families(network, survey(network)) if unequal and network.site.is_read else None
+    for lacks, has in (pair for pair in unequal if all(e.peering.terms.remote_as for e in pair)):
+        for family in losses.unsent(lacks, has) if losses else lacks.missing_families(has):
             origin = _blame(lacks.family_origin(family), has.family_origin(family))
             message = f"{has} has {family} active, but its peer {lacks} does not."
             devices = lacks.switch.name, has.switch.name
-            yield Fault(origin, devices, message, "activate it at both ends")
+            is_spare = bool(losses and not losses.cuts_off(lacks, has, family))
+            yield Fault(origin, devices, message, "activate it at both ends", is_doubtful=is_spare)
     for switch, view in network.switches():
         if not (view.routing.is_vtep and view.overlay.has_evpn):
             continue
@@ -236,7 +263,10 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
         if own and not any(EVPN in each.terms.families for each in own):
             origin = switch.origins.of(*own[0].family_sources(EVPN))
             message = f"{switch.name} is a VTEP, and none of its sessions has {EVPN} active."
-            yield Fault(origin, (switch.name,), message, "activate it on the fabric's peer group")
+            hint = "activate it on the fabric's peer group"
+            yield Fault(
+                origin, (switch.name,), message, hint, guess=_if_all_routing(network, switch)
+            )
 
 
 @rule("bgp-password-one-end", Severity.WARNING)

@@ -110,7 +110,7 @@ def wrong_rail(network: Network) -> Iterator[Fault]:
     """A host's NIC is on a leaf that serves other rails.
 
     Its traffic to the same rail of its neighbors crosses the spines, and where each rail has
-    its own addresses, it has no gateway.
+    its own addresses, it has no gateway. It is a warning if the cable list names no rails.
     """
     site, fabrics = network.site, network.topology.fabrics.values()
     hosts = [own for fabric in fabrics for own in fabric.hosts.values() if len(own) > 1]
@@ -128,7 +128,8 @@ def wrong_rail(network: Network) -> Iterator[Fault]:
                 )
                 origin = site.cable_origins.get(cable) or site.hosts[cable.a_device].origins.device
                 hint = "move the cable to the leaf of its rail, or correct the list"
-                yield Fault(origin, (cable.a_device, cable.b_device), message, hint)
+                guess = f"{cable.b_device} is a rail's leaf" if cable.rail is None else ""
+                yield Fault(origin, (cable.a_device, cable.b_device), message, hint, guess=guess)
 
 
 def _is_rail(network: Network, cable: Cable) -> bool:

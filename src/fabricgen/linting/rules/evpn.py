@@ -1,12 +1,14 @@
 """VNIs, VTEP addresses and Ethernet segments, which keep tenants and hosts apart."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules
 from fabricgen.network.model import Network
+from fabricgen.nvue.views.routing import RouteTarget
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
 from fabricgen.site.origins import Path
@@ -80,40 +82,78 @@ def _rivals(
             yield from ((late, first) for late, first in pairs if late.meaning != first.meaning)
 
 
-def _may_be_one(a: _Use, b: _Use) -> bool:
-    """A VLAN's number is its switch's own affair, and only some switches may route it."""
-    x, y = a.meaning, b.meaning
-    if not (isinstance(x, _Domain) and isinstance(y, _Domain) and x.vlan and y.vlan):
-        return False
-    if a.switch is b.switch:
-        return False
-    return x.subnet.overlaps(y.subnet) if x.subnet and y.subnet else x.vlan == y.vlan
+def _subnets(use: _Use) -> list[Prefix]:
+    view, domain = use.switch.view, cast(_Domain, use.meaning)
+    return view.prefixes.get(view.svis.get(domain.vlan or 0, ""), [])
 
 
-def _import_each_other(a: _Use, b: _Use) -> bool:
-    """Two sites can keep their own VNIs, if each imports the other's."""
-    return all(
-        any(
-            t.imported and t.number == f"*:{far.value}" and not t.is_automatic
-            for t in near.switch.view.routing.route_targets
-        )
-        for near, far in ((a, b), (b, a))
-    )
+class _Names:
+    """A VLAN's number and a VRF's name are their switch's own affair, in existing configs."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._vnis: dict[Hashable, set[Hashable]] = defaultdict(set)
+        self._vteps: dict[Hashable, set[int | None]] = defaultdict(set)
+        for use in _vni_uses(network):
+            self._vnis[self._name(use)].add(use.value)
+            vtep = network.routing.routers[use.switch.name].vtep
+            self._vteps[network.evpn_domains[use.switch], use.value].add(vtep)
+
+    def _name(self, use: _Use) -> Hashable:
+        domain = cast(_Domain, use.meaning)
+        return self._network.evpn_domains[use.switch], domain.vlan or domain.vrf
+
+    def guess_if_two(self, a: _Use, b: _Use) -> str | None:
+        """What it takes for two uses of one VNI to be two networks. None if nothing suggests it."""
+        x, y = cast(_Domain, a.meaning), cast(_Domain, b.meaning)
+        if a.switch is b.switch or bool(x.vlan) != bool(y.vlan):
+            return ""
+        subnets = [(p, q) for p in _subnets(a) for q in _subnets(b) if p.version == q.version]
+        if subnets:
+            return None if any(p.overlaps(q) for p, q in subnets) else ""
+        if (x.vlan and x.vlan == y.vlan) or all(
+            len(self._vnis[self._name(u)]) == 1 for u in (a, b)
+        ):
+            return None
+        return "a VLAN's number means the same on every switch" if x.vlan else ""
+
+    def guess_if_one(self, odd: _Use, norm: _Use) -> str | None:
+        """What it takes for two VNIs to be one broken network. None if their routes meet."""
+        if _imports(odd, norm) and _imports(norm, odd):
+            return None
+        domain = cast(_Domain, odd.meaning)
+        is_alone = len(self._vteps[self._network.evpn_domains[odd.switch], odd.value]) == 1
+        if is_alone or domain.subnet or odd.switch is norm.switch:
+            return ""
+        return f"{domain.vrf or f'VLAN {domain.vlan}'} is meant to be one network on both"
+
+
+def _imports(near: _Use, far: _Use) -> bool:
+    """Two sites can keep their own VNIs, if each imports the other's targets."""
+
+    def targets(use: _Use) -> Iterator[RouteTarget]:
+        domain = cast(_Domain, use.meaning)
+        owner = (None, use.value) if domain.vlan else (domain.vrf, None)
+        return (t for t in use.switch.view.routing.route_targets if (t.vrf, t.vni) == owner)
+
+    offered = {value for t in targets(far) if t.exported for value in t.matching_imports}
+    own = [t for t in targets(near) if t.imported and not t.is_automatic]
+    return any(t.pattern in offered or t.number == f"*:{far.value}" for t in own)
 
 
 @rule("evpn-duplicate-vni", Severity.ERROR)
 def duplicate_vni(network: Network) -> Iterator[Fault]:
     """One VNI stands for two networks or VRFs.
 
-    Their traffic is mixed, or the apply fails.
+    Their traffic is mixed, or the apply fails. Existing switches may each have their own VLAN
+    number or VRF name for a VNI, unless that number or name has another VNI elsewhere.
     """
-    for use, first in _rivals(
-        _vni_uses(network), lambda u: (network.evpn_domains[u.switch], u.value)
-    ):
-        if network.site.is_read and _may_be_one(use, first):
-            continue
-        message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
-        yield use.fault(message, "give each its own VNI")
+    rivals = list(_rivals(_vni_uses(network), lambda u: (network.evpn_domains[u.switch], u.value)))
+    names = _Names(network) if rivals and network.site.is_read else None
+    for use, first in rivals:
+        if (guess := names.guess_if_two(use, first) if names else "") is not None:
+            message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
+            yield use.fault(message, "give each its own VNI")._replace(guess=guess)
 
 
 @rule("evpn-vni-mismatch", Severity.ERROR)
@@ -123,17 +163,16 @@ def vni_mismatch(network: Network) -> Iterator[Fault]:
     VTEPs that disagree do not accept each other's traffic. Switches that no EVPN sessions
     join are not compared.
     """
-    for uses in grouped(
-        _vni_uses(network), lambda use: (network.evpn_domains[use.switch], use.meaning)
-    ):
-        for odd, norm in outliers(uses, lambda use: use.value, _Use.origin):
-            if network.site.is_read and _import_each_other(odd, norm):
-                continue
+    alike = grouped(_vni_uses(network), lambda use: (network.evpn_domains[use.switch], use.meaning))
+    odd_ones = [p for uses in alike for p in outliers(uses, lambda use: use.value, _Use.origin)]
+    names = _Names(network) if odd_ones and network.site.is_read else None
+    for odd, norm in odd_ones:
+        if (guess := names.guess_if_one(odd, norm) if names else "") is not None:
             message = (
                 f"{odd.switch.name} has VNI {odd.value} for {odd.meaning}, but"
                 f" {norm.switch.name} has {norm.value}."
             )
-            yield odd.fault(message, f"use {norm.value} alone")
+            yield odd.fault(message, f"use {norm.value} alone")._replace(guess=guess)
 
 
 @rule("evpn-duplicate-vtep", Severity.ERROR)

@@ -90,7 +90,8 @@ def _mismatch(*pair: _Leg) -> Fault:
         f"{odd} is in the segment {odd.segment.identity}, but {other} in {other.segment.identity}."
     )
     hint = "give the bond one MAC and one id on all its leaves"
-    return Fault(origin_of(odd), (odd.switch.name, other.switch.name), message, hint)
+    guess = "" if odd.peers else "the two bonds lead to one host"
+    return Fault(origin_of(odd), (odd.switch.name, other.switch.name), message, hint, guess=guess)
 
 
 @rule("evpn-segment-reused", Severity.ERROR)
@@ -100,7 +101,8 @@ def segment_reused(network: Network) -> Iterator[Fault]:
     Remote VTEPs send either host's traffic to the leaves of both.
     """
     # The far ends of a bond to a pair of switches differ, and are one system all the same.
-    legs = (leg for leg in _legs(network) if leg.peers and leg.peers.isdisjoint(network.views))
+    switches = network.topology.roles
+    legs = (leg for leg in _legs(network) if leg.peers and leg.peers.isdisjoint(switches))
     for segment in grouped(legs, lambda leg: leg.identity):
         if len({leg.peers for leg in segment}) == 1:
             continue

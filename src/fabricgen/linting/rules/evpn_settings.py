@@ -55,7 +55,7 @@ def vtep_families_mixed(network: Network) -> Iterator[Fault]:
     def origin_of(switch: Switch) -> Origin:
         return switch.origins.of(RoutingView.VTEP_SOURCE)
 
-    for fabric in grouped(versions, lambda switch: switch.fabric):
+    for fabric in grouped(versions, network.evpn_domains.get):
         for odd, norm in outliers(fabric, versions.get, origin_of):
             message = (
                 f"{odd.name} is an IPv{versions[odd]} VTEP, and {norm.name} an"

@@ -9,6 +9,7 @@ from fabricgen.findings.positions import Origin, culprit
 from fabricgen.linting.rule import Fault, rule, shared_by_rules, undo
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RouteTarget
+from fabricgen.nvue.views.session import EVPN
 from fabricgen.site.model import Switch
 from fabricgen.values.groups import grouped
 
@@ -42,6 +43,20 @@ class _Fabric:
         shared = (use for use in self.exports if len(self.offered[use.target.value]) > 1)
         self.joined = {(use.switch, use.target.owner) for use in shared}
 
+    def is_astray(self, use: _TargetUse) -> bool:
+        """Whether it keeps its VRF or VNI from the same one on another switch."""
+        owner, others = use.target.owner, self.holders[use.target.owner] - {use.switch}
+        own = [each.target for each in (*self.imports, *self.exports) if each.switch is use.switch]
+        own = [t for t in own if (t.owner, t.exported) == (owner, use.target.exported)]
+        if use.target.imported:
+            met = (e for t in own for e in self.offered.get(t.pattern, {}).get(owner, ()))
+        else:
+            values = {value for t in own for value in t.matching_imports}
+            met = (
+                e for e in self.imports if e.target.owner == owner and e.target.pattern in values
+            )
+        return bool(others) and others.isdisjoint(each.switch for each in met)
+
 
 @shared_by_rules
 def _fabrics(network: Network) -> list[_Fabric]:
@@ -54,7 +69,8 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
     """A VRF or a VNI takes in another's routes, by a route target or a direct leak.
 
     Their tenants are no longer apart. Waive the rule where that is the aim. In existing configs,
-    a direct leak, or an extra import that several switches have, is taken as meant: an info.
+    a direct leak, or an extra import that several switches have, is taken as meant: an info. A
+    join is an error there only if it has taken the place of the tenant's own target.
     """
     for fabric in _fabrics(network):
         for alike in grouped(fabric.imports, lambda use: (use.target.owner, use.target.pattern)):
@@ -65,7 +81,10 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
                 is_meant = (
                     network.site.is_read and is_extra and not offers[other][0].target.is_layer_2
                 )
-                yield from _joins(alike, offers[other], is_meant)
+                if not (network.site.is_read and _is_renamed(alike[0], offers[other][0])):
+                    for use, fault in _joins(alike, offers[other], is_meant):
+                        is_sure = not network.site.is_read or is_meant or fabric.is_astray(use)
+                        yield fault._replace(guess="" if is_sure else "they are meant to be apart")
     for switch, view in network.switches():
         for vrf, other, *_, source in view.vrfs.leaks():
             origin = switch.origins.of(source)
@@ -74,7 +93,22 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
             yield Fault(origin, (switch.name,), message, hint, is_note=network.site.is_read)
 
 
-def _joins(imports: list[_TargetUse], exports: list[_TargetUse], is_meant: bool) -> Iterator[Fault]:
+def _is_renamed(a: _TargetUse, b: _TargetUse) -> bool:
+    """Whether two switches have their own names for the VRF of one VNI."""
+    vnis = [
+        {
+            vni.number
+            for vni in use.switch.view.routing.vnis
+            if vni.vrf and vni.vrf == use.target.vrf
+        }
+        for use in (a, b)
+    ]
+    return bool(vnis[0] & vnis[1])
+
+
+def _joins(
+    imports: list[_TargetUse], exports: list[_TargetUse], is_meant: bool
+) -> Iterator[tuple[_TargetUse, Fault]]:
     """The side that departs from the design is at fault; of two alike, the one written later."""
 
     def weight(uses: list[_TargetUse]) -> tuple[object, ...]:
@@ -91,9 +125,8 @@ def _joins(imports: list[_TargetUse], exports: list[_TargetUse], is_meant: bool)
     for use in late:
         target = use.target
         message = f"Route target {target.value} joins {target.owner} with {first[0].target.owner}."
-        yield Fault(
-            use.origin(), (use.switch.name,), message, "give each its own", is_note=is_meant
-        )
+        hint = "give each its own"
+        yield use, Fault(use.origin(), (use.switch.name,), message, hint, is_note=is_meant)
 
 
 @rule("evpn-target-unexported", Severity.ERROR)
@@ -112,7 +145,20 @@ def target_unexported(network: Network) -> Iterator[Fault]:
                 name, target = use.switch.name, use.target
                 message = f"On {name}, {target.owner} imports {target.value}, which nobody exports."
                 hint = "import what the other VTEPs export"
-                yield Fault(use.origin(), (name,), message, hint, is_doubtful=len(idle) < len(own))
+                is_open = len(idle) < len(own) or _may_be_outside(network, fabric, use)
+                guess = "no VTEP outside these configs exports it" * is_open
+                yield Fault(use.origin(), (name,), message, hint, guess=guess)
+
+
+def _may_be_outside(network: Network, fabric: _Fabric, use: _TargetUse) -> bool:
+    """Whether every VTEP with its VRF or VNI wants the target, or EVPN leads to a stranger."""
+    if not network.site.is_read:
+        return False
+    takers = {each.switch for each in fabric.imports if each.target.value == use.target.value}
+    domains = network.evpn_domains
+    strangers = (s for s, peering in network.sessions.outside if EVPN in peering.terms.families)
+    is_joined = any(domains[switch] == domains[use.switch] for switch in strangers)
+    return is_joined or fabric.holders[use.target.owner] <= takers
 
 
 def _is_unrouted(switch: Switch, target: RouteTarget) -> bool:

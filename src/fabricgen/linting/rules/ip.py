@@ -12,10 +12,14 @@ from fabricgen.linting.rule import Fault, latecomers, rule, shared_by_rules, und
 from fabricgen.network.attachments import POINT_TO_POINT, HostInterface
 from fabricgen.network.domains import LocalDomain, domain_of
 from fabricgen.network.model import Network
+from fabricgen.network.routing.answers import Instance
+from fabricgen.network.topology import Plug
+from fabricgen.network.underlay import is_routing_unknown
 from fabricgen.site.model import Host, Switch
 from fabricgen.site.origins import Path
 from fabricgen.values.addresses import Prefix, format_address
 from fabricgen.values.groups import grouped
+from fabricgen.values.route_prefixes import RoutePrefix
 
 _OF_ONE_FABRIC = ("default", "unassigned", "")
 _LINK_LOCAL = Prefix.parse("169.254.0.0/16")
@@ -88,11 +92,23 @@ def _is_shared(*pair: _Holder) -> bool:
         isinstance(holder.device, Switch)
         and holder.interface == "lo"
         and len(holder.device.view.prefixes["lo"]) > 1
-        and holder.device.view.routing.router_id
-        not in (None, format_address(holder.prefix.address))
-        and not holder.anycast
+        and not _is_identity(holder)
         for holder in pair
+    ) and (
+        pair[0].anycast == pair[1].anycast
+        or len({h.device.view.mlag.shared_address for h in pair if isinstance(h.device, Switch)})
+        == 1
     )
+
+
+def _is_identity(holder: _Holder) -> bool:
+    """Whether other switches know a switch by this address."""
+    if not isinstance(holder.device, Switch) or holder.interface != "lo":
+        return False
+    routing, others = holder.device.view.routing, holder.device.view.prefixes["lo"]
+    is_only = not any(p != holder.prefix and p.version == holder.prefix.version for p in others)
+    named = routing.router_id, routing.vtep_address
+    return is_only or format_address(holder.prefix.address) in named
 
 
 def _is_local(holder: _Holder) -> bool:
@@ -100,10 +116,12 @@ def _is_local(holder: _Holder) -> bool:
     if not isinstance(holder.device, Switch) or holder.anycast:
         return False
     view = holder.device.view
-    if holder.interface.startswith("peerlink."):
-        return _LINK_LOCAL.holds(holder.prefix.address)
+    if _LINK_LOCAL.holds(holder.prefix.address):
+        return True
     return (
-        bool(holder.broadcast_domain) and view.routing.is_vtep and not view.routing.advertises_svis
+        bool(holder.broadcast_domain)
+        and view.routing.is_vtep
+        and not view.routing.svi_advertisements
     )
 
 
@@ -113,6 +131,49 @@ def _without_reuse(rivals: list[_Holder], racks: dict[object, Hashable]) -> Iter
     return grouped(rivals, lambda holder: racks.get(holder.device, holder.device))
 
 
+def _is_advertised(network: Network, holder: _Holder) -> bool:
+    at = Instance(holder.device.name, str(holder.vrf))
+    return network.routing.advertises(at, RoutePrefix.of(holder.prefix))
+
+
+def _guess_if_met(network: Network, a: _Holder, b: _Holder) -> str | None:
+    """What it takes for addresses of two existing switches to get in each other's way.
+
+    None where they are private to their switches.
+    """
+    if not (network.site.is_read and isinstance(a.device, Switch) and isinstance(b.device, Switch)):
+        return ""
+    if a.device is b.device or (a.vrf == "mgmt" and a.prefix.address == b.prefix.address):
+        return ""
+    is_one_vlan = a.broadcast_domain is not None and a.broadcast_domain == b.broadcast_domain
+    is_one_rack = any(a.device in own and b.device in own for own in network.redundant_sets)
+    is_cabled = network.topology.far_ends.get(Plug(a.device.name, a.interface))
+    if is_one_vlan or is_one_rack or is_cabled == (b.device.name, b.interface):
+        return ""
+    if _is_identity(a) or _is_identity(b):
+        return ""
+    if a.interface == b.interface == a.vrf:
+        return "it is no anycast address"
+    advertised = [_is_advertised(network, holder) for holder in (a, b)]
+    if all(advertised):
+        return "" if a.prefix.subnet == b.prefix.subnet else "the wider has hosts in the narrower"
+    is_private = not any(advertised) and not any(_may_reach_out(network, h) for h in (a, b))
+    return None if is_private else "the two are meant to reach each other"
+
+
+def _may_reach_out(network: Network, holder: _Holder) -> bool:
+    """Whether another switch may see a subnet that is not advertised."""
+    switch, name = network.site.switches[holder.device.name], holder.interface
+    if is_routing_unknown(network.site, switch.name) or name in switch.view.routing_links:
+        return True
+    local = domain_of(switch, name)
+    # A switch that routes to the others may still have a trunk to one of them.
+    ports = switch.view.bridging.ports.values() if local.vlan else ()
+    return holder.vrf == "mgmt" or any(
+        len(own.vlans) > 1 and local.vlan in own.vlans for own in ports
+    )
+
+
 @rule("ip-duplicate", Severity.ERROR)
 def duplicate(network: Network) -> Iterator[Fault]:
     """Two devices have one address in one VRF.
@@ -120,7 +181,7 @@ def duplicate(network: Network) -> Iterator[Fault]:
     Traffic for either goes to whichever answered last. Anycast gateways are meant to share one.
     In an intent, a tenant's VRF is one on all fabrics. In existing configs, racks may reuse the
     link-local addresses of a peer link, and those of a VTEP's VLAN interfaces unless
-    `svi-ip` advertises them.
+    `svi-ip` advertises them. They may also reuse a subnet that neither advertises.
     """
     is_read = network.site.is_read
     racks: dict[object, Hashable] = {
@@ -138,14 +199,34 @@ def duplicate(network: Network) -> Iterator[Fault]:
                 is_own = late.device is first.device and late.anycast == first.anycast
                 is_lent = is_own and late.prefix.size == 1
                 if not (is_lent or (late.anycast and first.anycast) or _is_shared(late, first)):
-                    address = format_address(late.prefix.address)
-                    message = f"{late} has the address {address}, and so has {first}."
-                    hint = f"{undo(late.origin())}, or choose a free address"
-                    if late.fabric != first.fabric:
-                        hint = "give each fabric pools and peer links of its own"
-                    names = late.device.name, first.device.name
-                    is_unplaced = isinstance(late.device, Host) and not late.fabric
-                    yield Fault(late.origin(), names, message, hint, is_doubtful=is_unplaced)
+                    yield from _duplicate(network, late, first)
+
+
+def _duplicate(network: Network, late: _Holder, first: _Holder) -> Iterator[Fault]:
+    message = f"{late} has the address {format_address(late.prefix.address)}, and so has {first}."
+    origin, names = late.origin(), (late.device.name, first.device.name)
+    hint = f"{undo(origin)}, or choose a free address"
+    if late.fabric != first.fabric:
+        hint = "give each fabric pools and peer links of its own"
+    elif network.site.is_read and (source := _advertised_svi(network, late, first)):
+        origin, hint = source, "remove `svi-ip`, or give each leaf an address of its own"
+        message += " `svi-ip` advertises it to the other VTEPs."
+    guess = _guess_if_met(network, late, first)
+    if isinstance(late.device, Host) and not late.fabric:
+        guess = "the two are on one network"
+    if guess is not None:
+        yield Fault(origin, names, message, hint, guess=guess)
+
+
+def _advertised_svi(network: Network, *pair: _Holder) -> Origin | None:
+    """The `svi-ip` without which the VTEPs of two racks could share this address."""
+    switches = [h.device for h in pair if isinstance(h.device, Switch) and h.broadcast_domain]
+    if len(switches) < 2 or any(holder.anycast for holder in pair):
+        return None
+    if any({*switches} <= {*own} for own in network.redundant_sets):
+        return None
+    found = (s.origins.of(source) for s in switches for source in s.view.routing.svi_advertisements)
+    return next(found, None) if all(s.view.routing.is_vtep for s in switches) else None
 
 
 def _overlap(*pair: _Holder) -> Fault:
@@ -170,7 +251,8 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
             elif not _same_link(network, widest, holder) and not (
                 network.site.is_read and holder.prefix.size == 1
             ):
-                yield _overlap(widest, holder)
+                guess = _guess_if_two_links(network, widest, holder)
+                yield from [] if guess is None else [_overlap(widest, holder)._replace(guess=guess)]
     for attached in grouped(network.attachments.interfaces, lambda each: each.host):
         networks = list(grouped(attached, attrgetter("interface.fabric", "broadcast_domain")))
         reached = [_reached_through(same[0]) for same in networks] if len(networks) > 1 else []
@@ -183,18 +265,40 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
                 )
 
 
+def _guess_if_two_links(network: Network, a: _Holder, b: _Holder) -> str | None:
+    """A cable that no file shows may make one link of two interfaces."""
+    guess = _guess_if_met(network, a, b)
+    if guess != "" or not network.site.is_read or a.device is b.device:
+        return guess
+    if a.prefix.subnet == b.prefix.subnet and all(_is_open(network, each) for each in (a, b)):
+        return "no cable joins the two"
+    return ""
+
+
+def _is_open(network: Network, holder: _Holder) -> bool:
+    switch = network.site.switches[holder.device.name]
+    local, domains = domain_of(switch, holder.interface), network.domains[switch.name]
+    return not domains.vni(local) and domains.has_uncabled_port(local) if local.vlan else True
+
+
 def _enters_bridge(network: Network, holder: _Holder) -> bool:
-    """Whether a routed port or subinterface is cabled to another switch's bridge."""
+    """Whether a routed port or subinterface leads into a bridge, for all that is known."""
     wiring, views = network.segments.wiring, network.views
     outlets = wiring.outlets(LocalDomain(holder.device.name, interface=holder.interface))
-    links = filter(None, (wiring.link_at(holder.device.name, each.port) for each in outlets))
+    ports = [each.port for each in outlets]
+    cabled = network.topology.ports(holder.device.name)
+    if network.site.is_read and ports and not any(port in cabled for port in ports):
+        return True
+    links = filter(None, (wiring.link_at(holder.device.name, port) for port in ports))
     return any(
-        (far := views.get(link.far_device)) and far.logical(link.far_port) in far.bridging.ports
+        not (far := views.get(link.far_device)) or far.logical(link.far_port) in far.bridging.ports
         for link in links
     )
 
 
 def _same_link(network: Network, a: _Holder, b: _Holder) -> bool:
+    if a.device is b.device and a.interface == b.interface:
+        return True  # A secondary address.
     routed = [holder for holder in (a, b) if holder.broadcast_domain is None]
     if len(routed) == 1 and a.device is not b.device and a.prefix.subnet == b.prefix.subnet:
         return _enters_bridge(network, routed[0])

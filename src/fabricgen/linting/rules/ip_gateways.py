@@ -8,6 +8,7 @@ from fabricgen.findings.phrases import quoted
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.blame import fault_at, fault_of_omission
 from fabricgen.linting.rule import Fault, outliers, rule
+from fabricgen.network.domains import domain_of
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.gateway import Vrr
 from fabricgen.site.model import Switch
@@ -73,7 +74,17 @@ def vrr_mac_differs(network: Network) -> Iterator[Fault]:
                 f" {norm.switch.name} as {norm.vrr.mac}."
             )
             hint = "give it one MAC on every switch"
-            yield Fault(odd.origin(), (odd.switch.name,), message, hint)
+            guess = "" if _share_hosts(network, odd, norm) else "the two serve one broadcast domain"
+            yield Fault(odd.origin(), (odd.switch.name,), message, hint, guess=guess)
+
+
+def _share_hosts(network: Network, *offers: _Offer) -> bool:
+    switches = {offer.switch for offer in offers}
+    if not network.site.is_read or any(switches <= {*own} for own in network.redundant_sets):
+        return True
+    domains = network.domains[offers[0].switch.name]
+    vlans = (domain_of(offer.switch, offer.vrr.interface) for offer in offers)
+    return len(set(map(domains.broadcast_domain, vlans))) == 1
 
 
 @rule("ip-gateway-without-address", Severity.ERROR)

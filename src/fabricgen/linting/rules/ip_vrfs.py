@@ -76,7 +76,8 @@ def leak_asn_differs(network: Network) -> Iterator[Fault]:
 def leak_vtep_addresses(network: Network) -> Iterator[Fault]:
     """A VRF of a VTEP imports the whole of the default VRF.
 
-    That includes the routes to the other VTEPs, which must stay out of every tenant.
+    That includes the routes to the other VTEPs, which NVIDIA's guide says to keep out of every
+    tenant. An existing fabric may work all the same, and gets a warning.
     """
     for switch, view in network.switches():
         family = "ipv6-unicast" if ":" in (view.routing.vtep_address or "") else "ipv4-unicast"
@@ -84,7 +85,7 @@ def leak_vtep_addresses(network: Network) -> Iterator[Fault]:
             if (leak.out_of, leak.family) == ("default", family) and not leak.is_filtered:
                 message = f"On {switch.name}, the VRF {leak.into} imports the VTEPs' addresses."
                 hint = "filter them out with a `route-map`, or move shared services to a VRF"
-                yield fault_at(switch, message, hint, leak.source)
+                yield fault_at(switch, message, hint, leak.source, is_doubtful=network.site.is_read)
 
 
 @rule("bgp-redistribute-unfiltered", Severity.INFO)

@@ -47,14 +47,30 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
             if ours != theirs:
                 message = f"On {odd.name}, {what} is {ours}, and on its peer {other.name} {theirs}."
                 hint = f"{undo(origin)}, or apply it to both leaves"
-                yield Fault(origin, (odd.name, other.name), message, hint)
+                # With a MAC of its own for MLAG, a pair needs the anycast one only to route.
+                is_spare = what == "anycast MAC" and network.site.is_read and not _routes(pair)
+                yield Fault(origin, (odd.name, other.name), message, hint, is_doubtful=is_spare)
+
+
+def _routes(pair: Pair) -> bool:
+    return any(vni.vrf for leaf in pair for vni in leaf.view.routing.vnis)
+
+
+def _collide(network: Network, a: Pair, b: Pair, what: str) -> bool:
+    """Whether anything sees both pairs under this identity."""
+    if what == "MLAG MAC":
+        far = {link.far_device for leaf in a for link in network.topology.links(leaf.name)}
+        return any(leaf.name in far for leaf in b)
+    is_one_domain = network.evpn_domains[a[0]] == network.evpn_domains[b[0]]
+    return is_one_domain and (what == "shared address" or (_routes(a) and _routes(b)))
 
 
 @rule("mlag-duplicate-identity", Severity.ERROR)
 def duplicate_identity(network: Network) -> Iterator[Fault]:
     """Two MLAG pairs have one MAC or shared address.
 
-    Other VTEPs take them for one pair, and send each the other's traffic.
+    Other VTEPs take them for one pair, and send each the other's traffic. In existing configs, a
+    MAC that neither VXLAN routing nor a bond between the pairs depends on is a warning.
     """
 
     def origin_of(holder: tuple[Pair, Identity]) -> Origin:
@@ -70,7 +86,9 @@ def duplicate_identity(network: Network) -> Iterator[Fault]:
         for late, (first, _) in latecomers(sharing, origin_of):
             (a, b), (what, value, _) = late
             message = f"{a.name} and {b.name} have the {what} {value}, and so has {first[0].name}."
-            yield Fault(origin_of(late), (a.name, b.name), message, "give each pair its own")
+            is_idle = network.site.is_read and not _collide(network, late[0], first, what)
+            hint = "give each pair its own"
+            yield Fault(origin_of(late), (a.name, b.name), message, hint, is_doubtful=is_idle)
 
 
 @rule("mlag-wrong-backup", Severity.ERROR)

@@ -23,6 +23,7 @@ class _Fact(NamedTuple):
     bond: str
     words: str
     sources: list[Path]
+    value: object
 
     def origin(self) -> Origin:
         return self.switch.origins.of(*self.sources)
@@ -48,19 +49,21 @@ def _twins(pair: Pair) -> Iterator[tuple[str, str]]:
 def _id(switch: Switch, bond: str) -> _Fact:
     number = switch.view.mlag.bond_ids.get(bond)
     words = f"MLAG id {number}" if number else "no MLAG id"
-    return _Fact(switch, bond, words, [MlagView.id_source(bond)])
+    return _Fact(switch, bond, words, [MlagView.id_source(bond)], number)
 
 
 def _vlans(switch: Switch, bond: str) -> _Fact:
     vlans, untagged = sorted(switch.view.vlans(bond)), switch.view.untagged_vlan(bond)
     words = f"VLAN {number_ranges(vlans)}" if vlans else "no VLAN"
     words += f" with {untagged} untagged" if untagged in vlans else ""
-    return _Fact(switch, bond, words, switch.view.bridging.port_sources(bond))
+    # A port is a member of its untagged VLAN, whether or not that is listed.
+    value = {*vlans, untagged}, untagged
+    return _Fact(switch, bond, words, switch.view.bridging.port_sources(bond), value)
 
 
 def _mtu(switch: Switch, bond: str) -> _Fact:
-    words = f"MTU {switch.view.ports[bond].mtu}"
-    return _Fact(switch, bond, words, switch.view.sources(bond, Setting.MTU))
+    mtu = switch.view.ports[bond].mtu
+    return _Fact(switch, bond, f"MTU {mtu}", switch.view.sources(bond, Setting.MTU), mtu)
 
 
 @rule("mlag-bond-mismatch", Severity.ERROR)
@@ -89,7 +92,7 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
         return int(rank), -counts[half.bond, half.words], rank
 
     for a, b, is_mtu in compared:
-        if a.words != b.words:
+        if a.value != b.value:
             odd, peer = sorted((a, b), key=oddness, reverse=True)
             message = f"{odd}, but its other half {peer}."
             hint = "give the bond the same settings on both leaves"

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 from fabricgen.network.attachments import Attachment
 from fabricgen.network.domains import LocalDomain
 from fabricgen.network.outages import Outage
-from fabricgen.network.routing.answers import BEYOND, Budget, Doubt, Instance, Route, Unknown
+from fabricgen.network.routing.answers import (
+    BEYOND,
+    Budget,
+    Doubt,
+    Instance,
+    OverBudget,
+    Route,
+    Unknown,
+)
 from fabricgen.network.routing.bgp_feeds import BgpFeeds
 from fabricgen.network.routing.causes import Causes
 from fabricgen.network.routing.fates import Fates
@@ -137,6 +145,16 @@ class Routing:
             HostPort(each.local or LocalDomain(each.switch, interface=each.interface), each.port)
             for each in attachments
             if not each.obstacle and each.port not in self.segments.down(each.switch)
+        )
+
+    def advertises(self, at: Instance, prefix: RoutePrefix) -> bool:
+        """Whether a VRF surely gives one of its own subnets to BGP or OSPF."""
+        try:
+            stake = self.tables.spreads.of(self.tables.realms.of(at), prefix).stakes.get(at)
+        except OverBudget:
+            return False
+        return bool(stake and (stake.paths or stake.seeds)) and not self.routers[at.switch].doubt(
+            at.vrf
         )
 
     @cached_property

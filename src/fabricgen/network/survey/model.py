@@ -47,7 +47,7 @@ class Survey:
         self.unshared_peers = self._some(exits.unshared_peers())
         goals = [(Instance(r.name), RoutePrefix.of_one(r.vtep or 0)) for r in tunnels.unlike]
         goals += (subnet[:2] for subnet in reach.unlike)
-        spreads = self._spreads(goals)
+        spreads, self._has_goals = self._spreads(goals), bool(goals)
         self.bottlenecks = self._some(b for each in spreads for b in widths.bottlenecks(each))
         # Why there may be more in these lists.
         self.doubts = {
@@ -56,6 +56,11 @@ class Survey:
             "statics": exits.doubts,
             "all": [Doubt(Unknown.TOO_LARGE)] * (self._is_cut_short or routing.budget.left < 0),
         }
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether there were routes to try, and every answer is known."""
+        return self._has_goals and not any(self.doubts.values())
 
     def _some(self, items: Iterable[Item]) -> list[Item]:
         """All of them, or as many as the budget allows."""

@@ -12,6 +12,7 @@ from fabricgen.network.routing.feeds import Adjacency, Feed
 from fabricgen.network.routing.model import Routing
 from fabricgen.network.routing.route_maps import Denial
 from fabricgen.network.routing.spreads import Spread
+from fabricgen.nvue.views.bgp import UNICAST
 from fabricgen.values.route_prefixes import RoutePrefix
 
 _MOST_ALIKE = 64
@@ -101,6 +102,10 @@ class Widths:
         if best.is_internal or taken.isdisjoint(ways):
             return None  # Its next hops are those of another route, or it is steered elsewhere.
         ways = {way: n for way, n in ways.items() if way[1].area is None and not way[1].is_internal}
+        # A link may have a session for each IP version, and is then still one path.
+        family = UNICAST[prefix.version]
+        served = {key for key, feed in ways if family in feed.families}
+        ways = {w: n for w, n in ways.items() if family in w[1].families or w[0] not in served}
         cabled, used = sum(ways.values()), sum(n for way, n in ways.items() if way in taken)
         if used > (limit := rules.of(prefix.version).external_paths):
             neighbor = self._neighbor(at, spread, next(iter(ways)))

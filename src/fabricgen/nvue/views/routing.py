@@ -156,18 +156,10 @@ class RoutingView(View):
         path = ("address-family", "ipv4-unicast", "aspath", "allow-my-asn", "state")
         return any("address-family" in peer and get(peer, *path) == "enabled" for peer in peers)
 
-    @cached_property
-    def replaces_peer_asn(self) -> bool:
-        """Whether it hides a peer's ASN in the routes that it sends that peer."""
-        found = leaves(subtree(self._tree, *DEFAULT_BGP))
-        return any(
-            path[-1:] == ("replace-peer-as",) and value == "enabled" for path, value in found
-        )
-
     @property
-    def advertises_svis(self) -> bool:
-        found = leaves(subtree(self._tree, "evpn"))
-        return any(path[-1:] == ("svi-ip",) and value == "enabled" for path, value in found)
+    def svi_advertisements(self) -> list[Path]:
+        found = leaves(subtree(self._tree, "evpn"), ("evpn",))
+        return [path for path, value in found if path[-1] == "svi-ip" and value == "enabled"]
 
     @property
     def is_vtep(self) -> bool:
