@@ -167,7 +167,10 @@ def test_leaves_may_share_an_asn_that_the_spines_replace():
     replace = f"; {BGP} peer-group down address-family ipv4-unicast aspath replace-peer-as enabled"
 
     expect("warning bgp-duplicate-asn", **switches)  # They advertise nothing.
-    expect(None, **{name: text + replace * ("spine" in name) for name, text in switches.items()})
+    for n in (1, 2):
+        members = (f"; {BGP} neighbor 10.1.{leaf}{n}.1 peer-group down" for leaf in (1, 2))
+        switches[f"spine{n}"] += replace + "".join(members)
+    expect(None, **switches)
 
 
 def test_a_link_to_a_provider_is_no_part_of_the_underlay():

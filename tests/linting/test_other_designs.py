@@ -158,23 +158,14 @@ def test_a_target_may_come_from_a_vtep_that_has_no_config_here():
 
 
 def test_a_family_at_one_end_is_an_error_only_if_routes_have_no_other_way():
-    leaves = {
-        name: router(
-            name,
-            n,
-            "evpn state enabled",
-            "nve vxlan state enabled",
-            EVPN,
-            vlan(10, 10),
-            ports=("swp31", "swp32"),
-        )
-        for n, name in enumerate("ab", 1)
-    }
+    leaves = {name: vtep(name, n, vlan(10, 10)) for n, name in enumerate("ab", 1)}
+    second = f"; interface swp32; {BGP} neighbor swp32 peer-group up"
+    dual = {name: text + second for name, text in leaves.items()}
     cables = [*CLOS[:2], "a swp32 t swp1", "b swp32 t swp2"]
     other = router("t", 8, EVPN, asn=65009, ports=("swp1", "swp2"))
 
-    assert found(cables, s=spine(EVPN), t=other, **leaves) == []
-    assert found(cables, s=spine(), t=other, **leaves) == ["warning bgp-family-mismatch"]
+    assert found(cables, s=spine(EVPN), t=other, **dual) == []
+    assert found(cables, s=spine(), t=other, **dual) == ["warning bgp-family-mismatch"]
     assert found(CLOS[:2], s=spine(), **leaves) == ["error bgp-family-mismatch"]
 
 
@@ -190,7 +181,8 @@ def test_a_link_with_a_session_for_each_ip_version_is_one_path():
         return leaf(
             name,
             own,
-            f"interface swp9 ipv4 address 10.2.0.{own}/30; interface swp9 ipv6 address 2001:db8::{own}/64",
+            f"interface swp9 ipv4 address 10.2.0.{own}/30",
+            f"interface swp9 ipv6 address 2001:db8::{own}/64",
             f"{BGP} neighbor 10.2.0.{far} remote-as external; {v6} remote-as external",
             f"{v6} address-family ipv4-unicast state disabled",
             f"{v6} address-family ipv6-unicast state enabled",

@@ -127,7 +127,7 @@ def test_a_rule_that_states_no_premises_depends_on_any_line_about_forwarding(car
         ("interface swp1 description $PEER", "error"),
         ("interface $PORT description spare", "error"),
         ("interface swp1 link speed $SPEED", "error"),
-        ("system hostname $NAME", "error"),
+        ("system date-time timezone $ZONE", "error"),
     ],
 )
 def test_an_unread_line_counts_by_the_words_that_were_read(line, verdict):
@@ -157,7 +157,7 @@ def speaker(asn, *settings):
         ([f"{BGP} neighbor swp2 remote-as $AS"], ["error bgp-no-session"]),
         (["system config snippet frr.conf 'router bgp 2'"], ["warning bgp-no-session"]),
         (
-            [f"{BGP} neighbor swp1 remote-as 7", f"{BGP} neighbor swp1 password $P"],
+            [f"{BGP} neighbor swp1 remote-as 7", f"{BGP} neighbor swp1 timers hold $H"],
             ["error bgp-asn-mismatch"],
         ),
     ],

@@ -44,21 +44,21 @@ cabling-wrong-rail:
   file: cables.csv
   fails: |
     fabric,a_device,a_role,a_port,b_device,b_role,b_port,speed,rail,plane
-    compute,gpu1,host,rail0,leaf0,leaf,swp1,,0,
-    compute,gpu1,host,rail1,leaf1,leaf,swp1,,1,
-    compute,gpu2,host,rail0,leaf0,leaf,swp2,,0,
-    compute,gpu2,host,rail1,leaf1,leaf,swp2,,1,
-    compute,gpu3,host,rail0,leaf0,leaf,swp3,,0,
-    compute,gpu3,host,rail1,leaf1,leaf,swp3,,1,
-    compute,gpu4,host,rail0,leaf0,leaf,swp4,,0,
-    compute,gpu4,host,rail1,leaf0,leaf,swp5,,1,  # <-
+    compute,gpu1,host,rail0,leaf0,leaf,swp1,400G,0,
+    compute,gpu1,host,rail1,leaf1,leaf,swp1,400G,1,
+    compute,gpu2,host,rail0,leaf0,leaf,swp2,400G,0,
+    compute,gpu2,host,rail1,leaf1,leaf,swp2,400G,1,
+    compute,gpu3,host,rail0,leaf0,leaf,swp3,400G,0,
+    compute,gpu3,host,rail1,leaf1,leaf,swp3,400G,1,
+    compute,gpu4,host,rail0,leaf0,leaf,swp4,400G,0,
+    compute,gpu4,host,rail1,leaf0,leaf,swp5,400G,1,,  # <-
   passes: |
     fabric,a_device,a_role,a_port,b_device,b_role,b_port,speed,rail,plane
-    compute,gpu1,host,rail0,leaf0,leaf,swp1,,0,
-    compute,gpu1,host,rail1,leaf1,leaf,swp1,,1,
-    compute,gpu2,host,rail0,leaf0,leaf,swp2,,0,
-    compute,gpu2,host,rail1,leaf1,leaf,swp2,,1,
-    compute,gpu3,host,rail0,leaf0,leaf,swp3,,0,
-    compute,gpu3,host,rail1,leaf1,leaf,swp3,,1,
-    compute,gpu4,host,rail0,leaf0,leaf,swp4,,0,
-    compute,gpu4,host,rail1,leaf1,leaf,swp4,,1,
+    compute,gpu1,host,rail0,leaf0,leaf,swp1,400G,0,
+    compute,gpu1,host,rail1,leaf1,leaf,swp1,400G,1,
+    compute,gpu2,host,rail0,leaf0,leaf,swp2,400G,0,
+    compute,gpu2,host,rail1,leaf1,leaf,swp2,400G,1,
+    compute,gpu3,host,rail0,leaf0,leaf,swp3,400G,0,
+    compute,gpu3,host,rail1,leaf1,leaf,swp3,400G,1,
+    compute,gpu4,host,rail0,leaf0,leaf,swp4,400G,0,
+    compute,gpu4,host,rail1,leaf1,leaf,swp4,400G,1,

@@ -72,26 +72,31 @@ def _clashes_in_the_routes(network: Network) -> Iterator[Fault]:
     if not (groups := _sharing_an_asn(network)):
         return
     asns, topology = SharedAsns(network, survey(network)), network.topology
-    lost = [next(latecomers(list(pair), _asn_origin)) for pair in asns.losses()]
-    yield from (_clash(*pair) for pair in {late: (late, first) for late, first in lost}.values())
+    lost = dict(next(latecomers(list(pair), _asn_origin)) for pair in asns.losses())
 
     def serves(switch: Switch) -> set[str]:
         """What is reached only through it and its like: its own hosts, or the leaves below."""
         is_edge = switch.view.has_host_ports or switch.view.routing.is_vtep
         return {switch.name} if is_edge else set(topology.below(switch.name))
 
-    for sharing in (group for group in groups if not any(late in group for late, _ in lost)):
+    def need_each_other(a: Switch, b: Switch) -> bool:
+        # Two borders have the same routes to offer.
+        are_borders = all(s.view.routing.is_vtep and not s.view.has_host_ports for s in (a, b))
+        is_one_plane = topology.plane(a.name) == topology.plane(b.name)
+        return is_one_plane and serves(a).isdisjoint(serves(b)) and not are_borders
+
+    for sharing in groups:
         vrfs = {switch: {p.vrf for p in switch.view.sessions.unlike} for switch in sharing}
-        speaking = [switch for switch, own in vrfs.items() if not own or "default" in own]
-        for late, first in latecomers(list(filter(serves, speaking)), _asn_origin):
-            pair = late, first
-            are_apart = serves(late).isdisjoint(serves(first))
-            are_apart &= topology.plane(late.name) == topology.plane(first.name)
-            # Two borders have the same routes to offer, and need none of each other.
-            are_borders = all(s.view.routing.is_vtep and not s.view.has_host_ports for s in pair)
-            if are_apart and not are_borders and asns.may_clash(*pair):
-                guess = "" if asns.share_a_vni(*pair) else "the two need each other's routes"
-                yield _clash(late, first, guess)
+        serving = [s for s, own in vrfs.items() if (not own or "default" in own) and serves(s)]
+        pairs = (pair for pair in latecomers(serving, _asn_origin) if need_each_other(*pair))
+        if own := {late: lost[late] for late in sharing if late in lost}:
+            # The routes were tried between one of each kind of switch.
+            own |= (pair for pair in pairs if asns.drops(*pair))
+            yield from (_clash(*pair) for pair in own.items())
+            continue
+        for pair in (pair for pair in pairs if asns.may_clash(*pair)):
+            guess = "" if asns.share_a_vni(*pair) else "the two need each other's routes"
+            yield _clash(*pair, guess)
 
 
 @rule("bgp-duplicate-asn", Severity.ERROR)

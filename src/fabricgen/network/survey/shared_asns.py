@@ -7,6 +7,7 @@ from fabricgen.network.routing.answers import Instance, OverBudget, StopReason
 from fabricgen.network.survey.model import Survey
 from fabricgen.nvue.views.session import EVPN
 from fabricgen.site.model import Switch
+from fabricgen.values.route_prefixes import RoutePrefix
 
 if TYPE_CHECKING:
     from fabricgen.network.model import Network
@@ -46,6 +47,20 @@ class SharedAsns:
             if other and not is_paired and not at.view.routing.accepts_own_asn:
                 yield at.switch, other.switch
 
+    def drops(self, a: Switch, b: Switch) -> bool:
+        """Whether its own ASN leaves one with no way to the other's loopback."""
+        if self._are_a_pair(a, b) and not self.share_a_vni(a, b):
+            return False
+        causes, own = self._network.routing.causes, b.view.prefixes.get("lo", [])[:1]
+        try:
+            stops = [s for p in own for s in causes.missing(Instance(a.name), RoutePrefix.of(p))]
+        except OverBudget:
+            return False
+        return bool(stops) and stops[0].reason is StopReason.OWN_ASN and not self._reaches(a, b)
+
+    def _are_a_pair(self, a: Switch, b: Switch) -> bool:
+        return any(a in own and b in own for own in self._network.redundant_sets)
+
     def may_clash(self, a: Switch, b: Switch) -> bool:
         """Whether the routes leave it open, and no setting lets the two hear of each other."""
         if self._survey.is_conclusive or a.fabric in self._hiding:
@@ -54,7 +69,7 @@ class SharedAsns:
             return False
         if self.share_a_vni(a, b):
             return True
-        if any(a in own and b in own for own in self._network.redundant_sets):
+        if self._are_a_pair(a, b):
             return False
         has_way = self._reaches(a, b) and self._reaches(b, a)
         return not (has_way or a.fabric in self._with_default)
