@@ -18,6 +18,7 @@ from fabricgen.results import Error
 from fabricgen.stages.delivering import Delivery
 from fabricgen.stages.diffing import compare_sides, load_side
 from fabricgen.stages.examining import examine, load_site
+from fabricgen.stages.several_sites import sites_of, skipped_in
 from fabricgen.values.releases import Release
 
 AnyPath = str | os.PathLike[str]
@@ -72,10 +73,12 @@ def lint(
     with _as_error():
         files, cables, schemas, lists = map(_paths, (paths, cabling, policies, expect))
         checked = examine(files, _release(release), cables, ignore, policies=schemas, expect=lists)
-    if not any(each.site or each.findings for each in checked):
-        raise Error("there is no intent or config to check")
+    sites, skipped = tuple(sites_of(checked)), _skipped(skipped_in(checked))
+    if not sites and not any(each.findings or (each.site and not each.files) for each in checked):
+        lines = (f"Skipped {entry.what}: {entry.reason}." for entry in skipped)
+        raise Error("\n".join(["there is no intent or config to check", *lines]))
     found = _findings(finding for each in checked for finding in each.findings)
-    return results.Linted(found, _skipped(entry for each in checked for entry in each.skipped))
+    return results.Linted(found, skipped, sites)
 
 
 def render(

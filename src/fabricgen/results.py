@@ -81,9 +81,20 @@ class Network:
 
 
 @dataclass(frozen=True, slots=True)
+class Site:
+    """Existing files that were checked together."""
+
+    name: str  # Their folder, or a file or a pattern for one version of several.
+    files: tuple[str, ...]
+    checked: dict[str, int]  # How many switches, hosts, cables and subnets.
+    guessed_from: tuple[str, ...]  # Its folders, if it is only a guess that they are one network.
+
+
+@dataclass(frozen=True, slots=True)
 class Linted:
     findings: tuple[Finding, ...]
     skipped: tuple[Skipped, ...]
+    sites: tuple[Site, ...] = ()
 
     @property
     def has_errors(self) -> bool:

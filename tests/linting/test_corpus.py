@@ -43,13 +43,7 @@ TRUE_FAULTS = {
             "bond5s0-3 have the ids of bond1s0-3; later mended",
         ),
     ],
-    "nvidia-era/2-8-9-400": [
-        (
-            "system-duplicate-hostname",
-            "oob-switch-0?.*",
-            "first-boot and full configs lie together",
-        ),
-    ],
+    "nvidia-era/2-8-9-400": [],
     "bluefield-hbn/nvue_build_fnn_dual_stack.yaml": [],
     "bluefield-hbn/nvue_startup.yaml": [],
     "bluefield-hbn/nvue_startup_fnn_with_leaks.yaml": [],
@@ -69,12 +63,14 @@ def test_the_list_covers_every_file():
 
 @pytest.mark.parametrize("site", TRUE_FAULTS)
 def test_every_file_is_read_and_only_true_faults_are_found(site):
-    compiled, *unread = examine([third_party(f"corpus/nvue/{site}")])
+    results = examine([third_party(f"corpus/nvue/{site}")])
+    findings = [finding for result in results for finding in result.findings]
+    unread = [each.what for result in results if not result.site for each in result.skipped]
     expected, seen = TRUE_FAULTS[site], set()
 
-    assert [each.what for other in unread for each in other.skipped if "." in each.what] == []
-    assert not any(finding.rule.endswith("-syntax") for finding in compiled.findings)
-    for finding in (finding for finding in compiled.findings if finding.severity != "info"):
+    assert [file for file in unread if not file.endswith("/LICENSE")] == []
+    assert not any(finding.rule.endswith("-syntax") for finding in findings)
+    for finding in (finding for finding in findings if finding.severity != "info"):
         name = finding.position.file.rpartition("/")[2]
         reasons = {each for each in expected if each[0] == finding.rule and fnmatch(name, each[1])}
         assert reasons, finding

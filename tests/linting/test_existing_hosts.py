@@ -27,7 +27,8 @@ def small(group="", rest="", fabric=""):
 
 
 def sources_in(folder):
-    (sources,) = discover([folder], FileSource()).sites
+    (site,) = discover([folder], FileSource()).sites
+    sources = site.sources
     # Each switch is there in two forms, and one is enough.
     return [
         each for each in sources if not re.search(r"(switches|breakouts)/.*yaml", str(each.path))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fabricgen.cli.failures import Unusable, as_unusable
+from fabricgen.cli.failures import as_unusable
 from fabricgen.cli.formats import FORMATS, say
 from fabricgen.cli.parameters import (
     INPUT_FILE,
@@ -16,7 +16,6 @@ from fabricgen.cli.parameters import (
     release_option,
     strict_option,
 )
-from fabricgen.findings.phrases import listed
 from fabricgen.inputs.files import FileSource
 from fabricgen.values.releases import Release
 
@@ -93,8 +92,7 @@ def lint(
     with as_unusable():
         known = read_baseline(baseline, may_be_new=write_baseline) if baseline else None
         run = LintRun(examine_in, ignore, known)
-        if run.is_empty:
-            raise Unusable(f"{listed(paths)}: there is no intent or config to check")
+        run.refuse_if_empty(paths)
         if fix:
             run.fix()
         if known and (write_baseline or prune_baseline):

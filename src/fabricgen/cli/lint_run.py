@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,8 +11,9 @@ import click
 
 from fabricgen.cli.failures import Unusable
 from fabricgen.cli.formats import Results
+from fabricgen.cli.formats.text import skipped_lines
 from fabricgen.findings import Finding
-from fabricgen.findings.phrases import counted, printable
+from fabricgen.findings.phrases import counted, listed, printable
 from fabricgen.inputs.edits import EditedFiles
 from fabricgen.inputs.files import FileSource
 from fabricgen.linting.autofix import Autofix, autofix
@@ -49,10 +50,12 @@ class LintRun:
         self._remarks: list[str] = []
         self._compiled = examine(self._draft)
 
-    @property
-    def is_empty(self) -> bool:
+    def refuse_if_empty(self, paths: Sequence[Path]) -> None:
+        """An empty report would read as a pass, so there is none, in any format."""
         results = Results.of(*self._compiled)
-        return not results.findings and not any(results.checked.values())
+        if not results.findings and not any(results.checked.values()):
+            problem = printable(f"{listed(paths)}: there is no intent or config to check")
+            raise Unusable("\n".join([problem, *skipped_lines(results)]))
 
     def fix(self) -> None:
         fixed = self._autofix(self._sift().new).fixed

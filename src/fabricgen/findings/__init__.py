@@ -72,6 +72,12 @@ class Skipped:
     reason: str
 
 
+class SkippedFile(Skipped):
+    """A whole file or folder. Those with one reason are listed together."""
+
+    __slots__ = ()
+
+
 class Invalid(ValueError):
     """A value that cannot be used. Whoever knows its position turns it into a finding."""
 

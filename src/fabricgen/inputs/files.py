@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
 from fnmatch import fnmatchcase
@@ -21,6 +21,8 @@ MAX_FILE_BYTES = 128 * 2**20
 MAX_TYPED_BYTES = 32 * 2**20  # For what people write: intents, policies and templates.
 
 _OPENING_BYTES = 2**18
+_HISTORIES = (".git", ".hg", ".svn")  # Nobody expects these to be read.
+_PACKAGES = ("node_modules", "site-packages", "__pycache__")
 WILDCARD = re.compile(r"[*?[]")
 
 
@@ -72,11 +74,26 @@ class FileSource:
         if not parts:
             return [base] if os.path.lexists(base) and not base.is_dir() else []
         depth = None if "**" in parts else len(parts)
-        found = self._below(base, depth, hidden or any(p.startswith(".") for p in parts))
+        shows_hidden = hidden or any(part.startswith(".") for part in parts)
+        found = self._below(base, depth, lambda entry: shows_hidden or entry.name[0] != ".")
         matches = (names for names in sorted(found) if matches_glob(names, parts, hidden))
         return [base.joinpath(*names) for names in matches]
 
-    def _below(self, base: Path, depth: int | None, hidden: bool) -> Iterator[tuple[str, ...]]:
+    def walk(self, folder: Path) -> tuple[list[Path], dict[Path, str]]:
+        """The files below a folder, sorted, and what was not entered, each with the reason."""
+        passed_over: dict[Path, str] = {}
+
+        def is_wanted(entry: os.DirEntry[str]) -> bool:
+            if (reason := _reason_to_pass(entry)) and entry.name not in _HISTORIES:
+                passed_over[Path(entry)] = reason
+            return not reason
+
+        found = sorted(self._below(folder, None, is_wanted))
+        return [folder.joinpath(*names) for names in found], passed_over
+
+    def _below(
+        self, base: Path, depth: int | None, is_wanted: Callable[[os.DirEntry[str]], bool]
+    ) -> Iterator[tuple[str, ...]]:
         followed: set[str] = set()
         waiting: list[tuple[str, ...]] = [()]
         while waiting:
@@ -84,7 +101,7 @@ class FileSource:
             with suppress(OSError), os.scandir(base.joinpath(*above)) as entries:
                 for entry in sorted(entries, key=lambda entry: entry.name):
                     names = (*above, entry.name)
-                    if entry.name.startswith(".") and not hidden:
+                    if not is_wanted(entry):
                         continue
                     if not self._can_enter(entry):
                         yield names
@@ -154,6 +171,16 @@ class FileSource:
             message = "this file is not UTF-8 text, nor UTF-16 with a byte order mark"
             raise Mistake("intent-syntax", message, "save it as UTF-8", Position(str(path)))
         return text
+
+
+def _reason_to_pass(entry: os.DirEntry[str]) -> str:
+    if entry.name.startswith("."):
+        return "hidden, and so read only if you name it"
+    if not entry.is_dir(follow_symlinks=False):
+        return ""
+    if entry.name in _PACKAGES or os.path.lexists(Path(entry, "pyvenv.cfg")):
+        return "installed or compiled code"
+    return "" if os.access(entry, os.R_OK | os.X_OK) else "no permission to read it"
 
 
 def _is_path(path: Path) -> bool:

@@ -89,6 +89,9 @@ class Revision(FileSource):
         found = (path for path in below if matches_glob(tuple(path.split("/")), parts, hidden))
         return sorted((base / path for path in found), key=lambda path: path.parts)
 
+    def walk(self, folder: Path) -> tuple[list[Path], dict[Path, str]]:
+        return self.glob(folder, "**/*"), {}
+
     def admit(self, path: Path) -> None:
         """Nothing is refused, since a revision holds only the project's files."""
 

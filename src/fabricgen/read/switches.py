@@ -19,6 +19,7 @@ from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.origins import FileOrigins
 from fabricgen.read.nvue.setting_counts import SwitchSettingCounts
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
+from fabricgen.read.sites.paths import DATE
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.runtime.progress import tracked
 from fabricgen.site.model import Switch, UnreadLine
@@ -83,7 +84,13 @@ def name_from(path: pathlib.Path) -> str:
     """The switch that a file is for, by its name or its folder's."""
     path = path.absolute()
     names = (path.name.partition(".")[0], *(parent.name for parent in path.parents))
-    return next((name for name in names if name and not GENERIC_NAME.fullmatch(name)), path.name)
+    return next((name for name in names if name and not _says_nothing(name)), path.name)
+
+
+def _says_nothing(name: str) -> bool:
+    return bool(
+        GENERIC_NAME.fullmatch(name) or DATE.fullmatch(name.lower()) or name in ("old", "new")
+    )
 
 
 def _switch(
@@ -137,6 +144,14 @@ def _comparable(file: NvueFile, like: NvueFile) -> dict[Path, str]:
 
 def differences(first: NvueFile, other: NvueFile) -> list[Path]:
     """Where two files for one switch disagree. One with no hostname may leave settings out."""
+    if (
+        key := (differences, first.source.path, first.release, other.release)
+    ) not in other.source.parsed:
+        other.source.parsed[key] = _differences(first, other)
+    return cast(list[Path], other.source.parsed[key])
+
+
+def _differences(first: NvueFile, other: NvueFile) -> list[Path]:
     ours, theirs = _comparable(first, first), _comparable(other, first)
     compared = {**theirs, **ours} if hostname_in(other) else [p for p in theirs if p in ours]
     differing = [path for path in compared if ours.get(path) != theirs.get(path)]

@@ -18,6 +18,7 @@ from fabricgen.network.model import Network
 from fabricgen.plan.infiniband.history import LastRenderOf
 from fabricgen.plan.lock import format_lock
 from fabricgen.plan.planner import plan_intent
+from fabricgen.read.sites.files import SiteFiles
 from fabricgen.site.expectations import Expectation
 from fabricgen.site.model import Site
 from fabricgen.stages.expecting import expectations_of
@@ -35,6 +36,7 @@ class Compiled:
     is_whole: bool = True  # False if a mistake kept some rules from running.
     policy_files: Collection[str] = ()  # As `FileSource.identity` names them.
     policy: Policy = field(default_factory=Policy)
+    files: SiteFiles | None = None  # Those that it was read from, if it is no intent.
 
     @property
     def site(self) -> Site | None:

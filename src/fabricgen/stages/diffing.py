@@ -56,14 +56,16 @@ class Side:
     # By switch, the lines that are not understood and may set a secret.
     unread: dict[str, set[str]] = field(default_factory=dict, repr=False)
     objects: dict[str, dict[str, str]] = field(default_factory=dict)  # Kubernetes', by fabric.
+    beside: list[Skipped] = field(default_factory=list)  # The folder's other sites.
 
 
 def load_side(name: str, release: Release | None = None, renumber: Collection[str] = ()) -> Side:
     """An intent, a config, a folder, or `GITREV:path`. Raises OSError or Invalid."""
     files, path = split_revision(name)
-    found = discover_one(path, files)
-    if isinstance(found, Path):
-        return _intent_side(name, found, renumber, files)
+    one, beside = discover_one(path, files, release=release)
+    if isinstance(one, Path):
+        return _intent_side(name, one, renumber, files)
+    found = one.sources
     collected = path if is_collected(path, files) else None
     found = configs_among(found, path) if collected else found
     reading = read_site(found, release)
@@ -76,7 +78,8 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     site, is_file = reading.site if is_sound else None, not files.is_folder(path)
     texts, unread = _texts(found, path), _unread_lines(found, reading)
     objects = _objects((source.path, source.text) for source in found)
-    return Side(name, site, reading.report.findings, is_file, texts, collected, unread, objects)
+    findings = reading.report.findings
+    return Side(name, site, findings, is_file, texts, collected, unread, objects, beside)
 
 
 def _objects(files: Iterable[tuple[Path, str]]) -> dict[str, dict[str, str]]:
@@ -136,6 +139,7 @@ def compare_sides(old: Side, new: Side) -> Comparison:
         Skipped(str(finding.position), "the line is not understood")
         for finding in (*old.findings, *new.findings)
     ]
+    skipped += (*old.beside, *new.beside)
     a, b = replace(old.site), replace(new.site)
     handed_over: list[SettingChange] = []
     if a.is_read or b.is_read:

@@ -1,129 +1,199 @@
-"""Sorts the files under some paths into intents, sets of existing configs, and the rest."""
+"""Sorts the files under some paths into intents, sites of existing configs, and the rest."""
 
 import errno
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from fabricgen.findings import Invalid, Report
+from fabricgen.findings import Invalid, Skipped, SkippedFile
+from fabricgen.findings.phrases import listed
 from fabricgen.inputs.files import FileSource, TooLarge
 from fabricgen.inputs.project import OutsideProject
-from fabricgen.inputs.yaml_reader import YamlMap, read_yaml
-from fabricgen.intent.includes import Includes
 from fabricgen.opensm.ibnetdiscover import is_dump
-from fabricgen.read.reader import reader_of
+from fabricgen.read.reader import Reader, reader_of
+from fabricgen.read.sites.files import SiteFiles
 from fabricgen.read.source import Source, load
 from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.rendering.output import BANNER
+from fabricgen.stages.intent_files import is_intent, keys_of, may_be_intent, sort_intents
+from fabricgen.values.releases import Release
 
-_INTENT_KEY = re.compile(
-    r"^[\"']?(version|name|include|hosts|fabrics|tenants)[\"']?\s*:", re.MULTILINE
-)
 _EXPECT_KEY = re.compile(r"^[\"']?expect[\"']?\s*:", re.MULTILINE)
-_HEADING = {"version", "name"}
 _GUID_HEADING = re.compile(r"\bguid\b", re.IGNORECASE)
+_OUR_MANIFEST = re.compile(r'"format": \d+,\s*"intent":|"switches/|"ansible/inventory.yml"')
 # Rendered host files that only repeat what lint reads in the files beside them.
 _AIDS = ("etc/fabricgen/nic-names", "etc/dracut.conf.d/*", "etc/systemd/system.conf.d/*")
+
+_Known = tuple[Source, Reader]
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Found:
     intents: list[Path] = field(default_factory=list)
-    # A rendered folder is a site of its own. All other configs together are one. Among a site's
-    # files are those of `others` and `doubtful` that may be failed backups.
-    sites: list[list[Source]] = field(default_factory=list)
-    others: list[Path] = field(default_factory=list)
+    # Among a site's files are those of `others` and `doubtful` that may be failed backups.
+    sites: list[SiteFiles] = field(default_factory=list)
+    others: dict[Path, Source | None] = field(default_factory=dict)  # None: no regular file.
     # Named files with none of an intent's keys. Each is taken for one unless a site blames it.
     doubtful: list[Path] = field(default_factory=list)
     outside: list[Path] = field(default_factory=list)  # Links out of the project, not followed.
     expect_files: list[Path] = field(default_factory=list)  # Those that no intent includes.
+    passed_over: list[SkippedFile] = field(default_factory=list)  # Not even opened.
 
-
-class _Reach(NamedTuple):
-    files: set[str]  # As `FileSource.identity` names them.
-    is_whole: bool  # False if a mistake may have hidden some.
+    def unread(self, but: Collection[str] = ()) -> Iterable[SkippedFile]:
+        """Each of `others`, named for what it is."""
+        for path, source in self.others.items():
+            if str(path) not in but:
+                kind = _kind_of(source) if source else "no regular file"
+                unknown = "not an intent, or a config that lint reads"
+                yield SkippedFile(
+                    str(path), f"{kind}, which lint does not read" if kind else unknown
+                )
 
 
 def discover(
-    paths: Sequence[Path], files: FileSource, has_cabling: bool = False, aside: Collection[str] = ()
+    paths: Sequence[Path],
+    files: FileSource,
+    cabling: Sequence[Source] = (),
+    aside: Collection[str] = (),
+    release: Release | None = None,
+    merges_copies: bool = False,
 ) -> Found:
-    """A file that is named, and is no config, is taken for an intent. Raises OSError.
-
-    The files `aside`, as `FileSource.identity` names them, are passed over.
-    """
-    every, outside = _files_under(paths, files)
+    """Raises OSError. The files `aside`, as `FileSource.identity` names them, are passed over."""
+    found, given = Found(), set(paths)
+    every = _files_under(paths, files, found)
     every = [file for file in every if not aside or files.identity(file) not in aside]
-    rendered = {file.parent for file in every if file.name == MANIFEST}
-    sites: dict[Path | None, list[Source]] = {}
-    keys: dict[Path, set[str]] = {}
-    named, unknown = list(paths), {}
+    rendered = {file.parent for file in every if file.name == MANIFEST and _is_ours(file, files)}
     playbooks = {folder / "ansible" for folder in rendered}
     wanted = {*paths, *(folder / "inventory.yml" for folder in playbooks)}
+    known: list[_Known] = []
+    unknown: dict[Path, Source | None] = {}
+    servants: dict[Path, Source | None] = {}
     for file in (file for file in every if file in wanted or playbooks.isdisjoint(file.parents)):
-        source = _sample(file, files) if file in paths or files.is_regular(file) else None
-        source = replace(source, is_named=True) if source and file in paths else source
-        own_keys = _keys(file, source)
-        if source and "fabrics" not in own_keys and reader_of(source):
-            sites.setdefault(_site_of(file, rendered), []).append(source)
-        elif file in paths or not (_serves_an_intent(file, source) or _is_our_aid(file, source)):
-            keys[file], unknown[file] = own_keys, source
-            if source and _is_unmarked_utf_16(source):
-                named.append(file)  # It then gets an error, and the folder cannot pass without it.
-    lists = [
-        f for f, own in unknown.items() if not keys[f] and own and _EXPECT_KEY.search(own.text)
-    ]
-    intents, others = _sort_intents(keys, [file for file in named if file not in lists], files)
-    lists, others = [f for f in others if f in lists], [f for f in others if f not in lists]
-    # Beside an intent, a dump that goes with no config is where the intent finds its cabling.
-    sites = {k: s for k, s in sites.items() if not (intents and all(is_dump(f.text) for f in s))}
-    bare = [source for file in intents if not keys[file] and (source := unknown[file])]
-    suspects = [*bare, *filter(None, map(unknown.get, others))]
-    has_cabling &= len(bare) == len(intents)
-    _add_backups(suspects, sites, rendered, has_cabling)
-    doubtful = [source.path for site in sites.values() for source in site if source in bare]
-    intents = [file for file in intents if file not in doubtful]
-    return Found(intents, list(sites.values()), others, doubtful, outside, lists)
+        source = _sample(file, files) if file in given or files.is_regular(file) else None
+        source = replace(source, is_named=True) if source and file in given else source
+        if source and "fabrics" not in keys_of(source) and (reader := reader_of(source)):
+            known.append((source, reader))
+        elif file not in given and (_serves_an_intent(file, source) or _is_our_aid(file, source)):
+            servants[file] = source
+        else:
+            unknown[file] = source
+    _sort_unknown(unknown, files, found)
+    if not found.intents:
+        found.others |= {f: s for f, s in servants.items() if rendered.isdisjoint(f.parents)}
+    bare = {f: own for f in found.intents if (own := unknown[f]) and not keys_of(own)}
+    suspects = [*bare.values(), *filter(None, (unknown.get(file) for file in found.others))]
+    has_cabling = bool(cabling) and len(bare) == len(found.intents)
+    if known or any(has_cabling or each.path.suffix == ".nv" for each in suspects):
+        sorting = _Sorting(cabling, release, merges_copies, has_cabling)
+        found.sites = sorting.sites(known, suspects, rendered)
+    if found.intents:  # A dump that goes with no config is where the intent finds its cabling.
+        found.sites = [s for s in found.sites if not all(is_dump(f.text) for f in s.sources)]
+    held = {source.path for site in found.sites for source in site.sources}
+    found.doubtful = [file for file in bare if file in held]
+    found.intents = [file for file in found.intents if file not in found.doubtful]
+    return found
 
 
-def _site_of(file: Path, rendered: set[Path]) -> Path | None:
-    return next((parent for parent in file.parents if parent in rendered), None)
+def _sort_unknown(unknown: dict[Path, Source | None], files: FileSource, found: Found) -> None:
+    """A named file is taken for an intent, unless it shows that it is something else."""
+    keys = {file: keys_of(source) for file, source in unknown.items()}
+    texts = {file: source for file, source in unknown.items() if source}
+    lists = {f for f, source in texts.items() if not keys[f] and _EXPECT_KEY.search(source.text)}
+    named = {f for f, source in texts.items() if f not in lists and _is_meant(source)}
+    candidates = [file for file, source in texts.items() if file in named or is_intent(source)]
+    found.intents, others = sort_intents(keys, candidates, named, files)
+    found.expect_files = [file for file in others if file in lists]
+    found.others = {file: unknown[file] for file in others if file not in lists}
 
 
-def _add_backups(
-    sources: list[Source],
-    sites: dict[Path | None, list[Source]],
-    rendered: set[Path],
-    has_cabling: bool,
-) -> None:
-    """Failures alone make a site only if cabling or their names show that they are backups."""
-    telling = [source for source in sources if has_cabling or source.path.suffix == ".nv"]
-    if not sites and not telling:
-        return
-    from fabricgen.read.backups import failure_of, may_be_backup  # An intent needs no reader.
-
-    if not sites and any(map(failure_of, filter(may_be_backup, telling))):
-        sites[None] = []
-    for source in filter(may_be_backup, sources):
-        sites.get(_site_of(source.path, rendered), []).append(source)
+def _is_meant(source: Source) -> bool:
+    if _is_unmarked_utf_16(source):
+        return True  # It then gets an error, and the folder cannot pass without it.
+    if not source.is_named or not may_be_intent(source):
+        return False
+    return bool(keys_of(source)) or not _kind_of(source)
 
 
-def _files_under(paths: Sequence[Path], files: FileSource) -> tuple[list[Path], list[Path]]:
-    """Each file once, and the links that lead out of the project."""
-    inside, outside = {}, []
-    for path in paths:
+def _kind_of(source: Source) -> str | None:
+    from fabricgen.read.unread_kinds import kind_of  # An intent needs no reader.
+
+    return kind_of(source)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _Sorting:
+    cabling: Sequence[Source]
+    release: Release | None
+    merges_copies: bool
+    has_cabling: bool
+
+    def sites(
+        self, known: list[_Known], suspects: list[Source], rendered: set[Path]
+    ) -> list[SiteFiles]:
+        """A rendered folder is one site. All other files are grouped by what they show."""
+        from fabricgen.read.backups import failure_of, may_be_backup
+        from fabricgen.read.sites.grouping import group_files
+
+        def site_of(source: Source) -> Path | None:
+            folders = source.path.parents if rendered else ()
+            return next((folder for folder in folders if folder in rendered), None)
+
+        sites: dict[Path | None, list[Source]] = defaultdict(list)
+        suspects = list(filter(may_be_backup, suspects))
+        for source in (source for source, _ in known if site_of(source)):
+            sites[site_of(source)].append(source)
+        loose = [pair for pair in known if not site_of(pair[0])]
+        found = [
+            SiteFiles(
+                str(at),
+                [*own, *self.cabling, *(s for s in suspects if site_of(s) == at)],
+                is_fabric=True,
+            )
+            for at, own in sites.items()
+        ]
+        suspects = [source for source in suspects if not site_of(source)]
+        if loose:
+            found += group_files(loose, self.cabling, suspects, self.release, self.merges_copies)
+        # Failures alone make a site only if cabling or their names show that they are backups.
+        held = {source.path for site in found for source in site.sources}
+        left = [source for source in suspects if source.path not in held]
+        is_cabled = self.has_cabling and not found
+        if any(failure_of(each) for each in left if is_cabled or each.path.suffix == ".nv"):
+            own = [each for each in left if not found or each.path.suffix == ".nv"]
+            site = SiteFiles.of(own, is_spare=bool(found))
+            site.sources += () if found else self.cabling
+            found.append(site)
+        return found
+
+
+def _files_under(paths: Sequence[Path], files: FileSource, found: Found) -> list[Path]:
+    """In an order that is not the paths', and each once but for links to it."""
+    inside, passed_over = {}, dict[Path, str]()
+    for path in sorted(paths, key=lambda path: (path.absolute(), path)):
         project = files.around(path)
         project.admit(path)
-        for file in project.glob(path, "**/*") if files.is_folder(path) else [path]:
+        below, reasons = project.walk(path) if files.is_folder(path) else ([path], {})
+        passed_over |= reasons
+        for file in below:
             try:
-                if file.is_symlink():
+                if is_link := file.is_symlink():
                     project.admit(file)
             except OutsideProject:
-                outside.append(file)
+                found.outside.append(file)
             else:
-                inside[files.identity(file)] = file
-    return list(inside.values()), outside
+                # Labs often link to one cable list, which then belongs to each.
+                is_list = is_link and file.suffix in (".dot", ".csv", ".json")
+                place = files.identity(file.parent) if is_list else ""
+                inside[files.identity(file), place] = file
+    given = {path.absolute() for path in paths} if passed_over else set()
+    found.passed_over = [
+        SkippedFile(f"{path}{'/' * files.is_folder(path)}", reason)
+        for path, reason in sorted(passed_over.items())
+        if path.absolute() not in given
+    ]
+    return list(inside.values())
 
 
 def _sample(path: Path, files: FileSource) -> Source:
@@ -136,15 +206,32 @@ def _sample(path: Path, files: FileSource) -> Source:
         return opening
 
 
-def discover_one(path: Path, files: FileSource) -> Path | list[Source]:
-    """The one intent, or the one set of configs, at a path. Raises OSError or Invalid."""
-    found = discover([path], files)
+def discover_one(
+    path: Path, files: FileSource, cabling: Sequence[Source] = (), release: Release | None = None
+) -> tuple[Path | SiteFiles, list[Skipped]]:
+    """The one intent or site at a path, and those beside it. Raises OSError or Invalid.
+
+    Old versions and stray files do not count. Nor do the sites in the folders below one's own,
+    since there would be no way to name that one.
+    """
+    found = discover([path], files, cabling, release=release, merges_copies=True)
     if found.outside and not found.intents and not found.sites:
         files.around(path).admit(found.outside[0])
-    if (count := len(found.intents) + len(found.sites)) != 1:
-        held = f"{count} intents or sets of configs" if count else "no intent or config"
-        raise Invalid(f"{path} holds {held}", "name one intent, or one fabric's folder")
-    return found.intents[0] if found.intents else found.sites[0]
+    sites = [site for site in found.sites if not site.is_spare] or found.sites
+    sites = [site for site in sites if site.is_fabric] or sites
+    sites = [site for site in sites if site.name == str(path)] or sites
+    choices: list[Path | SiteFiles] = [*found.intents, *sites]
+    if not choices:
+        what = next((each.reason for each in found.unread() if each.what == str(path)), "")
+        problem = f"{path} holds no intent or config{what and f' ({what})'}"
+        raise Invalid(problem, "name one intent, or one fabric's folder")
+    if len(choices) > 1:
+        names = [each.name if isinstance(each, SiteFiles) else str(each) for each in choices]
+        kinds = "intents or sites" if found.intents else "sites"
+        problem = f"{path} holds {len(names)} {kinds}: {listed(names, limit=12)}"
+        raise Invalid(problem, "name one of them, and give a cable list outside it with --cabling")
+    others = (site for site in found.sites if site is not choices[0])
+    return choices[0], [SkippedFile(each.name, "another site or version") for each in others]
 
 
 def load_cabling(path: Path, files: FileSource) -> Source:
@@ -160,7 +247,11 @@ def _is_unmarked_utf_16(source: Source) -> bool:
     if "\0" not in source.text[:4]:
         return False
     plain = Source.of(source.path, source.text.replace("\0", "").encode())
-    return bool(reader_of(plain)) or _is_intent(_keys(source.path, plain))
+    return bool(reader_of(plain)) or is_intent(plain)
+
+
+def _is_ours(manifest: Path, files: FileSource) -> bool:
+    return files.is_regular(manifest) and bool(_OUR_MANIFEST.search(_sample(manifest, files).text))
 
 
 def _serves_an_intent(file: Path, source: Source | None) -> bool:
@@ -171,46 +262,3 @@ def _serves_an_intent(file: Path, source: Source | None) -> bool:
 
 def _is_our_aid(file: Path, source: Source | None) -> bool:
     return bool(source and any(map(file.match, _AIDS)) and BANNER in source.text[:200])
-
-
-def _keys(file: Path, source: Source | None) -> set[str]:
-    keys = set(_INTENT_KEY.findall(source.text)) if source else set()
-    return keys if file.suffix in (".yaml", ".yml") or {"version", "fabrics"} <= keys else set()
-
-
-def _is_intent(keys: set[str]) -> bool:
-    return "fabrics" in keys or len(keys) > 2 or ("include" in keys and bool(keys & _HEADING))
-
-
-def _sort_intents(
-    keys: dict[Path, set[str]], named: Sequence[Path], files: FileSource
-) -> tuple[list[Path], list[Path]]:
-    """The intents, and the files that no intent includes."""
-    candidates = [file for file in keys if file in named or _is_intent(keys[file])]
-    if len(candidates) == len(keys) == 1:
-        return candidates, []  # There is no need to read it.
-    reach = {file: _reach(file, files) for file in candidates}
-    intents, covered, is_certain = set(), set[str](), True
-    # An intent reaches more files than any that it includes. In a cycle, its heading tells.
-    for file in sorted(candidates, key=lambda f: (-len(reach[f].files), not keys[f] & _HEADING)):
-        if files.identity(file) not in covered:
-            intents.add(file)
-            covered |= reach[file].files
-            is_certain &= reach[file].is_whole or "include" not in keys[file]
-    # A broken include hides which files are parts, so take no headless file for an intent.
-    if not is_certain and any(keys[file] & _HEADING for file in intents):
-        doubtful = {file for file in intents if file not in named and not keys[file] & _HEADING}
-        intents -= doubtful
-        covered -= {files.identity(file) for file in doubtful}
-    others = [file for file in keys if files.identity(file) not in covered]
-    return [file for file in keys if file in intents], others
-
-
-def _reach(path: Path, files: FileSource) -> _Reach:
-    """An intent and the files that it includes. Compiling it reports their mistakes."""
-    report, files = Report(), files.around(path)
-    includes = Includes(files, report)
-    with report.step():
-        if isinstance(data := read_yaml(files.read_text(path), str(path), report), YamlMap):
-            includes.read(path, data)
-    return _Reach({files.identity(path), *includes.reached}, not report.abandoned_steps)

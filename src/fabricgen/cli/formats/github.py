@@ -17,7 +17,12 @@ def as_annotations(results: Results) -> str:
     if skipped := [f"Skipped {entry.what}: {entry.reason}." for entry in results.left_out()]:
         lines.append(_command("notice", skipped, title="Not checked by fabricgen"))
     lines += map(_annotation, results.findings)
-    return "\n".join([*lines, results.summary()])
+    return "\n".join([*lines, *map(_as_log, results.grouping()), results.summary()])
+
+
+def _as_log(line: str) -> str:
+    """The runner also obeys `##[command]`, wherever it is in a line."""
+    return line.replace("##[", "## [")
 
 
 def _annotation(finding: Finding) -> str:

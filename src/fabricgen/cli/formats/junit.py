@@ -10,7 +10,9 @@ from fabricgen.findings.phrases import printable
 def as_junit(results: Results) -> str:
     suite = Element("testsuite", name="fabricgen")
     # With no case at all, a clean run would look like one that never took place.
-    SubElement(_case(suite, "fabricgen", "summary"), "system-out").text = results.summary()
+    summary = "\n".join([*results.grouping(), results.summary()])
+    summary = summary.replace("[ATTACHMENT|", "[ ATTACHMENT|")
+    SubElement(_case(suite, "fabricgen", "summary"), "system-out").text = summary
     for finding, fingerprint in fingerprinted(results.findings):
         file = printable(repository_path(finding.position.file).as_posix())
         # Readers merge cases of one name, and follow a case from run to run by it.

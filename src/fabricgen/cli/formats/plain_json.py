@@ -13,6 +13,8 @@ def as_json(results: Results) -> str:
         "checked": results.checked,
         "skipped": [asdict(entry) for entry in results.skipped],
     }
+    if results.sites:
+        document["sites"] = [asdict(site) for site in results.sites]
     if results.held_back is not None:
         document["held_back"] = results.held_back
     return json.dumps(document, indent=2)

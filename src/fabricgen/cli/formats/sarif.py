@@ -4,6 +4,7 @@ import json
 import os
 import re
 import textwrap
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -27,6 +28,7 @@ def as_sarif(results: Results) -> str:
         {"level": "warning", "message": _message(f"Skipped {entry.what}: {entry.reason}.")}
         for entry in results.left_out()
     ]
+    sites = [asdict(site) for site in results.sites]
     driver = {"name": "fabricgen", "version": version("fabricgen"), "rules": [*map(_rule, rules)]}
     run = {
         "tool": {"driver": driver},
@@ -36,7 +38,7 @@ def as_sarif(results: Results) -> str:
             _result(finding, rules.index(finding.rule), fingerprint)
             for finding, fingerprint in fingerprinted(results.findings)
         ],
-        "properties": {"checked": results.checked},
+        "properties": {"checked": results.checked} | ({"sites": sites} if sites else {}),
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from fabricgen.cli.formats.long_lists import shortened
 from fabricgen.cli.formats.results import Results
 from fabricgen.findings import Finding, Severity
 from fabricgen.findings.phrases import printable
@@ -14,8 +15,12 @@ _WIDEST_EXCERPT = 160
 
 def as_text(results: Results) -> str:
     lines = [line for finding in results.findings for line in (*_describe(finding), "")]
-    lines += (printable(f"Skipped {entry.what}: {entry.reason}.") for entry in results.skipped)
-    return "\n".join([*lines, results.summary()])
+    return "\n".join([*lines, *skipped_lines(results), *results.grouping(), results.summary()])
+
+
+def skipped_lines(results: Results) -> Iterator[str]:
+    for entry in shortened(results.skipped, len(results.sites) > 1):
+        yield printable(f"Skipped {entry.what}: {entry.reason}.")
 
 
 def _describe(finding: Finding) -> Iterator[str]:

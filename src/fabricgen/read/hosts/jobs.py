@@ -18,7 +18,7 @@ def set_jobs_apart(every: Sequence[Notes], cabled: Collection[str]) -> None:
     It is a host's all the same if its path names one, or if it lies among a host's other files
     and is not one of several choices.
     """
-    loose = dict.fromkeys(notes for notes in every if _is_loose(notes))
+    loose = dict.fromkeys(notes for notes in every if is_loose(notes))
     host_folders = {n.source.path.parent for n in every if n.facts and n not in loose}
     values: dict[tuple[Path, str], set[object]] = defaultdict(set)
     for notes in loose:
@@ -38,7 +38,7 @@ def set_jobs_apart(every: Sequence[Notes], cabled: Collection[str]) -> None:
             notes.facts = []
 
 
-def _is_loose(notes: Notes) -> bool:
+def is_loose(notes: Notes) -> bool:
     is_variables = all(fact.key.startswith(("env ", "file ")) for fact in notes.facts)
     is_anywhere = place_of(notes.source.path) is Place.JOB and not notes.installs_variables
     return bool(notes.facts) and is_variables and is_anywhere

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fabricgen.read.hosts.notes import Notes, nccl_devices
+from fabricgen.read.hosts.notes import HostFileKind, Notes, nccl_devices
 from fabricgen.read.hosts.outputs import NETDEV
 from fabricgen.read.source import SiteReading
+from fabricgen.values.groups import grouped
 from fabricgen.values.names import short_name
 
 # The folder above one of these paths stands for a host's `/`.
@@ -28,6 +29,8 @@ _NO_HOST = re.compile(
     r"|net|roce|setup|dscp|vlan|mtu|step|part|[abh])-?\d+(?![a-z0-9])|ibdev2netdev",
     re.IGNORECASE,
 )
+_HOSTS_FOLDER = re.compile(r"hosts|servers|nodes|machines", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.[a-z]{1,7}$")
 _NUMBERED = re.compile(r"[A-Za-z].*\d\w*")
 _KIND_WORD = re.compile(
     r"netplan|nccl|ucx|mlnx|qos|m(?:lx|st)config|ip|j|link|addr|roce|setup|sysctl|query|conf(?:ig)?",
@@ -47,28 +50,46 @@ def sort_by_host(every: Sequence[Notes], reading: SiteReading) -> list[Owner]:
     for cable in (cable for cable in reading.site.cables if cable.a_role == "host"):
         ports[cable.a_device].add(cable.a_port)
     paths = {notes: Path(os.path.abspath(notes.source.path)) for notes in every}  # noqa: PTH100
-    roots = {root for path in paths.values() if (root := _root_of(path))}
+    roots = {root for path in paths.values() if (root := root_of(path))}
     names = [*(root.name for root in roots), *(notes.host for notes in every), *ports]
-    known = {short_name(name): name for name in names if name}
+    known = _by_short_name(filter(None, names))
 
     hosts: dict[str, list[Notes]] = defaultdict(list)
     groups: dict[str, list[Notes]] = defaultdict(list)
     loose: dict[Path, list[Notes]] = defaultdict(list)
+    guessed: set[Notes] = set()  # Those whose host is told only by a part of their name.
     for notes, path in paths.items():
         root = next((parent for parent in path.parents if parent in roots), None)
         if root and root.parent.name == "host-groups":
             groups[root.name].append(notes)
-        elif name := notes.host or _host_in(path, root, known):
+        elif name := notes.host or _host_in(path, root, known, bool(_addresses(notes))):
             hosts[known.get(short_name(name), name)].append(notes)
+            guessed |= set() if notes.host or root else {notes}
         else:
-            loose[_folder_of(path)].append(notes)
+            loose[folder_of(path)].append(notes)
+    inhabited = {folder_of(paths[notes]) for notes in guessed}
+    above_roots = {folder for root in roots for folder in root.parents}
     for folder, files in loose.items():
-        named = {notes: name for notes in files if (name := _name_in(paths[notes].name))}
+        named = {notes: name for notes in files if (name := name_in(paths[notes].name))}
         # In gpu01/, one file with a number in its name is no second host.
         if len(set(named.values())) > 1 or not _NUMBERED.fullmatch(folder.name):
             for notes, name in named.items():
                 hosts[name].append(notes)
+            guessed.update(named)
             loose[folder] = [notes for notes in files if notes not in named]
+        # An address is one host's, so a file that gives one is not for the hosts beside it.
+        addressed = [notes for notes in loose[folder] if _addresses(notes)]
+        has_hosts = folder in inhabited or any(notes in guessed for notes in named)
+        is_crowd = has_hosts or _HOSTS_FOLDER.fullmatch(folder.name) or _clash(addressed)
+        if _NUMBERED.fullmatch(folder.name):  # It may be a host's, whose scripts may disagree.
+            is_crowd = _clash(notes for notes in addressed if notes.kind is HostFileKind.CONFIG)
+        if is_crowd or folder in above_roots:
+            stems = {_stem(paths[notes]) for notes in addressed} - {""}
+            own = {notes: stem for notes in loose[folder] if (stem := _stem(paths[notes])) in stems}
+            for notes, stem in own.items():
+                hosts[stem].append(notes)
+            loose[folder] = [notes for notes in loose[folder] if notes not in own]
+    _part_namesakes(hosts, guessed, paths)
 
     owners = {name: Owner(name, files=files) for name, files in hosts.items()}
     _share_folders(loose, owners, paths)
@@ -77,29 +98,82 @@ def sort_by_host(every: Sequence[Notes], reading: SiteReading) -> list[Owner]:
     return list(owners.values())
 
 
-def _root_of(path: Path) -> Path | None:
+def _by_short_name(names: Iterable[str]) -> dict[str, str]:
+    """gpu01 stands for gpu01.east, unless there is also a gpu01.west."""
+    found = {}
+    for alike in grouped(names, short_name):
+        if len({name.lower() for name in alike if "." in name}) < 2:
+            found[short_name(alike[-1])] = alike[-1]
+    return found
+
+
+def _addresses(notes: Notes) -> dict[tuple[object, str], object]:
+    return {
+        (f.device, f.key): f.value for f in notes.facts if f.key.startswith("address ") and f.value
+    }
+
+
+def _clash(files: Iterable[Notes]) -> bool:
+    """Whether two files of one kind give one interface different addresses."""
+    seen: dict[object, object] = {}
+    return any(
+        seen.setdefault((notes.kind, key), value) != value
+        for notes in files
+        for key, value in _addresses(notes).items()
+    )
+
+
+def _stem(path: Path) -> str:
+    """A file's name, without the words that tell its kind. Empty for 50-cloud-init.yaml."""
+    name = _EXTENSION.sub("", path.name)
+    words = [word for word in re.split(r"[-_ ]", name) if word and not _KIND_WORD.fullmatch(word)]
+    return "" if re.match(r"\d\d-", name) else "-".join(words)
+
+
+def _part_namesakes(
+    hosts: dict[str, list[Notes]], guessed: set[Notes], paths: dict[Notes, Path]
+) -> None:
+    """rack1.node1.yaml and rack1.node2.yaml look like rack1's, until their addresses are seen."""
+    for name, files in list(hosts.items()):
+        stems = {notes: _stem(paths[notes]) for notes in files if notes in guessed}
+        if len(stems) > 1 and _clash(stems) and folder_of(paths[files[0]]).name != name:
+            hosts[name] = []
+            for notes in files:
+                hosts[stems.get(notes) or name].append(notes)
+            if not hosts[name]:
+                del hosts[name]
+
+
+def root_of(path: Path) -> Path | None:
     text = path.as_posix()
     if found := _SYSTEM_FILE.search(text):
         return Path(text[: found.start()] or "/")
     return next((each for each in path.parents if each.parent.name == "host-groups"), None)
 
 
-def _host_in(path: Path, root: Path | None, known: dict[str, str]) -> str:
+def _host_in(path: Path, root: Path | None, known: dict[str, str], has_address: bool) -> str:
     """The host that a path names, of those that cables, prompts or other paths have shown."""
     if root and path.relative_to(root).parts[0] in _TOP_FOLDERS:
         return root.name or "localhost"
     words = re.split(r"[-_. ]", path.name)
     spans = ((a, b) for a in range(len(words)) for b in range(len(words), a, -1))
+    if has_address:  # storage-node1.yaml is not node1's, nor is node-1-2.yaml node-1's.
+        spans = (
+            (a, b)
+            for a, b in spans
+            if all(word.isdigit() or _KIND_WORD.fullmatch(word) for word in words[:a])
+            and not "".join(words[b : b + 1]).isdigit()
+        )
     candidates = [glue.join(words[a:b]).lower() for a, b in spans for glue in "-_"]
-    candidates.append(short_name(_folder_of(path).name))
+    candidates.append(short_name(folder_of(path).name))
     return next((known[each] for each in candidates if each in known), "")
 
 
-def _folder_of(path: Path) -> Path:
+def folder_of(path: Path) -> Path:
     return next(each for each in path.parents if not _KIND_FOLDER.fullmatch(each.name))
 
 
-def _name_in(file: str) -> str:
+def name_in(file: str) -> str:
     """What is left of `gpu01-netplan.yaml` or `mlnx_qos_gpu01_eth0.txt`, if it has a number."""
     for part in _NO_HOST.sub(_drop_word, NETDEV.sub(".", file)).split("."):
         words = [w for w in re.split(r"[-_ ]", part) if w and not _KIND_WORD.fullmatch(w)]

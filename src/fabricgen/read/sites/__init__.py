@@ -1,0 +1,1 @@
+"""Groups the files of a repository into sites. `grouping` is the way in."""

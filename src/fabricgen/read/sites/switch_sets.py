@@ -1,0 +1,150 @@
+"""Finds the switches that share a folder, and sets their other versions aside."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fabricgen.read.nvue.file import NvueFile
+from fabricgen.read.sites import paths
+from fabricgen.read.sites.members import Cluster, Member, SwitchFile
+from fabricgen.read.switches import GENERIC_NAME, differences, hostname_in, name_of
+from fabricgen.values.groups import grouped
+from fabricgen.values.names import short_name
+
+_DEEPEST = 5  # How far below a switch's own folder its files are looked for.
+
+
+def switch_files(files: Sequence[NvueFile]) -> list[SwitchFile]:
+    members = []
+    for file in files:
+        name, is_named = name_of(file), bool(hostname_in(file) or file.host)
+        own = name.lower() if is_named else paths.unmarked(name) or name.lower()
+        members.append(member := SwitchFile(file, own))
+        member.is_anonymous = not is_named and not paths.is_device_name(own)
+    return members
+
+
+def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
+    """For each folder, the present version of each switch, and then the other versions."""
+    tags = dict(_settle(members))
+    for own in grouped(members, lambda member: member.home):
+        usual = Counter(tags[member] for member in own)
+        present: list[SwitchFile] = []
+        others: list[SwitchFile] = []
+        for namesakes in _namesakes(own):
+            first = max(namesakes, key=lambda each: _rank(each, tags[each], usual))
+            for each in namesakes:
+                (others if _is_version(each, first, tags) else present).append(each)
+        # A file that is named like no switch may be an example, so its folder proves nothing.
+        for together in grouped(present, lambda each: each.is_anonymous and each.name):
+            yield Cluster([[*together]], own[0].home)
+        for alike in grouped(others, tags.__getitem__):
+            # Files of one tag and one name are in two layers, such as leaves/ and borders/.
+            layers: dict[int, list[Member]] = defaultdict(list)
+            for namesakes in grouped(alike, lambda each: each.name):
+                for number, each in enumerate(namesakes):
+                    layers[number].append(each)
+            for layer in layers.values():
+                yield Cluster([layer], own[0].home, "/".join(tags[alike[0]]), is_apart=True)
+
+
+def _settle(members: Sequence[SwitchFile]) -> Iterator[tuple[SwitchFile, tuple[str, ...]]]:
+    """Gives each its home. Its tag is the rest of its path, with `*` for the switch's name."""
+    held: dict[Path, set[str]] = defaultdict(set)
+    for member in members:
+        for folder in member.path.parents[:_DEEPEST]:
+            held[folder].add(member.name)
+    siblings = Counter((folder.parent, *names) for folder, names in held.items() if len(names) == 1)
+    for member in members:
+        lone = [folder for folder in member.path.parents[:_DEEPEST] if len(held[folder]) == 1]
+        own = next((f for f in lone if _is_own(f, member, siblings[f.parent, member.name])), None)
+        folder = own or member.path.parent
+        while not own and folder.name in ("nvue.d", "etc"):
+            folder = folder.parent
+        member.home = paths.home_above(own.parent if own else folder)
+        below = member.path.parts[len(folder.parts) :]
+        yield member, tuple(name.lower().replace(member.name, "*") for name in below)
+
+
+def _is_own(folder: Path, member: SwitchFile, namesakes: int) -> bool:
+    """Whether a folder that holds one switch is that switch's, and not a lab's or a version's."""
+    name, host = folder.name.lower(), short_name(member.name)
+    if host == short_name(name) or paths.is_sibling(name, host):
+        return True
+    if paths.is_version(name) or paths.stands_alone(name) or GENERIC_NAME.fullmatch(name):
+        return False
+    first = member.path.parts[len(folder.parts)]
+    is_generic = GENERIC_NAME.fullmatch(first.partition(".")[0]) and paths.is_device_name(name)
+    return namesakes == 1 and bool(paths.mentions(name, host) or is_generic or first == "etc")
+
+
+def _namesakes(members: list[SwitchFile]) -> list[list[SwitchFile]]:
+    """The files of each switch. Files that name none are one switch's if they share a loopback."""
+    by_loopback: dict[int, str] = {}
+    named_first = sorted(members, key=lambda each: each.is_anonymous)
+    for member in named_first if named_first[-1].is_anonymous else ():
+        if member.loopbacks:
+            by_loopback.setdefault(min(member.loopbacks), member.name)
+
+    def switch(member: SwitchFile) -> str:
+        is_known = member.is_anonymous and member.loopbacks
+        return by_loopback[min(member.loopbacks)] if is_known else member.name
+
+    return grouped(members, switch)
+
+
+def _rank(
+    member: SwitchFile, tag: tuple[str, ...], usual: Counter[tuple[str, ...]]
+) -> tuple[object, ...]:
+    is_namesake = paths.mentions(_below_home(member), short_name(member.name))
+    is_plain = tag[-1].partition(".")[0] == "*"
+    return (
+        paths.age(tag),
+        member.is_whole,
+        is_namesake,
+        is_plain,
+        usual[tag],
+        len(member.file.settings),
+    )
+
+
+def _below_home(member: SwitchFile) -> str:
+    shared = paths.common_folder([member.home, member.path])
+    return member.path.relative_to(shared).as_posix().lower()
+
+
+def _is_version(
+    other: SwitchFile, first: SwitchFile, tags: dict[SwitchFile, tuple[str, ...]]
+) -> bool:
+    """False for a twin, for a part, and for a second switch that was given the same name."""
+    if other is first or are_two_switches(other, first):
+        return False
+    if other.name != first.name or any(map(paths.is_copy, (*tags[other], *tags[first]))):
+        # The files of one backup are of one version, and may be twins or parts.
+        return _marks(tags[other]) != _marks(tags[first]) or not agree(first, other)
+    if agree(first, other):
+        return False
+    if other.loopbacks and first.loopbacks:
+        return True
+    # With no loopback to go by, the paths have to show that both are meant for this switch.
+    name, texts = short_name(first.name), [_below_home(each) for each in (first, other)]
+    if all(paths.mentions(text, name) for text in texts):
+        return True
+    words = (paths.unmarked(part) for text in texts for part in text.split("/"))
+    return bool(other.loopbacks or first.loopbacks) and not any(
+        paths.is_sibling(word, name) for word in words
+    )
+
+
+def _marks(tag: tuple[str, ...]) -> list[str]:
+    marked = (name for name in tag if paths.is_copy(name))
+    return [name.removesuffix(".nv").removesuffix(".yaml") for name in marked]
+
+
+def are_two_switches(a: SwitchFile, b: SwitchFile) -> bool:
+    """A version may add a loopback address. The two of a pair may share their anycast one."""
+    return not (a.loopbacks <= b.loopbacks or b.loopbacks <= a.loopbacks)
+
+
+def agree(first: SwitchFile, other: SwitchFile) -> bool:
+    return name_of(first.file) == name_of(other.file) and not differences(first.file, other.file)
