@@ -118,6 +118,12 @@ def test_every_backup_may_have_failed(tmp_path):
     [
         {"web01.nv": "", "web01/etc/motd": ""},
         {"wan1.nv": "ssh: connect to host wan1 port 22: Connection refused\n"},
+        {"leaf01.cfg": "set system host-name leaf01\n"},
+        {"leaf01/serial.txt": "", "leaf01/ports.conf": "# Nothing is split.\n"},
+        {"leaf01-ping.txt": "connect: No route to host\n"},
+        {"logs/leaf01.txt": "started\n" * 200 + "ntp: timed out\n"},
+        {"monitoring/leaf01.conf": "[agent]\ninterval = 10\n[output]\nurl = x\n"},
+        {"leaf01-patch.yaml": "- set: {}\n"},
         {"leaf01.txt": "net add hostname leaf01\n"},
         {"leaf01/etc/network/interfaces": "iface swp1\n", "leaf01/etc/motd": ""},
         {"leaf01-notes.txt": "Replace its fan.\n", "leaf01/serial.txt": "MT2201X0\n"},

@@ -100,6 +100,8 @@ TWO_SWITCHES = "".join(
         ("leaf1", "net add hostname leaf1\nnet commit\n", "a list of NCLU commands"),
         ("ports.conf", "1=4x25G\n", "a Cumulus Linux `ports.conf`"),
         ("core1", "hostname core1\ninterface Ethernet1\n", "another vendor's switch config"),
+        ("partitions.conf", "root_partition=/dev/sda1\n", None),
+        ("opensm.conf", 'description "a job"\npre-start script\nend script\n', None),
         ("serial.txt", "MT2201X0\n", None),
     ],
 )
@@ -117,6 +119,7 @@ BANNER = "Read this before you go on:\n```\n{{ not a tag }}\nimport this\n```\n"
     [
         ("leaf1.example.pl", COMMANDS),
         ("leaf1.md", YAML),
+        ("leaf1.md", f"The first leaf:\n```\ncumulus@leaf1:~$ nv config show\n{COMMANDS * 2}```\n"),
         ("leaf1", f"```\n{COMMANDS}```\n"),
         ("leaf1.txt", "This is the first leaf of the hall.\n" + COMMANDS),
         ("leaf1.txt", f"# Set the <name> as {{{{ this }}}}:\n{COMMANDS}"),

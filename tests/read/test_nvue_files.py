@@ -285,3 +285,42 @@ def test_a_release_with_no_nvue_is_refused(tmp_path, release, said):
 
     assert result.exit_code == 2
     assert said in result.stderr
+
+
+OF_4_4 = """\
+nv set platform hostname value leaf1
+nv set interface swp1 link breakout 4x25G
+nv set interface swp2-3 type swp
+nv set router bgp autonomous-system 65001
+nv set router bgp router-id 10.0.0.1
+nv set vrf default router bgp peer swp2-3 remote-as external
+nv set vrf default router bgp address-family ipv4-unicast static-network 10.0.0.1/32
+nv set interface lo ip address 10.0.0.1/32
+"""
+
+
+def test_the_oldest_syntax_is_read_in_the_words_of_the_oldest_schema():
+    compiled = lint_one(OF_4_4, "backup")
+    switch = only_switch(compiled)
+    bgp = switch.tree["vrf"]["default"]["router"]["bgp"]
+
+    assert (compiled.findings, switch.name) == ([], "leaf1")
+    assert list(bgp["neighbor"]) == ["swp2", "swp3"]
+    assert bgp["address-family"]["ipv4-unicast"]["network"] == {"10.0.0.1/32": {}}
+    assert switch.tree["interface"]["swp1"]["link"]["breakout"] == {"4x": {}}
+
+
+@pytest.mark.parametrize(
+    ("setting", "release", "severities"),
+    [
+        ("breakout 4x25G", Release(3), []),
+        ("breakout 4x25G", None, ["warning"]),
+        ("breakout 4x25G", Release(12), ["error"]),
+        ("fec some-older-word", Release(3), ["warning"]),
+        ("mtu 90000", Release(3), ["error"]),
+    ],
+)
+def test_a_value_that_an_old_release_may_take_is_no_error(setting, release, severities):
+    compiled = lint_one(f"nv set interface swp1 link {setting}", release=release)
+
+    assert [each.severity for each in compiled.findings] == severities

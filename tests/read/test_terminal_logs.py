@@ -107,6 +107,7 @@ DIFF = "- set:\n    interface:\n      swp1:\n        link:\n          mtu: 1700\
         (prompt("a", TYPED) + prompt("b", TYPED.replace("16", "17")), {"a": 1600, "b": 1700}),
         (prompt("cumulus", "nv set system hostname a") + prompt("a", TYPED), {"a": 1600}),
         (LOGIN + yaml("a", 1500) + "Connection to a closed.\n", {"a": 1500}),
+        (f"```\n{commands('a', 1500)}```\n", {"a": 1500}),
         (LOGIN + commands("a", 1500), {"a": 1500}),
         (yaml("a", 1500) + yaml("a", 9000), {"a": 9000}),
         (f"== a ==\n{yaml('a', 1500)}== b ==\n{yaml('b', 9000)}", {"a": 1500, "b": 9000}),

@@ -135,6 +135,7 @@ JUMBO, SMALL = (f"nv set interface swp2 link mtu {mtu}" for mtu in (9100, 1500))
     ("script", "mtu"),
     [
         (f"{JUMBO} >/dev/null 2>&1 || exit 1", 9100),
+        (f"if {JUMBO} 2>/dev/null; then echo up; else {SMALL}$X; fi", 9100),
         (f"if true\nthen\n  {JUMBO}\nfi", 9100),
         (f"ports() {{\n  {JUMBO}\n}}\nundo() {{\n  {SMALL}\n}}\nports", 9100),
         (f"ssh leaf1 <<EOF\n{JUMBO}\nEOF", 9100),
@@ -148,3 +149,9 @@ def test_commands_that_cannot_all_run_are_not_added_up(script, mtu):
 
     assert switch.tree["interface"].get("swp2", {}).get("link", {}).get("mtu") == mtu
     assert mtu or ("interface", "swp2", "link", "mtu") in [line.words for line in switch.unread]
+
+
+def test_a_script_may_run_programs_that_configure_nothing():
+    script = f"#!/bin/bash\nmkdir -p /tmp/x\nwhile ! ping gw; do sleep 1; done\n{COMMANDS}"
+
+    assert lint_one(script).findings == []

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from fabricgen.catalog.switches import parse_port_name
 from fabricgen.findings import Finding, Severity
 from fabricgen.findings.positions import Position
+from fabricgen.read.lookalikes import lookalike
 from fabricgen.read.nvue.command_form import is_commands
 from fabricgen.read.nvue.shell import PROMPT
 from fabricgen.read.nvue.yaml_form import is_yaml
+from fabricgen.read.other_configs import is_switch_config
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.read.switches import GENERIC_NAME, name_from
 from fabricgen.site.model import UnreadLine
@@ -20,6 +22,12 @@ from fabricgen.values.names import short_name
 NO_CONFIG = "nvue-no-config"
 
 _LONGEST = 1_000_000
+_LONGEST_ERROR, _LONGEST_MESSAGE = 100, 3  # In lines.
+# The words that a backup may have in its name, beside its switch's.
+_OF_A_BACKUP = re.compile(
+    r"back(?:up)?s?|bak|c(?:on)?fi?g(?:uration)?s?|conf|startup|running|applied|nv(?:ue)?|show"
+    r"|commands|cmds|switch|latest|cumulus|[tz]"
+)
 _NO_BACKUPS = (".md", ".rst", ".j2", ".py", ".csv", ".dot", ".svg", ".png", ".pdf", ".lock", ".err")
 _OF_TEXT = ("", ".nv", ".txt", ".cfg", ".conf", ".config", ".bak")
 _SUFFIXES = (*_OF_TEXT, ".yaml", ".yml", ".json", ".sh", ".log")
@@ -58,7 +66,8 @@ def failure_of(source: Source) -> str | None:
         return "is empty" if not source.text.strip() else "holds no setting"
     if _PAGE.match(source.text):
         return "holds a web page"
-    is_error = _ERROR.search(source.text) and not _OTHER_CONFIG.search(source.text)
+    is_short = source.text.count("\n") <= _LONGEST_ERROR  # A long log may mention any error.
+    is_error = is_short and _ERROR.search(source.text) and not _OTHER_CONFIG.search(source.text)
     return "holds an error message" if is_error else None
 
 
@@ -103,6 +112,8 @@ def report_failures(others: Sequence[Source], reading: SiteReading) -> None:
 def _is_unread_config(suspect: _Suspect) -> bool:
     """In another syntax, or NVUE's with a template's tags."""
     source = suspect.source
+    if not suspect.failure and is_switch_config(source):
+        return True
     is_nvue = not suspect.failure and (is_commands(source) or is_yaml(source))
     return is_nvue or bool(_OTHER_CONFIG.search(source.text))
 
@@ -113,19 +124,38 @@ def _suspects(
     """By the device that each is named after."""
     styles = {style for source, _ in reading.configs for style in _styles(source.path)}
     found: dict[str, list[_Suspect]] = defaultdict(list)
+    usual = {word for source, name in reading.configs for word in _other_words(source.path, name)}
+
+    def is_named_so(path: Path, name: str) -> bool:
+        return all(
+            word in usual or _OF_A_BACKUP.fullmatch(word) for word in _other_words(path, name)
+        )
+
     for source, host in reading.empty_configs:
         name = short_name(host) if host else _owner(source.path, names)
-        found[name].append(_Suspect(source, "holds no setting that can be read", True, True))
+        # Any other may be a patch, and what is wrong with its lines has been reported.
+        if host or source.is_named or is_named_so(source.path, name):
+            found[name].append(_Suspect(source, "holds no setting that can be read", True, True))
     for source in filter(may_be_backup, others):
-        name, path = _owner(source.path, names), source.path
+        name, path, failure = _owner(source.path, names), source.path, failure_of(source)
         beside, in_folder = (style in styles for style in _styles(path))
         if in_folder and name not in names:
             name = short_name(name_from(path.with_name("config")))
         is_config = path.suffix == ".nv" or in_folder or _is_startup(path)
         is_alike = is_config or (beside and name in _spans(path.name.lower()))
         is_namesake = short_name(path.name) == name and (beside or path.suffix.lower() in _OF_TEXT)
-        found[name].append(_Suspect(source, failure_of(source), is_alike, is_config or is_namesake))
+        is_namesake &= beside or source.text.strip().count("\n") < _LONGEST_MESSAGE
+        if not (is_config or is_named_so(path, name)) or (not failure and lookalike(source)):
+            found[name].append(_Suspect(source, None, False, False))
+        else:
+            found[name].append(_Suspect(source, failure, is_alike, is_config or is_namesake))
     return found
+
+
+def _other_words(path: Path, name: str) -> list[str]:
+    """Those of a file's name that are not its switch's."""
+    stem = path.name.lower().partition(".")[0]
+    return re.findall("[a-z]+", stem.replace(short_name(name), " "))
 
 
 def _report(source: Source, failure: str, name: str, is_cabled: bool, reading: SiteReading) -> None:

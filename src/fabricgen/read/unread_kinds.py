@@ -1,71 +1,28 @@
 """Names the files of kinds that lint knows and does not read."""
 
-import re
-
 from fabricgen.read.backups import failure_of
 from fabricgen.read.cabling import dot
 from fabricgen.read.lookalikes import lookalike
 from fabricgen.read.nvue.screen import as_shown
 from fabricgen.read.nvue.sections import is_of_several
 from fabricgen.read.nvue.transcript import prompts_in
+from fabricgen.read.other_configs import config_kind
 from fabricgen.read.source import Source
-
-_SNIFFED = 100_000
-_FRR, _PORTS = "an FRR config", "a Cumulus Linux `ports.conf`"
-_DATAPATH = "a file of Cumulus Linux's datapath settings"
-
-# The first that fits names the file, so each comes before those whose lines it may also have.
-_CONFIGS = {
-    "a list of NCLU commands": r"^(?:\S+@\S+[$#] )?[ \t]*(?:sudo )?net (?:add|del) [a-z]",
-    "an Onyx config": r"^## (?:Running|Active saved) database |^## Generated at .*\n## Hostname:",
-    "an Arista EOS config": r"^! (?:device: .*EOS|Command: show run|boot system .*\.swi)"
-    r"|^(?:transceiver qsfp default-mode|service routing protocols model) ",
-    "a Cisco NX-OS config": r"^!Command: show run|^feature (?:bgp|lacp|lldp|ospf|nv overlay)$",
-    "a Dell OS10 config": r"^! Version 10\.|^interface breakout \d",
-    "a Junos config": r"^set (?:interfaces (?:[gx]e|et|ae|lo0|irb)\b|system host-name |protocols )"
-    r"|^(?:system|interfaces|protocols) \{$",
-    "an SR Linux config": r"^set / (?:interface|network-instance|system) ",
-    "a SONiC config": r'^\s*"(?:DEVICE_METADATA|BGP_NEIGHBOR|PORT_QOS_MAP)"\s*:\s*\{',
-    "an ifupdown2 `interfaces` file": r"^[ \t]*iface [\w.:-]+(?: inet6? \w+)?[ \t]*(?:#.*)?$",
-    _FRR: r"^frr (?:version|defaults) |^service integrated-vtysh-config",
-    "FRR's list of daemons": r"^(?:bgpd|zebra|ospfd)=(?:yes|no)\b",
-    "another vendor's switch config": r"^interface (?i:(?:\w*ethernet|\w*gig?e|port-channel) ?\d)",
-    "a router config in FRR's syntax": r"^router (?:bgp \d|ospf6?\b)|^interface (?:swp\d+|lo)$",
-    _PORTS: r"^\d+ *= *(?:\d+x(?:\d+G)?|\d+G|disabled)[ \t]*$",
-    _DATAPATH: r"^(?:traffic|pfc|link_pause|default_ecn_red_conf"
-    r"|egress_sched|ingress_service_pool|adaptive_routing)\.[\w.\[\]]+ *=",
-    "a file of iptables rules": r"^\[(?:ip6?|eb)tables\]$|^\*filter$",
-    "a DHCP server's config": r"^\s*subnet [\d.]+ netmask [\d.]+ *\{",
-    "an ifcfg file": r"^(?:BOOTPROTO|ONBOOT)=",
-    "a Slurm config": r"^(?i:SlurmctldHost|ClusterName|PartitionName|NodeName|SwitchName)=",
-    "an Ansible inventory": r"^\[[\w-]+:(?:children|vars)\]$|\bansible_host[=:]",
-}
-_PATTERNS = {kind: re.compile(pattern, re.MULTILINE) for kind, pattern in _CONFIGS.items()}
-_BY_NAME = {
-    "frr.conf": _FRR,
-    "ports.conf": _PORTS,
-    "switchd.conf": _DATAPATH,
-    "traffic.conf": _DATAPATH,
-    "qos_features.conf": _DATAPATH,
-}
 
 
 def kind_of(source: Source) -> str | None:
     """A noun phrase, such as `an FRR config`, for a file that no reader takes."""
-    text = source.text[:_SNIFFED]
-    if "\0" in text:
+    if "\0" in source.text:
         return None
     if kind := lookalike(source):
         return kind
     if dot.is_graph(source):
         return "a Graphviz drawing with no ports"
-    named = _BY_NAME.get(source.path.name) if "Listen " not in text else None  # Apache has one too.
-    found = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), None)
-    return named or found or _by_form(source)
+    return config_kind(source) or _by_form(source)
 
 
 def _by_form(source: Source) -> str | None:
-    text, suffix = source.text[:_SNIFFED], source.path.suffix.lower()
+    text, suffix = source.text, source.path.suffix.lower()
     if is_of_several(source.text):
         return "a list of several switches' commands that cannot be told apart"
     if text.startswith("#!"):

@@ -49,10 +49,13 @@ cabling-syntax:
 
 cabling-port-reused:
   source: The Cumulus Linux user guide, Prescriptive Topology Manager.
+  beside:
+    cables.csv: |
+      a_device,a_port,b_device,b_port
+      leaf1,swp1,spine1,swp1
   file: topology.dot
   fails: |
     graph G {
-      "leaf1":"swp1" -- "spine1":"swp1"
       "leaf2":"swp1" -- "spine1":"swp1"  # <-
     }
   passes: |

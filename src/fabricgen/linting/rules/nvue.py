@@ -73,6 +73,8 @@ def _is_certain(switch: Switch, refusal: SchemaRefusal) -> bool:
     elsewhere = releases_accepting(refusal)
     if refusal.kind == "unknown":
         return switch.is_release_exact and bool(elsewhere)
+    if not switch.has_own_schema and " or " in refusal.expected:
+        return False  # The choices change from release to release.
     return refusal.expected != "keys" and (switch.is_release_exact or not elsewhere)
 
 

@@ -43,9 +43,10 @@ RULES = (
     ),
     Rule(
         "cabling-port-reused",
-        Severity.ERROR,
+        Severity.WARNING,
         "A port is listed with two cables.",
-        "Only one can be plugged in. The first is taken for it.",
+        "Only one can be plugged in. If one list has both, this is an error, and the first is"
+        " taken for it. If two lists disagree, neither cable is checked.",
     ),
     Rule(
         "policy-violation",

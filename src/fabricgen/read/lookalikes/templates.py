@@ -3,6 +3,7 @@
 import re
 
 from fabricgen.findings.masking import leads_to_secret
+from fabricgen.read.cabling import containerlab
 from fabricgen.read.lookalikes.sample import NV_COMMAND, NVUE_ITEM, TEMPLATE, Sample
 from fabricgen.read.placeholders import PLACEHOLDER
 
@@ -22,6 +23,8 @@ def kind_of(sample: Sample) -> str | None:
         tagged = [line for line in sample.lines if _TAG.search(line) and not _is_secret(line)]
         if _CONTROL.search(sample.text) or not all(map(_FORMAT_OPTION.search, tagged)):
             return TEMPLATE
+    if containerlab.recognises(sample.source):  # It fills in its own variables.
+        return None
     if sample.has_prompts or not re.search(r"[<$@]|__|\.[xX]", sample.text):
         return None
     blanks = [line for line in sample.lines if _has_blank(line, sample)]

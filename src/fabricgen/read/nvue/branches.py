@@ -31,7 +31,7 @@ def branches_in(commands: Sequence[CommandLine]) -> Branches:
     functions: dict[str, list[int]] = {}
     callers: dict[str, set[str | int | None]] = {}
     open_arms: list[int] = []
-    function, index = None, -1
+    function, condition, index = None, "", -1
     while (index := index + 1) < len(commands):
         words = commands[index].words
         line, first = " ".join(words), words[0]
@@ -47,9 +47,11 @@ def branches_in(commands: Sequence[CommandLine]) -> Branches:
             arms |= {index: own} if own else {}
             found.input.update(body[-1:] if own else body)
             index = body[-1]
-        elif first in ("if", "case") and _is_closed(commands, index):
+        elif first in ("if", "elif"):
+            condition = first
+        elif (first, words[-1]) == ("case", "in") or (first, condition) == ("then", "if"):
             open_arms.append(index)
-        elif open_arms and (first in ("elif", "else") or re.fullmatch(r"[^(]+\)", first)):
+        elif open_arms and (first in ("then", "else") or re.fullmatch(r"[^(]+\)", first)):
             open_arms[-1] = index
         elif open_arms and first in ("fi", "esac"):
             open_arms.pop()
@@ -74,11 +76,3 @@ def _here_document(commands: Sequence[CommandLine], index: int, line: str) -> ra
     later = range(index + 1, len(commands))
     end = next((n for n in later if commands[n].words == [opener[1]]), None)
     return range(index + 1, end + 1) if end else None
-
-
-def _is_closed(commands: Sequence[CommandLine], index: int) -> bool:
-    """A remark may start with `if` too."""
-    if commands[index].words[0] == "case":
-        return commands[index].words[-1] == "in"
-    following = commands[index : index + 4]
-    return any("then" in (each.words[0], each.words[-1]) for each in following)

@@ -25,7 +25,7 @@ CHANGE = re.compile(rf"^(?:{PROMPT.pattern})?[^\S\n]*+(?:sudo\s+)?nv\s+(?:un)?se
 _FILLED_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
 _CHANGES_NOTHING = re.compile(
     r"nv (config (?!patch|replace)|show )|: |(set -[a-z]+|echo|printf|exit|sleep|cd)\b"
-    r"|(then|do|done|fi|esac|\{|\}|\w+=\S*)$"
+    r"|(if|elif|else|while|until|!|then|do|done|fi|esac|\{|\}|\w+=\S*)$"
 )
 _MANY_COMMANDS = 20
 _DEEPEST = 40
@@ -54,6 +54,7 @@ def sample_settings(commands: list[CommandLine], release: Release) -> list[Writt
 def _written(commands: list[CommandLine], release: Release, log: UnreadLog) -> Iterator[Written]:
     in_secret = False  # Whether the lines may be the rest of a secret that was not read.
     branches = branches_in(commands)
+    first_optional = min(branches.optional, default=None)
     for index, command in enumerate(commands):
         start = int(command.words[0] == "sudo")
         verb, words = command.words[start : start + 2], command.words[start + 2 :]
@@ -64,6 +65,9 @@ def _written(commands: list[CommandLine], release: Release, log: UnreadLog) -> I
             continue
         if index in branches.optional:
             log.keep(words, command.locate(0))
+        if index == first_optional:
+            message = "This command is taken to run, although that depends on the script."
+            log.report.warning("nvue-syntax", message, "lint a backup", _program_alone(command))
         in_secret = False
         try:
             if command.problem or len(words) > _DEEPEST:
@@ -71,7 +75,7 @@ def _written(commands: list[CommandLine], release: Release, log: UnreadLog) -> I
                 raise Invalid(problem, "write its values out, with any quotes closed")
             if index in branches.doubtful:
                 raise Invalid("Only running the script shows if this is run", "lint a backup")
-            keys, value = _setting_in(tuple(words), release, verb[1] == "unset")
+            keys, value = setting_in(tuple(words), release, verb[1] == "unset")
         except Invalid as invalid:
             log.warn(invalid.message, invalid.hint, command.locate(0), words)
             for path in configured_by(command.words)[1:] if command.problem else ():
@@ -84,10 +88,11 @@ def _written(commands: list[CommandLine], release: Release, log: UnreadLog) -> I
 def _note_other(command: CommandLine, in_secret: bool, log: UnreadLog) -> None:
     words = command.words[command.words[0] == "sudo" :]
     is_plain = _CHANGES_NOTHING.match(" ".join(words))
+    is_script = command.source.text.startswith("#!")  # It has every right to other commands.
     # A message may quote a command, and configures only if it is sent to a file or a program.
     is_sent = any(">" in word or "|" in word for word in words)
     paths = configured_by(command.words) if is_sent or not is_plain else []
-    if paths or not is_plain:
+    if paths or not (is_plain or is_script):
         position = _program_alone(command)
         position = replace(position, text="") if in_secret else position
         log.warn(*complaint_about(command.words), position, None)
@@ -106,7 +111,7 @@ def _locate(command: CommandLine, first: int, index: int) -> Position:
 
 
 @lru_cache(maxsize=16384)  # Most lines of one switch are lines of many others too.
-def _setting_in(words: tuple[str, ...], release: Release, unsets: bool) -> tuple[Keys, Any]:
+def setting_in(words: tuple[str, ...], release: Release, unsets: bool) -> tuple[Keys, Any]:
     if has_placeholder(words):
         raise Invalid("This line has a placeholder", "fill it in")
     return _walk(schema_of(release.minor), list(words), Keys(), unsets)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from fabricgen.read.cabling import containerlab
 from fabricgen.read.nvue.command_form import CHANGE, is_commands
 from fabricgen.read.nvue.other_commands import configured_by
 from fabricgen.read.nvue.screen import BROKEN_OFF, as_shown
@@ -15,7 +16,7 @@ from fabricgen.read.source import Source
 # What a terminal, ssh or a login puts before and after a command's output.
 GREETING = re.compile(
     r"^(?:=~=~=.*PuTTY log|Script started|Last login:|Welcome to |login as:|Debian GNU/Linux"
-    r"|Warning: Permanently added|Linux \S+ \d.*-cl-|\S+ \| (?:CHANGED|SUCCESS) \| rc=0)",
+    r"|Warning: Permanently added|Linux \S+ \d.*-cl-|\S+ \| (?:CHANGED|SUCCESS) \| rc=0|\A\s*```)",
     re.MULTILINE,
 )
 _FAREWELL = re.compile(r"Script done|Connection to \S+ closed\.$|logout$")
@@ -42,6 +43,8 @@ def configs_in(source: Source) -> list[Source]:
 def _configs_in(source: Source) -> list[Source]:
     if "set" not in source.text and "header" not in source.text:
         return []
+    if containerlab.recognises(source):  # It may have its nodes' commands in it.
+        return []
     shown = as_shown(source)
     if prompts := prompts_in(shown.lines) if "$" in shown.text or "@" in shown.text else []:
         switches = told_in(shown.lines, prompts)
@@ -54,7 +57,7 @@ def _configs_in(source: Source) -> list[Source]:
     cut = sections(shown.lines) if may_have_sections(shown.text) else [range(len(shown.lines))]
     if len(cut) == 1 and is_of_several(shown.text):
         return []
-    if len(cut) == 1 and shown is source and not GREETING.search(source.text, 0, 4000):
+    if len(cut) == 1 and shown is source and not GREETING.search(source.text[:4000]):
         return [source]
     texts = [_text(shown.lines, _without_banners(shown.lines, each, len(cut) > 1)) for each in cut]
     latest = {tuple(hostnames_in(text)): text for text in texts}
@@ -86,7 +89,9 @@ def _without_banners(lines: Sequence[str], within: range, has_titles: bool) -> l
             return bool(_FAREWELL.match(line))
         return bool(has_banner) and not line.startswith("#") and not configured_by(line.split())
 
-    kept = [number for number in within if not is_banner(number)]
+    is_fenced = any(line.startswith("```") for line in lines[:first])
+    fences = (n for n in range(first, within.stop) if is_fenced and lines[n].rstrip() == "```")
+    kept = [n for n in range(within.start, next(fences, within.stop)) if not is_banner(n)]
     while has_titles and kept and _is_title(lines[kept[-1]]) and within.stop < len(lines):
         kept.pop()
     return kept

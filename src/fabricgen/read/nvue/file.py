@@ -12,6 +12,7 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.read.nvue.command_form import command_settings, is_commands, sample_settings
 from fabricgen.read.nvue.excerpts import Excerpt, configs_in
+from fabricgen.read.nvue.old_syntax import OLDEST, release_shown_by, renamed, without_speeds
 from fabricgen.read.nvue.preamble import preamble_of, release_in
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
 from fabricgen.read.nvue.shell import PROMPT, commands_in
@@ -90,10 +91,15 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
     header = header or preamble.header
     named = release_in(header.get("version")) or preamble.release
     release = named or release_in(heading[3] if heading else "") or release
+    release = release or release_shown_by(source.text)
     known = _nearest(release) if release else _best_fit(sample)
     model = header.get("model") or (heading and heading[2])
     host = heading[1] if heading else excerpt.host
     settings = [*typed(untyped, known), *command_settings(commands, known, log)]
+    is_old = release is not None and release.is_before(OLDEST)
+    settings = list(renamed(settings)) if is_old else settings
+    if (is_old or not release) and "breakout" in source.text:
+        settings = list(without_speeds(settings, None if is_old else log))
     return NvueFile(source, settings, known, release, header, model and str(model), host, log.lines)
 
 
@@ -103,10 +109,9 @@ def _heading_of(source: Source) -> re.Match[str] | None:
 
 
 def _nearest(release: Release) -> Release:
-    if release.major < 5:
-        return Release(MINORS[0])
-    minor = min(max(release.minor, MINORS[0]), MINORS[-1])
-    return release if minor == release.minor else Release(minor)
+    if release.is_before(OLDEST):
+        return OLDEST
+    return release if release.minor in MINORS else Release(MINORS[-1])
 
 
 def _best_fit(read: Callable[[Release], list[WrittenSetting]]) -> Release:

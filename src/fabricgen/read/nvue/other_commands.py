@@ -48,9 +48,9 @@ _SCOPES = {
     f"{_WRITES}(?:network|nvue|cumulus|sysctl)": _ANYTHING,
     _WRITES: _SERVICES,
     r"(?:nv|cl) (?!show|action|config (?!patch|replace)|list-commands|help|-)": _ANYTHING,
-    r"if(?:up|down|reload)\b|interface \S*\d$|iface \S|curl .*nvue_v1": _ANYTHING,
+    r"nv(?:un)?set |if(?:up|down|reload)\b|interface \S*\d$|iface \S|curl .*nvue_v1": _ANYTHING,
     # What runs other commands.
-    r"(?:source|\.|bash|sh|eval|exec|xargs|python3?|ansible-playbook) |\.{0,2}/\S|\"?[$`]\S"
+    r"(?:source|\.|bash|sh|eval|exec|xargs|python3?|ansible-playbook) |\.{0,2}/\S|\"?[$`][^\s`]"
     r"|.*\| *(?:sudo )?(?:ba)?sh\b": _ANYTHING,
 }
 _PATTERNS = [(re.compile(pattern), scopes) for pattern, scopes in _SCOPES.items()]

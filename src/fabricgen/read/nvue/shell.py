@@ -14,6 +14,9 @@ PROMPT = re.compile(
     re.MULTILINE,
 )
 
+_KEYWORD = re.compile(
+    r"[ \t]*+(if|elif|then|else|while|until|do) +(?:! )?(?=(?:sudo )?nv (?:un)?set )"
+)
 _PLAIN_LINE = re.compile(r"[^\n'\"\\#;&|$`>]*(?:\n|\Z)")
 # Where a command's output goes, and what follows if it fails, change nothing that it sets.
 _GAP = re.compile(
@@ -67,6 +70,9 @@ def commands_in(source: Source) -> Iterator[CommandLine]:
     while offset < len(text):
         if prompt := PROMPT.match(text, offset):
             offset = prompt.end()
+        if keyword := _KEYWORD.match(text, offset):
+            yield CommandLine(source, offset, [keyword[1]])
+            offset = keyword.end()
         start = offset
         if plain := _PLAIN_LINE.match(text, start):
             command, offset = CommandLine(source, start, plain[0].split()), plain.end()

@@ -19,6 +19,7 @@ _RULE = re.compile(
     rf"{_NAME}({_KEY}{_FLAGS}:\s*($|;|\w+\s*[=,;])|{_KEY},\s*(ipoib|indx0|defmember)"
     rf"|(=\s*\w+\s*)?{_FLAGS}:\s*(ALL\w*|SELF|0x[0-9a-fA-F]+)\s*(=\s*(full|limi|both)|(,.*)?;))"
 )
+_OF_A_RULE = re.compile(r"=\s*0x|:.*;|:\s*(ALL|SELF|0x|$)|\bipoib\b")
 _GUID = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|[0-9a-f]{16})(\s+[A-Za-z].*)?")
 _NAMED_GUID = re.compile(r'0[xX][0-9a-fA-F]{1,16}\s+".*')
 _OPTION = re.compile(r"(\w+)[ \t=]+[^\s=:]")
@@ -66,11 +67,14 @@ def kind_of(source: Source) -> SubnetFileKind | None:
     # A file with the usual name needs less to show for it, so that a broken one is still read.
     if any(map(_POLICY.match, lines if name == SubnetFileKind.POLICY else lines[:2])):
         return SubnetFileKind.POLICY
-    is_slurms = any(re.match(r"(?i)(partition|node)name=", line) for line in lines)
-    if any(map(_RULE.match, lines[:3])) or (name == SubnetFileKind.PARTITIONS and not is_slurms):
+    has_rule = name == SubnetFileKind.PARTITIONS and any(map(_OF_A_RULE.search, lines))
+    if any(map(_RULE.match, lines[:3])) or has_rule:
         return SubnetFileKind.PARTITIONS
     keys = [found[1] for found in map(_OPTION.match, lines) if found and found[1] in option_kinds()]
-    if name == SubnetFileKind.OPTIONS or (2 * len(keys) > len(lines) and set(keys) - _COMMON_WORDS):
+    has_options = keys or len(lines) < 3 or all(map(_OPTION.match, lines))
+    if (name == SubnetFileKind.OPTIONS and has_options) or (
+        2 * len(keys) > len(lines) and set(keys) - _COMMON_WORDS
+    ):
         return SubnetFileKind.OPTIONS
     if all(map(_NAMED_GUID.fullmatch, lines)) and "root" not in name:
         return SubnetFileKind.NAMES
