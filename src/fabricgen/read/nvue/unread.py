@@ -15,18 +15,6 @@ from fabricgen.values.releases import MINORS
 
 _NAME = re.compile(r"(?!\d.*\.[xX]+\b)[\w.:/-]+")  # Not `10.0.x.x`.
 _RANGE = re.compile(r"\d-\d")
-_LEAD_IN = re.compile(r"(?:(?:sudo|do|then|else|time|[{(]) )*+")
-_CONFIGURES = re.compile(
-    r"nv (?!show|action|config (?!patch|replace)|list-commands|help|-)"
-    r"|net (?:add|del) |vtysh(?!(?: -c ['\"]?sh(?:(?! -).)*)+$)|if(?:up|down|reload)\b"
-    r"|(?:ip|bridge) .*\b(?:add|del|delete|set|replace|change|flush)\b"
-    r"|(?:cat|tee|sed|cp|mv|rm) .*/etc/"
-    # FRR's and ifupdown2's own lines.
-    r"|(?:no )?(?:router (?:bgp|ospf)|neighbor \S+ \S|ip(?:v6)? (?:route|prefix-list) \S+ \S"
-    r"|route-map \S+ (?:permit|deny)|interface \S*\d$|iface \S)"
-    # What runs other commands, or decides whether those that were read are run.
-    r"|(?:source|\.|bash|sh|eval|xargs|if|elif|while|until|case) |\.{0,2}/\S|[$`]\S"
-)
 
 
 @dataclass(slots=True)
@@ -37,7 +25,7 @@ class UnreadLog:
     lines: list[UnreadLine] = field(default_factory=list)
 
     def keep(self, words: Sequence[str], position: Position) -> None:
-        self.lines.append(UnreadLine(_certain_keys(words), position))
+        self.lines.append(_line(words, position))
 
     def warn(
         self, problem: str, hint: str, position: Position, words: Sequence[str] | None = ()
@@ -46,22 +34,13 @@ class UnreadLog:
         message = f"{problem[0].upper()}{problem[1:]}. It was not checked."
         self.report.warning("nvue-syntax", message, hint, position)
         if words is not None:
-            self.lines.append(_line(words, position))
+            self.keep(words, position)
 
     def refuse(
         self, message: str, hint: str, position: Position, words: Sequence[str] = ()
     ) -> None:
         self.report.error("nvue-syntax", message, hint, position)
-        self.lines.append(_line(words, position))
-
-
-def configured_by(words: Sequence[str]) -> Sequence[str] | None:
-    """What a line that is no plain `nv set` may set. None for prose, output and the like."""
-    for index, word in enumerate(words):
-        if word in ("set", "unset") and _certain_keys(words[index + 1 : index + 2]):
-            return words[index + 1 :]
-    line = " ".join(words)
-    return () if _CONFIGURES.match(_LEAD_IN.sub("", line, count=1)) else None
+        self.keep(words, position)
 
 
 def _line(words: Sequence[str], position: Position) -> UnreadLine:
