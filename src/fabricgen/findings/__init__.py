@@ -62,6 +62,7 @@ class Finding:
     fix: Fix | None = None
     # Every fault that the line causes. Empty for a finding that was made while reading.
     parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
+    is_doubtful: bool = field(default=False, repr=False)  # A reader's warning, of an error's rule.
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,6 +95,12 @@ def nccl_tos(setup: NicSetup, nic: Nic) -> int | None:
     return 0 if shows_marking and setup.leaves_unset("NCCL_IB_TC") else None
 
 
+def has_usual_gids(setup: NicSetup) -> bool:
+    """False if NCCL is given other makers' NICs, whose GID tables are in another order."""
+    names = listed_devices(setup.variable("NCCL_IB_HCA") or "")
+    return not any(name.startswith(("ionic", "bnxt", "irdma", "rxe", "erdma")) for name in names)
+
+
 def runs_nccl_on_roce(setup: NicSetup) -> bool:
     """Whether it is known that all of NCCL's NICs use RoCE."""
     used = [nic for nic in setup.nics if nic.carries_nccl]

@@ -32,4 +32,6 @@ def job_faults(rule: Rule, network: Network) -> Iterator[Fault]:
             places = set(job.variables.values())
             for fault in (each for each in rule.check(its) if each.origin.position in places):
                 # No file says where a job runs.
-                yield fault._replace(is_doubtful=fault.is_doubtful or not job.is_alone)
+                host = next((h.name for h in job.hosts if h.name in fault.devices), None)
+                guess = f"this job runs on {host or job.hosts[0].name}"
+                yield fault if job.is_alone else fault._replace(guess=fault.guess or guess)

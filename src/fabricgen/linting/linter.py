@@ -141,7 +141,7 @@ class Linter:
             rule = RULES[finding.rule]
             if not self.waives(rule, finding.devices):
                 # A warning is what readers report by default. Any other severity was chosen.
-                is_chosen = finding.severity is not Severity.WARNING
+                is_chosen = finding.severity is not Severity.WARNING or finding.is_doubtful
                 is_kept = is_chosen and rule.id not in self._policy.severities
                 yield finding if is_kept else replace(finding, severity=self._grade(rule, rule))
 

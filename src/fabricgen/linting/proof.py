@@ -38,8 +38,9 @@ def _sure(found: Faults) -> list[tuple[Rule, int, Fault]]:
 
 
 def _named(network: Network, fault: Fault) -> list[str]:
-    """A fault is about the devices that it blames, and the switches that it holds them against."""
-    others = (word for word in _WORD.findall(fault.message) if word in network.site.switches)
+    """A fault is about the devices that it blames, and those that it holds them against."""
+    site = network.site
+    others = (w for w in _WORD.findall(fault.message) if w in site.switches or w in site.hosts)
     return list(dict.fromkeys((*fault.devices, *others)))
 
 
@@ -103,6 +104,8 @@ def _phrase(guess: Guess, devices: Collection[str]) -> str:
             return listed(f"{name} runs {release}" for name, release in taken.items())
         case Guessed.PLATFORM:
             return listed(f"{name} is like an {model}" for name, model in taken.items())
+        case Guessed.HOST:
+            return taken[named[0]]
         case Guessed.ROLE:
             alike = grouped(named, taken.__getitem__)
             return listed(_with_role(own, taken[own[0]]) for own in alike)

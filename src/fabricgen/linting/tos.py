@@ -27,6 +27,11 @@ def conflicting_tos(sender: Sender) -> Iterator[Fault]:
         # NCCL's control messages may overtake its data.
         if priority == roce.priority or (name, priority) == ("NCCL_IB_FIFO_TC", roce.cnp_priority):
             continue
+        # An existing host may keep two lossless classes.
+        if host.setup.is_read and {priority, roce.priority} <= roce.pfc:
+            continue
+        is_sure = not host.setup.is_read or (roce.pfc and name != "NCCL_IB_FIFO_TC")
+        guess = "" if is_sure else "the two are meant to share a priority"
         message = (
             f"{what} on {host.name} is DSCP {tos >> 2} and priority {priority}, but RoCE runs in"
             f" priority {roce.priority}."
@@ -35,7 +40,8 @@ def conflicting_tos(sender: Sender) -> Iterator[Fault]:
         cure = f"remove it, or use {roce.tos}" if blamed is origin else f"use {tos} here too"
         is_dscp = blamed is origin and tos in _DSCPS and roce.dscp_map[tos] == roce.priority
         fix = as_tos(tos, origin) if is_dscp else None
-        yield Fault(blamed, sender.names, message, f"{cure}: the ToS byte is the DSCP x 4 + 2", fix)
+        hint = f"{cure}: the ToS byte is the DSCP x 4 + 2"
+        yield Fault(blamed, sender.names, message, hint, fix, guess=guess)
 
 
 def as_tos(dscp: int, origin: Origin) -> Fix | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from fabricgen.host.guesses import HostGuess
 from fabricgen.network.model import Network
 from fabricgen.network.redundancy import mlag_pairs
 from fabricgen.nvue.check import refusals
@@ -22,11 +23,12 @@ class Guessed(Enum):
     RELEASE = auto()
     PLATFORM = auto()
     ROLE = auto()
+    HOST = auto()
 
 
 class Guess(NamedTuple):
     kind: Guessed
-    taken: Mapping[str, str]  # By device: its folder, peer, release, model or role.
+    taken: Mapping[str, str]  # By device: its folder, peer, release, model or role, or a clause.
     rivals: Callable[[], list[Network]]  # Together they hold every device.
 
 
@@ -47,6 +49,17 @@ def guesses(network: Network, devices: Collection[str]) -> Iterator[Guess]:
         yield Guess(Guessed.PLATFORM, taken, lambda: [Network(_changed(site, unknown))])
     yield from _roles(network, "leaf")
     yield from _roles(network, "spine")
+    yield from (_of_hosts(site, kind) for kind in HostGuess)
+
+
+def _of_hosts(site: Site, kind: HostGuess) -> Guess:
+    made = {name: host.guesses[kind] for name, host in site.hosts.items() if kind in host.guesses}
+
+    def rivals() -> list[Network]:
+        hosts = site.hosts | {name: without() for name, (_, without) in made.items()}
+        return [Network(replace(site, hosts=hosts))]
+
+    return Guess(Guessed.HOST, {name: clause for name, (clause, _) in made.items()}, rivals)
 
 
 def _parts(site: Site) -> list[Network]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.host.effective import env_number, nccl_devices, rdma_off_by
 from fabricgen.host.network import Interface
+from fabricgen.network.attachments import HostInterface
 from fabricgen.network.host_routes import host_route
 from fabricgen.site.model import Host, Site
 
@@ -19,6 +20,15 @@ class RdmaPort(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.host.name} {self.device}"
+
+
+def crosses_a_router(interfaces: list[HostInterface]) -> bool | None:
+    """Whether RoCE from these interfaces of a host has to be routed. None if that is not known."""
+    if any(end.vrf and not end.vlan for each in interfaces for end in each.attachments):
+        return True
+    own = [each.interface for each in interfaces]
+    is_flat = all(i.is_declared and i.address and not any(r.via for r in i.routes) for i in own)
+    return False if own and is_flat else None
 
 
 def peer_groups(site: Site) -> list[list[Host]]:

@@ -1,10 +1,12 @@
 """The model that every command works from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.findings.positions import Origin, Position
+from fabricgen.host.guesses import HostGuess
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicSetup
 from fabricgen.host.rdma_ports import RdmaPort, VirtualFunctions
@@ -112,6 +114,8 @@ class Host:
     tenants: tuple[str, ...] = ()  # Its own, and those whose networks it is on.
     rdma_ports: tuple[RdmaPort, ...] = ()
     virtual_functions: tuple[VirtualFunctions, ...] = ()
+    # Each guess about it, as a clause, and with the host as it is without that guess.
+    guesses: dict[HostGuess, tuple[str, Callable[[], "Host"]]] = field(default_factory=dict)
 
 
 class Job(NamedTuple):

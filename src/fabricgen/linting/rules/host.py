@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.host.effective import env_number, runs_nccl_on_roce
+from fabricgen.host.effective import env_number, has_usual_gids, runs_nccl_on_roce
 from fabricgen.linting.rule import Fault, rule, shared_by_rules, undo
 from fabricgen.network.attachments import Attachment, HostInterface, Obstacle
+from fabricgen.network.crossings import is_inferred
 from fabricgen.network.model import Network
+from fabricgen.network.rdma_peers import crosses_a_router
 from fabricgen.values.addresses import format_address
+from fabricgen.values.groups import grouped
 
 # The usual order of a port's GIDs: two link-local ones, then IPv4 for RoCE v1 and for v2.
 _FIRST_ROUTABLE_GID = 3
@@ -74,7 +77,8 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
         interface = each.interface
         offered = {prefix.address for prefix in end.prefixes} if end.takes_tag else set()
         if network.site.is_read and not end.takes_tag:
-            yield _lost_tag(each, end)
+            is_direct = not is_inferred(network.site, end.cable)
+            yield _lost_tag(each, end)._replace(guess="" if is_direct else f"it is cabled to {end}")
             continue
         # On an existing network, a VLAN's router need not be its leaf.
         is_bridged = network.site.is_read and bool(end.vlan)
@@ -87,9 +91,9 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
             has_another = is_bridged and any(own.holds(a) for own in owned for a in offered)
             if network.site.is_read and end.interface and (has_another or not origin.rank):
                 origin = each.host.origins.of(("route", interface.name, str(missing)))
-            names, is_doubtful = (each.host.name, end.switch), is_bridged
+            guess = "no other router on that VLAN has it" if is_bridged else ""
             hint = undo(origin, "correct the host's gateway, or the port's address or VLAN")
-            yield Fault(origin, names, message, hint, is_doubtful=is_doubtful)
+            yield Fault(origin, (each.host.name, end.switch), message, hint, guess=guess)
 
 
 @rule("host-roce-not-routable", Severity.ERROR)
@@ -104,15 +108,27 @@ def roce_not_routable(network: Network) -> Iterator[Fault]:
         "NCCL_IB_GID_INDEX": tuple(range(_FIRST_ROUTABLE_GID)),
     }
     for hosts in network.traffic.alike_hosts:
-        host, names = hosts[0], tuple(each.name for each in hosts)
-        # One VLAN for all hosts has no router to cross, and only the cables can rule that out.
-        is_doubtful = not network.attachments.far_ports(host.name)
+        host, names, faults = hosts[0], tuple(each.name for each in hosts), list[Fault]()
         for name, values in wrong.items() if runs_nccl_on_roce(host.setup) else ():
-            if (value := env_number(host.setup, name)) in values:
+            if (value := env_number(host.setup, name)) in values and has_usual_gids(host.setup):
                 message = f"{name}={value} on {host.name} picks a GID that cannot be routed."
-                origin = host.origins.of(("env", name))
-                yield Fault(origin, names, message, "remove it", is_doubtful=is_doubtful)
+                faults.append(Fault(host.origins.of(("env", name)), names, message, "remove it"))
         for nic in (nic for nic in host.setup.nics if nic.roce and nic.roce.is_roce_v1):
             message = f"{host.name} {nic.netdev} connects with RoCE v1, which cannot be routed."
             origin = host.origins.of(("roce v1", nic.netdev))
-            yield Fault(origin, names, message, "use RoCE v2", is_doubtful=is_doubtful)
+            faults.append(Fault(origin, names, message, "use RoCE v2"))
+        if faults and (is_routed := _is_routed(network, host.name)) is not False:
+            guess = "" if is_routed else "its RoCE crosses a router"
+            yield from (fault._replace(guess=guess) for fault in faults)
+
+
+def _is_routed(network: Network, host: str) -> bool | None:
+    if not network.site.is_read:
+        return True if network.attachments.far_ports(host) else None
+    return crosses_a_router(_roce_interfaces(network).get(host, []))
+
+
+@shared_by_rules
+def _roce_interfaces(network: Network) -> dict[str, list[HostInterface]]:
+    with_roce = (each for each in network.attachments.interfaces if each.roce)
+    return {own[0].host.name: own for own in grouped(with_roce, lambda each: each.host.name)}

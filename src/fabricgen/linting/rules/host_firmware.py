@@ -77,7 +77,9 @@ def nic_partial(network: Network) -> Iterator[Fault]:
         if (key or forced) and (nic.model or "").startswith(_BEFORE_ADAPTIVE_ROUTING):
             message = f"{label} is a {nic.model}, which Spectrum-X does not route adaptively."
             origin = in_key if key else in_register
-            yield Fault(origin, (host.name,), message, "turn it off", is_doubtful=True)
+            yield Fault(
+                origin, (host.name,), message, "turn it off", guess="its fabric is Spectrum-X"
+            )
         elif key is not None and forced is not None and bool(key) != bool(forced):
             message = (
                 f"{label} has adaptive routing {state[bool(key)]} in its firmware, and"
@@ -85,7 +87,8 @@ def nic_partial(network: Network) -> Iterator[Fault]:
             )
             hint = f"give {ADAPTIVE_KEY} and {ADAPTIVE_FIELD} the same value"
             origin = culprit(*((in_register, in_key) if key else (in_key, in_register)))
-            yield Fault(origin, (host.name,), message, hint, is_doubtful=bool(key))
+            guess = "it is meant to be on" if key else ""
+            yield Fault(origin, (host.name,), message, hint, guess=guess)
 
 
 @rule("ecn-programmable-idle", Severity.ERROR)
@@ -106,7 +109,8 @@ def programmable_idle(network: Network) -> Iterator[Fault]:
         elif host.setup.lacks_spcx_daemon and not nic.infiniband:
             message = f"{start}, and none of its units starts doca_spcx_cc."
             source = _key(nic, "USER_PROGRAMMABLE_CC")
-            yield fault_at(host, message, "run it as a service", source, is_doubtful=True)
+            fault = fault_at(host, message, "run it as a service", source)
+            yield fault._replace(guess="all of its units are here")
 
 
 def _without_the_driver(site: Site) -> Iterator[Fault]:

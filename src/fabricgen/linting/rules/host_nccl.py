@@ -59,7 +59,13 @@ def hca_missing(network: Network) -> Iterator[Fault]:
             message = f"{_DEVICES} names {listed(absent)}, which {name} is not known to have"
             message += f", and leaves out {listed(idle)}." if idle else "."
             fault = variable_fault(hosts, _DEVICES, message, "list this host's own devices")
-            yield fault._replace(is_doubtful=not setup.rdma_devices)
+            # NCCL passes over a name that fits nothing, so one list may serve several models.
+            is_complete = all(selects(text, device) for device in devices)
+            if not setup.rdma_devices:
+                fault = fault._replace(guess=f"{name} has only the devices that its files name")
+            elif is_complete:
+                fault = fault._replace(guess=f"{name} is meant to have every device in the list")
+            yield fault
 
 
 @rule("host-hca-unreachable", Severity.WARNING)
@@ -165,7 +171,8 @@ def pkey_as_index(network: Network) -> Iterator[Fault]:
             message = f"{variable}={text} on {name} is a key, and not its place in the table."
             hint = "use the number of the file in /sys/class/infiniband/*/ports/1/pkeys that has it"
             fault = variable_fault(hosts, variable, message, hint)
-            yield fault._replace(is_doubtful=value < DEFAULT_PKEY)
+            is_sure = value >= DEFAULT_PKEY
+            yield fault._replace(guess="" if is_sure else "the number is not meant as an index")
 
 
 @rule("host-sharp-on-ethernet", Severity.WARNING)

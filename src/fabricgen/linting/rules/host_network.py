@@ -64,14 +64,19 @@ def gateway_off_link(network: Network) -> Iterator[Fault]:
                 origin = host.origins.of(("address", interface.name)) if is_address else route
                 message = f"{host.name} {interface.name} has {own}, and the gateway"
                 message += f" {format_address(via)}, which is not a neighbor in that subnet."
-                yield Fault(origin, (host.name,), message, "correct the address or the gateway")
+                # NetworkManager adds a route to such a gateway, which works if it is on the link.
+                may_work = host.network_config == "networkmanager" and via != own.address
+                guess = "the gateway does not answer on that link" if may_work else ""
+                hint = "correct the address or the gateway"
+                yield Fault(origin, (host.name,), message, hint, guess=guess)
 
 
-@rule("host-rail-route-missing", Severity.ERROR)
+@rule("host-rail-route-missing", Severity.WARNING)
 def rail_route_missing(network: Network) -> Iterator[Fault]:
     """One rail lacks the route to the other rails that the rest have.
 
-    RoCE uses only its own netdev's routes, so connections from it to another rail fail.
+    RoCE uses only its own netdev's routes, so connections from it to another rail fail. Files
+    do not show that the two have to meet, or that nothing else adds the route.
     """
     for host, addressed in _addressed(network):
         for interface, own in (pair for pair in addressed if pair[0].is_declared):

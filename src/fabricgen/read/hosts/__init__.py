@@ -59,7 +59,7 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     for owner in sort_by_host(of_hosts, reading):
         if owner.name in reading.site.switches:
             of_switches += [notes.source.path for notes in owner.files]
-        elif not any(notes.facts for notes in owner.files):
+        elif all(f.key.startswith("unfollowed") for notes in owner.files for f in notes.facts):
             for notes in (notes for notes in owner.files if not notes.launches):
                 reading.skip(notes.source.path, "it holds no setting of a host that lint checks")
         else:

@@ -68,7 +68,7 @@ def device_of(call: Call, word: Value | None, kind: NameKind) -> DeviceName:
 
 
 def number(word: Value, what: str, allowed: range, hint: str = "") -> int | None:
-    if not word.is_known:
+    if not (word.is_known and word.text):  # An empty variable is for the user to fill in.
         return None
     if (value := number_in(word.text)) is None or value not in allowed:
         message = f"{what} is a number from {allowed.start} to {allowed[-1]}, and this is not."
@@ -77,7 +77,7 @@ def number(word: Value, what: str, allowed: range, hint: str = "") -> int | None
 
 
 def number_list(word: Value, what: str, allowed: range, counts: range) -> tuple[int, ...] | None:
-    if not word.is_known:
+    if not (word.is_known and word.text):
         return None
     values = [number_in(item) for item in word.text.split(",")]
     if len(values) not in counts or any(each is None or each not in allowed for each in values):

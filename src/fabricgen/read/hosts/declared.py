@@ -1,5 +1,6 @@
 """What netplan, systemd-networkd and NetworkManager say of an interface, in common terms."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from fabricgen.read.hosts.notes import HOST, DeviceName, Notes, number_in, prefi
 
 _MAIN_TABLE = 254
 _NAMED_TABLE = -1
+_PLACEHOLDER = re.compile(r"[$<{%@]|\b[xX]+\b|^[A-Z_]{2}[A-Z_\d]*(?:/|$)")
 
 
 class Declared(NamedTuple):
@@ -42,7 +44,7 @@ class Declaration:
         for entry in reversed(entries):
             if own := prefix_in(entry.text):
                 self.set(f"address {own.version}", own, entry.position)
-            else:
+            elif not re.fullmatch(r"::1?(?:/\d+)?", entry.text):
                 self._refuse_address(entry)
 
     def route(
@@ -55,7 +57,7 @@ class Declaration:
     ) -> None:
         if ":" in to.text + (via.text if via else ""):
             return
-        prefix = DEFAULT_ROUTE if to.text == "default" else prefix_in(to.text)
+        prefix = DEFAULT_ROUTE if to.text in ("default", "0/0") else prefix_in(to.text)
         gateway = prefix_in(via.text) if via else None
         if not prefix or (via and not gateway):
             self._refuse_address(via if via and prefix else to)
@@ -81,7 +83,10 @@ class Declaration:
         self.notes.add(HOST, "odd routing", True, position)
 
     def _refuse_address(self, entry: Declared) -> None:
-        self.notes.refuse("This is not an IP address or prefix.", "correct it", entry.position)
+        if _PLACEHOLDER.search(entry.text):
+            self.notes.skip_line("it stands for an address", "fill it in", entry.position)
+        else:
+            self.notes.refuse("This is not an IP address or prefix.", "correct it", entry.position)
         self.notes.add(HOST, "scripted routes", True, entry.position)
 
 

@@ -1,12 +1,14 @@
 """Works out which netdevs, RDMA devices and PCI addresses are one NIC, and merges its settings."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from fabricgen.catalog.hosts import SERVERS
+from fabricgen.findings.phrases import listed
+from fabricgen.host.guesses import HostGuess
 from fabricgen.host.names import KERNEL_NAME
 from fabricgen.read.hosts.notes import (
     HOST,
@@ -18,7 +20,7 @@ from fabricgen.read.hosts.notes import (
     nccl_devices,
     pci_or_rdma,
 )
-from fabricgen.read.hosts.places import place_of
+from fabricgen.read.hosts.places import Place, place_of
 
 EACH_NIC = "(each NIC)"
 
@@ -72,29 +74,52 @@ class NicPort:
 class Hardware:
     settings: HostFacts  # Those of the host as a whole.
     ports: list[NicPort]
+    without: HostGuess | None = None  # The one guess that is not to be made.
+    guesses: dict[HostGuess, str] = field(default_factory=dict)  # Each as a clause.
+
+    def guess(self, kind: HostGuess, clause: str) -> bool:
+        """Whether to make a guess. Every one is made through here, so that lint can name it."""
+        self.guesses.setdefault(kind, clause)
+        return kind is not self.without
 
 
-def hardware_of(files: Sequence[Notes], cabled: Iterable[DeviceName]) -> Hardware:
+def hardware_of(
+    files: Sequence[Notes], cabled: Iterable[DeviceName], without: HostGuess | None = None
+) -> Hardware:
     """Each port with all its names, and with the one value of each setting that holds."""
     facts = sorted(((notes, fact) for notes in files for fact in notes.facts), key=_precedence)
     aliases = [alias for notes in files for alias in notes.aliases]
     named = [*(f.device for _, f in facts), *(each for pair in aliases for each in pair), *cabled]
-    listed = [DeviceName("rdma", name) for name in nccl_devices(fact for _, fact in facts)]
-    by_name = {device.name: device for device in (*listed, *named) if device.name}
+    for_nccl = [DeviceName("rdma", name) for name in nccl_devices(fact for _, fact in facts)]
+    by_name = {device.name: device for device in (*for_nccl, *named) if device.name}
 
     resolved = {device: _resolve(device, by_name) for device in dict.fromkeys(named)}
     ports = _ports([each for each in resolved.values() if each.name], aliases)
     unnamed: dict[Hashable, NicPort] = defaultdict(NicPort)
     host = NicPort()
+    hardware = Hardware(host.settings, [], without)
     writers: dict[tuple[NicPort, str], Notes] = {}
     for notes, fact in facts:
         device = resolved[fact.device]
         port = host if device == HOST else ports.get(device) or unnamed[notes, device.loop]
-        _set(port, fact, notes, writers.get((port, fact.key)))
+        _set(port, fact, notes, writers.get((port, fact.key)), hardware)
         writers[port, fact.key] = notes
         port.is_scripted |= fact.key == "pfc" and notes.kind is not HostFileKind.OUTPUT
-    distinct = _pair_by_order(list(dict.fromkeys(ports.values())))
-    return Hardware(host.settings, _apply_unnamed(list(unnamed.values()), distinct))
+    distinct = _pair_by_order(list(dict.fromkeys(ports.values())), hardware)
+    hardware.ports = _apply_unnamed(list(unnamed.values()), distinct, hardware)
+    _allow_for_unfollowed(hardware)
+    return hardware
+
+
+def _allow_for_unfollowed(hardware: Hardware) -> None:
+    """Most settings are unknown while no file has them. These two have a default instead."""
+    for key, line in hardware.settings.family("unfollowed").items():
+        family = key.partition(" ")[0]
+        where = f"{line.position.file}:{line.position.line}"
+        for port in (p for p in hardware.ports if p.has_qos and not p.facts_of((family,))):
+            clause = f"{where}, which was not followed, does not change it"
+            if not hardware.guess(HostGuess.UNFOLLOWED, clause):
+                port.settings[key] = line._replace(key=key, value=None)
 
 
 def _precedence(pair: tuple[Notes, HostFact]) -> tuple[int, str]:
@@ -137,11 +162,19 @@ def _ports(
     return ports
 
 
-def _set(port: NicPort, fact: HostFact, notes: Notes, writer: Notes | None) -> None:
+def _set(
+    port: NicPort, fact: HostFact, notes: Notes, writer: Notes | None, hardware: Hardware
+) -> None:
     old = port.settings.get(fact.key)
     port.settings[fact.key] = fact
     if not old or not writer or old.value == fact.value or None in (old.value, fact.value):
         return
+    if fact.key == "address 4":  # Files and commands add to an interface's addresses.
+        port.settings["more subnets"] = fact._replace(key="more subnets", value=True)
+    if writer is not notes and not _is_settled(writer, notes, fact):
+        clause = f"{notes.source.path.name} holds, and not {writer.source.path.name}"
+        if not hardware.guess(HostGuess.DISPUTED, clause):
+            port.settings[fact.key] = fact._replace(value=None)
     if writer is notes and fact.branches != old.branches[: len(fact.branches)]:
         port.settings[fact.key] = fact._replace(value=None)
         reason = f"whether this or line {old.position.line} holds depends on a condition"
@@ -155,7 +188,15 @@ def _set(port: NicPort, fact: HostFact, notes: Notes, writer: Notes | None) -> N
         notes.reading.report.warning("host-files-disagree", message, hint, fact.position)
 
 
-def _pair_by_order(ports: list[NicPort]) -> list[NicPort]:
+def _is_settled(first: Notes, second: Notes, fact: HostFact) -> bool:
+    """Whether the second file surely wins: it shows the running state, or is read later."""
+    if fact.key.startswith("env "):
+        return Place.JOB not in (place_of(first.source.path), place_of(second.source.path))
+    is_ordered = second.kind is HostFileKind.CONFIG and second.source.path.name[:1].isdigit()
+    return is_ordered or second.kind is HostFileKind.OUTPUT or fact.key.startswith("unfollowed")
+
+
+def _pair_by_order(ports: list[NicPort], hardware: Hardware) -> list[NicPort]:
     """A script that names as many netdevs as RDMA devices is assumed to list both in one order."""
     with_qos = sorted(
         (port for port in ports if port.has_qos),
@@ -166,15 +207,35 @@ def _pair_by_order(ports: list[NicPort]) -> list[NicPort]:
     if len(netdevs) != len(rdmas):
         # A netdev whose RDMA device the script looks up needs no partner.
         netdevs = [port for port in netdevs if not port.facts_of(_OF_RDMA)]
+    if not (netdevs and rdmas):
+        return ports
+    names = (listed(port.name for port in each) for each in (netdevs, rdmas))
+    clause = "the RDMA side of {} is {}".format(*names)
+    if not (_are_shown_as_pairs(netdevs, rdmas) or hardware.guess(HostGuess.PAIRING, clause)):
+        return ports
     if len(netdevs) == len(rdmas):
         for netdev, rdma in zip(netdevs, rdmas, strict=True):
             netdev.names = rdma.names | netdev.names
             netdev.inherit(rdma)
         return [port for port in ports if port not in rdmas]
-    if rdmas and _agree(rdmas):
+    if _agree(rdmas):
         for netdev in netdevs:
             netdev.inherit(rdmas[0])
     return ports
+
+
+def _are_shown_as_pairs(netdevs: list[NicPort], rdmas: list[NicPort]) -> bool:
+    """By names such as eth_rail0 and roce_rail0, or by a branch of the script for each pair."""
+
+    def marks(port: NicPort) -> set[object]:
+        branches = (branch for fact in port.facts_of(_QOS) for branch in fact.branches)
+        return {*re.findall(r"_([a-z]\w*\d)$", port.name), *(branches if netdevs[1:] else ())}
+
+    counts = Counter(mark for port in (*netdevs, *rdmas) for mark in marks(port))
+    return len(netdevs) == len(rdmas) and all(
+        any(counts[mark] == 2 for mark in marks(netdev) & marks(rdma))
+        for netdev, rdma in zip(netdevs, rdmas, strict=True)
+    )
 
 
 def _agree(ports: list[NicPort]) -> bool:
@@ -183,7 +244,13 @@ def _agree(ports: list[NicPort]) -> bool:
     return all(values.setdefault(fact.key, fact.value) == fact.value for fact in facts)
 
 
-def _apply_unnamed(unnamed: list[NicPort], named: list[NicPort]) -> list[NicPort]:
+def for_unnamed(ports: Iterable[NicPort]) -> str:
+    return f"the settings that name no NIC are for {listed(port.name for port in ports)}"
+
+
+def _apply_unnamed(
+    unnamed: list[NicPort], named: list[NicPort], hardware: Hardware
+) -> list[NicPort]:
     """Settings for NICs that a script finds at run time apply to all NICs, if they all agree."""
     if not unnamed or not _agree(unnamed):
         for number, port in enumerate(unnamed, 1):
@@ -194,6 +261,8 @@ def _apply_unnamed(unnamed: list[NicPort], named: list[NicPort]) -> list[NicPort
         every.inherit(other)
     with_qos = [port for port in named if port.has_qos]
     if not (with_qos and all(_agree([every, port]) for port in with_qos)):
+        return [*named, every]
+    if not hardware.guess(HostGuess.UNNAMED, for_unnamed(with_qos)):
         return [*named, every]
     if not any("netdev" in port.names for port in with_qos) and _agree(with_qos):
         every.inherit(with_qos[0])

@@ -49,7 +49,9 @@ def _interface(port: NicPort, hardware: Hardware, is_scripted: bool) -> Interfac
     interface.routes = tuple(fact.value for fact in port.settings.family("route").values())
     has_odd_mtu = "mtu" in port.settings and not interface.mtu
     interface.is_declared = bool(value("declared")) and not is_scripted and not has_odd_mtu
-    has_more = interface.dhcp or value("more subnets")
+    # NetworkManager gives a gateway off the subnet a route of its own, which a /32 counts on.
+    is_lone = value("declared") == "networkmanager" and (own := interface.address) and own.size == 1
+    has_more = interface.dhcp or value("more subnets") or is_lone
     interface.has_one_subnet = interface.is_declared and not has_more
     interface.is_read, interface.metric = True, value("metric")
     interface.has_plain_routes = "odd routing" not in hardware.settings

@@ -1,4 +1,4 @@
-"""Tells the files of jobs from those of hosts, and finds the hosts that each job may run on."""
+"""Tells the files of jobs from those of hosts."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from fabricgen.read.hosts.notes import Launch, Notes, Variables, variable
-from fabricgen.read.hosts.owners import Owner
 from fabricgen.read.hosts.places import Place, place_of
 
 _HOST_NAME = re.compile(r"(?:gpu|node|host|[dh]gx|worker|server|compute)[-_a-z]*\d", re.IGNORECASE)
@@ -57,20 +56,3 @@ def launches_of(every: Sequence[Notes]) -> Iterator[tuple[Notes, Launch]]:
         unknown: Variables = {name: variable(name, None, notes.at(1)) for name in names}
         for launch in notes.launches:
             yield notes, launch._replace(variables=unknown | launch.variables)
-
-
-class JobHosts:
-    """A job is for the host that its file is named after, or else for those nearest to it."""
-
-    def __init__(self, owners: Sequence[Owner]) -> None:
-        self._names = [owner.name for owner in owners]
-        self._below: dict[Path, dict[str, None]] = defaultdict(dict)
-        for owner in owners:
-            for folder in {each for notes in owner.files for each in notes.source.path.parents}:
-                self._below[folder][owner.name] = None
-
-    def of(self, path: Path) -> list[str]:
-        stem = re.sub(r"[_.]", "-", f"-{path.stem}-")
-        named = [name for name in self._names if f"-{name}-" in stem and name[-1:].isdigit()]
-        nearest = (list(self._below[folder]) for folder in path.parents if folder in self._below)
-        return named or next(nearest, self._names)

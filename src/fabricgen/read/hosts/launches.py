@@ -156,9 +156,7 @@ def _not_passed(run: Run, notes: Notes) -> set[str]:
 
 
 def _warn(message: str, hint: str, position: Position, notes: Notes) -> None:
-    report = notes.reading.report
-    if not any((each.position, each.message) == (position, message) for each in report.findings):
-        report.warning("host-variable-not-passed", message, hint, position)
+    notes.reading.report.warning("host-variable-not-passed", message, hint, position)
 
 
 def _writes_a_place(run: Run) -> bool:

@@ -39,9 +39,14 @@ def read_netplan(source: Source, reading: SiteReading) -> Iterator[Notes]:
     sections = {section: _map(network, section) for section in _KINDS}
     names = {key: _name(key, _map(each, key)) for each in sections.values() for key in each}
     for section, entries in sections.items():
-        for key in entries:
+        for key in (key for key in entries if key != "renderer"):
             interface, where = Declaration(notes, names[key]), masked(entries.key_positions[key])
-            interface.set("declared", "netplan", where)
+            renderers = (
+                _entry(each, "renderer") for each in (_map(entries, key), entries, network)
+            )
+            renderer = next((each.text for each in renderers if each), "")
+            program = "networkmanager" if renderer == "NetworkManager" else "netplan"
+            interface.set("declared", program, where)
             if _KINDS[section]:
                 interface.set("kind", _KINDS[section], where)
             _read_layer_two(interface, _map(entries, key), names)

@@ -4,6 +4,7 @@ import re
 
 from fabricgen.findings.positions import Origin
 from fabricgen.host.effective import DEFAULT_NIC_CABLE, listed_devices, selects
+from fabricgen.host.guesses import HostGuess
 from fabricgen.host.network import Interface
 from fabricgen.host.nics import ADAPTIVE_FIELD, ADAPTIVE_KEY, FirmwareKey, Nic, NicRoce, means_unset
 from fabricgen.host.variables import number_of
@@ -49,18 +50,24 @@ def _own_firmware(port: NicPort) -> dict[str, HostFact]:
 
 def _carries_nccl(port: NicPort, hardware: Hardware) -> bool:
     if not (devices := hardware.settings.value("env NCCL_IB_HCA")):
-        return True
+        return "env NCCL_IB_HCA" not in hardware.settings or _is_taken_for_nccls(port, hardware)
     if rdma := port.names.get("rdma"):
         return selects(devices, rdma)
     if devices.startswith("^"):
-        return True
+        return _is_taken_for_nccls(port, hardware)
     # Its RDMA device is not known, so it may be any listed device that no other port has.
     # If there are more such devices than such ports, the list is of NICs that no file sets.
     others = {each.names.get("rdma") for each in hardware.ports}
     unnamed = sum(each.has_qos and "rdma" not in each.names for each in hardware.ports)
     unaccounted = len(set(listed_devices(devices)) - others)
     is_by_lookup = "netdev" in port.names and "cm tos" in port.settings
-    return unaccounted > 0 and not (is_by_lookup and unaccounted > unnamed)
+    is_likely = unaccounted > 0 and not (is_by_lookup and unaccounted > unnamed)
+    return is_likely and _is_taken_for_nccls(port, hardware)
+
+
+def _is_taken_for_nccls(port: NicPort, hardware: Hardware) -> bool:
+    is_in_doubt = port.has_qos or port.is_rdma
+    return not is_in_doubt or hardware.guess(HostGuess.NCCL_NICS, f"NCCL_IB_HCA picks {port.name}")
 
 
 class _NicBuilder:

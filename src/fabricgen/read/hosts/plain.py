@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from fabricgen.findings import Fix
+from fabricgen.findings import Finding, Fix, Severity
+from fabricgen.findings.positions import Position
 from fabricgen.host.names import STOCK_RULE
 from fabricgen.host.variables import NCCL_LISTS
 from fabricgen.read.hosts.notes import (
@@ -35,6 +37,8 @@ _UCX_CONDITION = re.compile(r"\s*(?:CPU|Sys|Product) \w+\s*=")
 
 def _program_of(source: Source) -> str:
     found = re.search(r"(nccl|ucx)\.conf", source.path.name)
+    if source.text.startswith("#!"):
+        return ""
     # In a folder such as environment.d or ld.so.conf.d, another program reads it.
     return found[1] if found and source.path.parent.suffix != ".d" else ""
 
@@ -73,7 +77,7 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
             old, new = line[: found.end(4)], name + "=" + text.strip("'\"")
             message = f"NCCL does not read this as {name}: its file is not a shell script."
             hint = "write NAME=value, with no `export`, spaces or quotes"
-            notes.refuse(message, hint, notes.at(number, 1, len(old)), Fix(old, new))
+            _refuse_shell_syntax(message, hint, notes.at(number, 1, len(old)), Fix(old, new), notes)
         elif is_nccl_conf and name in lines:
             if not any(fact[1:3] == (f"env {name}", text) for fact in notes.facts):
                 message = f"NCCL ignores this {name}, and keeps that of line {lines[name]}."
@@ -97,6 +101,18 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
     if program := program or ("nccl" if "NCCL_" in source.text and not is_exported else ""):
         notes.add(HOST, f"file {program}", True, notes.at(1))
     yield notes
+
+
+def _refuse_shell_syntax(message: str, hint: str, at: Position, fix: Fix, notes: Notes) -> None:
+    """Only its place proves that the library reads a file whose every line suits a shell."""
+    path, text = notes.source.path, notes.source.text
+    is_in_place = path.name == ".nccl.conf" or "etc" in path.absolute().parts[-3:-1]
+    if is_in_place or re.search(r"^[ \t]*\w+[ \t]*=", text, re.MULTILINE):
+        notes.refuse(message, hint, at, fix)
+    else:
+        hint += "; or, if a shell sources this file, give it a name that ends in .sh"
+        finding = Finding("host-invalid-setting", Severity.WARNING, message, hint, at, (), fix)
+        notes.reading.report.add(replace(finding, is_doubtful=True))
 
 
 def is_sysctl(source: Source) -> bool:
@@ -164,7 +180,7 @@ def _refuse_misread_lines(notes: Notes) -> set[int]:
             message = f"UCX misreads this {found[2]}: its file is not a shell script."
             hint = "write NAME=value, with no `export` or quotes"
             fix = Fix(text, found[2] + "=" + found[3].strip("'\""))
-            notes.refuse(message, hint, notes.at(number, 1, len(text)), fix)
+            _refuse_shell_syntax(message, hint, notes.at(number, 1, len(text)), fix, notes)
         elif found and len(text) > _UCX_LONGEST:
             _refuse_cut(found[2], text, number, notes)
         else:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fabricgen.findings.positions import Position
 from fabricgen.read.hosts.arguments import BadArgument, ToolSetting, check_dashes
 from fabricgen.read.hosts.launches import SETS_A_VARIABLE, assignments_in, read_variables_of
-from fabricgen.read.hosts.notes import HostFact, HostFileKind, Launch, Notes, Variables
+from fabricgen.read.hosts.notes import HOST, HostFact, HostFileKind, Launch, Notes, Variables
 from fabricgen.read.hosts.places import Place, place_of
 from fabricgen.read.hosts.shell.values import UNKNOWN
 from fabricgen.read.hosts.shell.walk import Call, Run, follow
@@ -123,6 +123,7 @@ def _read_commands(text: str, notes: Notes) -> Run:
     _report_unreached(text, seen, notes)
     if not run.is_whole:
         notes.reading.skip(f"the rest of {notes.source.path}", "it is too long or deep to follow")
+        _may_set(_COMMENT.sub("", text), notes.at(1), notes)
     return run
 
 
@@ -133,8 +134,17 @@ def _note(change: ToolSetting, call: Call, notes: Notes) -> None:
         reason = "the script alone does not tell what it sets"
         where = _word_at(call.spans[-1].start, notes)
         notes.skip_line(reason, "give the value in the script, or lint the tool's output", where)
+        if key == UNKNOWN and call.program == "mlnx_qos":
+            _may_set("dscp2prio", where, notes)
     if UNKNOWN not in key:
         notes.facts.append(HostFact(device, key, value, position, call.branches))
+
+
+def _may_set(code: str, position: Position, notes: Notes) -> None:
+    """Notes what some code that was not followed may set, to judge by its words."""
+    for words, key in (("dscp2prio|dscp-prio", "dscp all"), ("traffic_class", "traffic class")):
+        if re.search(words, code):
+            notes.add(HOST, f"unfollowed {key}", True, position)
 
 
 def _word_at(offset: int, notes: Notes, value: str = "") -> Position:
@@ -157,4 +167,5 @@ def _report_unreached(text: str, seen: set[range], notes: Notes) -> None:
             position = notes.at_offset(offset + found.start(), len(found[0]))
             hint = "call the tool directly, or lint its output"
             notes.skip_line("the script does not run it in a way that lint follows", hint, position)
+            _may_set(code, position, notes)
         offset += len(line) + 1

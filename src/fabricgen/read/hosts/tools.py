@@ -22,7 +22,7 @@ from fabricgen.values.qos import PRIORITIES
 
 Changes = Iterator[ToolSetting]
 
-_DSCPS, _BYTE, _MTUS = range(64), range(256), range(68, 65536)
+_DSCPS, _BYTE, _MTUS = range(64), range(256), range(68, 65537)
 _EIGHT, _UP_TO_EIGHT = range(8, 9), range(1, 9)
 _SET_PARAMETER = 8  # A command of the PPCC register.
 _DSCP_HINT = "this takes the DSCP, such as 48, and not the ToS byte"
@@ -49,6 +49,7 @@ _FILES: tuple[tuple[str, NameKind, str], ...] = (
     (r"ecn/roce_np/cnp_dscp", "netdev", "cnp"),
     (r"cc_params/np_cnp_dscp", "pci", "cnp"),
     (r"mtu", "netdev", "mtu"),
+    (r"mode", "netdev", "datagram"),
 )
 
 
@@ -191,6 +192,8 @@ def _write(call: Call) -> Changes:
         device = device_of(call, path.with_text(found[2]), _FOLDER_KINDS.get(found[1], "pci"))
         yield ToolSetting(device, "functions", number_in(word.text) != 0, word)
     for pattern, kind, key in _FILES:
+        if key == "datagram" and word.text not in ("datagram", "connected"):
+            continue
         if found := re.search(rf"([^/]+)/+{pattern}$", path.text):
             device = device_of(call, path.with_text(found[1]), kind)
             key = " ".join((key, *found.groups()[1:]))
@@ -205,6 +208,8 @@ def _written(key: str, word: Value) -> object:
         return None
     if key == "roce v1":
         return "v1" in word.text if word.is_known else None
+    if key == "datagram":
+        return word.text == "datagram"
     if key == "cnp":
         return number(word, "A DSCP", _DSCPS, _DSCP_HINT)
     if key.startswith("reacts"):
