@@ -127,6 +127,16 @@ def test_a_design_that_works_is_no_fault(files):
     }
 
 
+def test_a_file_above_several_hosts_proves_only_what_it_says_by_itself():
+    hosts = {f"gpu0{n}/devices.txt": DEVICES["devices.txt"] for n in (1, 2)}
+
+    (by_itself,) = lint_texts({**hosts, "a.sh": QOS, "nccl.conf": "NCCL_IB_TC=162"}).findings
+    (with_a_host,) = lint_texts({**hosts, "nccl.conf": "NCCL_IB_HCA==mlx5_3"}).findings
+
+    assert (by_itself.severity, with_a_host.severity) == ("error", "warning")
+    assert "assumes that gpu01 uses nccl.conf" in with_a_host.message
+
+
 def test_a_placeholder_is_no_wrong_address():
     found = findings({"net.yaml": netplan("addresses: [10.0.0.x/24]")})
 

@@ -41,6 +41,7 @@ def found(files):
         ("env.sh", "export NCCL_IB_TC=${NCCL_IB_TC:-26}"),
         ("a.service", '[Service]\nEnvironment="A=1" "NCCL_IB_TC=26"\nExecStart=/bin/serve'),
         ("Dockerfile", "FROM cuda\nENV A=1 \\\n    NCCL_IB_TC=26"),
+        ("Dockerfile", "FROM cuda\nRUN a && \\\n  echo NCCL_IB_TC=26 >> /etc/nccl.conf"),
         ("Dockerfile.gpu", "FROM cuda\nENV NCCL_IB_TC 26"),
         ("compose.yaml", "services:\n  a:\n    environment:\n      - NCCL_IB_TC=${TC:-26}"),
         ("compose.yaml", "services:\n  a:\n    environment: {NCCL_IB_TC: 26}"),
@@ -138,6 +139,16 @@ def test_a_job_in_a_hosts_folder_is_for_that_host():
     ]
 
 
+def test_nccl_passes_over_a_port_that_has_no_link():
+    rows = "mlx5_0 port 1 ==> eth0 (Up)\nmlx5_2 port 1 ==> eth1 ({})\n"
+    files = {"nccl.conf": "NCCL_IB_HCA=mlx5", "gpu01/devices.txt": rows.format("Down")}
+
+    assert found(files | {"gpu02/devices.txt": rows.format("Down")}) == []
+    assert found(files | {"gpu02/devices.txt": rows.format("Up")}) == [
+        ("host-hca-count", "nccl.conf", 1)
+    ]
+
+
 def test_a_host_may_leave_its_marking_to_its_jobs():
     host = {"gpu01/nccl.conf": "NCCL_DEBUG=WARN", "gpu01/a.sh": f"{QOS}cma_roce_tos -t 106"}
     marks, does_not = {"b.sh": "NCCL_IB_TC=106 srun a"}, {"c.sh": "NCCL_IB_SL=0 srun a"}
@@ -192,6 +203,8 @@ def test_lint_and_trace_agree_on_what_nccl_sends(marking, conf, dscp):
         ("NCCL_IB_HCA=mlx5_0, mlx5_1", "` mlx5_1`"),
         ("NCCL_IB_HCA=mlx5_*", "`mlx5_*`"),
         ("NCCL_SOCKET_IFNAME=mlx5_0", "`mlx5_0`"),
+        ("NCCL_IB_HCA=mlx5_0,mxl5_1", "`mxl5_1`"),
+        ("NCCL_IB_HCA=mlx5,mlx4_0,mlx5_r0,mlx5_bond_0,ibp0", None),
         ("NCCL_SOCKET_FAMILY=IPv4", "ignores"),
         ("UCX_NET_DEVICES==mlx5_0:1", "`=mlx5_0:1`"),
         ("NCCL_IB_DISABLE=false", None),

@@ -68,12 +68,6 @@ def selects(text: str, device: str) -> bool:
     return name_list(text).selects(device)
 
 
-def nccl_devices(setup: NicSetup) -> list[str]:
-    """The RDMA devices that NCCL takes, of those that the host is known to have."""
-    known = dict.fromkeys((*setup.rdma_devices, *(nic.rdma for nic in setup.nics if nic.rdma)))
-    return [name for name in known if selects(setup.variable("NCCL_IB_HCA") or "", name)]
-
-
 def rdma_off_by(setup: NicSetup) -> str | None:
     """The variable that makes NCCL use TCP in place of RDMA."""
     if env_number(setup, "NCCL_IB_DISABLE") and not setup.sets("NCCL_NET_PLUGIN"):

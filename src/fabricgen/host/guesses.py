@@ -9,4 +9,5 @@ class HostGuess(Enum):
     DISPUTED = auto()  # Which of two files that disagree is in use.
     UNFOLLOWED = auto()  # That a line which was not followed sets nothing that is missing.
     NCCL_NICS = auto()  # Which netdevs the devices in NCCL_IB_HCA are.
+    SHARED = auto()  # That a file above the folders of several hosts is for this one.
     UNSET = auto()  # That nothing but the files here marks NCCL's packets.

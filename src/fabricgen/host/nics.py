@@ -157,6 +157,7 @@ class NicSetup:
     variable_files: frozenset[str] = frozenset({"nccl", "ucx"})  # The files known to exist.
     unknown_variables: frozenset[str] = frozenset()  # Set to something unknown, or left to jobs.
     rdma_devices: tuple[str, ...] = ()  # All of the host's devices, if they are known.
+    netdevs: tuple[str, ...] = ()  # The same for its interfaces.
     sysctls: tuple[tuple[str, int], ...] = ()  # Below net.ipv4.conf.
     is_lost_at_boot: bool = False
     renames_late: bool = False  # A udev rule names RDMA devices after rdma-core's has.

@@ -151,10 +151,18 @@ def _misread_list(name: str, text: str) -> Misreading | None:
             cure = "list the names, or give their common start: there are no wildcards"
         elif name != "NCCL_IB_HCA" and re.fullmatch(r"mlx[45]_(?:bond_)?\d+", each):
             cure = "name the netdev here, and the RDMA device in NCCL_IB_HCA"
+        elif name == "NCCL_IB_HCA" and _is_near_mlx5(each):
+            cure = "the driver's names are mlx5_0, mlx5_1 and so on"
         else:
             continue
         return Misreading(f"looks for the name `{each}`", cure)
     return None
+
+
+def _is_near_mlx5(device: str) -> bool:
+    stem = device.rstrip("0123456789")
+    is_other = stem != device and not device.startswith(("mlx4_", "mlx5_"))
+    return is_other and len(stem) < 8 and _is_slip(stem, "mlx5_")
 
 
 def _misread_ucx_devices(text: str) -> Misreading | None:

@@ -56,8 +56,9 @@ def _of_hosts(site: Site, kind: HostGuess) -> Guess:
     made = {name: host.guesses[kind] for name, host in site.hosts.items() if kind in host.guesses}
 
     def rivals() -> list[Network]:
-        hosts = site.hosts | {name: without() for name, (_, without) in made.items()}
-        return [Network(replace(site, hosts=hosts))]
+        readings = zip(*(others for _, others in made.values()), strict=True)
+        rival = ({n: read() for n, read in zip(made, each, strict=True)} for each in readings)
+        return [Network(replace(site, hosts=site.hosts | hosts)) for hosts in rival]
 
     return Guess(Guessed.HOST, {name: clause for name, (clause, _) in made.items()}, rivals)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fabricgen.host.effective import env_number, nccl_devices, rdma_off_by
+from fabricgen.host.effective import env_number, rdma_off_by, selects
 from fabricgen.host.network import Interface
 from fabricgen.network.attachments import HostInterface
 from fabricgen.network.host_routes import host_route
@@ -13,7 +13,7 @@ from fabricgen.site.model import Host, Site
 _HCA = "NCCL_IB_HCA"
 
 
-class RdmaPort(NamedTuple):
+class NcclPort(NamedTuple):
     host: Host
     device: str
     interface: Interface
@@ -31,6 +31,15 @@ def crosses_a_router(interfaces: list[HostInterface]) -> bool | None:
     return False if own and is_flat else None
 
 
+def live_devices(host: Host) -> list[str]:
+    """The devices that NCCL takes. It passes over those that a listing shows without a link."""
+    ports = host.rdma_ports
+    down = {p.device for p in ports} - {p.device for p in ports if p.has_link is not False}
+    known = filter(None, (*(p.device for p in ports), *(nic.rdma for nic in host.setup.nics)))
+    wanted = host.setup.variable(_HCA) or ""
+    return [name for name in dict.fromkeys(known) if name not in down and selects(wanted, name)]
+
+
 def peer_groups(site: Site) -> list[list[Host]]:
     """The existing hosts that give NCCL one list of devices, or that all give it none."""
     groups: dict[tuple[str, str | None], list[Host]] = defaultdict(list)
@@ -41,9 +50,9 @@ def peer_groups(site: Site) -> list[list[Host]]:
     return [hosts for hosts in groups.values() if len(hosts) > 1]
 
 
-def stranded_ports(hosts: list[Host]) -> Iterator[tuple[RdmaPort, RdmaPort]]:
+def stranded_ports(hosts: list[Host]) -> Iterator[tuple[NcclPort, NcclPort]]:
     """Each port that reaches its counterpart on none of the other hosts, with one of those."""
-    rails: dict[str, list[RdmaPort]] = defaultdict(list)
+    rails: dict[str, list[NcclPort]] = defaultdict(list)
     for port in (port for host in hosts if _pairs_like_ports(host) for port in _ports(host)):
         rails[port.device].append(port)
     for ports in (ports for ports in rails.values() if len(ports) > 1):
@@ -59,19 +68,19 @@ def _pairs_like_ports(host: Host) -> bool:
     return not (setup.sets("NCCL_NET_PLUGIN") or env_number(setup, "NCCL_IB_SUBNET_AWARE_ROUTING"))
 
 
-def _ports(host: Host) -> Iterator[RdmaPort]:
+def _ports(host: Host) -> Iterator[NcclPort]:
     """Those on Ethernet whose addresses a network file gives in full."""
     carrying = {each.parent for each in host.interfaces}
     interfaces = {each.name: each for each in host.interfaces if each.name not in carrying}
-    taken = nccl_devices(host.setup)
+    taken = live_devices(host)
     for nic in (nic for nic in host.setup.nics if not nic.infiniband):
         own = interfaces.get(nic.netdev)
         is_known = own and own.has_one_subnet and not (own.bond or own.ipv6)
         if own and is_known and nic.rdma and nic.rdma in taken:
-            yield RdmaPort(host, nic.rdma, own)
+            yield NcclPort(host, nic.rdma, own)
 
 
-def _may_reach(port: RdmaPort, other: RdmaPort) -> bool:
+def _may_reach(port: NcclPort, other: NcclPort) -> bool:
     own, far = port.interface.address, other.interface.address
     if not (own and far):
         # Two link-local addresses meet if the ports share a link.

@@ -102,6 +102,8 @@ def _switches_by_qos(fabric: ReportFabric) -> dict[PortQos, dict[str, None]]:
 def _asked(sender: Sender) -> Words:
     setup = sender.hosts[0].setup
     asked = setup.variable("NCCL_IB_TC")
+    if sender.is_unmarked:
+        return ("NCCL_IB_TC is not set",)
     if not sender.nic.carries_nccl or asked is None:
         return ("RDMA programs", f"get ToS {sender.tos}")
     if asked_tos(setup) != sender.tos:

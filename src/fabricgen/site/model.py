@@ -1,6 +1,6 @@
 """The model that every command works from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -114,8 +114,10 @@ class Host:
     tenants: tuple[str, ...] = ()  # Its own, and those whose networks it is on.
     rdma_ports: tuple[RdmaPort, ...] = ()
     virtual_functions: tuple[VirtualFunctions, ...] = ()
-    # Each guess about it, as a clause, and with the host as it is without that guess.
-    guesses: dict[HostGuess, tuple[str, Callable[[], "Host"]]] = field(default_factory=dict)
+    # Each guess about it, as a clause, and with what the host may be without that guess.
+    guesses: dict[HostGuess, tuple[str, Sequence[Callable[[], "Host"]]]] = field(
+        default_factory=dict
+    )
 
 
 class Job(NamedTuple):

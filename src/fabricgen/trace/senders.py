@@ -100,6 +100,8 @@ class Senders:
 
     def _dscp(self) -> tuple[int, tuple[Origin, ...]]:
         if sender := _sender_showing(self._source, Setting.TOS):
+            if sender.is_unmarked and sender.hosts[0].setup.is_read:
+                self._trace.assume(f"{self._source} is taken to run NCCL with no NCCL_IB_TC.")
             return sender.dscp, (sender.tos_origin,)
         dscp = likely_dscp(self._edge_qos)
         self._trace.assume(f"{self._source} is taken to send DSCP {dscp}.")

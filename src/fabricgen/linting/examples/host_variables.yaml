@@ -49,3 +49,15 @@ host-rdma-disabled:
     NCCL_IB_DISABLE=1  # <-
   passes: |
     NCCL_IB_DISABLE=0
+
+host-socket-missing:
+  source: Issue 1837 of NVIDIA/nccl shows how a job fails on such a name.
+  file: gpu01/etc/environment
+  beside:
+    gpu01/links.json: |
+      [{"ifindex": 1, "ifname": "lo", "mtu": 65536, "link_type": "loopback"},
+       {"ifindex": 2, "ifname": "eno1", "mtu": 1500, "link_type": "ether"}]
+  fails: |
+    NCCL_SOCKET_IFNAME=eth0  # <-
+  passes: |
+    NCCL_SOCKET_IFNAME=eno1

@@ -9,7 +9,6 @@ from fabricgen.findings.phrases import counted, listed
 from fabricgen.host.effective import (
     env_number,
     listed_devices,
-    nccl_devices,
     runs_nccl_on_roce,
     selects,
 )
@@ -18,7 +17,7 @@ from fabricgen.host.variables import misreading
 from fabricgen.linting.blame import fault_at, variable_fault
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
-from fabricgen.network.rdma_peers import peer_groups, stranded_ports
+from fabricgen.network.rdma_peers import live_devices, peer_groups, stranded_ports
 from fabricgen.opensm.model import DEFAULT_PKEY
 from fabricgen.site.model import Host
 
@@ -98,7 +97,7 @@ def hca_count(network: Network) -> Iterator[Fault]:
     """
     name = "NCCL_IGNORE_NET_MISMATCH"
     for hosts in peer_groups(network.site):
-        counts = {h: len(nccl_devices(h.setup)) for h in hosts if h.setup.rdma_devices}
+        counts = {h: len(live_devices(h)) for h in hosts if h.rdma_ports}
         shares = Counter(counts.values())
         norm = max(counts, key=lambda host: (shares[counts[host]], counts[host]), default=hosts[0])
         for host in (host for host in counts if counts[host] < counts[norm]):
@@ -185,7 +184,9 @@ def sharp_on_ethernet(network: Network) -> Iterator[Fault]:
     for hosts, name, setup in _setups(network):
         if env_number(setup, variable) and runs_nccl_on_roce(setup):
             message = f"{name} has {variable}, and Ethernet has no SHARP."
-            yield variable_fault(hosts, variable, message, "remove it")
+            is_shown = any(nic.roce for nic in setup.nics)
+            fault = variable_fault(hosts, variable, message, "remove it")
+            yield fault._replace(guess="" if is_shown else "NCCL_IB_TC is set for RoCE")
 
 
 @rule("host-gid-pinned", Severity.INFO)

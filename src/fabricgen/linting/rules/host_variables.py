@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.findings.phrases import quoted
+from fabricgen.findings.phrases import did_you_mean, quoted
 from fabricgen.host.effective import rdma_off_by
 from fabricgen.host.variables import misreading, name_list, variable_meant
 from fabricgen.linting.blame import variable_fault
@@ -66,6 +66,23 @@ def socket_loopback(network: Network) -> Iterator[Fault]:
         if names.is_exclusion and names.selects("lo") and not is_ipv6:
             message = f"{name} on {hosts[0].name} does not exclude `lo`, so NCCL picks it."
             yield variable_fault(hosts, name, message, "add `,lo` to the list")
+
+
+@rule("host-socket-missing", Severity.WARNING)
+def socket_missing(network: Network) -> Iterator[Fault]:
+    """NCCL_SOCKET_IFNAME fits none of the interfaces that `ip link` shows on the host.
+
+    NCCL does not fall back on another, so the job fails as it starts.
+    """
+    name = "NCCL_SOCKET_IFNAME"
+    for hosts in network.traffic.alike_hosts:
+        setup = hosts[0].setup
+        text = setup.variable(name) or ""
+        fits = any(map(name_list(text).selects, setup.netdevs))
+        if setup.netdevs and not (fits or misreading(name, text)):
+            message = f"{name} is {quoted(text)}, which fits no interface of {hosts[0].name}."
+            hint = did_you_mean(text.lstrip("^="), setup.netdevs, "name one that it has")
+            yield variable_fault(hosts, name, message, hint)
 
 
 @rule("host-rdma-disabled", Severity.WARNING)

@@ -1,10 +1,12 @@
 """Puts the hosts in the site, and ties their ports to the cables that it has."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from fabricgen.findings.phrases import listed
+from fabricgen.host.guesses import HostGuess
 from fabricgen.read.cabling.inferred import inferred_links
 from fabricgen.read.hosts import boot
 from fabricgen.read.hosts.devices import Hardware, hardware_of
@@ -44,6 +46,7 @@ def add_hosts(
 
     for owner in owners:
         site.hosts[owner.name] = with_interfaces(owner, hardware[owner.name], counts)
+    users = Counter(notes for owner in owners for notes in owner.files)
     listed_cables = {owner.name: list(cables[owner.name]) for owner in owners}
     for leaf, end, *_ in inferred_links(site):
         if end.role == "host" and all(c.a_port != end.port for c in cables[end.device]):
@@ -53,10 +56,14 @@ def add_hosts(
     for owner in owners:
         host, own = site.hosts[owner.name], hardware[owner.name]
         complete(host, own, owner, cables[owner.name], counts, site)
-        rival = partial(
-            rival_of, owner, listed_cables[owner.name], cables[owner.name], counts, site
-        )
-        host.guesses = {kind: (said, partial(rival, kind)) for kind, said in own.guesses.items()}
+        rival = partial(rival_of, listed_cables[owner.name], cables[owner.name], counts, site)
+        for kind, clause in own.guesses.items():
+            host.guesses[kind] = clause, [partial(rival, owner, kind)]
+        shared = [notes for notes in owner.files if users[notes] > 1 and not owner.group]
+        if shared and (its := [notes for notes in owner.files if users[notes] == 1]):
+            clause = f"{host.name} uses {listed(dict.fromkeys(n.source.path.name for n in shared))}"
+            parts = (replace(owner, files=files) for files in (shared, its))
+            host.guesses[HostGuess.SHARED] = clause, [partial(rival, each, None) for each in parts]
     _note_unknowns(owners, cables, reading)
     if launches:
         add_jobs(launches, owners, hardware, cables, counts, reading)

@@ -11,19 +11,22 @@ from fabricgen.read.source import SiteReading, Source
 
 _DOCKERFILE = re.compile(r"(?:.*\.)?(?:Docker|Container)file(?:[._-][\w.-]+)?", re.IGNORECASE)
 _INSTRUCTION = re.compile(
-    r"^[ \t]*(FROM|ENV)[ \t](?:.*\\[ \t]*\n(?:[ \t]*#.*\n)*)*.*", re.MULTILINE
+    r"^[ \t]*(FROM|ENV|RUN)[ \t](?:.*\\[ \t]*\n(?:[ \t]*#.*\n)*)*.*", re.MULTILINE
 )
 _SPACED = re.compile(rf"\s*ENV\s+({NAME})\s+[\"']?([^\s\"'$]+)[\"']?\s*")
 _MANIFEST = re.compile(r"^(?:apiVersion|services):", re.MULTILINE)
 _MENTION = re.compile(NAME)
 _DEFAULTED = re.compile(r"\$\{\w+:?-([^${}]+)\}")
+_CONF = "/etc/nccl.conf"
 _LARGEST = 1 << 20  # Aliases and nesting make a parse of more too slow to try on every file.
 
 
 def is_dockerfile(source: Source) -> bool:
     is_named = _DOCKERFILE.fullmatch(source.path.name) and source.path.suffix not in (".j2", ".md")
     found = _INSTRUCTION.finditer(source.text) if is_named else ()
-    return any(each[1] == "ENV" and _MENTION.search(each[0]) for each in found)
+    return any(
+        _MENTION.search(each[0]) and (each[1] == "ENV" or _CONF in each[0]) for each in found
+    )
 
 
 def read_dockerfile(source: Source, reading: SiteReading) -> Iterator[Notes]:
@@ -37,7 +40,10 @@ def read_dockerfile(source: Source, reading: SiteReading) -> Iterator[Notes]:
             if spaced := _SPACED.fullmatch(line):
                 position = notes.at(number, spaced.start(2) + 1, len(spaced[2]))
                 stages[-1][spaced[1]] = variable(spaced[1], spaced[2], position)
-            stages[-1] |= _in_line(line, number, notes)
+            if found[1] == "ENV":
+                stages[-1] |= _in_line(line, number, notes)
+            elif _CONF in line:  # NCCL takes the environment first, and then the file's first line.
+                stages[-1] = _in_line(line.replace("echo", "    "), number, notes) | stages[-1]
     # Whoever runs the image may add more.
     notes.launches += [Launch(each, in_container=True, is_partial=True) for each in stages if each]
     yield notes

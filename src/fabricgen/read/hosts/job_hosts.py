@@ -95,6 +95,7 @@ def _during(launch: Launch, hardware: Hardware) -> Hardware:
         kept = HostFacts({k: fact for k, fact in kept.items() if not k.startswith("file ")})
     if launch.in_container:
         kept = HostFacts({k: fact for k, fact in kept.items() if not k.startswith("env ")})
+        kept.pop("netdev lo", None)  # It may have interfaces of its own.
     for fact in launch.variables.values():
         old = kept.get(fact.key)
         if not (old and place_of(PurePath(old.position.file)) > Place.JOB):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ipaddress import ip_interface
 from typing import Any, NamedTuple
 
-from fabricgen.read.hosts.notes import DeviceName, Notes, number_in, prefix_in
+from fabricgen.read.hosts.notes import HOST, DeviceName, Notes, number_in, prefix_in
 
 LINKS = re.compile(r"\[\s*\{")
 
@@ -74,6 +74,8 @@ def read_links(notes: Notes, start: int) -> int:
         here = notes.at_offset(mtu.start(1), len(mtu[1])) if mtu else notes.at_offset(start)
         # Output that was trimmed by hand may have lost the flags.
         netdev = netdev_of({"flags": ["UP"], **link}) if isinstance(link, dict) else None
+        if netdev and _NAME.fullmatch(netdev.name):
+            notes.add(HOST, f"netdev {netdev.name}", True, here)
         if not (netdev and netdev.link_type and _NAME.fullmatch(netdev.name)):
             notes.skip_line("an interface is not as `ip` prints it", "save it again", here)
         elif "UP" in netdev.flags and _is_physical(netdev):

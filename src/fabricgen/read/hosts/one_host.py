@@ -54,12 +54,12 @@ def complete(
 
 
 def rival_of(
-    owner: Owner,
     first: list[Cable],
     cables: list[Cable],
     counts: HostSettingCounts,
     site: Site,
-    without: HostGuess,
+    owner: Owner,
+    without: HostGuess | None,
 ) -> Host:
     """The host, read again without one guess. `first` are the cables that a file lists."""
     quiet = SiteReading()
@@ -140,6 +140,8 @@ def setup_of(host: Host, hardware: Hardware, owner: Owner, counts: HostSettingCo
             env
         ),
         rdma_devices=tuple(settings.family("device")),
+        # A listing without the loopback is of some interfaces only.
+        netdevs=tuple(settings.family("netdev")) if "netdev lo" in settings else (),
         sysctls=tuple((name, fact.value) for name, fact in sysctls.items()),
         is_lost_at_boot=bool(lost),
         renames_late=bool(late),
