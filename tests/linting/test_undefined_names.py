@@ -39,7 +39,7 @@ LEAK = "address-family ipv4-unicast route-import from-vrf list"
         (PORT, f"interface swp1; !{BGP} neighbor sw2 remote-as external"),
         (None, f"interface swp1; {BGP} neighbor swp2 remote-as external"),
         (None, f"{ROUTER}; interface swp5 link breakout 2x; {BGP} neighbor swp5s1 peer-group up"),
-        (PORT, f"{WHOLE}; !service dhcp-relay6 default interface downstream vlan9"),
+        (PORT, f"{WHOLE}; !system ntp listen vlan9"),
         (PORT, f"{WHOLE}; !interface bond7.10"),
         (None, f"{WHOLE}; interface swp7.10"),
         (None, f"{WHOLE}; system port-mirror session 1 span destination cpu"),

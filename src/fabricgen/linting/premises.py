@@ -65,6 +65,22 @@ PREMISES: dict[str, tuple[Topic, ...]] = {
         ),
         _NONE,
     ),
+    # A setting is refused for what it is.
+    **dict.fromkeys(
+        (
+            *("port-two-masters", "port-member-routed", "port-name-too-long", "bgp-policy-"),
+            *("bgp-community-invalid", "evpn-target-invalid", "mlag-backup-self"),
+        ),
+        _NONE,
+    ),
+    **dict.fromkeys(
+        ("bgp-reflector-external", "bgp-option-refused", "bgp-group-mixed", "bgp-no-remote-as"),
+        (*_SESSIONS, *of.REMOTE_ASNS),
+    ),
+    "bgp-neighbor-self": of.VRFS,
+    "bgp-source-unowned": of.ADDRESSES,
+    "mlag-no-shared-address": of.MLAG_IDENTITIES,
+    "port-bond-empty": of.BONDS,
     "evpn-segment-": of.SEGMENTS,
     "evpn-target-": (*of.TARGETS, *of.VNIS),
     "evpn-tenants-joined": _NONE,

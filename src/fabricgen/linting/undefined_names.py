@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fabricgen.findings.phrases import closest, quoted
-from fabricgen.linting.blame import fault_at
+from fabricgen.linting.blame import fault_at, if_whole
 from fabricgen.linting.objections import found_on_switches
 from fabricgen.linting.rule import Fault, shared_by_rules
 from fabricgen.network.model import Network
@@ -39,10 +39,15 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
     built_in = (word for word in kind.built_in.split("|") if word.replace("-", "_").isidentifier())
     if meant := closest(name, (*choices, *built_in)):
         hint = f"did you mean {quoted(meant)}? If not, {hint}"
-    is_part = not switch.view.services.has_hostname
     # A switch takes a leak from a VRF that it lacks, so only a slip of the pen loses a route.
     is_spare = "from-vrf" in source and kind is VRF and not meant
     fault = fault_at(switch, message, hint, source, (*table, name))
+    if not is_read:
+        return fault
+    if name == source[-1]:
+        fault = fault._replace(origin=switch.origins.key(source))
     # Whoever blanked out a file's addresses may have cut a whole table from it as well.
     is_cut = not choices and any(r.is_masked and r.kind == "invalid" for r in switch.view.refusals)
-    return fault._replace(is_doubtful=is_part or is_spare, is_note=is_cut) if is_read else fault
+    return fault._replace(
+        is_doubtful=is_spare, is_note=is_cut, guess=if_whole(switch), lacks=((*table, name),)
+    )

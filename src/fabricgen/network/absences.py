@@ -57,7 +57,7 @@ PASSWORDS = topics(f"{_PEER} password")
 SOURCES = topics(f"{_PEER} update-source|multihop-ttl|ttl-security")
 FAMILIES = topics(f"{_PEER} address-family * enable|state", f"{_BGP} address-family * enable|state")
 AS_PATHS = topics(f"{_PEER} address-family * aspath|default-route-origination")
-OSPF = topics("interface * router ospf ...", "vrf * router ospf ...", "router ospf ...")
+OSPF = topics("interface * router ospf|ospf6 ...", "vrf * router ospf ...", "router ospf ...")
 MLAG_BACKUPS = topics("mlag backup")
 MLAG_IDENTITIES = topics(
     "mlag enable|state|mac-address", "system global anycast-mac|anycast-id", "nve vxlan mlag"

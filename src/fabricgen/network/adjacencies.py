@@ -49,7 +49,7 @@ class Speaker(NamedTuple):
         """The addresses that it connects from. Empty if that depends on its routes."""
         peering, addresses = self.peering, self.switch.view.addresses
         if source := peering.terms.update_source:
-            return [a for a in addresses if source in (a.interface, a.source[-1].partition("/")[0])]
+            return [a for a in addresses if source in (a.interface, a.text)]
         return [
             a for a in addresses if a.vrf == peering.vrf and a.prefix.holds(peering.address or 0)
         ]

@@ -4,8 +4,16 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
-from fabricgen.network.adjacencies import LinkEnd
-from fabricgen.network.filters import Stop, Talker, bfd_ruling, opening_ruling, session_ruling
+from fabricgen.network.adjacencies import LinkEnd, Speaker
+from fabricgen.network.filters import (
+    Stop,
+    Talker,
+    bfd_ruling,
+    lone_session_ruling,
+    opening_ruling,
+    ospf6_ruling,
+    session_ruling,
+)
 from fabricgen.network.topology import Link, Plug
 from fabricgen.nvue.views.acl import DIRECTIONS, Direction, Ruling
 from fabricgen.nvue.views.acl_matches import PROTOCOLS, Headers, only
@@ -44,13 +52,37 @@ def blockages(network: "Network") -> Iterator[Blockage]:
     for a, ours, b, theirs in network.sessions.answered:
         if (a.view.acls.bound or b.view.acls.bound) and ours.terms.is_on and theirs.terms.is_on:
             yield from _of_bgp(_talker(a, ours, theirs), ours, _talker(b, theirs, ours), theirs)
+    yield from _of_lone_sessions(network, filtering) if network.site.is_read else ()
     vteps = _vteps(network)
     tunnelling = {switch.fabric for switch in vteps}
     for switch in filtering:
         yield from _of_ospf(network, switch)
+        yield from _of_ospf6(network, switch)
         yield from _of_roce(network, switch, switch.fabric in tunnelling)
     for vtep in vteps:
         yield from _of_vxlan(network, vtep, vteps)
+
+
+def _of_lone_sessions(network: "Network", filtering: list[Switch]) -> Iterator[Blockage]:
+    """The sessions whose far end is not known, and that their own switch surely stops."""
+    sessions = network.sessions
+    known = {(end, own) for a, x, b, y in sessions.answered for end, own in ((a, x), (b, y))}
+    known.update(each.speaker for each in sessions.unanswered)
+    for speaker in (Speaker(s, own) for s in filtering for own in s.view.sessions.peerings):
+        switch, peering = speaker
+        if speaker in known or not peering.terms.is_on:
+            continue
+        near = Talker(switch, peering.name, None)
+        if peering.address:
+            version = Prefix.of_one(peering.address).version
+            own = [each for each in speaker.source_addresses if each.prefix.version == version]
+            if len(own) != 1:
+                continue
+            is_on_link = own[0].prefix.holds(peering.address)
+            near = Talker(switch, own[0].interface * is_on_link, own[0].prefix.address)
+        if (stop := lone_session_ruling(near, peering.address)) and stop[1].passes is False:
+            far = Plug(peering.name if peering.address else "its neighbor", "")
+            yield Blockage(Cargo.BGP, *stop, Plug(switch.name, near.interface), far)
 
 
 def _talker(switch: Switch, own: Peering, far: Peering) -> Talker:
@@ -108,6 +140,16 @@ def _of_ospf(network: "Network", switch: Switch) -> Iterator[Blockage]:
                 yield _blockage(Cargo.OSPF, stop, a, b)
             if _has_ospf_bfd(a) and _has_ospf_bfd(b) and (stop := bfd_ruling(a, b, BFD_PORT)):
                 yield _blockage(Cargo.BFD, stop, a, b)
+
+
+def _of_ospf6(network: "Network", switch: Switch) -> Iterator[Blockage]:
+    for name in switch.view.policy.ospf6_interfaces:
+        near = Talker(switch, name, None)
+        ends = network.segments.facing(switch.name, name) if near.is_filtered else ()
+        for far in (Talker(*end, None) for end in ends):
+            is_speaker = far.interface in far.switch.view.policy.ospf6_interfaces
+            if is_speaker and (stop := ospf6_ruling(near, far)):
+                yield _blockage(Cargo.OSPF, stop, near, far)
 
 
 def _of_roce(network: "Network", switch: Switch, has_tunnels: bool) -> Iterator[Blockage]:

@@ -15,6 +15,7 @@ _LINK_LOCAL = span(Prefix.parse("fe80::/64"))
 _ALL_NODES = span(Prefix.parse("ff02::1"))
 _ALL_OSPF_ROUTERS = span(Prefix.parse("224.0.0.5"))
 _CLIENT_PORTS = range(32768, 61000)  # Linux's default.
+_ALL_OSPF6_ROUTERS = span(Prefix.parse("ff02::5"))
 _BFD_SOURCE_PORTS = range(49152, 65536)  # RFC 5881.
 
 
@@ -67,6 +68,24 @@ class Talker(NamedTuple):
             for peering in self.switch.view.sessions.peerings
             if peering.name == self.interface or (far.address and peering.address == far.address)
         )
+
+
+class Stranger(Talker):
+    """The far end of a session, where no config shows it. It is taken to hinder nothing."""
+
+    def stops(self, direction: Direction, headers: Headers) -> Iterator[Stop]:
+        return iter(())
+
+    def numbered(self, longest: int = 32, shortest: int = 0) -> "Talker":
+        return self
+
+    def is_passive_to(self, far: Talker) -> bool:
+        return False
+
+
+def lone_session_ruling(near: Talker, far_address: int | None) -> Stop | None:
+    """What one switch does to a BGP session, whatever is at the far end."""
+    return _bgp(near, Stranger(near.switch, "", far_address)) if near.is_filtered else None
 
 
 def session_ruling(
@@ -137,6 +156,12 @@ def _ospf(a: Talker, b: Talker) -> Stop | None:
         found += _sent(near, far, headers._replace(destination=_ALL_OSPF_ROUTERS))
         found += [(at, Ruling(None, ruling.source)) for at, ruling in _sent(near, far, headers)]
     return _worst(*found)
+
+
+def ospf6_ruling(a: Talker, b: Talker) -> Stop | None:
+    """What stops OSPFv3's hellos, which go from a link-local address to a group."""
+    hello = Headers(6, _LINK_LOCAL, _ALL_OSPF6_ROUTERS, only(PROTOCOLS["ospf"]))
+    return _worst(*_sent(a, b, hello), *_sent(b, a, hello))
 
 
 def _both_ways(a: Talker, b: Talker) -> Iterable[tuple[Talker, Talker]]:

@@ -190,6 +190,4 @@ def same_link(network: "Network", a: Holder, b: Holder) -> bool:
             a.interface == b.interface and a.prefix.subnet == b.prefix.subnet
         )
     # Routed ports with the very same subnet are taken for the two ends of a cable.
-    return a.prefix.subnet == b.prefix.subnet and (
-        a.device is not b.device or a.prefix.length == 32
-    )
+    return a.prefix.subnet == b.prefix.subnet and (a.device is not b.device or a.prefix.size == 1)

@@ -72,7 +72,8 @@ class Network:
 
     @cached_property
     def sessions(self) -> Sessions:
-        return Sessions(self.site, self.topology, self.segments.wiring)
+        pairs = self.mlag_pairs if self.site.is_read else []
+        return Sessions(self.site, self.topology, self.segments.wiring, pairs)
 
     @cached_property
     def evpn_domains(self) -> dict[Switch, Hashable]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from fabricgen.network.adjacencies import (
@@ -14,6 +15,7 @@ from fabricgen.network.adjacencies import (
 )
 from fabricgen.network.attachments import POINT_TO_POINT
 from fabricgen.network.lans import Lan, lans_of, mistagged, routing_vlan_interfaces
+from fabricgen.network.redundancy import Pair
 from fabricgen.network.topology import Topology
 from fabricgen.network.wiring import Wiring
 from fabricgen.nvue.views.session import Peering, Terms
@@ -35,7 +37,7 @@ class Unanswered(NamedTuple):
 
 
 class Sessions:
-    def __init__(self, site: Site, topology: Topology, wiring: Wiring) -> None:
+    def __init__(self, site: Site, topology: Topology, wiring: Wiring, pairs: list[Pair]) -> None:
         self._site, self._topology, self._wiring = site, topology, wiring
         # Every pair of neighbors that name each other, whether or not the session comes up.
         # Two numbered neighbors are there twice, once from each end.
@@ -50,6 +52,29 @@ class Sessions:
         self._tagged: list[Neighbors] = []  # The subinterfaces that face each other on a cable.
         self._match_unnumbered()
         self._match_numbered()
+        # A pair's peer links face each other even where no list of cables says so. No route is
+        # computed over these sessions, since nothing else is known of such a link.
+        self._assumed = [each for pair in pairs for each in self._over_peer_link(*pair)]
+
+    def _over_peer_link(
+        self, a: Switch, b: Switch
+    ) -> Iterator[tuple[Switch, Peering, Switch, Peering]]:
+        ports = [
+            [port for port, bond in leaf.view.bonds.items() if leaf.view.kind(bond) == "peerlink"]
+            for leaf in (a, b)
+        ]
+        plugs = ((leaf.name, port) for leaf, own in zip((a, b), ports, strict=True) for port in own)
+        if not all(ports) or any(self._topology.cable_at(*plug) for plug in plugs):
+            return
+        for x, y in facing_interfaces(a, ports[0][0], b, ports[1][0]):
+            near, far = LinkEnd(a, x), LinkEnd(b, y)
+            if near.unnumbered and far.unnumbered:
+                yield (*near.unnumbered, *far.unnumbered)
+            for end, other in ((near, far), (far, near)):
+                is_deaf = not (other.is_routing or other.switch.view.sessions.listens)
+                if (speaker := end.unnumbered) and is_deaf:
+                    expected = speaker.peering._replace(name=other.interface)
+                    self.unanswered.append(Unanswered(speaker, other.switch, expected))
 
     def failing(self, failure: BreakReason) -> list[Session]:
         """The sessions that have this failure, each with the end at fault first."""
@@ -63,7 +88,8 @@ class Sessions:
     @cached_property
     def _failures(self) -> set[BreakReason]:
         """Most sessions share their terms, so a sound fabric is soon seen to have none."""
-        terms = {(id(a.terms), id(b.terms)): (a.terms, b.terms) for _, a, _, b in self.answered}
+        judged = chain(self.answered, self._assumed)
+        terms = {(id(a.terms), id(b.terms)): (a.terms, b.terms) for _, a, _, b in judged}
         unlike = {(a, b) for pair in terms.values() for a, b in (pair, pair[::-1])}
         return {failure for a, b in unlike for failure in session_failures(a, b)}
 
@@ -71,7 +97,7 @@ class Sessions:
     def matched(self) -> list[Session]:
         """One stands for all those between two switches that have the same terms."""
         found: dict[tuple[Switch, Terms, Switch, Terms], Session] = {}
-        for a, ours, b, theirs in self.answered:
+        for a, ours, b, theirs in chain(self.answered, self._assumed):
             key = a, ours.terms, b, theirs.terms
             is_known = key in found or (b, theirs.terms, a, ours.terms) in found
             if not (is_known or ours.terms.lacks_group or theirs.terms.lacks_group):

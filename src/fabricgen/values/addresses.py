@@ -16,6 +16,15 @@ def format_address(address: int) -> str:
     return inet_ntoa(address.to_bytes(4))
 
 
+def usual_spelling(text: str) -> str:
+    """An IPv6 address or prefix as a switch prints it. Other text stays as it is."""
+    address, slash, length = text.partition("/")
+    try:
+        return inet_ntop(AF_INET6, inet_pton(AF_INET6, address)) + slash + length
+    except (OSError, ValueError):
+        return text
+
+
 def bits_for(count: int) -> int:
     """How many bits it takes to number `count` things."""
     return max(count - 1, 0).bit_length()

@@ -188,8 +188,8 @@ def multipath_narrow(network: Network) -> Iterator[Fault]:
     The default is 64 paths, and the other uplinks stay idle.
     """
     for switch, view in network.switches():
-        paths, count = view.routing.multipaths, len(network.topology.uplinks(switch.name))
+        (paths, source), count = view.routing.multipaths, len(network.topology.uplinks(switch.name))
         if paths < count and not uses_every_path(network, switch.name):
-            origin = switch.origins.of(RoutingView.MULTIPATHS_SOURCE)
+            origin = switch.origins.of(source)
             message = f"{switch.name} has {count} uplinks, and uses at most {paths} paths."
             yield Fault(origin, (switch.name,), message, f"allow at least {count}")

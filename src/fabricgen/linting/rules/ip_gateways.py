@@ -111,15 +111,13 @@ def gateway_without_address(network: Network) -> Iterator[Fault]:
 
 @rule("system-relay-incomplete", Severity.ERROR)
 def relay_incomplete(network: Network) -> Iterator[Fault]:
-    """A DHCP relay lacks a server, or an interface towards it.
+    """A DHCP relay lacks a server or an interface towards it, or for IPv6 one towards its clients.
 
     No request is answered.
     """
     for switch, view in network.switches():
         for group in view.services.relay_groups():
-            if not (group.servers and group.has_upstream):
-                interface = "upstream-interface" if group.name else "interface"
-                missing = interface if group.servers else "server"
+            if missing := group.missing:
                 what = f"relay group {quoted(group.name)}" if group.name else "relay"
                 message = f"On {switch.name}, the {what} of the VRF {group.vrf} has no `{missing}`."
                 yield from fault_of_omission(switch, message, "add one", group.source)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
 from fabricgen.linting.blame import fault_at
+from fabricgen.linting.ospf6_faults import ospf6_faults
 from fabricgen.linting.rule import Fault, outliers, rule
 from fabricgen.network.adjacencies import LinkEnd
 from fabricgen.network.model import Network
@@ -19,8 +20,10 @@ from fabricgen.values.groups import grouped
 def ospf_mismatch(network: Network) -> Iterator[Fault]:
     """The ends of an OSPF link differ in their area, timers, network type or subnet.
 
-    No adjacency forms, or with two network types one that carries no route.
+    No adjacency forms, or with two network types one that carries no route. OSPFv3 is checked
+    too, and is a warning if only one end runs it.
     """
+    yield from ospf6_faults(network)
     ospf = {
         LinkEnd(switch, name): link
         for switch, view in network.switches()

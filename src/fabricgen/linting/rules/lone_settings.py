@@ -137,7 +137,7 @@ def backup_self(network: Network) -> Iterator[Fault]:
     """
     for switch, view in network.switches():
         named: dict[str | None, Path] = {view.mlag.peer_address: MlagView.PEER_SOURCE}
-        named.update((each, (*MlagView.BACKUP_SOURCE, each)) for each in view.mlag.backups)
+        named.update((each, view.mlag.backup_source(each)) for each in view.mlag.backups)
         for text, source in named.items() if view.mlag.is_on else ():
             own = next(_own(view, text), None)
             # If another switch has the address too, that is what is wrong.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fabricgen.nvue.features import View, is_on, on_interfaces
 from fabricgen.nvue.interface_template import of_interfaces
 from fabricgen.nvue.tree import FAMILIES, Path, Tree, get, subtree
+from fabricgen.values.addresses import usual_spelling
 
 _MANAGEMENT_PORT = ("interface", "eth0")
 _FABRIC_MAC = ("system", "global", "fabric-mac")
@@ -47,7 +48,8 @@ def _vrr(interfaces: Tree, *of_fabric: int | str | None) -> list[Vrr]:
             own, source = interface[family]["vrr"], ("interface", name, family, "vrr")
             mac = _mac(own.get("mac-address"), own.get("mac-id"), *of_fabric)
             sources = (*source, "mac-address"), (*source, "mac-id"), _FABRIC_MAC, _FABRIC_ID
-            found.append(Vrr(name, tuple(subtree(own, "address")), mac, source, sources))
+            addresses = tuple(map(usual_spelling, subtree(own, "address")))
+            found.append(Vrr(name, addresses, mac, source, sources))
     return found
 
 

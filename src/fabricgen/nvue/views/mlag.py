@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fabricgen.nvue.features import View, is_on, on_interfaces
 from fabricgen.nvue.tree import Path, get, subtree
+from fabricgen.values.addresses import usual_spelling
 
 _MAC = ("mlag", "mac-address")
 _ANYCAST_MAC = ("system", "global", "anycast-mac")
@@ -53,10 +54,14 @@ class MlagView(View):
 
     @property
     def backups(self) -> list[str]:
-        return list(subtree(self._tree, *self.BACKUP_SOURCE))
+        return list(map(usual_spelling, subtree(self._tree, *self.BACKUP_SOURCE)))
+
+    def backup_source(self, address: str) -> Path:
+        written = subtree(self._tree, *self.BACKUP_SOURCE)
+        return (*self.BACKUP_SOURCE, next(key for key in written if usual_spelling(key) == address))
 
     def backup_vrf(self, address: str) -> str:
-        return str(get(self._tree, *self.BACKUP_SOURCE, address, "vrf", default="default"))
+        return str(get(self._tree, *self.backup_source(address), "vrf", default="default"))
 
     @staticmethod
     def id_source(bond: str) -> Path:

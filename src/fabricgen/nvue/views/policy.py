@@ -46,6 +46,21 @@ def _ospf_terms(entry: Tree) -> dict[Path, str]:
     return terms
 
 
+def _active_links(entries: dict[str, tuple[Tree, Path]]) -> dict[str, OspfLink]:
+    return {
+        name: OspfLink(
+            entry.get("area", "none") != "none",
+            entry.get("network-type") == "point-to-point",
+            path,
+            (*path, "network-type"),
+            _ospf_terms(entry),
+            entry.get("mtu-ignore") == "enabled",
+        )
+        for name, (entry, path) in entries.items()
+        if entry.get("passive") != "enabled"
+    }
+
+
 def _with_key(peers: Tree, key: str) -> list[tuple[str, Tree]]:
     return [(name, peer) for name, peer in peers.items() if key in peer]
 
@@ -125,15 +140,13 @@ class PolicyView(View):
     @cached_property
     def ospf_interfaces(self) -> dict[str, OspfLink]:
         """The interfaces with OSPF settings, but for the passive ones."""
-        return {
-            name: OspfLink(
-                entry.get("area", "none") != "none",
-                entry.get("network-type") == "point-to-point",
-                path,
-                (*path, "network-type"),
-                _ospf_terms(entry),
-                entry.get("mtu-ignore") == "enabled",
-            )
-            for name, (entry, path) in self._ospf.items()
-            if entry.get("passive") != "enabled"
-        }
+        return _active_links(self._ospf)
+
+    @cached_property
+    def ospf6_interfaces(self) -> dict[str, OspfLink]:
+        """Those that can form an OSPFv3 adjacency."""
+        entries = on_interfaces(self._tree, "router", "ospf6")
+        if not entries or get(self._tree, "router", "ospf6", "state") == "disabled":
+            return {}
+        links = _active_links({name: (own, path) for name, own, path in entries if is_on(own)})
+        return {name: link for name, link in links.items() if link.has_area}

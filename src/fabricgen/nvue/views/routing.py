@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from fabricgen.nvue.features import DEFAULT_BGP, View, is_on, on_interfaces
+from fabricgen.nvue.features import DEFAULT_BGP, View, is_enabled, is_on, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, derive, get, leaves, subtree
 from fabricgen.nvue.views.mlag import MlagView
 from fabricgen.nvue.views.overlay import OverlayView
 from fabricgen.nvue.views.vrf import VrfView
+from fabricgen.values.addresses import usual_spelling
 
 DEFAULT_MULTIPATHS = 64
+_UNICAST = ("ipv4-unicast", "ipv6-unicast")
 _VNI_TABLE = ("evpn", "vni")
 # The tables of exported route targets, and those of imported ones.
 _TargetTables = tuple[list[Path], list[Path]]
@@ -114,7 +116,6 @@ def _layer_2_targets(table: Tree, vnis: tuple[Vni, ...]) -> list[RouteTarget]:
 class RoutingView(View):
     ASN_SOURCES = VrfView.asn_sources("default")
     ROUTER_ID_SOURCES = ((*DEFAULT_BGP, "router-id"), ("router", "bgp", "router-id"))
-    MULTIPATHS_SOURCE = (*DEFAULT_BGP, "address-family", "ipv4-unicast", "multipaths", "ebgp")
     VTEP_SOURCE = ("nve", "vxlan", "source", "address")
 
     @property
@@ -145,15 +146,24 @@ class RoutingView(View):
         return self._first_set(*self.ROUTER_ID_SOURCES)
 
     @property
-    def multipaths(self) -> int:
-        return int(get(self._tree, *self.MULTIPATHS_SOURCE, default=DEFAULT_MULTIPATHS))
+    def _unicast_families(self) -> list[str]:
+        """Those that the default VRF is set up for. IPv4 needs no setting."""
+        own = subtree(self._tree, *DEFAULT_BGP, "address-family")
+        return [family for family in _UNICAST if is_enabled(own.get(family))] or [_UNICAST[0]]
+
+    @property
+    def multipaths(self) -> tuple[int, Path]:
+        """How many eBGP paths its narrowest family uses, and where that is set."""
+        families = self._unicast_families
+        sources = ((*DEFAULT_BGP, "address-family", f, "multipaths", "ebgp") for f in families)
+        return min((get(self._tree, *each, default=DEFAULT_MULTIPATHS), each) for each in sources)
 
     @cached_property
     def accepts_own_asn(self) -> bool:
         """Whether any peer may send this switch a route that has passed through its own AS."""
         bgp = subtree(self._tree, *DEFAULT_BGP)
         peers = [*subtree(bgp, "peer-group").values(), *subtree(bgp, "neighbor").values()]
-        path = ("address-family", "ipv4-unicast", "aspath", "allow-my-asn", "state")
+        path = ("address-family", self._unicast_families[0], "aspath", "allow-my-asn", "state")
         return any("address-family" in peer and get(peer, *path) == "enabled" for peer in peers)
 
     @property
@@ -168,7 +178,7 @@ class RoutingView(View):
     @property
     def vtep_address(self) -> str | None:
         address = get(self._tree, *self.VTEP_SOURCE, default="auto")
-        return str(address) if self.is_vtep and address != "auto" else None
+        return usual_spelling(str(address)) if self.is_vtep and address != "auto" else None
 
     @cached_property
     def vnis(self) -> list[Vni]:

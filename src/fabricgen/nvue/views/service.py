@@ -4,17 +4,22 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.nvue.features import View
-from fabricgen.nvue.tree import Path, subtree
+from fabricgen.nvue.tree import Path, Tree, subtree
 
 _RELAY = ("service", "dhcp-relay")
+_RELAY6 = ("service", "dhcp-relay6")
 
 
 class RelayGroup(NamedTuple):
     vrf: str
     name: str | None  # None in the releases that have one list of servers for each VRF.
     servers: dict[str, tuple[Path, ...]]  # Each with its sources.
-    has_upstream: bool
+    missing: str | None  # The key without which it relays nothing.
     source: Path
+
+
+def _missing(relay: Tree, *keys: str) -> str | None:
+    return next((key for key in keys if not relay.get(key)), None)
 
 
 class ServiceView(View):
@@ -28,15 +33,26 @@ class ServiceView(View):
                     server: ((*source, "server", server), (*flat, "server", server))
                     for server in subtree(group, "server")
                 }
-                yield RelayGroup(vrf, name, servers, bool(group.get("upstream-interface")), source)
+                missing = _missing(group, "server", "upstream-interface")
+                yield RelayGroup(vrf, name, servers, missing, source)
             for port, entry in subtree(relay, "downstream-interface").items():
                 if (name := entry.get("server-group-name")) and name not in groups:
                     source = (*flat, "downstream-interface", port, "server-group-name")
-                    yield RelayGroup(vrf, name, {}, False, source)
+                    yield RelayGroup(vrf, name, {}, "server", source)
             # A relay that lacks its servers or its interfaces is left in the older form.
             if relay.get("server") or relay.get("interface"):
                 servers = {s: ((*flat, "server", s),) for s in subtree(relay, "server")}
-                yield RelayGroup(vrf, None, servers, bool(relay.get("interface")), flat)
+                yield RelayGroup(vrf, None, servers, _missing(relay, "server", "interface"), flat)
+        # An IPv6 relay needs no server, since it can send to the group of all of them.
+        for vrf, relay in subtree(self._tree, *_RELAY6).items():
+            source = (*_RELAY6, vrf, "interface")
+            servers = {
+                own["server-address"]: ((*source, "upstream", port, "server-address"),)
+                for port, own in subtree(relay, "interface", "upstream").items()
+                if "server-address" in own
+            }
+            missing = _missing(subtree(relay, "interface"), "upstream", "downstream")
+            yield RelayGroup(vrf, None, servers, missing, source)
 
     @property
     def management_name_servers(self) -> dict[str, Path]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fabricgen.nvue.features import View, is_enabled, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, derive, get, merged, subtree
+from fabricgen.values.addresses import usual_spelling
 
 EVPN = "l2vpn-evpn"
 _LISTEN_RANGES = ("dynamic-neighbor", "listen-range")
@@ -182,7 +183,7 @@ class SessionView(View):
                 if is_enabled(families.get(family))
                 and is_enabled(get(bgp, "address-family", family, default={}))
             ),
-            update_source=peer.get("update-source"),
+            update_source=usual_spelling(peer.get("update-source", "")) or None,
             is_multihop=peer.get("multihop-ttl", "auto") != "auto" or "ttl-security" in peer,
             is_passive=peer.get("passive-mode") == "enabled",
             has_password=peer.get("password", "none") != "none",

@@ -261,7 +261,8 @@ class SwitchView:
         }
         connected = (own.interface for own in addresses if (own.vrf, own.prefix) in with_neighbors)
         unnumbered = (peering.name for peering in peerings if not peering.address)
-        return frozenset((*unnumbered, *connected, *self.routing.ospf_links)) - {"lo"}
+        ospf = *self.routing.ospf_links, *self.policy.ospf6_interfaces
+        return frozenset((*unnumbered, *connected, *ospf)) - {"lo"}
 
     def untagged_vlan(self, port: str) -> int | None:
         """The VLAN of a bridge port's untagged frames."""

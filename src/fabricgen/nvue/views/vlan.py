@@ -157,7 +157,9 @@ class VlanView(View):
         for port, domains, path in on_interfaces(self._tree, "bridge", "domain"):
             for name, entry in domains.items():
                 vlan = entry.get("access")
-                if isinstance(vlan, int) and vlan != 1 and vlan not in self.vlans:
+                bridge = subtree(self._tree, *_BRIDGES, name)
+                is_listed = str(vlan) in subtree(bridge, "vlan") if bridge else vlan in self.vlans
+                if isinstance(vlan, int) and vlan != 1 and not is_listed:
                     yield port, vlan, (*path, name, "access")
 
     def port_sources(self, port: str) -> list[Path]:
