@@ -131,7 +131,8 @@ def test_a_rule_that_states_no_premises_depends_on_any_line_about_forwarding(car
     ],
 )
 def test_an_unread_line_counts_by_the_words_that_were_read(line, verdict):
-    compiled, _ = lint(CABLE, a="interface swp1 link mtu 9000", b=f"interface swp1-2; {line}")
+    b = f"system hostname b; interface swp1-2; {line}"
+    compiled, _ = lint(CABLE, a="interface swp1 link mtu 9000", b=b)
     is_listed = any(each.what == "mtu-link-mismatch on b" for each in compiled.skipped)
 
     assert verdicts(compiled) == [f"{verdict} mtu-link-mismatch"] * bool(verdict)
@@ -175,7 +176,7 @@ def test_each_premise_is_of_some_rule():
 
 def test_a_baseline_holds_back_an_error_that_has_become_a_warning():
     def findings(*more):
-        b = "; ".join(["interface swp1", *more])
+        b = "; ".join(["system hostname b; interface swp1", *more])
         compiled, _ = lint(CABLE, a="interface swp1 link mtu 9000", b=b)
         return [finding for finding in compiled.findings if finding.rule != "nvue-syntax"]
 

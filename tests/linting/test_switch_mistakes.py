@@ -91,7 +91,7 @@ TRIM = "system forwarding packet-trim"
             " qos mapping default-global dscp 10 switch-priority 4;"
             " qos egress-queue-mapping default-global switch-priority 4 traffic-class 3",
         ),
-        ("error qos-vxlan-dscp", f"{ROCE}; !nve vxlan encapsulation dscp action set"),
+        ("warning qos-vxlan-dscp", f"{ROCE}; !nve vxlan encapsulation dscp action set"),
         (None, f"{ROCE}; nve vxlan encapsulation dscp action derive"),
         (None, "nve vxlan encapsulation dscp action set"),
         ("error qos-trim-unsupported", "SN4700 5.16; !qos roce mode lossy-multi-tc"),
@@ -104,13 +104,13 @@ TRIM = "system forwarding packet-trim"
         ("error ar-not-routed", f"{BOND}; !interface swp1 {AR}"),
         ("error ar-unsupported", f"SN4700 5.16; !interface swp1 {AR}"),
         ("error ar-unsupported", f"interface swp1 link speed 800G; interface swp1 {AR}"),
-        ("error ar-partial", f"{UPLINKS}; interface swp1-2 {AR}"),
+        ("warning ar-partial", f"{UPLINKS}; interface swp1-2 {AR}"),
         (
             None,
             f"{UPLINKS}; interface swp1-3 {AR}; interface swp9;"
             f" {BGP} neighbor swp9 remote-as external",
         ),
-        ("error mtu-bond-member", f"{BOND}; !interface swp1 link mtu 9000"),
+        ("warning mtu-bond-member", f"{BOND}; !interface swp1 link mtu 9000"),
         (
             "warning port-negotiation-off",
             "interface swp1 link speed 800G; !interface swp1 link auto-negotiate disabled",
@@ -126,7 +126,7 @@ TRIM = "system forwarding packet-trim"
         (None, "interface swp1 description a,b"),
         ("warning port-subinterface-bridged", f"{VLANS} 100; !interface swp1.100 link mtu 9000"),
         ("error system-reserved-vlan", f"{MLAG}; !{VLANS} 4094"),
-        ("error system-reserved-vlan", f"{MLAG}; vrf red evpn vni 5001; !{VLANS} 4010"),
+        ("warning system-reserved-vlan", f"{MLAG}; vrf red evpn vni 5001; !{VLANS} 4010"),
         (None, f"vrf red evpn vni 5001; {VLANS} 4010,4094"),
         (None, f"system global reserved vlan internal range 4064-4094; {VLANS} 3800"),
         ("error evpn-duplicate-vni", f"{VLANS} 10 vni 5001; vrf red evpn vni 5001"),
@@ -213,9 +213,9 @@ def test_the_one_leaf_with_other_qos_is_found_without_hosts_or_cabling(verdict, 
 @pytest.mark.parametrize(
     ("verdict", "change"),
     [
-        ("error pfc-mode-mismatch", "!qos roce state disabled"),
+        ("warning pfc-mode-mismatch", "!qos roce state disabled"),
         ("error pfc-priority-mismatch", "!qos pfc default-global switch-priority 4"),
-        ("error pfc-dscp-map-mismatch", "!qos mapping default-global dscp 26 switch-priority 0"),
+        ("warning pfc-dscp-map-mismatch", "!qos mapping default-global dscp 26 switch-priority 0"),
         ("warning qos-dscp-map-differs", "!qos mapping default-global dscp 10 switch-priority 2"),
         ("error pfc-trust-mismatch", "!qos mapping default-global trust l2"),
     ],
@@ -246,7 +246,7 @@ def test_a_management_leaf_needs_no_roce_but_a_leaf_that_lost_it_does():
     other = gpus.replace("10 vni 10", "20")
 
     expect(None, LINK, leaf1=f"{gpus}; qos roce mode lossless", leaf2=other)
-    expect("error pfc-mode-mismatch", LINK, leaf1=f"{gpus}; qos roce mode lossless", leaf2=gpus)
+    expect("warning pfc-mode-mismatch", LINK, leaf1=f"{gpus}; qos roce mode lossless", leaf2=gpus)
 
 
 def mlag_leaf(own, peer, mac="44:38:39:ff:00:01"):

@@ -8,7 +8,6 @@ from fabricgen.network.model import Network
 from fabricgen.network.traffic import likely_cnp_dscp, likely_dscp, tos_variables
 from fabricgen.values.qos import Setting
 from tests.support.configs import lint_texts
-from tests.support.handwritten import files_of
 from tests.support.workspace import spectrum_x
 
 SMALL = "platform: SN4700; adaptive_routing: false; hosts_per_unit: 2; rails_per_leaf: 1"
@@ -88,12 +87,6 @@ def test_an_assumed_flow_meets_only_switches_that_run_roce():
     hops = traffic.hops_where(traffic.data_flows, lambda at: True)
 
     assert {hop.device.name for _, hop, _ in hops} == {"leaf1"}
-
-
-def test_a_leaf_with_no_qos_stands_by_unless_it_has_the_uplinks_of_a_roce_leaf():
-    other_uplink = "vrf default router bgp neighbor swp2 remote-as external"
-
-    assert existing(leaf1=[LOSSLESS], leaf2=[], leaf3=[other_uplink]).bystanders == {"leaf3"}
 
 
 def test_a_host_with_no_files_sends_what_its_port_pauses():
@@ -184,24 +177,6 @@ def test_an_existing_hosts_flow_meets_its_own_nic_if_that_goes_by_dscp(options, 
     assert [str(hop) for _, hop, _ in traffic.hops_where([flow], lambda at: True)] == met
 
 
-def test_roce_crosses_every_link_but_a_bystanders():
-    uplink = "vrf default router bgp neighbor swp{} remote-as external\n".format
-    texts = files_of(
-        "leaf1:swp1 -- spine:swp1; leaf2:swp2 -- spine:swp2",
-        leaf1=f"{uplink(1)}{HOST_PORT}\n{LOSSLESS}",
-        leaf2=f"{uplink(2)}{HOST_PORT}\ninterface swp2 link state up",
-        spine=f"{uplink(1)}{uplink(2)}{LOSSLESS}",
-    )
-    script = "mlnx_qos -i eth0 --trust dscp\ncma_roce_tos -d mlx5_0 -t 106\n"
-    traffic = Network(lint_texts(texts | {"gpu1/roce.sh": script}).site).traffic
-
-    links = traffic.qos_links_where(lambda *_: True)
-    hops = traffic.hops_where(traffic.data_flows, lambda at: True)
-
-    assert [(str(a), str(b)) for a, _, b, _ in links] == [("leaf1 swp1", "spine swp1")]
-    assert {hop.device.name for _, hop, _ in hops} == {"gpu1", "leaf1", "spine"}
-
-
 def test_nvidias_driver_sends_the_default_tos_if_nccl_asks_for_none():
     texts = {"gpu1/roce.sh": "cma_roce_tos -d mlx5_0 -t 106\n"}
 
@@ -228,16 +203,6 @@ def test_an_assumed_flow_passes_by_a_switch_that_goes_by_dscp_with_no_roce():
     hops = traffic.hops_where(traffic.data_flows, lambda at: True)
 
     assert {hop.device.name for _, hop, _ in hops} == {"leaf1"}
-
-
-def test_a_hosts_flow_does_not_meet_a_bystander():
-    other_uplink = "vrf default router bgp neighbor swp2 remote-as external"
-    traffic = existing(leaf1=[LOSSLESS], leaf2=[], leaf3=[other_uplink])
-    flow = replace(traffic.data_flows[0], hosts={"gpu1": None})
-
-    hops = traffic.hops_where([flow], lambda at: True)
-
-    assert {hop.device.name for _, hop, _ in hops} == {"leaf1", "leaf2"}
 
 
 def test_the_inbox_driver_keeps_the_nics_tos_while_nccls_variables_are_not_known(workspace):

@@ -7,7 +7,7 @@ from tests.support.workspace import run
 
 SWITCHES = {
     "leaf1": "nv set interface swp1 link mtu 9000\nnv set interface swp9 bridge domain br_default",
-    "spine1": "nv set interface swp2 link state up",
+    "spine1": "nv set interface swp2 link mtu 9216",
 }
 ENDS = [{"node": "spine1", "interface": "swp2"}, {"node": "leaf1", "interface": "swp1"}]
 MISMATCH = [("mtu-link-mismatch", "leaf1", 1)]

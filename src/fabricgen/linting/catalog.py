@@ -19,6 +19,8 @@ _MODULES = (
     "refused_routing",
     "port",
     "port_links",
+    "mtu_links",
+    "mtu_paths",
     "mtu",
     "mtu_neighbors",
     "host_operators",

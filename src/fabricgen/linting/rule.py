@@ -7,10 +7,9 @@ from functools import wraps
 from typing import NamedTuple, TypeVar, cast
 
 from fabricgen.findings import Fix, Severity
-from fabricgen.findings.positions import Origin, culprit
+from fabricgen.findings.positions import Origin
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
-from fabricgen.network.traffic import Flow
 from fabricgen.site.origins import Path
 from fabricgen.values.qos import Setting
 
@@ -87,30 +86,6 @@ def shared_by_rules(work: Callable[[Network], Item]) -> Callable[[Network], Item
 def port_fault(end: End, setting: Setting, message: str, hint: str, number: int = 0) -> Fault:
     """A fault in one setting of one port."""
     return Fault(end.origin(setting, number), (end.device.name,), message, hint)
-
-
-def link_fault(
-    a: End, b: End, setting: Setting, describe: Callable[[End], str], effect: str, number: int = 0
-) -> Fault:
-    """Two ends of a cable disagree. The one that departs from the design is named first."""
-    origins = a.origin(setting, number), b.origin(setting, number)
-    origin = culprit(*origins)
-    odd, peer = (a, b) if origin is origins[0] else (b, a)
-    cure = f"give both ends {describe(peer)}"
-    return Fault(
-        origin,
-        (odd.device.name, peer.device.name),
-        f"{odd} has {describe(odd)}, but its peer {peer} has {describe(peer)}. {effect}",
-        f"{undo(origin)}, or {cure}" if origin.rank > 1 else cure,
-    )
-
-
-def hop_fault(flow: Flow, hop: End, origins: Iterable[Origin], message: str, hint: str) -> Fault:
-    """A flow meets a port that mistreats it. Only the side at fault is listed as a device."""
-    # In a tie, a setting that is written out is blamed before one that the RoCE mode implies.
-    origin = culprit(*sorted(origins, key=hop.origin(Setting.MODE).__eq__), flow.origin)
-    devices = tuple(flow.hosts) if origin is flow.origin else (hop.device.name,)
-    return Fault(origin, devices, message, hint, is_doubtful=not flow.hosts)
 
 
 def undo(origin: Origin, cure: str = "change this") -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cached_property
 
+from fabricgen.network.attachments import Attachment
 from fabricgen.network.topology import Topology, ends_of
 from fabricgen.site.model import Cable, Site
 
@@ -26,6 +27,12 @@ def hop_of(cable: Cable) -> Hop:
 def is_inferred(site: Site, cable: Cable | None) -> bool:
     """Whether only a subnet joins its ends, so that another device may lie between them."""
     return bool(site.is_read and cable and cable not in site.cable_origins)
+
+
+def is_tunnelled(end: Attachment) -> bool:
+    """Whether a host's VLAN or VRF has a VNI on its leaf."""
+    vnis = end.leaf.view.routing.vnis
+    return any(vni.vlan == end.vlan if vni.vlan else vni.vrf == end.vrf for vni in vnis)
 
 
 class Crossings:

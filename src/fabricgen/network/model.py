@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 from fabricgen.network.attachments import Attachments
 from fabricgen.network.blockages import Blockage, blockages
+from fabricgen.network.crossings import Crossings
 from fabricgen.network.deadlocks.search import Deadlock, Unsearched, deadlocks
 from fabricgen.network.domains import DomainsBySwitch
 from fabricgen.network.evpn_domains import evpn_domains
+from fabricgen.network.packet_sizes import PacketSizes
 from fabricgen.network.partitions import Partitions
 from fabricgen.network.ports import Ports
 from fabricgen.network.redundancy import Pair, mlag_pairs, multihomed_sets
+from fabricgen.network.roce_paths import RocePaths
 from fabricgen.network.routing.model import Routing
 from fabricgen.network.segments import Segments
 from fabricgen.network.sessions import Sessions
@@ -116,6 +119,18 @@ class Network:
             return network
 
         return [(job, during(job)) for job in self.site.jobs]
+
+    @cached_property
+    def crossings(self) -> Crossings:
+        return Crossings(self.site, self.topology)
+
+    @cached_property
+    def packet_sizes(self) -> PacketSizes:
+        return PacketSizes(self)
+
+    @cached_property
+    def roce_paths(self) -> RocePaths:
+        return RocePaths(self)
 
     @cached_property
     def partitions(self) -> dict[str, Partitions]:

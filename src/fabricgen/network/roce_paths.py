@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from fabricgen.host.effective import nic_qos
 from fabricgen.network.crossings import Crossing, hop_of
 from fabricgen.network.ports import End
 from fabricgen.network.topology import Plug
@@ -46,8 +47,10 @@ def takes_tags(end: End) -> bool:
 
 def _is_set_up(sender: "Sender") -> bool:
     """False of a NIC that is known only by its name, or by a dump of its factory settings."""
-    trusts = sender.knows(Setting.TRUST) and sender.roce.trusts_dscp
-    return sender.roce.lossless or trusts or sender.knows(Setting.TOS)
+    is_marked = (
+        sender.roce.trusts_dscp if sender.knows(Setting.TRUST) else sender.knows(Setting.TOS)
+    )
+    return sender.roce.lossless or is_marked
 
 
 class RocePaths:
@@ -88,6 +91,15 @@ class RocePaths:
         nics = sorted(self.nics.items(), key=lambda each: each[1].roce.lossless)
         return {plug.device: nic for plug, nic in nics if plug.device in self._site.switches}
 
+    @property
+    def usual_qos(self) -> PortQos | None:
+        """That of a switch with RoCE, or else of a NIC, for a switch with none to follow."""
+        views = self._network.views
+        if self.running:
+            return views[min(self.running)].buffer.usual_qos
+        nics = (nic_qos(nic.roce) for nic in self.nics.values())
+        return max(nics, key=lambda qos: bool(qos.pfc), default=None)
+
     @cached_property
     def in_subnets(self) -> dict[str, str]:
         """The switches with an address in the subnet of a RoCE NIC that has no cable, with it."""
@@ -110,8 +122,18 @@ class RocePaths:
         return Uncabled(self._site)
 
     def _has_hosts(self, name: str) -> bool:
-        cables = self._topology.cables_of(name)
-        return self._network.views[name].has_host_ports or any(c.a_role == "host" for c in cables)
+        """Whether a port that serves hosts, by its settings, leads to anything but a switch."""
+        view, cables = self._network.views[name], self._topology.cables_of(name)
+        inner = {view.logical(link.port) for link in self._topology.links(name)}
+        routed = (port for port in view.prefixes if port.startswith(("swp", "bond")))
+        ports = {*view.bridge_ports, *routed} - view.routing_links - inner - {"peerlink"}
+        return bool(ports) or any(cable.a_role == "host" for cable in cables)
+
+    @cached_property
+    def _bystanders(self) -> set[str]:
+        """The switches with hosts of their own and no RoCE, such as a management switch."""
+        others = self._site.switches.keys() - self.running - self._likely_edges
+        return set(filter(self._has_hosts, others))
 
     def has_loose_uplink(self, switch: Switch) -> bool:
         """Whether it routes the underlay over a port that leads to no config here."""
@@ -187,6 +209,10 @@ class RocePaths:
 
     def _of_link(self, cable: Cable) -> Crossing:
         hop, near, views = hop_of(cable), self._crossings.neighbors, self._network.views
+        # RoCE goes through a bystander only where a switch has no other way.
+        is_spare = all(near[name] - self._bystanders for name in hop - self._bystanders)
+        if hop & self._bystanders and is_spare:
+            return Crossing.NONE
         if hop in self._between_hosts:
             return Crossing.SHOWN
         lacking = hop.intersection(views) - self.running
@@ -201,7 +227,7 @@ class RocePaths:
                 for name, port in ends
             )
             return Crossing.SHOWN if is_usual else Crossing.LIKELY
-        if self._crossings.is_near(hop, self._likely_edges):
+        if self._crossings.is_near(hop, self._likely_edges) and not hop & self._bystanders:
             return Crossing.LIKELY
         # With one leaf's config alone, its spine is on no path between two.
         leaf = next(iter(hop - lacking), "")
@@ -239,7 +265,7 @@ class RocePaths:
             plugs: dict[bool, set[Plug]] = defaultdict(set)
             for plug, nic in self.nics.items():
                 priorities = nic.roce.dscp_map
-                own = priorities[nic.dscp], priorities[nic.roce.cnp_dscp]
+                own = priorities[nic.followed[0]], priorities[nic.roce.cnp_dscp]
                 plugs[nic.nic.fabric == flow.fabric and priorities[flow.dscp] in own].add(plug)
             names = frozenset(plug.device for plug in plugs[True])
             self._kin[key] = plugs[True], names.intersection(self._site.switches)

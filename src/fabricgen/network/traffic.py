@@ -199,23 +199,6 @@ class Traffic:
                 ends[host.name, nic.netdev] = End(host, nic.netdev, settings, None)
         return ends
 
-    @cached_property
-    def bystanders(self) -> set[str]:
-        """Leaves that never had RoCE, such as a management switch cabled to a GPU fabric.
-
-        A leaf that has lost RoCE still has the uplinks or the VNIs of a leaf that runs it.
-        """
-
-        def marks(switch: Switch) -> set[frozenset[object]]:
-            vnis = (vni.number for vni in switch.view.routing.vnis)
-            return {frozenset(switch.view.routing_links), frozenset(vnis)} - {frozenset()}
-
-        switches = self.site.switches.values() if self.site.is_read else ()
-        leaves = [switch for switch in switches if switch.role == "leaf"]
-        others = [leaf for leaf in leaves if not leaf.view.buffer.has_qos]
-        known = {mark for leaf in leaves if others and _runs_roce(leaf) for mark in marks(leaf)}
-        return {leaf.name for leaf in others if known and known.isdisjoint(marks(leaf))}
-
     def qos_ports_where(self, test: Callable[[PortQos], object]) -> Iterator[tuple[End, PortQos]]:
         """The switch ports and RoCE NICs whose QoS meets the test."""
         cabled = self._network.ports.where(lambda port: port.qos and test(port.qos))
@@ -232,21 +215,21 @@ class Traffic:
             lambda x, y: x.qos and y.qos and test(x.qos.completed_by(y.qos), y.qos)
         )
         for a, b in links:
-            is_apart = a.view and b.view and self.bystanders & {a.device.name, b.device.name}
-            if not is_apart and (x := a.settings.qos) and (y := b.settings.qos):
+            is_crossed = self._network.roce_paths.crossing(b)
+            if is_crossed and (x := a.settings.qos) and (y := b.settings.qos):
                 yield a, x.completed_by(y), b, y
 
     def hops_where(
         self, flows: Iterable[Flow], test: Callable[[Treatment], object]
     ) -> Iterator[tuple[Flow, End, Treatment]]:
         """Each flow with each port of its fabric whose treatment of it meets the test."""
-        ports = self._network.ports
+        ports, paths = self._network.ports, self._network.roce_paths
         for flow in flows:
             for settings, names in ports.by_settings.items():
                 qos = settings.qos if _meets(flow, settings) else None
                 if qos and test(at := Treatment.at(qos, flow.dscp)):
-                    ends = (ports.end(*n, settings) for n in names if n[0] not in self.bystanders)
-                    yield from ((flow, end, at) for end in ends)
+                    ends = (ports.end(*name, settings) for name in names)
+                    yield from ((flow, end, at) for end in ends if paths.crossing(end, flow))
             for nic in flow.lone_nics:
                 if nic.settings.qos and test(at := Treatment.at(nic.settings.qos, flow.dscp)):
                     yield flow, nic, at

@@ -11,10 +11,14 @@ class Uncabled:
         asns = {switch.view.routing.asn for switch in switches}
         self._outside = {switch: _outside_links(switch.view, asns) for switch in switches}
 
+    def outside(self, switch: Switch) -> set[str]:
+        """The routed interfaces that lead out of the fabric."""
+        return self._outside.get(switch, set())
+
     def peer_role(self, switch: Switch, port: str) -> Role | None:
         """A port leads to another switch of the fabric if it carries the underlay."""
         is_underlay = port in switch.view.routing_links and switch.view.vrf(port) == "default"
-        if not is_underlay or port in self._outside.get(switch, ()):
+        if not is_underlay or port in self.outside(switch):
             return None
         return "spine" if switch.role == "leaf" else "leaf"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fabricgen.findings.positions import Origin
-from fabricgen.linting.rules.mtu import VXLAN_OVERHEAD
+from fabricgen.network.packet_sizes import VXLAN_OVERHEAD
 from fabricgen.network.routing.places import InTunnel
 from fabricgen.network.treatment import LossCause, Mark, Treatment
 from fabricgen.trace.model import EthernetFacts, PathProblem, ProblemKind, blame

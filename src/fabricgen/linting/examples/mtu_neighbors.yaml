@@ -7,6 +7,7 @@ mtu-neighbor-mismatch:
     topology.dot: |
       graph G { leaf1:swp1 -- leaf2:swp1 }
     leaf1.nv: |
+      nv set system hostname leaf1
       nv set interface swp1.100 ipv4 address 10.0.0.0/31
       nv set interface swp1.100 router ospf area 0
   file: leaf2.nv

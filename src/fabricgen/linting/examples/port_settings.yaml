@@ -44,6 +44,7 @@ system-reserved-vlan:
   file: leaf1.nv
   fails: |
     # leaf1: SN5600, Cumulus Linux 5.16
+    nv set system hostname leaf1
     nv set bridge domain br_default vlan 3800  # <-
   passes: |
     # leaf1: SN5600, Cumulus Linux 5.16

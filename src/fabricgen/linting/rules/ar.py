@@ -11,10 +11,21 @@ from fabricgen.linting.blame import fault_at
 from fabricgen.linting.rule import Fault, outliers, rule, undo
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End, PortSettings
-from fabricgen.site.model import PLATFORM
+from fabricgen.site.model import PLATFORM, Switch
 from fabricgen.values.groups import grouped
 from fabricgen.values.qos import Setting
 from fabricgen.values.quantities import format_speed
+
+
+def _if_barred(end: End) -> str:
+    """Releases up to 5.5 have it on Spectrum-2 and -3, and the newest guide bars only 800G."""
+    switch, platform = end.device, end.settings.platform
+    assert platform
+    if platform.asic.adaptive_routing_speeds:
+        is_slower = (end.settings.speed or 0) < min(platform.asic.adaptive_routing_speeds)
+        return "its release has it at no lower speed" * is_slower
+    may_be_old = isinstance(switch, Switch) and not switch.is_release_exact
+    return f"{switch.name} runs 5.6 or later" * (may_be_old and platform.asic.generation > 1)
 
 
 @rule("ar-unsupported", Severity.ERROR)
@@ -47,7 +58,7 @@ def unsupported(network: Network) -> Iterator[Fault]:
             message, hint = f"{message}.", f"the first platform that has it is the {first}"
         hint += "; or turn it off" if is_read else "; or set `adaptive_routing: false`"
         origin = culprit(*origins, asked if is_read else hardware)
-        yield Fault(origin, (end.device.name,), message, hint)
+        yield Fault(origin, (end.device.name,), message, hint, guess=_if_barred(end) * is_read)
 
 
 @rule("ar-not-routed", Severity.ERROR)
@@ -98,6 +109,7 @@ def partial(network: Network) -> Iterator[Fault]:
         is_read = network.site.is_read
         odd_ones = _minority(network, ends) if is_read else outliers(ends, _is_on, _origin)
         for odd, norm in odd_ones:
+            is_sure = not is_read or _splits_a_group(network, odd)
             state = {True: "on", False: "off"}
             hint = f"{undo(_origin(odd))}; `adaptive_routing` sets it for the whole fabric"
             yield Fault(
@@ -106,7 +118,30 @@ def partial(network: Network) -> Iterator[Fault]:
                 f"{odd} has adaptive routing {state[_is_on(odd)]}, but {norm} has it"
                 f" {state[_is_on(norm)]}.",
                 f"turn it {state[_is_on(norm)]} here too" if is_read else hint,
+                guess="" if is_sure else "all of the fabric is meant to route alike",
             )
+
+
+def _splits_a_group(network: Network, end: End) -> bool:
+    """Whether it differs from a port that shares its routes, or from another NIC."""
+    name, topology, is_on = end.device.name, network.topology, _is_on(end)
+    if not (view := end.view):
+        nics = (sender for sender in network.traffic.senders if sender.nic.carries_nccl)
+        known = (nic.roce for nic in nics if nic.knows(Setting.ADAPTIVE_ROUTING))
+        return any(roce.adaptive_routing != is_on for roce in known)
+    if view.links.has_adaptive_routing(end.port) and not is_on:
+        return True  # The port asks for it, and the switch has it off.
+    links = {link.port: link.far_device for link in topology.links(name)}
+    if end.port not in links:
+        return False
+    far, near = links[end.port], network.crossings.neighbors
+    # Equal routes lead through the switches that have the same neighbors.
+    ours = (
+        view.ports[port]
+        for port, other in links.items()
+        if near[other] == near[far] and (other == far or other in topology.above(name))
+    )
+    return any(port.up and port.adaptive_routing != is_on for port in ours)
 
 
 def _minority(network: Network, ends: list[End]) -> Iterator[tuple[End, End]]:
@@ -114,7 +149,7 @@ def _minority(network: Network, ends: list[End]) -> Iterator[tuple[End, End]]:
 
     So a switch port counts only if a port with the same job, or its peer, routes adaptively.
     """
-    apart = network.traffic.bystanders
+    paths = network.roce_paths
 
     def job(end: End) -> Hashable:
         peering = end.view.sessions.unnumbered.get(end.port) if end.view else None
@@ -124,7 +159,7 @@ def _minority(network: Network, ends: list[End]) -> Iterator[tuple[End, End]]:
         is_plain = not end.view or (
             end.port not in end.view.bonds and end.view.vrf(end.port) == "default"
         )
-        return is_plain and end.device.name not in apart
+        return is_plain and (not paths.running or bool(paths.crossing(end)))
 
     able = {end: job(end) for end in ends if can_have_it(end)}
     jobs = {able[end] for end in able if _is_on(end) and end.view} or set(able.values())

@@ -5,20 +5,23 @@ the other an ingress buffer, and NVIDIA's own configurations put ECN's above PFC
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
 from fabricgen.linting.headroom import buffer_size
-from fabricgen.linting.rule import Fault, hop_fault, outliers, port_fault, rule, undo
+from fabricgen.linting.qos_faults import blamed_settings, hop_fault, mistreating_hops
+from fabricgen.linting.rule import Fault, outliers, port_fault, rule, undo
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End, PortSettings
 from fabricgen.network.traffic import Sender
-from fabricgen.network.treatment import priority_origins, queue_origins
+from fabricgen.network.treatment import Treatment, priority_origins, queue_origins
 from fabricgen.nvue.views.qos import DATA_CLASS
 from fabricgen.values.groups import grouped
-from fabricgen.values.qos import Ecn, Setting
+from fabricgen.values.qos import PRIORITIES, Ecn, Setting
 
 _RDMA_PACKET = 4096
+_BEYOND_PFC = "the fabric is not meant to rely on PFC alone"
 
 
 def _marking(port: PortSettings) -> dict[int, Ecn]:
@@ -39,16 +42,27 @@ def _thresholds_where(
 def disabled(network: Network) -> Iterator[Fault]:
     """A hop does not mark the queue that RoCE lands in.
 
-    No sender slows down, so congestion there ends in pauses that spread, or in drops.
+    No sender slows down, so congestion there ends in pauses that spread, or in drops. An existing
+    fabric that marks nowhere may count on PFC alone, so there it is a warning.
     """
-    traffic = network.traffic
-    for flow, hop, treatment in traffic.hops_where(traffic.data_flows, lambda at: at.lacks_ecn):
+    flows, ports = network.traffic.data_flows, network.ports.by_settings
+
+    @cache
+    def is_marked_anywhere(fabric: str, dscp: int) -> bool:
+        own = (port.qos for port in ports if port.fabric == fabric)
+        return any(qos.queue_of(dscp).ecn for qos in own if qos and qos.queues and qos.pfc)
+
+    for flow, hop, treatment in mistreating_hops(network, flows, lambda at: at.lacks_ecn):
+        is_design = treatment.has_pfc and not is_marked_anywhere(flow.fabric, flow.dscp)
         number = treatment.queue.traffic_class
         origins = [hop.origin(Setting.ECN, number), *queue_origins(hop, treatment)]
         message = (
             f"{hop} puts RoCE (DSCP {flow.dscp}) in traffic class {number}, which has ECN off."
         )
-        yield hop_fault(flow, hop, origins, message, f"enable ECN on traffic class {number}")
+        hint, guess = f"enable ECN on traffic class {number}", _BEYOND_PFC * is_design
+        yield hop_fault(
+            network, flow, hop, origins, message, hint, (Setting.ECN, number), guess=guess
+        )
 
 
 @rule("ecn-thresholds-inverted", Severity.ERROR)
@@ -88,6 +102,10 @@ def nic_ignores_marks(network: Network) -> Iterator[Fault]:
 
     It neither slows down nor tells its peers to, so the switches' marks have no effect.
     """
+    is_design = network.site.is_read and all(
+        sender.roce.lossless and not sender.roce.reacting_priorities
+        for sender in network.traffic.senders
+    )
     for sender in network.traffic.senders:
         priority, tos_origin = sender.roce.dscp_map[sender.dscp], sender.tos_origin
         is_off = not sender.roce.reacting_priorities
@@ -102,7 +120,7 @@ def nic_ignores_marks(network: Network) -> Iterator[Fault]:
             message = (
                 f"{sender} sends RoCE in priority {priority}, and has no congestion control there."
             )
-            yield Fault(origin, sender.names, message, hint)
+            yield Fault(origin, sender.names, message, hint, guess=_BEYOND_PFC * is_design)
 
 
 @rule("ecn-cnp-paused", Severity.ERROR)
@@ -111,28 +129,43 @@ def cnp_paused(network: Network) -> Iterator[Fault]:
 
     They are held back by the very congestion that they report.
     """
-    traffic = network.traffic
-    for flow, hop, (_, _, priority) in traffic.hops_where(traffic.cnp_flows, lambda at: at.has_pfc):
+    flows = network.traffic.cnp_flows
+    paused = mistreating_hops(network, flows, lambda at: at.has_pfc, is_of_pfc=True)
+    for flow, hop, (qos, _, priority) in paused:
+        is_design = not qos.trusts_dscp or len(qos.pfc) == len(PRIORITIES)
         origins = [*priority_origins(hop, flow.dscp), hop.origin(Setting.PFC)]
         message = f"{hop} puts CNPs (DSCP {flow.dscp}) in priority {priority}, which it pauses."
         hint = "give CNPs a DSCP and a priority of their own, such as 48 and 6"
-        yield hop_fault(flow, hop, origins, message, hint)
+        yield hop_fault(network, flow, hop, origins, message, hint, guess=_BEYOND_PFC * is_design)
 
 
 @rule("ecn-cnp-not-strict", Severity.ERROR)
 def cnp_not_strict(network: Network) -> Iterator[Fault]:
     """CNPs land in a queue that is not served first.
 
-    They wait behind bulk traffic, so senders slow down too late.
+    They wait behind bulk traffic, so senders slow down too late. An existing switch may give them
+    a weighted queue of their own instead.
     """
-    traffic = network.traffic
-    for flow, hop, treatment in traffic.hops_where(traffic.cnp_flows, lambda at: at.waits):
+
+    def has_own_share(at: Treatment) -> bool:
+        bulk = (at.qos.queue_of(dscp) for dscp in (0, *data_dscps))
+        return bool(at.queue.weight) and at.queue not in bulk
+
+    data_dscps = {flow.dscp for flow in network.traffic.data_flows}
+    waiting = mistreating_hops(network, network.traffic.cnp_flows, lambda at: at.waits)
+    for flow, hop, treatment in waiting:
+        is_design = has_own_share(treatment) or not treatment.qos.trusts_dscp
+        # These two have no strict class to start with.
+        is_usual = hop.view and hop.view.buffer.roce_mode in (None, "lossy-multi-tc")
+        if network.site.is_read and is_design and is_usual:
+            continue
         number = treatment.queue.traffic_class
         what = f"DSCP {flow.dscp} from {flow.sender}" if flow.hosts else f"DSCP {flow.dscp}"
         origins = [hop.origin(Setting.SCHEDULER, number), *queue_origins(hop, treatment)]
         message = f"{hop} puts CNPs ({what}) in traffic class {number}, which is not strict."
         hint = "use one CNP class throughout the fabric, and keep its queue strict"
-        yield hop_fault(flow, hop, origins, message, hint)
+        guess = "that class's share of the link is too small for them" * is_design
+        yield hop_fault(network, flow, hop, origins, message, hint, guess=guess)
 
 
 @rule("ecn-threshold-too-high", Severity.WARNING)
@@ -196,8 +229,11 @@ def thresholds_differ(network: Network) -> Iterator[Fault]:
 
     for alike in grouped(marking, lambda p: (p.fabric, p.role, p.peer_role, p.speed, p.platform)):
         if len({_marking(port)[DATA_CLASS] for port in alike}) > 1:
-            ends = list(network.ports.where(set(alike).__contains__))
-            for odd, norm in outliers(ends, ecn_of, origin_of):
+            ends = network.ports.where(set(alike).__contains__)
+            sound = [
+                e for e in ends if (Setting.MODE, 0) not in blamed_settings(network)[e.device.name]
+            ]
+            for odd, norm in outliers(sound, ecn_of, origin_of):
                 message = (
                     f"{odd.device.name} marks {describe(ecn_of(odd))}, but {norm} marks"
                     f" {describe(ecn_of(norm))}."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
+from fabricgen.linting.mtus import BRIDGE_TAKES_SMALLEST, if_default
 from fabricgen.linting.rule import Fault, rule, undo
 from fabricgen.network.adjacencies import LinkEnd
 from fabricgen.network.domains import domain_of
@@ -25,6 +26,18 @@ def _differs_on_cable(network: Network, end: LinkEnd) -> bool:
         (far := network.views.get(link.far_device)) and far.mtu(link.far_port) != end.mtu
         for link in filter(None, links)
     )
+
+
+def _guess(network: Network, odd: LinkEnd, peer: LinkEnd, is_stuck: bool) -> str:
+    for switch, name in (odd, peer):
+        giver = switch.view.mtu_giver(name)
+        if giver != name and name in switch.view.svis.values():
+            return BRIDGE_TAKES_SMALLEST
+        if guess := if_default(switch, giver):
+            return guess
+    size = min(odd.mtu, peer.mtu)
+    is_idle = not is_stuck and network.packet_sizes.never_exceed(odd.switch.fabric, size)
+    return f"something sends packets over {size}, which no host does" if is_idle else ""
 
 
 def _narrow_hops(network: Network, near: LinkEnd, far: LinkEnd) -> Iterator[Fault]:
@@ -68,4 +81,5 @@ def neighbor_mismatch(network: Network) -> Iterator[Fault]:
             message = f"{odd} has MTU {odd.mtu}{taken}, but its neighbor {peer} has {peer.mtu}."
             origin, names = _origin(odd), (odd.switch.name, peer.switch.name)
             hint = undo(origin, f"give both MTU {peer.mtu}")
-            yield Fault(origin, names, f"{message} {effect}.", hint)
+            guess = _guess(network, odd, peer, is_stuck) if network.site.is_read else ""
+            yield Fault(origin, names, f"{message} {effect}.", hint, guess=guess)

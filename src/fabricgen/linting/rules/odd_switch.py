@@ -8,10 +8,12 @@ from fabricgen.findings import Severity
 from fabricgen.findings.phrases import number_ranges, quoted
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.blame import fault_at
+from fabricgen.linting.qos_faults import blamed_settings, turn_roce_on
 from fabricgen.linting.rule import Fault, port_fault, rule
 from fabricgen.linting.rules.pfc import describe_pfc, describe_trust
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
+from fabricgen.network.roce_paths import lacks_roce
 from fabricgen.nvue.views.qos import DEFAULT_ROCE
 from fabricgen.site.model import Switch
 from fabricgen.values.groups import grouped
@@ -52,7 +54,8 @@ def _mtu_groups(network: Network) -> Iterator[list[tuple[Switch, str]]]:
         if name in view.routing_links and end.settings.between_switches:
             groups[switch.fabric].append((switch, name))
         elif vlans := view.vlans(name):
-            groups[switch.fabric, frozenset(vlans)].append((switch, name))
+            is_peer_link = view.kind(name) == "peerlink"
+            groups[switch.fabric, is_peer_link, frozenset(vlans)].append((switch, name))
         elif name in view.prefixes and name not in view.routing_links:
             groups[switch.fabric, view.vrf(name)].append((switch, name))
     # Where each leaf has VLANs of its own, ports are matched by name.
@@ -107,17 +110,24 @@ def _describe_dscps(qos: PortQos) -> str:
 def odd_pfc(network: Network) -> Iterator[Fault]:
     """A switch has another RoCE mode, PFC priority or lossless class than the rest.
 
-    With no cabling to check it against, the majority is taken to be right.
+    With no cabling to check it against, the majority is taken to be right. A switch with no RoCE
+    is also reported if it has the subnet of a RoCE host, or is the spine of leaves that run RoCE.
     """
     if not network.site.is_read:
         return
+    paths, blamed = network.roce_paths, blamed_settings(network)
     unchecked = network.ports.where(lambda p: p.role != "host" and p.up and not p.is_peer_known)
-    ports = [_QosPort(end, end.settings.qos) for end in unchecked if end.settings.qos]
+    ports = [
+        _QosPort(end, qos)
+        for end in unchecked
+        if (qos := end.settings.qos) and not blamed[end.device.name]
+        if lacks_roce(end) or paths.crossing(end)
+    ]
     likeness = {name: _likeness(switch) for name, switch in network.site.switches.items()}
     by_job = grouped(ports, lambda port: likeness[port.end.device.name])
     with_roce = (port for port in ports if port.qos.mode != "off")
     by_fabric = grouped(with_roce, lambda port: port.end.settings.fabric)
-    reported: set[End] = set()
+    reported, switches = set[End](), network.site.switches
 
     def faults(
         groups: list[list[_QosPort]], setting: Setting, describe: Callable[[PortQos], str]
@@ -125,20 +135,50 @@ def odd_pfc(network: Network) -> Iterator[Fault]:
         for group in groups:
             odd_ones = _odd_ones(group, lambda p: describe(p.qos), lambda p: p.end.device)
             for odd, norm, usual in odd_ones:
-                if odd.end not in reported:
+                # Where the others lack what its hosts need, it is they that are wrong.
+                is_right = lacks_roce(norm.end) and (paths.hosted or paths.in_subnets)
+                is_by_hand = odd.qos.mode == "off" and not lacks_roce(odd.end)
+                if odd.end not in reported and not is_right and not is_by_hand:
                     reported.add(odd.end)
                     dscp = min(_paused_dscps(odd.qos) ^ _paused_dscps(norm.qos), default=0)
                     message = (
                         f"{odd.end} has {describe(odd.qos)}, and {usual} switches have"
                         f" {describe(norm.qos)}, such as {norm.end.device.name}."
                     )
-                    yield port_fault(odd.end, setting, message, "make it like the others", dscp)
+                    hint = "make it like the others"
+                    if lacks_roce(odd.end):
+                        hint = turn_roce_on(switches[odd.end.device.name], norm.qos)
+                    yield port_fault(odd.end, setting, message, hint, dscp)
 
     yield from faults(by_job, Setting.MODE, _describe_mode)
     yield from faults(by_fabric, Setting.MODE, _describe_mode)
     yield from faults(by_fabric, Setting.PFC, describe_pfc)
     yield from faults(by_fabric, Setting.TRUST, describe_trust)
     yield from faults(by_fabric, Setting.DSCP_MAP, _describe_dscps)
+    named = {end.device.name for end in reported}
+    for name, reason in _lacking_roce(network):
+        if name not in named and not blamed[name]:
+            message, hint = (
+                f"{name} has RoCE off, and {reason}.",
+                turn_roce_on(switches[name], paths.usual_qos),
+            )
+            yield fault_at(switches[name], message, hint, ("qos", "roce"))._replace(
+                guess="RoCE crosses it"
+            )
+
+
+def _lacking_roce(network: Network) -> Iterator[tuple[str, str]]:
+    """The switches with no RoCE that no cable shows to be in its way, each with a reason."""
+    paths = network.roce_paths
+    for name in sorted(paths.in_subnets.keys() - paths.running):
+        yield name, f"has the subnet of {paths.in_subnets[name]}, which runs RoCE"
+    loose = [
+        s for s in network.site.switches.values() if paths.serving and paths.has_loose_uplink(s)
+    ]
+    leaves = [switch.name for switch in loose if switch.view.has_host_ports]
+    if len(leaves) > 1 and paths.serving.issuperset(leaves):
+        for name in (s.name for s in loose if s.name not in paths.running | paths.serving):
+            yield name, "the hosts of every leaf run RoCE"
 
 
 @rule("system-odd-switch", Severity.INFO)
@@ -180,9 +220,15 @@ def _first_difference(*pair: Switch) -> Iterator[Fault]:
             return switch.origins.of(*switch.view.buffer.usual_sources(setting, number))
 
         default = {fact[2] for fact in _qos_facts(DEFAULT_ROCE)}
-        odd, other = sorted(pair, key=lambda s: (-origin_of(s).rank, words[s] in default))
+        lacking = [switch for switch in pair if not switch.view.buffer.roce_mode]
+        odd, other = sorted(
+            pair, key=lambda s: (s not in lacking, -origin_of(s).rank, words[s] in default)
+        )
+        hint = "give both the same QoS"
+        if lacking == [odd]:
+            hint = turn_roce_on(odd, other.view.buffer.usual_qos)
         message = f"{odd.name} has {words[odd]}, but its pair {other.name} has {words[other]}."
-        yield Fault(origin_of(odd), (odd.name, other.name), message, "give both the same QoS")
+        yield Fault(origin_of(odd), (odd.name, other.name), message, hint)
 
 
 @rule("pfc-pair-differs", Severity.WARNING)

@@ -1,24 +1,30 @@
 """Priority flow control: both ends of every cable, and the class that RoCE really lands in."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import culprit
 from fabricgen.host.effective import LONGEST_NIC_CABLE
 from fabricgen.linting.headroom import buffer_size, bytes_in_flight, reserved_headroom
-from fabricgen.linting.rule import Fault, hop_fault, link_fault, port_fault, rule, undo
+from fabricgen.linting.link_faults import link_fault
+from fabricgen.linting.qos_disputes import Dispute, disputes, qos_of
+from fabricgen.linting.qos_faults import (
+    blamed_settings,
+    hop_fault,
+    mistreating_hops,
+    roce_ports,
+    turn_roce_on,
+)
+from fabricgen.linting.rule import Fault, port_fault, rule, undo
 from fabricgen.linting.tos import ROCE_DSCPS, as_tos
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End, PortSettings
+from fabricgen.network.roce_paths import lacks_roce, mode_in_effect
 from fabricgen.network.treatment import lacks_headroom, priority_origins
-from fabricgen.values.qos import PortQos, Setting
-
-
-def _qos(end: End) -> PortQos:
-    assert end.settings.qos  # Only ends that have QoS are compared.
-    return end.settings.qos
+from fabricgen.site.model import Switch
+from fabricgen.values.qos import DEFAULT_DSCP_MAP, PortQos, Setting
 
 
 def describe_pfc(qos: PortQos) -> str:
@@ -29,15 +35,41 @@ def describe_trust(qos: PortQos) -> str:
     return "DSCP trust" if qos.trusts_dscp else "no DSCP trust"
 
 
+def _disputes(network: Network, setting: Setting) -> Iterator[Dispute]:
+    return (each for each in disputes(network) if each.setting is setting)
+
+
+def _fault(dispute: Dispute, describe: Callable[[End], str], effect: str, cure: str = "") -> Fault:
+    fault = link_fault(dispute.odd, dispute.peer, dispute.origin, describe, effect, cure)
+    return fault._replace(guess=dispute.guess)
+
+
 @rule("pfc-mode-mismatch", Severity.ERROR)
 def mode_mismatch(network: Network) -> Iterator[Fault]:
-    """The ends of a cable are in different RoCE modes.
+    """The ends of a cable are in different RoCE modes, or a switch on RoCE's way has none.
 
-    The lossless end counts on pauses that the other neither sends nor obeys.
+    The lossless end counts on pauses that the other neither sends nor obeys. In existing configs,
+    QoS that is made by hand counts as the mode that it amounts to.
     """
-    for a, _, b, _ in network.traffic.qos_links_where(lambda a, b: a.mode != b.mode):
-        effect = "Packets are dropped under load."
-        yield link_fault(a, b, Setting.MODE, lambda end: f"RoCE {_qos(end).mode}", effect)
+
+    def describe(end: End) -> str:
+        return f"RoCE {mode_in_effect(qos_of(end), end.view if network.site.is_read else None)}"
+
+    effect = "Packets are dropped under load."
+    with_peer = {each.odd.device for each in disputes(network) if not lacks_roce(each.peer)}
+    for each in _disputes(network, Setting.MODE):
+        odd, peer = each.odd, each.peer
+        if not (network.site.is_read and isinstance(odd.device, Switch) and lacks_roce(odd)):
+            cure = "turn RoCE on for the whole fabric" if qos_of(peer).mode == "off" else ""
+            yield _fault(each, describe, effect, cure * (not network.site.is_read))
+        elif not lacks_roce(peer):
+            yield _fault(each, describe, effect, turn_roce_on(odd.device, qos_of(peer)))
+        elif odd.device not in with_peer:
+            message = f"{odd.device.name} has RoCE off, and lies between hosts that run it."
+            hint = turn_roce_on(odd.device, network.roce_paths.usual_qos)
+            yield Fault(
+                each.origin, (odd.device.name,), f"{message} {effect}", hint, guess=each.guess
+            )
 
 
 @rule("pfc-trust-mismatch", Severity.ERROR)
@@ -46,20 +78,22 @@ def trust_mismatch(network: Network) -> Iterator[Fault]:
 
     Routed packets carry no VLAN priority, so the other end puts them all in one lossy class.
     """
-    for a, _, b, _ in network.traffic.qos_links_where(lambda a, b: a.trusts_dscp != b.trusts_dscp):
-        effect = "RoCE leaves its class there."
-        yield link_fault(a, b, Setting.TRUST, lambda end: describe_trust(_qos(end)), effect)
+    for each in _disputes(network, Setting.TRUST):
+        cure = "give both ends DSCP trust"
+        yield _fault(
+            each, lambda e: describe_trust(qos_of(e)), "RoCE leaves its class there.", cure
+        )
 
 
 @rule("pfc-priority-mismatch", Severity.ERROR)
 def priority_mismatch(network: Network) -> Iterator[Fault]:
     """The ends of a cable have PFC on different priorities.
 
-    A pause for a priority that the peer does not protect is ignored.
+    A pause for a priority that the peer does not protect is ignored. An existing port may pause
+    more priorities than its peer, if RoCE on that cable is in none of those.
     """
-    for a, _, b, _ in network.traffic.qos_links_where(lambda a, b: a.pfc != b.pfc):
-        effect = "Pauses are ignored."
-        yield link_fault(a, b, Setting.PFC, lambda end: describe_pfc(_qos(end)), effect)
+    for each in _disputes(network, Setting.PFC):
+        yield _fault(each, lambda end: describe_pfc(qos_of(end)), "Pauses are ignored.")
 
 
 @rule("pfc-one-way", Severity.ERROR)
@@ -68,28 +102,25 @@ def one_way(network: Network) -> Iterator[Fault]:
 
     The link is lossless in one direction only.
     """
-    ports = network.traffic.qos_ports_where(lambda q: q.pfc and q.sends_pause != q.obeys_pause)
-    for end, qos in ports:
-        message = f"{end} has PFC, but does not {'obey' if qos.sends_pause else 'send'} pauses."
-        yield port_fault(end, Setting.PFC_DIRECTION, message, "enable both `tx` and `rx`")
-
-
-def _remapped(a: PortQos, b: PortQos, paused: bool) -> list[int]:
-    """The DSCPs that two ports give different priorities, either a paused one or neither."""
-    if not (a.trusts_dscp and b.trusts_dscp) or a.dscp_map == b.dscp_map:
-        return []
-    differing = (dscp for dscp in range(64) if a.dscp_map[dscp] != b.dscp_map[dscp])
-    return [dscp for dscp in differing if (a.pauses(dscp) or b.pauses(dscp)) == paused]
+    for end, guess in roce_ports(network, lambda q: q.pfc and q.sends_pause != q.obeys_pause):
+        message = (
+            f"{end} has PFC, but does not {'obey' if qos_of(end).sends_pause else 'send'} pauses."
+        )
+        fault = port_fault(end, Setting.PFC_DIRECTION, message, "enable both `tx` and `rx`")
+        yield fault._replace(guess=guess)
 
 
 def remapping_faults(network: Network, paused: bool, effect: str) -> Iterator[Fault]:
-    for a, x, b, y in network.traffic.qos_links_where(lambda x, y: _remapped(x, y, paused)):
-        for dscp in _remapped(x, y, paused):
+    """For the DSCPs that two ports give different priorities, either a paused one or neither."""
+    for each in _disputes(network, Setting.DSCP_MAP):
+        ours, theirs = qos_of(each.odd), qos_of(each.peer)
+        ends = ours.completed_by(theirs), theirs.completed_by(ours)
 
-            def describe(end: End, dscp: int = dscp) -> str:
-                return f"DSCP {dscp} in priority {_qos(end).priority_of(dscp)}"
+        def describe(end: End, dscp: int = each.dscp) -> str:
+            return f"DSCP {dscp} in priority {qos_of(end).priority_of(dscp)}"
 
-            yield link_fault(a, b, Setting.DSCP_MAP, describe, effect, dscp)
+        if any(qos.pauses(each.dscp) for qos in ends) == paused:
+            yield _fault(each, describe, effect)
 
 
 @rule("pfc-dscp-map-mismatch", Severity.ERROR)
@@ -111,18 +142,28 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
     """
     lossless = (flow for flow in network.traffic.data_flows if flow.lossless)
     # A hop that is not lossless at all is a mismatch of modes, and reported as that.
-    unpaused = network.traffic.hops_where(
-        lossless, lambda at: at.qos.mode == "lossless" and not at.has_pfc
+    unpaused = mistreating_hops(
+        network,
+        lossless,
+        lambda at: (at.qos.mode == "lossless" or at.qos.pfc) and not at.has_pfc,
+        is_of_pfc=True,
     )
     for flow, hop, (qos, _, priority) in unpaused:
         sender = flow.sender or "A host with the usual settings"
+        origins = priority_origins(hop, flow.dscp)
+        if not (network.site.is_read and DEFAULT_DSCP_MAP[flow.dscp] in qos.pfc):
+            origins.append(hop.origin(Setting.PFC))
         fault = hop_fault(
+            network,
             flow,
             hop,
-            [*priority_origins(hop, flow.dscp), hop.origin(Setting.PFC)],
+            origins,
             f"{sender} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
             f" {priority}, and that port has {describe_pfc(qos)}.",
             "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
+            (Setting.PFC, 0),
+            (Setting.TRUST, 0),
+            guess="" if qos.pfc else "its link is not lossy on purpose",
         )
         if fault.origin is not flow.origin:
             cure = f"give DSCP {flow.dscp} a priority with PFC here, as the other hops do"
@@ -150,7 +191,7 @@ def cable_length(network: Network) -> Iterator[Fault]:
     What is still on the wire when a pause goes out overflows the buffer, and is dropped.
     """
     for end in network.ports.where(lambda p: p.qos and lacks_headroom(p.qos, p.cable_length)):
-        sized, length = _qos(end).cable_length, end.settings.cable_length
+        sized, length = qos_of(end).cable_length, end.settings.cable_length
         origin = end.origin(Setting.CABLE_LENGTH)
         message = f"{end} has headroom for {sized} m, on a cable of up to {length} m."
         hint = f"{undo(origin)}, or use at least {length}"
@@ -174,7 +215,7 @@ def headroom_small(network: Network) -> Iterator[Fault]:
         yield port_fault(
             end,
             Setting.HEADROOM,
-            f"{end} has {_qos(end).headroom} bytes of headroom, and about"
+            f"{end} has {qos_of(end).headroom} bytes of headroom, and about"
             f" {bytes_in_flight(end.settings)} can still arrive after a pause.",
             "remove the byte settings, and let the switch size them from the cable length",
         )
@@ -197,7 +238,7 @@ def headroom_exceeds_buffer(network: Network) -> Iterator[Fault]:
                 largest[device] = network.ports.end(device, port, settings)
     for device, end in largest.items():
         yield Fault(
-            end.origin(Setting.HEADROOM if _qos(end).headroom else Setting.CABLE_LENGTH),
+            end.origin(Setting.HEADROOM if qos_of(end).headroom else Setting.CABLE_LENGTH),
             (device,),
             f"{device} would reserve about {totals[device] // 10**6} MB of headroom, and has a"
             f" buffer of {buffer_size(end.settings) // 10**6} MB.",
@@ -214,6 +255,8 @@ def watchdog_idle(network: Network) -> Iterator[Fault]:
     for end in network.ports.where(
         lambda p: p.watchdog and p.qos and not (p.qos.pfc or p.qos.link_pause)
     ):
+        if (Setting.MODE, 0) in blamed_settings(network)[end.device.name]:
+            continue
         origin = culprit(end.origin(Setting.WATCHDOG), end.origin(Setting.PFC))
         message = f"{end} has the PFC watchdog, but no PFC."
         yield Fault(origin, (end.device.name,), message, "turn the watchdog off here")

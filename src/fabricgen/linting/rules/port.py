@@ -7,10 +7,13 @@ from functools import lru_cache
 from fabricgen.catalog.switches import EthernetPlatform, LogicalPort, parse_port_name
 from fabricgen.findings import Invalid, Severity
 from fabricgen.findings.positions import culprit
-from fabricgen.linting.rule import Fault, link_fault, rule, undo
+from fabricgen.linting.blame import if_whole
+from fabricgen.linting.link_faults import if_direct, is_in_use, link_fault
+from fabricgen.linting.rule import Fault, rule, undo
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
 from fabricgen.nvue.views.switch import SwitchView
+from fabricgen.site.model import Switch
 from fabricgen.values.qos import Setting
 from fabricgen.values.quantities import format_speed
 
@@ -42,6 +45,25 @@ def _why_absent(
     return None
 
 
+def _split_of(switch: Switch, cage: int) -> int:
+    """A cage that cannot be used whole starts out in as few parts as it can have."""
+    own = switch.platform.cages.get(cage) if switch.platform else None
+    return switch.view.breakouts.get(f"swp{cage}", min(own.top_speeds) if own else 1)
+
+
+def _if_unsplit(switch: Switch, name: str, previous_split: int) -> str:
+    """The guess behind a port that would exist with a breakout that the file does not have."""
+    cage, part = parse_port_name(name) or (0, None)
+    platform, view = switch.platform, switch.view
+    if part is None or f"swp{cage}" in view.breakouts:
+        return ""
+    if all(_why_absent(platform, name, split, previous_split) for split in (2, 4, 8)):
+        return ""
+    if view.services.leaves_to_files("ports.conf"):
+        return f"{switch.name} gets no breakout from outside NVUE's settings"
+    return if_whole(switch)
+
+
 @rule("port-unknown", Severity.ERROR)
 def unknown(network: Network) -> Iterator[Fault]:
     """A port is configured that the switch does not have.
@@ -54,13 +76,17 @@ def unknown(network: Network) -> Iterator[Fault]:
             continue
         sound.add(layout)
         for name in view.interfaces:
-            sources = [view.interface_source(name)]
+            sources, guess = [view.interface_source(name)], ""
             if parsed := parse_port_name(name):
                 cage = parsed[0]
-                splits = [view.breakouts.get(f"swp{each}", 1) for each in (cage, cage - 1)]
+                splits = [_split_of(switch, each) for each in (cage, cage - 1)]
                 if not (switch.platform or view.breakouts):  # They may be in another file.
                     continue
+                if view.links.is_cage_disabled(name):
+                    continue
                 problem = _why_absent(switch.platform, name, *splits)
+                if problem and network.site.is_read:
+                    guess = _if_unsplit(switch, name, splits[1])
                 sources += (view.breakout_source(cage), view.breakout_source(cage - 1))
             elif view.kind(name) in (None, "swp") and not _WELL_KNOWN.fullmatch(name):
                 if not (switch.platform or _LIKE_A_PORT.fullmatch(name)):  # A DPU has its own.
@@ -75,7 +101,13 @@ def unknown(network: Network) -> Iterator[Fault]:
                     view.kind(name) is None and sources[0] in origins.keys
                 )
                 origin = origins.key(sources[0]) if is_new else origins.of(*sources[1:], sources[0])
-                yield Fault(origin, (switch.name,), f"On {switch.name}, {problem}.", problem.hint)
+                yield Fault(
+                    origin,
+                    (switch.name,),
+                    f"On {switch.name}, {problem}.",
+                    problem.hint,
+                    guess=guess,
+                )
 
 
 @rule("port-speed-unsupported", Severity.ERROR)
@@ -126,7 +158,11 @@ def speed_mismatch(network: Network) -> Iterator[Fault]:
         return f"speed {format_speed(end.settings.speed or 0)}"
 
     for a, b in network.ports.links_where(lambda a, b: a.speed and b.speed and a.speed != b.speed):
-        yield link_fault(a, b, Setting.SPEED, describe, "The link will not run as planned.")
+        odd, peer = sorted((a, b), key=lambda end: -end.origin(Setting.SPEED).rank)
+        if is_in_use(network, a, b):
+            effect, origin = "The link will not run as planned.", odd.origin(Setting.SPEED)
+            fault = link_fault(odd, peer, origin, describe, effect)
+            yield fault._replace(guess=if_direct(network, b.device.name, b.port))
 
 
 @rule("port-down", Severity.WARNING)

@@ -7,6 +7,7 @@ from fabricgen.catalog.switches import Cage, parse_port_name
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.blame import fault_at
+from fabricgen.linting.link_faults import if_direct
 from fabricgen.linting.rule import Fault, outliers, rule
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.switch import SwitchView
@@ -57,14 +58,19 @@ class _Port(NamedTuple):
         return f"{self.switch.name} {self.name}"
 
 
+def _is_idle(network: Network, switch: str, port: str) -> bool:
+    cable = network.topology.cable_at(switch, port)
+    return not (cable and network.crossings.is_live(cable))
+
+
 def _links_of(
     network: Network, concerns: Callable[[Switch, SwitchView], object]
 ) -> Iterator[tuple[_Port, _Port]]:
     """Each port of the switches concerned that is cabled to a switch, with its peer."""
-    switches, views = network.site.switches, network.views
+    switches, views, is_read = network.site.switches, network.views, network.site.is_read
     concerned = {switch.name for switch, view in network.switches() if concerns(switch, view)}
     for name, port, peer, peer_port, _ in network.topology.links_of(concerned):
-        if peer in views:
+        if peer in views and not (is_read and _is_idle(network, name, port)):
             near = _Port(switches[name], views[name], port)
             yield near, _Port(switches[peer], views[peer], peer_port)
 
@@ -102,7 +108,12 @@ def fec_mismatch(network: Network) -> Iterator[Fault]:
         may_be_dr1 = {(ours, odd.split), (theirs, peer.split)} == {("rs", 4), ("off", 1)}
         message = f"{odd} has FEC `{ours}`, but its peer {peer} has `{theirs}`."
         devices = odd.switch.name, peer.switch.name
-        yield Fault(origin, devices, message, f"give both ends `{theirs}`", is_doubtful=may_be_dr1)
+        guess = (
+            "no DR1 module does the FEC"
+            if may_be_dr1
+            else if_direct(network, odd.switch.name, odd.name)
+        )
+        yield Fault(origin, devices, message, f"give both ends `{theirs}`", guess=guess)
 
 
 @rule("port-lanes-mismatch", Severity.WARNING)
@@ -190,7 +201,12 @@ def negotiation_off(network: Network) -> Iterator[Fault]:
                 f" reliably {fails}."
             )
             hint = "turn `link auto-negotiate` on"
-            yield fault_at(port.switch, message, hint, source, is_doubtful=not is_certain)
+            guess = (
+                if_direct(network, port.switch.name, port.name)
+                if is_certain
+                else "its link is one of those"
+            )
+            yield fault_at(port.switch, message, hint, source)._replace(guess=guess)
 
 
 @rule("port-fec-missing", Severity.WARNING)

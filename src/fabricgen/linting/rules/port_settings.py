@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.linting.blame import fault_at
+from fabricgen.linting.blame import fault_at, if_whole
+from fabricgen.linting.mtus import BRIDGE_TAKES_SMALLEST
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
 from fabricgen.values.qos import Setting
@@ -81,7 +82,8 @@ def reserved_vlan(network: Network) -> Iterator[Fault]:
             for vlan, source in view.bridging.vlans.items():
                 if vlan in reserved:
                     message = f"{switch.name} bridges VLAN {vlan}, which it keeps for {purpose}."
-                    yield fault_at(switch, message, "use another VLAN", source, cause)
+                    fault = fault_at(switch, message, "use another VLAN", source, cause)
+                    yield fault if view.has(cause) else fault._replace(guess=if_whole(switch))
 
 
 @rule("mtu-bridge-lowered", Severity.WARNING)
@@ -102,4 +104,5 @@ def bridge_lowered(network: Network) -> Iterator[Fault]:
                         f" {inheriting[0]} from the {usual} of the other ports."
                     )
                     hint = f"raise it to {usual}: a host may stay below its switch port"
-                    yield fault_at(switch, message, hint, *view.sources(port, Setting.MTU))
+                    fault = fault_at(switch, message, hint, *view.sources(port, Setting.MTU))
+                    yield fault._replace(guess=BRIDGE_TAKES_SMALLEST * network.site.is_read)

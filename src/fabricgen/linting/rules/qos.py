@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Fix, Severity
 from fabricgen.linting.blame import fault_at
-from fabricgen.linting.rule import Fault, hop_fault, port_fault, rule
+from fabricgen.linting.qos_faults import hop_fault, if_crossed, mistreating_hops
+from fabricgen.linting.rule import Fault, port_fault, rule, shared_by_rules
 from fabricgen.linting.rules.pfc import remapping_faults
 from fabricgen.linting.tos import conflicting_tos
 from fabricgen.linting.undefined_names import undefined_name_faults
+from fabricgen.network.crossings import is_tunnelled
 from fabricgen.network.model import Network
 from fabricgen.network.treatment import Treatment, queue_origins
 from fabricgen.nvue.named_objects import NameGroup
@@ -69,14 +71,19 @@ def dscp_rewritten(network: Network) -> Iterator[Fault]:
     The next hop then treats them as ordinary traffic.
     """
     traffic = network.traffic
-    rewriting = traffic.hops_where(
+    rewriting = mistreating_hops(
+        network,
         traffic.data_flows + traffic.cnp_flows,
         lambda at: at.qos.priority_of(at.dscp_after) != at.priority,
     )
     for flow, hop, treatment in rewriting:
         message = f"{hop} rewrites DSCP {flow.dscp} to {treatment.dscp_after}."
         hint = f"keep DSCP {flow.dscp}"
-        yield port_fault(hop, Setting.REWRITE, message, hint, treatment.priority)
+        fault = port_fault(hop, Setting.REWRITE, message, hint, treatment.priority)
+        # The port by which a packet enters decides whether it is rewritten.
+        is_apart = hop.view and not hop.view.buffer.usual_qos.rewrites and network.site.is_read
+        guess = "RoCE enters by a port that has `rewrite` on too" if is_apart else ""
+        yield fault._replace(guess=if_crossed(network, hop, flow) or guess)
 
 
 @rule("qos-vxlan-dscp", Severity.ERROR)
@@ -87,17 +94,32 @@ def vxlan_dscp(network: Network) -> Iterator[Fault]:
     The default, `derive`, keeps the priority, and passes unless it is chosen over `copy`.
     """
     fabrics = {sender.nic.fabric for sender in network.traffic.senders}
-    for switch, view in network.switches():
-        action, _, source, is_default = view.forwarding.dscp_action("encapsulation")
-        if not view.routing.is_vtep or action == "copy":
-            continue
+    vteps = {
+        s: view.forwarding.dscp_action("encapsulation")
+        for s, view in network.switches()
+        if view.routing.is_vtep
+    }
+    is_read, is_copied = network.site.is_read, any(a.name == "copy" for a in vteps.values())
+    for switch, (action, _, source, is_default) in vteps.items():
+        guess = ""
         if action == "set":
-            is_wrong = view.buffer.usual_qos.mode != "off"
+            is_wrong = switch.view.buffer.usual_qos.mode != "off"
+            if is_wrong and is_read and switch.name not in _tunnelling_roce(network):
+                guess = "it sends RoCE through VXLAN"
         else:
-            is_wrong = switch.fabric in fabrics and not is_default
+            is_wrong = action != "copy" and switch.fabric in fabrics and not is_default
+            if is_read:
+                is_wrong, guess = is_wrong and is_copied, "it is meant to be like the other VTEPs"
         if is_wrong:
             message = f"{switch.name} has the DSCP action `{action}` on encapsulation."
-            yield fault_at(switch, message, "use `copy`", source, fix=Fix(action, "copy"))
+            fault = fault_at(switch, message, "use `copy`", source, fix=Fix(action, "copy"))
+            yield fault._replace(guess=guess)
+
+
+@shared_by_rules
+def _tunnelling_roce(network: Network) -> set[str]:
+    hosts = (each for each in network.attachments.interfaces if each.roce)
+    return {end.switch for each in hosts for end in each.attachments if is_tunnelled(end)}
 
 
 @rule("qos-class-starved", Severity.ERROR)
@@ -106,12 +128,12 @@ def class_starved(network: Network) -> Iterator[Fault]:
 
     A class that a scheduler profile leaves out gets weight 0, and waits for all the others.
     """
-    traffic = network.traffic
-    for flow, hop, treatment in traffic.hops_where(traffic.data_flows, lambda at: at.is_starved):
+    flows = network.traffic.data_flows
+    for flow, hop, treatment in mistreating_hops(network, flows, lambda at: at.is_starved):
         number = treatment.queue.traffic_class
         origins = [hop.origin(Setting.SCHEDULER, number), *queue_origins(hop, treatment)]
         message = f"{hop} puts RoCE in traffic class {number}, which has weight 0."
-        yield hop_fault(flow, hop, origins, message, "give that class a `bw-percent`")
+        yield hop_fault(network, flow, hop, origins, message, "give that class a `bw-percent`")
 
 
 @rule("qos-best-effort", Severity.WARNING)
@@ -121,14 +143,18 @@ def best_effort(network: Network) -> Iterator[Fault]:
     In RoCE's queue, PFC pauses that traffic too. In the CNPs' queue, it is served before RoCE.
     """
     traffic = network.traffic
-    sharing = traffic.hops_where(
+    sharing = mistreating_hops(
+        network,
         traffic.data_flows + traffic.cnp_flows,
         lambda at: at.qos.queues and at.queue == at.qos.queue_of(0),
     )
     for flow, hop, treatment in sharing:
         origins = queue_origins(hop, treatment) + queue_origins(hop, Treatment.at(treatment.qos, 0))
         message = f"{hop} queues DSCP {flow.dscp} together with unmarked traffic."
-        yield hop_fault(flow, hop, origins, message, "leave DSCP 0 and priority 0 to other traffic")
+        hint = "leave DSCP 0 and priority 0 to other traffic"
+        # `trust port` puts all that a port receives in one class, on purpose.
+        if not (network.site.is_read and treatment.priority and not treatment.qos.trusts_dscp):
+            yield hop_fault(network, flow, hop, origins, message, hint)
 
 
 @rule("qos-dscp-map-differs", Severity.WARNING)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import culprit
 from fabricgen.linting.blame import fault_at
+from fabricgen.linting.qos_faults import blamed_settings
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
 from fabricgen.site.model import PLATFORM
@@ -32,7 +33,8 @@ def no_lossless_pool(network: Network) -> Iterator[Fault]:
     """
     pausing = network.traffic.qos_ports_where(lambda q: q.mode == "off" and (q.pfc or q.link_pause))
     for end, qos in pausing:
-        if end.view and not end.view.buffer.has_lossless_memory:
+        is_explained = (Setting.MODE, 0) in blamed_settings(network)[end.device.name]
+        if end.view and not end.view.buffer.has_lossless_memory and not is_explained:
             pause = end.origin(Setting.PFC if qos.pfc else Setting.LINK_PAUSE)
             yield Fault(
                 culprit(pause, end.origin(Setting.MODE)),

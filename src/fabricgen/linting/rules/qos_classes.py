@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import culprit
 from fabricgen.linting.blame import fault_at
+from fabricgen.linting.qos_disputes import if_stated
+from fabricgen.linting.qos_faults import blamed_settings, if_crossed, roce_ports
 from fabricgen.linting.rule import Fault, port_fault, rule
 from fabricgen.network.model import Network
 from fabricgen.network.ports import PortSettings
+from fabricgen.network.roce_paths import takes_tags
 from fabricgen.network.traffic import USUAL_DSCP
 from fabricgen.network.treatment import Treatment, queue_origins
 from fabricgen.nvue.views.qos import DATA_CLASS
@@ -37,13 +40,17 @@ def trust_untagged(network: Network) -> Iterator[Fault]:
     def ignores_dscp(qos: PortQos) -> bool:
         return qos.mode != "off" and not qos.trusts_dscp and not qos.untrusted_priority
 
-    for end, _ in network.traffic.qos_ports_where(ignores_dscp):
+    for end, guess in roce_ports(network, ignores_dscp):
         if (view := end.view) and (
             (name := view.logical(end.port)) in view.prefixes or name in view.routing_links
         ):
             message = f"{end} is routed, and ignores the DSCP of what it receives."
             hint = "use `trust l3` or `trust both`"
-            yield port_fault(end, Setting.TRUST, message, hint)
+            # RoCE may stay in the switch's VLANs, and have its priority in their tags.
+            if any(takes_tags(end._replace(port=port)) for port in view.bridge_ports):
+                guess = if_crossed(network, end)
+            stated = if_stated(end, Setting.TRUST) if network.site.is_read else ""
+            yield port_fault(end, Setting.TRUST, message, hint)._replace(guess=guess or stated)
 
 
 def _unmapped_priorities(qos: PortQos) -> Iterator[tuple[int, str, str]]:
@@ -63,6 +70,8 @@ def priority_unmapped(network: Network) -> Iterator[Fault]:
     Moving PFC to another priority takes the queue map and the DSCP map along with it.
     """
     for end, qos in network.traffic.qos_ports_where(lambda qos: any(_unmapped_priorities(qos))):
+        if (Setting.PFC, 0) in blamed_settings(network)[end.device.name]:
+            continue
         for priority, problem, hint in _unmapped_priorities(qos):
             message = f"{end} has PFC on priority {priority}, which {problem}."
             moves = [end.origin(Setting.QUEUE, each) for each in (priority, qos.priority_of(0))]

@@ -65,6 +65,10 @@ class BufferView:
         return [source for source in sources if source[0] == "qos"]
 
     @property
+    def roce_mode(self) -> str | None:
+        return roce_mode(self._qos)
+
+    @property
     def has_qos(self) -> bool:
         return bool(self._qos)
 

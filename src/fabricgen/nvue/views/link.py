@@ -76,6 +76,10 @@ class LinkView:
         """The lanes of each port that is given a number, by its cage's breakout or for itself."""
         return of_interfaces(self._tree, _lanes)
 
+    def is_cage_disabled(self, port: str) -> bool:
+        """As the guide has it done to a cage whose lanes the breakout before it takes."""
+        return "disabled" in subtree(self._tree, "interface", port, "link", "breakout")
+
     def has_adaptive_routing(self, port: str) -> bool:
         """Whether the port has adaptive routing on, even if the switch as a whole has it off."""
         return is_on(self._tree, "interface", port, "router", "adaptive-routing")

@@ -65,6 +65,14 @@ class ServiceView(View):
         """A file that sets none may be a change, or only a part of a config."""
         return "hostname" in subtree(self._tree, "system")
 
+    def leaves_to_files(self, name: str) -> bool:
+        """Whether a snippet, a profile or a person writes a file with this in its path."""
+        system = subtree(self._tree, "system")
+        snippets = subtree(system, "config", "snippet").values()
+        written = (str(each.get("file")) for each in snippets if isinstance(each, dict))
+        paths = (*subtree(system, "config", "apply", "ignore"), *written)
+        return "do-spx" in system or any(name in path for path in paths)
+
     @property
     def has_users(self) -> bool:
         return bool(subtree(self._tree, "system", "aaa", "user"))
