@@ -3,6 +3,7 @@
 import pytest
 
 from fabricgen.host.variables import misreading, variable_meant
+from fabricgen.stages.examining import examine
 from fabricgen.trace.tracer import trace_site
 from tests.support.configs import lint_texts
 
@@ -155,6 +156,20 @@ def test_a_host_may_leave_its_marking_to_its_jobs():
 
     assert found(host | marks) == []
     assert found(host | marks | does_not) == [("qos-nccl-unmarked", "gpu01/nccl.conf", 1)]
+
+
+@pytest.mark.parametrize("name", [".env", ".bashrc", ".nccl.conf"])
+def test_the_hidden_files_that_hold_variables_are_read(tmp_path, name):
+    (tmp_path / name).write_text(f"{'export ' * (name == '.bashrc')}NCCL_IB_TC=26\n")
+
+    assert [f.rule for site in examine([tmp_path]) for f in site.findings] == ["qos-dscp-as-tos"]
+
+
+def test_a_key_on_a_jobs_command_line_is_masked():
+    (finding,) = lint_texts({"a.sh": "NCCL_IB_TC=26 torchrun a.py --wandb-key sesame"}).findings
+
+    assert "NCCL_IB_TC=26" in finding.position.text
+    assert "sesame" not in finding.position.text
 
 
 def test_a_task_prolog_wins_over_a_job():

@@ -22,6 +22,7 @@ MAX_TYPED_BYTES = 32 * 2**20  # For what people write: intents, policies and tem
 
 _OPENING_BYTES = 2**18
 _HISTORIES = (".git", ".hg", ".svn")  # Nobody expects these to be read.
+_VARIABLE_FILES = (".nccl.conf", ".bashrc", ".bash_profile", ".profile", ".env")
 _PACKAGES = ("node_modules", "site-packages", "__pycache__")
 WILDCARD = re.compile(r"[*?[]")
 
@@ -174,7 +175,7 @@ class FileSource:
 
 
 def _reason_to_pass(entry: os.DirEntry[str]) -> str:
-    if entry.name.startswith("."):
+    if entry.name.startswith(".") and not (entry.name in _VARIABLE_FILES and entry.is_file()):
         return "hidden, and so read only if you name it"
     if not entry.is_dir(follow_symlinks=False):
         return ""

@@ -22,6 +22,8 @@ _ASKED = {
     ("pfc-traffic-unprotected", "ecn-nic-ignores-marks"): _TOS,
     ("qos-tos-conflict", "qos-dscp-as-tos", "qos-nccl-", "qos-gin-", "qos-ucx-"): _TOS,
 }
+# What these find is wrong on any host.
+_ANYWHERE = ("host-variable-", "host-socket-loopback", "host-pkey-", "host-gid-", "host-hca-prefix")
 
 
 def job_faults(rule: Rule, network: Network) -> Iterator[Fault]:
@@ -31,7 +33,7 @@ def job_faults(rule: Rule, network: Network) -> Iterator[Fault]:
         if rule.check and any(name.startswith(variables) for name in job.variables):
             places = set(job.variables.values())
             for fault in (each for each in rule.check(its) if each.origin.position in places):
-                # No file says where a job runs.
+                is_sure = job.is_alone or rule.id.startswith(_ANYWHERE)
                 host = next((h.name for h in job.hosts if h.name in fault.devices), None)
                 guess = f"this job runs on {host or job.hosts[0].name}"
-                yield fault if job.is_alone else fault._replace(guess=fault.guess or guess)
+                yield fault if is_sure else fault._replace(guess=fault.guess or guess)

@@ -15,7 +15,7 @@ from fabricgen.network.treatment import Treatment
 from fabricgen.opensm.model import SubnetConfig, VirtualLanes
 from fabricgen.report.fabric import ReportFabric
 from fabricgen.report.units import size
-from fabricgen.values.qos import Ecn, PortQos
+from fabricgen.values.qos import Ecn, PortQos, Setting
 
 _CONTROLS = {"spectrum-x": "Spectrum-X congestion control", "dcqcn": "DCQCN"}
 
@@ -102,6 +102,8 @@ def _switches_by_qos(fabric: ReportFabric) -> dict[PortQos, dict[str, None]]:
 def _asked(sender: Sender) -> Words:
     setup = sender.hosts[0].setup
     asked = setup.variable("NCCL_IB_TC")
+    if not sender.knows(Setting.TOS):
+        return ("No file shows the ToS", "so this DSCP is assumed")
     if sender.is_unmarked:
         return ("NCCL_IB_TC is not set",)
     if not sender.nic.carries_nccl or asked is None:
@@ -113,10 +115,11 @@ def _asked(sender: Sender) -> Words:
 
 def _sent(roce: NicRoce, dscp: int) -> Words:
     priority = nic_qos(roce).priority_of(dscp)
+    pfc = "PFC" if priority in roce.pfc else "no PFC"
     control = _CONTROLS[roce.congestion_control] if priority in roce.reacting_priorities else None
     return (
         f"DSCP {dscp}",
-        f"priority {priority}, {'PFC' if priority in roce.pfc else 'no PFC'}",
+        f"priority {priority}, {'PFC not shown' if Setting.PFC in roce.unknown else pfc}",
         control or "no congestion control",
     )
 

@@ -64,7 +64,7 @@ def socket_loopback(network: Network) -> Iterator[Fault]:
         # NCCL skips the loopback's IPv6 address in any case.
         is_ipv6 = setup.variable("NCCL_SOCKET_FAMILY") == "AF_INET6"
         if names.is_exclusion and names.selects("lo") and not is_ipv6:
-            message = f"{name} on {hosts[0].name} does not exclude `lo`, so NCCL picks it."
+            message = f"{name} does not exclude `lo`, so NCCL picks the loopback."
             yield variable_fault(hosts, name, message, "add `,lo` to the list")
 
 

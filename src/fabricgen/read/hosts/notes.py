@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}|0[xX][0-9a-fA-F]{1,16}")
 # The rest of a line is masked after any of these words, since it may hold a secret.
 _SECRET = re.compile(
     r"(?:token|passw|passphrase|sshpass|psk|secret|credential|bearer|auth|api.?key|\bpass\b)[\w-]*"
-    r"|\b(?:curl|wget|ipmitool)\b|://",
+    r"|\b(?:curl|wget|ipmitool|login)\b|(?<!\bp)[-_]key(?![a-z])|://",
     re.IGNORECASE,
 )
 
