@@ -24,6 +24,14 @@ _WORD_SETS = re.compile(rf"(?:--?e(?:nv)?=?|-x)?({NAME})=(.*)", re.DOTALL)
 _TEXT_SETS = re.compile(
     rf"""(?<![\w${{])({NAME})=(?:\\?"([^"\n\\]*)\\?"|'([^'\n]*)'|([^\s;&|"'\\)]*))"""
 )
+# A usage text has words after the value.
+_ONLY_SETS = re.compile(rf"""(?:\s*(?:export\s+|-[xe]\s+)?{NAME}=[^\s|]*(?!\S))+\s*\\?""")
+# After one of these, a variable may be exported or used without its name in the script.
+_MAY_PASS_ON = re.compile(
+    r"""\$\{!|\bcompgen\b|\bexport\s+["$]|allexport|\bset\s+-\w*a"""
+    r"|^[ \t]*(?:source|\.)[ \t](?!.*(?:activate|conda|bashrc))",
+    re.MULTILINE,
+)
 _SBATCH_EXPORT = re.compile(r"^#SBATCH[ \t]+--export[= ](\S+)", re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 _WORD = re.compile(r"[^\s;)]*")
@@ -55,7 +63,7 @@ def read_variables_of(run: Run, notes: Notes) -> None:
     elif not seen.issuperset(fact.position for fact in whole.values()):
         launches.append(Launch(whole))
     # Where branches give a variable different values, each is a job of its own.
-    for name, value in run.assigned:
+    for name, value in (run.assigned[index] for index in sorted(run.conditional)):
         if value.is_known and not last.get(name, value).is_known:
             launches.append(Launch(_facts({name: value}, notes), is_partial=True))
     rest = _unreached(run, launches, notes)
@@ -144,7 +152,7 @@ def _check_forwarding(call: Call, notes: Notes) -> None:
 def _not_passed(run: Run, notes: Notes) -> set[str]:
     """Reports the variables that are assigned, and then neither exported nor used."""
     code, names = _COMMENT.sub("", notes.source.text), set[str]()
-    if re.search(r"\$\{!|\bcompgen\b|\bexport\s+[\"$]|allexport|\bset\s+-\w*a|\A#!.* -\w*a", code):
+    if _MAY_PASS_ON.search(code):
         return names
     for name, value in dict(run.assigned).items():
         is_alone = name in NETWORK_VARIABLES and len(re.findall(rf"\b{name}\b", code)) == 1
@@ -179,7 +187,7 @@ def _unreached(run: Run, launches: list[Launch], notes: Notes) -> list[Variables
         code = _COMMENT.sub("", line[:2000]) if number not in lines else ""
         is_written = re.search(r"\b(?:echo|printf)\b.*(?:>|\btee\b)", code) and ">&2" not in code
         is_printed = is_prolog and re.search(r"\becho\W+export\b", code)
-        if is_written or is_printed or re.match(rf"\s*(?:export\s+|-[xe]\s+)?{NAME}=", code):
+        if is_written or is_printed or _ONLY_SETS.fullmatch(code):
             found += assignments_in(code, number, notes)
     return found
 

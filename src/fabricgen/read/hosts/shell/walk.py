@@ -60,6 +60,7 @@ class Run:
     is_whole: bool = True
     # The rest is about the variables of NCCL and UCX.
     assigned: list[tuple[str, Value]] = field(default_factory=list)
+    conditional: set[int] = field(default_factory=set)  # Which of those are in a branch.
     assignments: set[int] = field(default_factory=set)  # The offsets of those that were followed.
     exported: dict[str, None] = field(default_factory=dict)
     environment: dict[str, Value] = field(default_factory=dict)  # At the script's end.
@@ -321,6 +322,8 @@ class _Walker(Expander):
             ):
                 self.run.assignments.add(assignment.value.start)
                 value = self.variables[assignment.name].get("0")
+                if value and self._branches:
+                    self.run.conditional.add(len(self.run.assigned))
                 self.run.assigned += [(assignment.name, value)] if value else []
         if self._exports_all or "-x" in words or (words[:1] == ["export"] and "-n" not in words):
             self.run.exported |= {n: None for n in names if n.startswith(PREFIXES) and "=" not in n}
