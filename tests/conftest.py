@@ -40,3 +40,16 @@ def pytest_runtest_makereport():
     if is_lost and os.environ.get("FABRICGEN_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes texts, by their paths, into a new current folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+
+    return write

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fabricgen.cli.formats import FORMATS
-from tests.read.test_sites import switch, write  # noqa: F401
+from tests.support.configs import switch_text as switch
 from tests.support.workspace import run
 
 CONFIG = {"leaf01.nv": switch("leaf01", 1)}
@@ -23,8 +23,6 @@ FOREIGN = {
 }
 FABRIC = "fabrics:\n  a: {type: spectrum-x, hosts: gpu}\n"
 
-pytestmark = pytest.mark.usefixtures("write")
-
 
 def skipped(*paths):
     found = json.loads(run("lint", *paths, "--format", "json").stdout)
@@ -32,15 +30,10 @@ def skipped(*paths):
     return {each["what"]: each["reason"] for each in found["skipped"]}
 
 
-@pytest.fixture
-def put(request):
-    return request.getfixturevalue("write")
-
-
-def test_hidden_folders_and_installed_code_are_listed_and_not_entered(put):
+def test_hidden_folders_and_installed_code_are_listed_and_not_entered(write):
     broken = switch("leaf01", 1, mtu=1)
     folders = (".old", "a/.cache", ".git", "env", "node_modules")
-    put({**CONFIG, **{f"{name}/x.nv": broken for name in folders}, "env/pyvenv.cfg": ""})
+    write({**CONFIG, **{f"{name}/x.nv": broken for name in folders}, "env/pyvenv.cfg": ""})
 
     listed = {what for what in skipped(".") if what.endswith("/")}
     assert listed == {".old/", "a/.cache/", "env/", "node_modules/"}
@@ -48,9 +41,9 @@ def test_hidden_folders_and_installed_code_are_listed_and_not_entered(put):
     assert "Skipped .old" not in run("lint", ".", ".old").stdout
 
 
-def test_a_long_list_is_folded_for_people_and_whole_in_json(put):
+def test_a_long_list_is_folded_for_people_and_whole_in_json(write):
     notes = {f"{folder}/{n}.txt": "Some words.\n" for folder in ("a", "b/c") for n in range(10)}
-    put(CONFIG | notes)
+    write(CONFIG | notes)
 
     assert "Skipped 10 files in a/ and 10 files in b/c/: " in run("lint", ".").stdout
     assert notes.keys() <= skipped(".").keys()
@@ -58,22 +51,20 @@ def test_a_long_list_is_folded_for_people_and_whole_in_json(put):
 
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("path", [".", "interfaces"])
-def test_a_run_that_read_nothing_fails_and_says_what_was_there(put, path, form):
-    put({"interfaces": INTERFACES})
+def test_a_run_that_read_nothing_fails_and_says_what_was_there(write, path, form):
+    write({"interfaces": INTERFACES})
     result = run("lint", path, "--format", form)
 
     assert (result.exit_code, result.stdout) == (2, "")
     assert "Skipped interfaces: an ifupdown2 `interfaces` file, which lint" in result.stderr
 
 
-def test_another_programs_file_is_no_intent_even_if_it_is_named(put):
-    put(CONFIG | FOREIGN)
+def test_another_programs_file_is_no_intent_even_if_it_is_named(write):
+    write(CONFIG | FOREIGN)
 
     assert FOREIGN.keys() <= skipped(".").keys()
-    assert (
-        FOREIGN.keys() - {"dcnm.yml", "vars.yml"}
-        <= skipped(*CONFIG, *FOREIGN.keys() - {"dcnm.yml", "vars.yml"}).keys()
-    )
+    named = FOREIGN.keys() - {"dcnm.yml", "vars.yml"}  # These two have only an intent's keys.
+    assert named <= skipped(*CONFIG, *named).keys()
 
 
 @pytest.mark.parametrize(
@@ -82,13 +73,13 @@ def test_another_programs_file_is_no_intent_even_if_it_is_named(put):
         FABRIC,
         f"version: 2\nname: a\nowner: b\nroom: c\n{FABRIC}",
         "version: 1\nname: a\nfabrics:\n  a: {type: spectrumx\n",
-        "version: 1\nname: a\nfabrics:\ncompute:\nrelease: 5\nplatform: b\n",
+        "version: 1\nname: a\nfabrics:\ncomwritee:\nrelease: 5\nplatform: b\n",
         "version: 1\nname: a\nhosts: {}\nfabric: {}\n",
         "name: a\ninclude: [absent.yaml]\n",
     ],
 )
-def test_a_broken_intent_in_a_folder_gets_its_errors(put, text):
-    put({**CONFIG, "a.yaml": text})
+def test_a_broken_intent_in_a_folder_gets_its_errors(write, text):
+    write({**CONFIG, "a.yaml": text})
     result = run("lint", ".")
 
     assert result.exit_code == 1
@@ -96,8 +87,8 @@ def test_a_broken_intent_in_a_folder_gets_its_errors(put, text):
     assert "error intent-" in result.stdout
 
 
-def test_another_programs_manifest_does_not_make_a_folder_one_site(put):
+def test_another_programs_manifest_does_not_make_a_folder_one_site(write):
     versions = {f"{mtu}/leaf01.nv": switch("leaf01", 1, mtu=mtu) for mtu in (1500, 9000)}
-    put({**versions, "manifest.json": '{"name": "app"}'})
+    write({**versions, "manifest.json": '{"name": "app"}'})
 
     assert "manifest.json" in skipped(".")

@@ -9,15 +9,10 @@ import pytest
 import fabricgen
 from fabricgen.read import switches
 from fabricgen.stages.examining import examine
+from tests.support.configs import switch_text as switch
 from tests.support.workspace import run
 
 NAMES = ("leaf01", "leaf02", "spine01")
-
-
-def switch(name, number, *more, mtu=9216):
-    lines = [f"system hostname {name}", f"interface swp1-2 link mtu {mtu}", *more]
-    lines += [f"interface lo ip address 10.0.0.{number}/32"] * bool(number)
-    return "".join(f"nv set {line}\n" for line in lines)
 
 
 def fabric(layout, prefix="", first=1, mtu=9216):
@@ -36,18 +31,6 @@ def netplan(address, gateway=None):
 
 
 CABLES = dot("leaf01:swp1 spine01:swp1", "leaf02:swp1 spine01:swp2")
-
-
-@pytest.fixture
-def write(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def write(files):
-        for name, text in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(text)
-
-    return write
 
 
 @pytest.fixture
@@ -108,6 +91,64 @@ def test_an_old_copy_with_no_hostname_is_no_second_switch(lint):
     linted = lint({"leaf01.nv": text, "leaf01-old.nv": text})
 
     assert (len(linted.sites), faults(linted)) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "names"),
+    [
+        ("leaf01-after-step3", "leaf01-after-step4", ["leaf01"]),
+        ("leaf01/step1/startup.nv", "leaf01/step2/startup.nv", ["leaf01"]),
+        ("step1.txt", "step2.txt", None),
+        ("with-bgp.txt", "with-ospf.txt", None),
+    ],
+)
+def test_files_that_name_no_switch_and_share_a_loopback_are_versions(lint, one, other, names):
+    text = "nv set interface lo ip address 10.0.0.1/32\nnv set interface swp1 link mtu {}\n"
+    linted = lint({one: text.format(1500), other: text.format(9000)})
+
+    assert (list(sizes(linted).values()), faults(linted)) == ([1, 1], [])
+    assert not names or list(fabricgen.load(".").switches) == names
+
+
+def test_a_script_with_a_common_name_is_for_the_switch_of_its_folder(lint):
+    text = "nv set interface lo ip address 10.0.0.1/32\n"
+    linted = lint({"leaf1/setup.sh": text, "leaf2/setup.sh": text})
+
+    assert faults(linted) == [("ip-duplicate", "error", "leaf2/setup.sh")]
+
+
+def test_files_in_parallel_trees_go_to_the_site_of_their_name(lint):
+    files = {}
+    for lab in ("east", "west"):
+        files |= fabric(f"configs/{lab}/{{}}.nv")
+        files[f"topologies/{lab}.dot"] = CABLES.replace("}", '"leaf01":"swp2" -- "gpu1":"eth1"\n}')
+        files[f"netplans/{lab}/gpu1.yaml"] = netplan("10.7.1.5/24")
+    linted = lint(files)
+
+    assert [site.files for site in linted.sites] == [
+        (*fabric(f"configs/{n}/{{}}.nv"), f"netplans/{n}/gpu1.yaml", f"topologies/{n}.dot")
+        for n in ("east", "west")
+    ]
+
+
+def test_one_dated_folder_goes_with_the_rest(lint):
+    dated = {"2025-03-01/gpu1.yaml": netplan("10.7.1.5/24"), "2025-03-01/topology.dot": CABLES}
+    (site,) = lint({**fabric("configs/{}.nv"), **dated}).sites
+
+    assert site.checked == {"switches": 3, "hosts": 1, "cables": 2, "subnets": 0}
+
+
+def test_examples_in_one_folder_are_each_alone(lint):
+    linted = lint({f"examples/{n}.yaml": netplan("10.7.1.5/24") for n in ("vlan", "bond", "vrf")})
+
+    assert (list(sizes(linted, "hosts").values()), faults(linted)) == ([1, 1, 1], [])
+
+
+def test_steps_in_one_folder_are_not_mixed(lint):
+    later = {"leaf01-step2.nv": switch("leaf01", 1, mtu=9000), "topology.dot": CABLES}
+    linted = lint(fabric("{}-step1.nv") | later)
+
+    assert (sizes(linted), faults(linted)) == ({".": 1, "*-step1.nv": 3}, [])
 
 
 def test_partial_steps_are_not_put_together(lint):
@@ -330,3 +371,4 @@ def test_a_command_for_one_site_passes_over_copies(write, one, other, mtu, besid
 
     assert network.switches["leaf01"].config["interface"]["swp1"]["link"]["mtu"] == 9216
     assert [each.what for each in network.skipped if "another site" in each.reason] == beside
+    assert run("routes", ".", "leaf01").stdout.count("another site or version") == len(beside)

@@ -46,3 +46,10 @@ def from_commands(text, release):
     file = read_nvue(Source.of(Path("switch.nv"), text.encode()), release, report)
     assert report.findings == []
     return merged(*(nested(path, value) for path, value, _ in file.settings))
+
+
+def switch_text(name, number, *more, mtu=9216):
+    """A small config, whose loopback ends in `number`."""
+    lines = [f"system hostname {name}", f"interface swp1-2 link mtu {mtu}", *more]
+    lines += [f"interface lo ip address 10.0.0.{number}/32"] * bool(number)
+    return "".join(f"nv set {line}\n" for line in lines)

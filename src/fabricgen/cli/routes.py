@@ -55,6 +55,7 @@ def routes(
             raise SystemExit(1)
         outage = outage_of(loaded.network, without)
         listing = list_routes(loaded.network, switch, vrf, prefix, outage)
+    listing.skipped.extend(loaded.beside)
     if loaded.findings:
         first = loaded.findings[0]
         what = f"{counted(len(loaded.findings), 'finding')} from reading {path}, which lint lists"

@@ -65,6 +65,8 @@ def trace(
         follow = trace_isolation if isolated else trace_site
         outage = outage_of(loaded.network, without)
         result = follow(loaded.network, source, destination, fabric, dscp, outage)
+    for each in loaded.beside:
+        result.note(f"Skipped {each.what}: {each.reason}.")
     if loaded.findings:
         first = loaded.findings[0]
         result.note(

@@ -4,6 +4,7 @@ import pathlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import cast
 
 from fabricgen.catalog.switches import ETHERNET, EthernetPlatform
@@ -19,7 +20,7 @@ from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.origins import FileOrigins
 from fabricgen.read.nvue.setting_counts import SwitchSettingCounts
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
-from fabricgen.read.sites.paths import DATE
+from fabricgen.read.sites.paths import is_copy, unmarked
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.runtime.progress import tracked
 from fabricgen.site.model import Switch, UnreadLine
@@ -32,6 +33,11 @@ _MODEL = re.compile(r"SN\d{4}[A-Z]?")
 _FOR_AIR = "\n# In NVIDIA Air only:"  # Render's script for a simulation is no part of the config.
 # Names of files and folders that say nothing about which switch they are from.
 GENERIC_NAME = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
+_GENERIC_FILE = re.compile(
+    r"(?:(?:nv|nvue|switch|cumulus)[-_])?(?:setup|init|configure|config(?:uration)?(?:[-_]show)?"
+    r"|bootstrap|apply|startup|commands|cmds)|nv",
+    re.IGNORECASE,
+)
 
 
 def recognises(source: Source) -> bool:
@@ -83,14 +89,14 @@ def name_of(file: NvueFile) -> str:
 def name_from(path: pathlib.Path) -> str:
     """The switch that a file is for, by its name or its folder's."""
     path = path.absolute()
-    names = (path.name.partition(".")[0], *(parent.name for parent in path.parents))
-    return next((name for name in names if name and not _says_nothing(name)), path.name)
-
-
-def _says_nothing(name: str) -> bool:
-    return bool(
-        GENERIC_NAME.fullmatch(name) or DATE.fullmatch(name.lower()) or name in ("old", "new")
-    )
+    own = path.name.partition(".")[0]
+    folders = (parent.name for parent in path.parents)
+    for name in chain([] if _GENERIC_FILE.fullmatch(own) else [own], folders):
+        if (bare := unmarked(name)) and not GENERIC_NAME.fullmatch(name):
+            # leaf01-old is a version of leaf01, and spine-v2 may be a switch's own name.
+            is_marked = bare[-1].isdigit() and name.lower().startswith(bare)
+            return name[: len(bare)] if is_marked and is_copy(name) else name
+    return path.name
 
 
 def _switch(

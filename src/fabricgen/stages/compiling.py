@@ -36,6 +36,7 @@ class Compiled:
     is_whole: bool = True  # False if a mistake kept some rules from running.
     policy_files: Collection[str] = ()  # As `FileSource.identity` names them.
     policy: Policy = field(default_factory=Policy)
+    beside: list[Skipped] = field(default_factory=list)  # The other sites in its folder.
     files: SiteFiles | None = None  # Those that it was read from, if it is no intent.
 
     @property

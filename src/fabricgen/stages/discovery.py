@@ -18,6 +18,7 @@ from fabricgen.read.source import Source, load
 from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.rendering.output import BANNER
 from fabricgen.stages.intent_files import is_intent, keys_of, may_be_intent, sort_intents
+from fabricgen.values.names import short_name
 from fabricgen.values.releases import Release
 
 _EXPECT_KEY = re.compile(r"^[\"']?expect[\"']?\s*:", re.MULTILINE)
@@ -63,6 +64,7 @@ def discover(
     """Raises OSError. The files `aside`, as `FileSource.identity` names them, are passed over."""
     found, given = Found(), set(paths)
     every = _files_under(paths, files, found)
+    aside = {*aside, *(files.identity(source.path) for source in cabling)}
     every = [file for file in every if not aside or files.identity(file) not in aside]
     rendered = {file.parent for file in every if file.name == MANIFEST and _is_ours(file, files)}
     playbooks = {folder / "ansible" for folder in rendered}
@@ -134,11 +136,18 @@ class _Sorting:
     ) -> list[SiteFiles]:
         """A rendered folder is one site. All other files are grouped by what they show."""
         from fabricgen.read.backups import failure_of, may_be_backup
+        from fabricgen.read.sites.cable_lists import CableList
         from fabricgen.read.sites.grouping import group_files
 
         def site_of(source: Source) -> Path | None:
             folders = source.path.parents if rendered else ()
             return next((folder for folder in folders if folder in rendered), None)
+
+        def cabling_of(own: list[Source]) -> list[Source]:
+            names = {short_name(source.path.name) for source in own}
+            lists = (CableList(source) for source in self.cabling)
+            is_only = len(sites) == 1 and not loose
+            return [each.source for each in lists if is_only or each.switches & names]
 
         sites: dict[Path | None, list[Source]] = defaultdict(list)
         suspects = list(filter(may_be_backup, suspects))
@@ -148,7 +157,7 @@ class _Sorting:
         found = [
             SiteFiles(
                 str(at),
-                [*own, *self.cabling, *(s for s in suspects if site_of(s) == at)],
+                [*own, *cabling_of(own), *(s for s in suspects if site_of(s) == at)],
                 is_fabric=True,
             )
             for at, own in sites.items()
@@ -230,8 +239,9 @@ def discover_one(
         kinds = "intents or sites" if found.intents else "sites"
         problem = f"{path} holds {len(names)} {kinds}: {listed(names, limit=12)}"
         raise Invalid(problem, "name one of them, and give a cable list outside it with --cabling")
-    others = (site for site in found.sites if site is not choices[0])
-    return choices[0], [SkippedFile(each.name, "another site or version") for each in others]
+    others = [site.name for site in found.sites if site is not choices[0]]
+    beside = Skipped(listed(others, limit=12), "another site or version")
+    return choices[0], [beside] * bool(others)
 
 
 def load_cabling(path: Path, files: FileSource) -> Source:

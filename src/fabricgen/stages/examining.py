@@ -128,6 +128,7 @@ def _one_site(
     if isinstance(found, Path):
         return _intent(found, cabling)
     compiled = read_configs(found, release, lints=lints)
+    compiled.beside = beside
     compiled.skipped += beside
     return compiled
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -47,6 +47,10 @@ class CableList:
     def switches(self) -> set[str]:
         return {name for name, own in self.ports.items() if any(map(parse_port_name, own))}
 
+    def labels(self, above: Collection[Path]) -> list[str]:
+        """Its name and its folder's, unless that folder is above the site that asks."""
+        return [self.path.name.partition(".")[0], *[self.home.name] * (self.home not in above)]
+
     def neighbors(self, name: str) -> Iterator[str]:
         """But for the out-of-band network, which may serve several sites."""
         for port in self.ports.get(name, ()):
@@ -79,15 +83,24 @@ class CableLists:
                 for name in by_name.keys() & cables.ports.keys():
                     by_name[name].cabled_to.update(cables.neighbors(name))
 
-    def of(self, site: Cluster, is_only_site: bool) -> list[CableList]:
-        """Of two lists that show two designs, the site gets the nearer, or the better fit."""
+    def of(self, site: Cluster, is_only_site: bool, folders: Collection[str]) -> list[CableList]:
+        """Of two lists that show two designs, the site gets the nearer, or the better fit.
+
+        `folders` has the names of all the sites' folders.
+        """
         if site.version and len(site.names) == 1:
             return []  # Its cables may have moved since, and nothing is at their far ends.
         around = self._around(site.switches)
-        if is_only_site and len(around) < 2 and not any(paths.era_of(c.home) for c in around):
+        eras = [paths.era_of(each.home) for each in around]
+        if is_only_site and len(around) < 2 and all(not e or paths.is_dated(e) for e in eras):
             return [*around, *self._given]
         by_name = {short_name(each.name): each for each in site.switches}
-        above = {folder for home in site.homes for folder in (home, *home.parents)}
+        above = site.above
+        around = [
+            each
+            for each in around
+            if each.home in site.homes or site.may_own(each.labels(above), folders)
+        ]
         fits = {each: _fit(each, by_name) for each in (*around, *self._given)}
 
         def rank(each: CableList) -> tuple[object, ...]:

@@ -100,17 +100,23 @@ def _switch_sites(sets: list[Cluster], lists: list[CableList], merges_copies: bo
     for each in sets if len(sets) > 1 else ():
         cables.note_neighbors(each)
     drafts = list(map(_Draft.of, joined(sets, merges_copies)))
+    folders = _folder_names(drafts)
     count = sum(not each.core.version for each in drafts)
     for draft in drafts:
-        draft.lists = cables.of(draft.core, count == 1 and not draft.core.version)
+        draft.lists = cables.of(draft.core, count == 1 and not draft.core.version, folders)
     return drafts
 
 
-def _by_folder(drafts: Iterable[_Draft]) -> dict[Path, list[_Draft]]:
+def _folder_names(drafts: list[_Draft]) -> set[str]:
+    return {home.name for each in drafts for home in each.core.homes}
+
+
+def _by_folder(drafts: Iterable[_Draft], kind: type[Member] = Member) -> dict[Path, list[_Draft]]:
     """For each folder, the sites with a file below it."""
     found = defaultdict(list)
     for draft in drafts:
-        for folder in {folder for each in draft.members for folder in each.path.parents}:
+        members = (each for each in draft.members if isinstance(each, kind))
+        for folder in {folder for each in members for folder in each.path.parents}:
             found[folder].append(draft)
     return dict(found)
 
@@ -130,20 +136,21 @@ def _add_hosts(drafts: list[_Draft], sets: list[Cluster], shared: list[Member]) 
         candidates, found = below.get(anchor(near[0]) or Path(), []), joined(near)
         placed = _share_out([each for each in found if not each.version], candidates)
         drafts += (_Draft.of(each) for each in found if each not in placed)
-    below = _by_folder(drafts) if shared else {}
+    below = _by_folder(drafts, HostFile) if shared else {}
     for member in shared:
         for draft in below.get(_nearest(member.path, below) or Path(), []):
-            if any(isinstance(each, HostFile) for each in draft.members):
-                draft.extras.append(member.source)
+            draft.extras.append(member.source)
 
 
 def _share_out(sets: list[Cluster], sites: list[_Draft]) -> set[Cluster]:
     """Returns the sets of which every host has found a site."""
+    is_lone, folders = len({each.era for each in sets}) == 1 == len(sites), _folder_names(sites)
     fits = {
         (each, site): {member.name for member in each.members if site.knows(member)}
         for each in sets
         for site in sites
-        if set(each.era) <= set(site.core.era)
+        if set(each.era) <= set(site.core.era) or (is_lone and paths.is_dated(each.era))
+        if each.home in site.core.above or site.core.may_own([each.home.name], folders)
     }
     known: dict[Cluster, set[str]] = defaultdict(set)
     for (each, _), names in fits.items():
@@ -151,13 +158,14 @@ def _share_out(sets: list[Cluster], sites: list[_Draft]) -> set[Cluster]:
     given: dict[Cluster, set[Member]] = defaultdict(set)
     present = [site for site in sites if not any(map(paths.is_outdated, site.core.era))]
     for site in sites:
-        above = {folder for home in site.core.homes for folder in (home, *home.parents)}
+        above = site.core.above
         offers = {}
         for each in (each for each in sets if (each, site) in fits):
             is_beside = not each.homes.isdisjoint(site.core.homes)
             is_near = len(sites) == 1 or any(
                 not above.isdisjoint((h, h.parent)) for h in each.homes
             )
+            is_near |= each.home.name in {home.name for home in site.core.homes}
             is_likely = present == [site] and not each.is_apart
             if is_beside or is_likely or (is_near and fits[each, site]):
                 offers[each] = is_beside, len(each.era), len(fits[each, site])
@@ -189,7 +197,7 @@ def _add_lists_to_hosts(drafts: list[_Draft], lists: list[CableList]) -> None:
     used = {each for draft in drafts for each in draft.lists}
     spare = [each for each in lists if each not in used]
     for draft in (each for each in drafts if not each.core.switches):
-        above = {folder for home in draft.core.homes for folder in (home, *home.parents)}
+        above = draft.core.above
         for each in spare:
             is_near = each.is_given or each.home in above or each.home.parent in above
             is_about = is_near and not draft.core.names.isdisjoint(each.ports)
@@ -203,8 +211,11 @@ def _place(sources: Sequence[Source], drafts: list[_Draft], is_suspect: bool) ->
     below = _by_folder(present) if sources else {}
     for source in sources:
         path = paths.absolute(source.path)
-        near = below.get(_nearest(path, below) or Path(), [])
-        if len(near) > 1:
+        near = below.get(nearest := _nearest(path, below) or Path(), [])
+        between = path.parts[len(nearest.parts) : -1]
+        if not is_suspect and any(paths.is_version(n) or paths.stands_alone(n) for n in between):
+            near = []
+        elif len(near) > 1:
             # A backup that failed in a switch's own folder is all that the folder holds.
             homes = (paths.home_above(folder) for folder in path.parents[: 4 if is_suspect else 9])
             found = ([each for each in near if home in each.core.homes] for home in homes)

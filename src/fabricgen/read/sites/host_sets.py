@@ -37,7 +37,9 @@ def host_sets(
     sets = []
     for beside in grouped((each for each in members if each not in shared), lambda m: m.home):
         aside = dict.fromkeys(_other_versions([m for m in beside if isinstance(m, HostFile)]))
-        sets.append(Cluster([[each for each in beside if each not in aside]], beside[0].home))
+        aside |= dict.fromkeys(_examples([m for m in beside if isinstance(m, HostFile)]))
+        if present := [each for each in beside if each not in aside]:
+            sets.append(Cluster([present], beside[0].home))
         sets += (Cluster([[each]], each.home, each.path.name, is_apart=True) for each in aside)
     return sets, list(shared)
 
@@ -70,6 +72,19 @@ def _home(folder: Path, is_host: bool) -> Path:
         return paths.home_above(folder)
     is_host |= bool(name_in(name)) or paths.is_layer(folder.parent.name)
     return paths.home_above(folder.parent) if is_host else folder
+
+
+def _examples(files: list[HostFile]) -> list[HostFile]:
+    """Network files in a folder such as examples/, if most are named for a topic and not a host."""
+    found = [
+        each
+        for each in files
+        if paths.stands_alone(each.path.parent.name) and not each.path.name[0].isdigit()
+        if all(notes.kind is HostFileKind.CONFIG for notes in each.notes)
+        if each.path.suffix in (".yaml", ".yml")
+    ]
+    topics = [each for each in found if not name_in(each.path.name)]
+    return found if len(topics) > 2 and 2 * len(topics) > len(found) else []
 
 
 def _other_versions(files: list[HostFile]) -> Iterator[HostFile]:

@@ -29,6 +29,7 @@ def joined(clusters: Sequence[Cluster], merges_copies: bool = False) -> list[Clu
             for peers in grouped(here, lambda each: () if merges_copies else each.era):
                 found += _with_twins(peers, folder, merges_copies)
             here, found = found, []
+            _drop_lone_date(here)
             for peers in grouped(here, lambda each: each.era):
                 found += _join(peers, folder, collections)
             if folder == top:
@@ -38,6 +39,14 @@ def joined(clusters: Sequence[Cluster], merges_copies: bool = False) -> list[Clu
             collections |= {folder.parent} if folder in collections else set()
             waiting[folder.parent] += found
     return []
+
+
+def _drop_lone_date(clusters: list[Cluster]) -> None:
+    """A date parts nothing if there is no other, as with configs/ and dumps/2025-03-01/."""
+    eras = {each.era for each in clusters if not each.version}
+    if len(eras) == 2 and paths.is_dated(max(eras, key=len)[len(era := min(eras, key=len)) :]):
+        for each in (each for each in clusters if not each.version):
+            each.era = era
 
 
 def _join(peers: list[Cluster], folder: Path, collections: set[Path]) -> list[Cluster]:

@@ -1,7 +1,7 @@
 """What grouping knows of one file, and of the files that it has put together so far."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -154,6 +154,16 @@ class Cluster:
         cluster = cls(parts, home, first.version, any(each.is_apart for each in joined), homes)
         cluster.era = first.era
         return cluster
+
+    @cached_property
+    def above(self) -> set[Path]:
+        """Its homes, and the folders that they are in."""
+        return {folder for home in self.homes for folder in (home, *home.parents)}
+
+    def may_own(self, names: Collection[str], every: Collection[str]) -> bool:
+        """False if the names are those of other sites' folders, as in topologies/west.dot."""
+        telling = {name for name in names if name in every}
+        return not telling or any(folder.name in telling for folder in self.above)
 
     @cached_property
     def members(self) -> list[Member]:

@@ -19,13 +19,15 @@ _OLD = (
     r"old(?:er)?|bak|bkp|orig(?:inal)?|prev(?:ious)?|before|archived?|archives|attic|legacy"
     r"|deprecated|obsolete|retired|decommissioned|unused|copy|dpkg-old|rpmsave"
 )
-_STEP = r"step|lab|lesson|exercise|ex|chapter|module|task|day|week|session|scenario|version|rev|v"
+_STEP = r"step|lab|lesson|exercise|ex|chapter|module|task|day|week|session|scenario"
+_NUMBERED_STEP = re.compile(rf"{_START}(?:{_STEP})[-_ ]?(\d{{1,6}})")
+_FRAGMENT = re.compile(rf"{_START}(?:patch|unset){_END}")
 # A word counts at the end of a name, so that new-york/ is a place.
 _LAST = r"(?:[-_. (]*(?:\d+\)?|configs?|backups?|switches|hosts))?$"
 _OUTDATED = re.compile(rf"{_START}(?:{_OLD}){_LAST}|~$")
 _VERSION = re.compile(
-    rf"{_OUTDATED.pattern}|{DATE.pattern}|{_START}(?:new|after|proposed|draft|candidate){_LAST}"
-    rf"|{_START}(?:{_STEP})[-_ ]?\d+[a-z]?{_END}"
+    rf"{_OUTDATED.pattern}|{DATE.pattern}|{_START}(?:new|after|proposed|draft|candidate|patch|unset){_LAST}"
+    rf"|{_START}(?:{_STEP}|version|rev|v)[-_ ]?\d+[a-z]?{_END}"
 )
 _NUMBER_IN_FRONT = re.compile(r"^\d{1,3}[a-z]?[-_. ]+(?=[a-z])")
 _OF_A_COPY = re.compile(rf"{_START}(?:backup|saved?){_LAST}|(?<=[a-z])\.\d+$| \(\d+\)$")
@@ -44,6 +46,7 @@ _LAYER = re.compile(
     rf"(?:{_ROLES})(?:[-_](?:switch(?:es)?|configs?))?"
     r"|switch(?:es)?|hosts?|servers?|nodes?|host-groups"
 )
+_COUNTED = re.compile(r"(?:config|conf|cfg|startup|file|part|case|output|log)?[-_ ]?\d+")
 _DEVICE = re.compile(rf"\d|(?<![a-z])(?:{_ROLES}|sw|switch|router)(?![a-z])")
 
 
@@ -85,6 +88,11 @@ def era_of(folder: Path) -> Era:
     return tuple(DATE.sub(lambda date: re.sub(r"\D", "", date[0])[:8], name) for name in names)
 
 
+def is_dated(era: Era) -> bool:
+    """Whether it tells only when some files were saved."""
+    return bool(era) and all(DATE.search(name) and not is_outdated(name) for name in era)
+
+
 def home_above(folder: Path) -> Path:
     """The folder without the layers that it ends in: dc/leaves/old gives dc/old."""
     versions: list[str] = []
@@ -108,18 +116,28 @@ def is_outdated(name: str) -> bool:
 def unmarked(name: str) -> str:
     """What leaf01-old.yaml, leaf01.yaml.bak and leaf01_2025-03-01.txt have in common."""
     stem = _EXTENSION.sub("", name.lower())
-    return _OF_A_COPY.sub("", _VERSION.sub("", stem)).strip("-_. ")
+    for _ in range(3):  # As in leaf01-before-step2.
+        stem = _OF_A_COPY.sub("", _VERSION.sub("", stem)).strip("-_. ")
+    return stem
+
+
+def step_in(name: str) -> int:
+    """The step of a course that a name gives, or -1."""
+    found = _NUMBERED_STEP.search(name)
+    return int(found[1]) if found else -1
 
 
 def age(names: Iterable[str]) -> tuple[bool, bool, list[tuple[str | int, ...]]]:
     """The greatest is the present version: the one with no mark, or else the last."""
     marked = [name for name in names if is_copy(name)]
-    return not marked, not any(map(is_outdated, marked)), list(map(natural_order, marked))
+    is_lesser = any(is_outdated(name) or _FRAGMENT.search(name) for name in marked)
+    return not marked, not is_lesser, list(map(natural_order, marked))
 
 
 def is_device_name(name: str) -> bool:
     """Whether a file's name could be a switch's, unlike `startup`, `bgp` or `example2`."""
-    return bool(_DEVICE.search(name.lower())) and not _ALONE.search(name.lower())
+    bare = unmarked(name)
+    return bool(_DEVICE.search(bare)) and not (_ALONE.search(bare) or _COUNTED.fullmatch(bare))
 
 
 def mentions(text: str, name: str) -> bool:

@@ -20,7 +20,9 @@ def switch_files(files: Sequence[NvueFile]) -> list[SwitchFile]:
         name, is_named = name_of(file), bool(hostname_in(file) or file.host)
         own = name.lower() if is_named else paths.unmarked(name) or name.lower()
         members.append(member := SwitchFile(file, own))
-        member.is_anonymous = not is_named and not paths.is_device_name(own)
+        is_backup = "nvue.d" in member.path.parts[-2:] or member.path.stem == "startup"
+        is_backup &= not paths.stands_alone(own)
+        member.is_anonymous = not (is_named or is_backup or paths.is_device_name(own))
     return members
 
 
@@ -35,6 +37,12 @@ def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
             first = max(namesakes, key=lambda each: _rank(each, tags[each], usual))
             for each in namesakes:
                 (others if _is_version(each, first, tags) else present).append(each)
+        if others:  # A switch that the last step leaves out is of an earlier one.
+            steps = {each: paths.step_in("/".join(tags[each])) for each in present}
+            last = max(steps.values())
+            earlier = {each for each, step in steps.items() if 0 <= step < last}
+            others += (each for each in present if each in earlier)
+            present = [each for each in present if each not in earlier]
         # A file that is named like no switch may be an example, so its folder proves nothing.
         for together in grouped(present, lambda each: each.is_anonymous and each.name):
             yield Cluster([[*together]], own[0].home)
@@ -117,9 +125,10 @@ def _is_version(
     other: SwitchFile, first: SwitchFile, tags: dict[SwitchFile, tuple[str, ...]]
 ) -> bool:
     """False for a twin, for a part, and for a second switch that was given the same name."""
-    if other is first or are_two_switches(other, first):
+    is_marked = any(map(paths.is_copy, (*tags[other], *tags[first])))
+    if other is first or ((other.is_whole or not is_marked) and are_two_switches(other, first)):
         return False
-    if other.name != first.name or any(map(paths.is_copy, (*tags[other], *tags[first]))):
+    if other.name != first.name or is_marked:
         # The files of one backup are of one version, and may be twins or parts.
         return _marks(tags[other]) != _marks(tags[first]) or not agree(first, other)
     if agree(first, other):
