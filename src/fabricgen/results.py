@@ -6,6 +6,7 @@ from typing import Any
 
 from fabricgen import findings
 from fabricgen.findings import Skipped as Skipped
+from fabricgen.read.sites.files import CheckedSite as CheckedSite
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,20 +82,10 @@ class Network:
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
-    """Existing files that were checked together."""
-
-    name: str  # Their folder, or a file or a pattern for one version of several.
-    files: tuple[str, ...]
-    checked: dict[str, int]  # How many switches, hosts, cables and subnets.
-    guessed_from: tuple[str, ...]  # Its folders, if it is only a guess that they are one network.
-
-
-@dataclass(frozen=True, slots=True)
 class Linted:
     findings: tuple[Finding, ...]
     skipped: tuple[Skipped, ...]
-    sites: tuple[Site, ...] = ()
+    sites: tuple[CheckedSite, ...] = ()
 
     @property
     def has_errors(self) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from fabricgen import results
 from fabricgen.findings import Finding, Skipped, SkippedFile
+from fabricgen.read.sites.files import CheckedSite
 from fabricgen.site.expectations import Expectation
 from fabricgen.site.model import Site
 from fabricgen.stages.compiling import Compiled
@@ -46,13 +46,13 @@ def counts_of(site: Site) -> dict[str, int]:
     }
 
 
-def sites_of(every: Sequence[Compiled]) -> Iterator[results.Site]:
+def sites_of(every: Sequence[Compiled]) -> Iterator[CheckedSite]:
     """The sites of existing configs in which anything was checked."""
     for each in every:
         if each.files and each.site and any((counts := counts_of(each.site)).values()):
             files = tuple(dict.fromkeys(str(source.path) for source in each.files.sources))
             folders = tuple(sorted(set(each.site.parts.values())))
-            yield results.Site(each.files.name, files, counts, folders)
+            yield CheckedSite(each.files.name, files, counts, folders)
 
 
 def skipped_in(every: Sequence[Compiled]) -> Iterator[Skipped]:

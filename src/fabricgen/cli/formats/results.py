@@ -10,7 +10,7 @@ from fabricgen.findings import Finding, Severity, Skipped
 from fabricgen.findings.phrases import counted, listed, printable
 
 if TYPE_CHECKING:
-    from fabricgen.results import Site
+    from fabricgen.read.sites.files import CheckedSite
     from fabricgen.stages.compiling import Compiled
 
 _MOST_SITES = 20
@@ -26,7 +26,7 @@ class Results:
     checked: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_NOUNS, 0))
     held_back: int | None = None  # By the baseline, if there is one.
     remarks: list[str] = field(default_factory=list)  # Sentences that end the summary.
-    sites: list["Site"] = field(default_factory=list)  # Of existing configs.
+    sites: list["CheckedSite"] = field(default_factory=list)  # Of existing configs.
 
     @classmethod
     def of(cls, *sites: "Compiled", is_strict: bool = False) -> "Results":

@@ -29,3 +29,13 @@ class SiteFiles:
         return cls(
             str(sources[0].path if len(sources) == 1 else folder), sources, is_spare=is_spare
         )
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedSite:
+    """Existing files that were checked together."""
+
+    name: str  # Their folder, or a file or a pattern for one version of several.
+    files: tuple[str, ...]
+    checked: dict[str, int]  # How many switches, hosts, cables and subnets.
+    guessed_from: tuple[str, ...]  # Its folders, if it is only a guess that they are one network.

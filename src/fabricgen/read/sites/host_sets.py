@@ -7,7 +7,7 @@ from fabricgen.read.hosts import notes_in
 from fabricgen.read.hosts.jobs import is_loose
 from fabricgen.read.hosts.notes import HostFileKind
 from fabricgen.read.hosts.owners import folder_of, name_in, root_of
-from fabricgen.read.opensm.folders import home_of
+from fabricgen.read.opensm.paths import home_of
 from fabricgen.read.sites import paths
 from fabricgen.read.sites.members import Cluster, HostFile, Member
 from fabricgen.read.source import Source
