@@ -13,7 +13,8 @@ UFM = "opt/ufm/files/conf/opensm"
 
 def subnets(files):
     """The files of options of each subnet, the master's first."""
-    groups = (subnet.files.managers for subnet in lint(files).site.subnets.values())
+    every = (subnet.files.managers for subnet in lint(files).site.subnets.values())
+    groups = (managers for managers in every if managers[0].options)
     return sorted([m.options.raw.file.removeprefix("/site/") for m in each] for each in groups)
 
 
@@ -27,6 +28,7 @@ def subnets(files):
         ("opensm-castor.conf", "opensm-pollux.conf"),
         ("primary/opensm.conf", "standby/opensm.conf"),
         ("sm-a/etc/rdma/opensm.conf", "sm-b/etc/rdma/opensm.conf"),
+        ("sm1/ib0/opensm.conf", "sm2/ib0/opensm.conf"),
         ("cluster-head01/opensm.conf", "cluster-head02/opensm.conf"),
         (f"ufm1/{UFM}/opensm.conf", f"ufm2/{UFM}/opensm.conf"),
     ],
@@ -47,6 +49,7 @@ def test_a_standby_is_held_against_its_master(master, standby):
         ("opensm.conf", "opensm.conf.1"),
         ("opensm-fabric-a.conf", "opensm-fabric-b.conf"),
         ("ib0/opensm.conf", "ib1/opensm.conf"),
+        ("hall1/sm1/opensm.conf", "hall2/sm2/opensm.conf"),
         ("v1/opensm.conf", "v2/opensm.conf"),
         ("opensm.conf", "opensm.conf.bak"),
     ],

@@ -142,6 +142,8 @@ def test_a_standby_without_partitions_is_reported():
     ("name", "text"),
     [
         ("partitions.conf", "PartitionName=gpu Nodes=gpu[01-04] Default=YES\n"),
+        ("partitions.conf", "boot=/dev/sda1\nswap=\n"),
+        ("opensm.conf", "start on filesystem\nrespawn\nexec /usr/sbin/opensm\n"),
         ("guid2mkey", "0x0002c9030001e3f1 0x00000000deadbeef\n"),
         ("app.conf", "log_file /var/log/app\ndaemon yes\n"),
         ("style.css", "a:hover { color: red; }\n"),

@@ -7,6 +7,7 @@ from fabricgen.findings import Severity, Skipped
 from fabricgen.findings.phrases import listed
 from fabricgen.linting.premises import premises_of
 from fabricgen.linting.rule import Fault, Faults, Rule
+from fabricgen.linting.subnet_proof import hold_against_subnet_guesses
 from fabricgen.network.absences import LostLine, Topic, lost_lines
 from fabricgen.network.guesses import Guess, Guessed, guesses
 from fabricgen.network.model import Network
@@ -21,6 +22,7 @@ def weigh(network: Network, found: Faults) -> tuple[Faults, list[Skipped]]:
     """Each fault with the guess that it rests on, less those that an unread line answers."""
     found = {rule: list(faults) for rule, faults in found.items()}
     skipped = list(_hold_against_lost_lines(network, found))
+    hold_against_subnet_guesses(network, found)
     devices = {name for _, _, fault in _sure(found) for name in _named(network, fault)}
     for guess in guesses(network, devices) if devices else ():
         _hold_against(guess, network, found)

@@ -22,16 +22,29 @@ def option_files(network: Network) -> Iterator[tuple[ManagerFiles, OptionFile]]:
 
 
 def fault_at(
-    word: RawWord, message: str, hint: str, cure: str | None = None, is_doubtful: bool = False
+    word: RawWord,
+    message: str,
+    hint: str,
+    cure: str | None = None,
+    is_doubtful: bool = False,
+    guess: str = "",
 ) -> Fault:
     """`cure` is what certainly belongs in the word's place."""
     fix = None if cure is None or "\r" in word.text else Fix(word.text, cure)
-    return Fault(Origin(word.position), (), message, hint, fix, is_doubtful)
+    return Fault(Origin(word.position), (), message, hint, fix, is_doubtful, guess=guess)
 
 
 def fault_of(problem: Misreading, effect: str, is_doubtful: bool = False) -> Fault:
-    word, message, hint, fix = problem
-    return Fault(Origin(word.position), (), f"{message} {effect}", hint, fix, is_doubtful)
+    word, message, hint, fix, guess = problem
+    return Fault(
+        Origin(word.position), (), f"{message} {effect}", hint, fix, is_doubtful, guess=guess
+    )
+
+
+def word_of(manager: ManagerFiles, key: str) -> RawWord:
+    """An option's value, or the start of the file that lacks it."""
+    assert manager.options
+    return manager.options.word(key) or manager.options.raw.start
 
 
 def merged_partitions(network: Network) -> Iterator[tuple[ManagerFiles, MergedPartition]]:

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fabricgen.findings.positions import Origin
+from fabricgen.host.effective import selects
+from fabricgen.host.rdma_ports import VirtualFunctions
 from fabricgen.network.degraded_links import DegradedLink, degraded_links
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.lane_tables import DROP
@@ -107,8 +109,26 @@ class Partitions:
         return [
             (host, partition, port)
             for partition in self.tenants
-            for name, port in {member.host: member for member in partition.full}.items()
+            for name, port in {m.host: m for m in partition.full if self._may_carry_nccl(m)}.items()
             if (host := self._site.hosts.get(name)) and self.carries_nccl(host, is_attached=True)
+        ]
+
+    @cached_property
+    def virtual_functions(self) -> list[tuple[Host, VirtualFunctions]]:
+        """Those of the hosts that a file shows on the subnet, or of all if there is no other."""
+        hosts = {host for host, _ in self._guids}
+        elsewhere = self.subnet.files and not self.subnet.files.is_only
+        return [
+            (host, each)
+            for host in self._site.hosts.values()
+            for each in host.virtual_functions
+            if not elsewhere
+            or (host.name, each.device) in self._guids
+            or (host.name in hosts and not each.device)
+            or any(
+                nic.fabric == self.subnet.name and nic.rdma == each.device
+                for nic in host.setup.nics
+            )
         ]
 
     def carries_nccl(self, host: Host, is_attached: bool) -> bool:
@@ -120,6 +140,12 @@ class Partitions:
         has_settings = any(name.startswith("NCCL_") for name, _ in host.setup.env)
         is_elsewhere = any(nic.fabric or nic.roce for nic in nics)
         return has_settings and (is_cabled or (is_attached and not is_elsewhere))
+
+    def _may_carry_nccl(self, port: Member) -> bool:
+        """A storage port of a host may be in a partition that NCCL does not use."""
+        host = self._site.hosts.get(port.host) if self.subnet.files else None
+        devices = host.setup.variable("NCCL_IB_HCA") if host else None
+        return not devices or not port.device.startswith("mlx") or selects(devices, port.device)
 
     @cached_property
     def _guids(self) -> dict[tuple[str, str], int]:

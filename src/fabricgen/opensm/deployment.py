@@ -71,17 +71,25 @@ class ManagerFiles:
 
     @property
     def whole_table(self) -> PartitionTable | None:
-        """The table, unless OpenSM rejects the file or UFM adds partitions to it (`user_ext`)."""
+        """The table, unless OpenSM rejects the file or UFM adds partitions to it."""
         file = self.partitions
-        is_whole = file and file.is_accepted and not file.raw.name.endswith(".user_ext")
-        return self.table if is_whole else None
+        return self.table if file and file.is_accepted and not self.lacks_ufms_rules else None
+
+    @property
+    def lacks_ufms_rules(self) -> bool:
+        return bool(self.partitions and self.partitions.raw.name.endswith(".user_ext"))
 
     @cached_property
     def policy_rejections(self) -> list[Misreading]:
-        table = self.whole_table
-        if table and self.policy and self.policy.protocol_lines and self.inventory:
-            table = self._table(self.inventory.ports)  # Only ports that are up count.
-        return rejections(self.policy, table) if self.policy else []
+        if not self.policy:
+            return []
+        found = rejections(self.policy, self.whole_table)
+        if not found and self.whole_table and self.policy.protocol_lines and self.inventory:
+            found = rejections(self.policy, self._table(self.inventory.ports))
+            return [each._replace(guess="no port is up but those of the dump") for each in found]
+        if self.options and not self.options.is_on("qos"):
+            return [each._replace(guess="OpenSM is started with `--qos`") for each in found]
+        return found
 
     @property
     def policy_in_force(self) -> PolicyFile | None:
@@ -100,7 +108,9 @@ class ManagerFiles:
     @cached_property
     def service_levels(self) -> list[int]:
         """The SLs that the files hand out."""
-        numbers = [partition.sl for partition in self.table.partitions.values()]
+        partitions = self.table.partitions.values()
+        # A partition's own SL is left only to its groups once a policy decides its paths.
+        numbers = [each.sl for each in partitions if each.has_groups or not self.policy_in_force]
         if policy := self.policy_in_force:
             numbers += filter(None, (policy.default_sl, *(match.sl for match in policy.matches)))
         numbers += [self.options.number("sm_sl")] if self.options else []

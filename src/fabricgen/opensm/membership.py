@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import combinations, count
 from typing import NamedTuple
 
 from fabricgen.findings.phrases import quoted
@@ -88,6 +88,20 @@ class PartitionTable:
         """The partitions that are there to keep some hosts from others."""
         others = (each for each in self.partitions.values() if each is not self.default)
         return [each for each in others if each.members and not self.is_open(each)]
+
+    @cached_property
+    def parts_hosts(self) -> bool:
+        """Whether, but for the default partition, some two hosts in partitions could not talk."""
+        full: dict[int, set[int]] = defaultdict(set)
+        for partition in (each for each in self.partitions.values() if each is not self.default):
+            for port in partition.full:
+                full[port].add(partition.pkey)
+        hosts = (port for port in full if port > 0 and self.ports[port] == "adapter")
+        kinds = {(frozenset(full[port]), frozenset(self.keys_by_port[port])) for port in hosts}
+        return any(
+            a_full.isdisjoint(b_all) and b_full.isdisjoint(a_all)
+            for (a_full, a_all), (b_full, b_all) in combinations(kinds, 2)
+        )
 
     def is_open(self, partition: MergedPartition) -> bool:
         """Whether a keyword makes every host a full member."""

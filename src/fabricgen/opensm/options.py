@@ -94,6 +94,11 @@ class OptionFile:
         """Whether the file takes away the option's default."""
         return key in self._in_force and key not in self.given and not self.word(key)
 
+    def is_replaced(self, line: Option) -> bool:
+        """Whether a later line, or the command line, sets the same option."""
+        last = self._in_force.get(line.key.text, line)
+        return line.key.text in self.given or last.key.offset > line.key.offset
+
     def is_open(self, key: str) -> bool:
         """Whether the command line gives it a value that is not known."""
         return key in self.given and not self.given[key]

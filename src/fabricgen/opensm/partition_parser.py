@@ -87,7 +87,8 @@ class _PartitionParser:
         if self.statements:
             return None
         hint = "write `Default=0x7fff, ipoib : ALL=full ;` if all hosts are meant to talk"
-        return Misreading(self._raw.start, "The file has no rule.", hint)
+        guess = "it is meant to have some"
+        return Misreading(self._raw.start, "The file has no rule.", hint, guess=guess)
 
     def _read_line(self) -> None:
         at = 0

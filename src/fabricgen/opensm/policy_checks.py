@@ -59,7 +59,8 @@ def field_problem(field: Field, block: PolicyBlock) -> Misreading | None:
             fix = Fix(number.word.text, str(code)) if code and code <= high else None
             hint = f"write {code}" if fix else f"use {low} to {high}"
             message = f"`{key}` takes a code, and {number.word} is none."
-            return Misreading(number.word, message, hint, fix)
+            guess = "OpenSM is no newer than 3.3.23" if number.low in meanings else ""
+            return Misreading(number.word, message, hint, fix, guess)
     if key == "sl2vl-table" and len(field.spans) != HIGHEST_SL + 1:
         return Misreading(field.start, "This table does not have 16 lanes.", "give one for each SL")
     for span in field.spans if key in _HIGHEST else ():

@@ -126,6 +126,7 @@ class Misreading(NamedTuple):
     message: str
     hint: str
     fix: Fix | None = None
+    guess: str = ""  # What has to be so as well, and no file shows.
 
 
 def encoding_problem(failure: RawWord) -> Misreading | None:

@@ -31,6 +31,18 @@ ib-priority-tie:
   passes: |
     sm_priority 14
 
+ib-two-masters:
+  source: OpenSM's osm_port_info_rcv.c, which then asks no other manager for its state.
+  file: sm1/opensm.conf
+  beside:
+    sm2/opensm.conf: |
+      sm_priority 14
+  fails: |
+    sm_priority 15
+    ignore_other_sm TRUE  # <-
+  passes: |
+    sm_priority 15
+
 ib-standby-options:
   source: OpenSM's osm_state_mgr.c, in which each sweep of the master applies its own options.
   file: sm2/opensm.conf

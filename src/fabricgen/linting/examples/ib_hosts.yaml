@@ -22,10 +22,15 @@ ib-ipoib-absent:
   source: OpenSM's osm_prtn.c, which makes the default group only when there is no file.
   file: partitions.conf
   beside:
-    gpu01.yaml: |
+    gpu01/etc/netplan/ib.yaml: |
       network:
         ethernets:
           ib0: {addresses: [10.50.0.1/22]}
+    opensm.conf: |
+      guid 0x11
+    fabric.txt: |
+      CA 2 1 0x11 4x HDR - SW 1 1 0x50 ( 'sm1 mlx5_0' - 'leaf1' )
+      CA 3 1 0x21 4x HDR - SW 1 2 0x50 ( 'gpu01 mlx5_0' - 'leaf1' )
   fails: |
     Default=0x7fff : ALL=full ;  # <-
   passes: |

@@ -69,6 +69,8 @@ ib-ipoib-too-fast:
   file: partitions.conf
   beside:
     fabric.txt: *dump
+    opensm.conf: |
+      guid 0x21
   fails: |
     Default=0x7fff, ipoib, rate=17 : ALL=full ;  # <-
   passes: |

@@ -84,18 +84,6 @@ mtu-bridge-port:
         ports: swp48
         mtu: 9100
 
-mtu-ipoib-partition:
-  source: Linux's `ipoib.rst` derives the MTU of datagram mode.
-  intent: infiniband
-  fails: |
-    overrides:
-      - match: [dgx, storage]
-        mtu: 9000  # <-
-  passes: |
-    overrides:
-      - match: [dgx, storage]
-        mtu: 2044
-
 mtu-rdma-mismatch:
   source: Issues 1524 and 2135 of NVIDIA/nccl show the hang and the access error.
   intent: spectrum-x

@@ -33,7 +33,10 @@ def duplicate_pkey(network: Network) -> Iterator[Fault]:
             for late, first in latecomers(sharing, origin_of):
                 message = f"`{late.name}` has the PKey {late.pkey:#06x}, and so has `{first.name}`."
                 hosts = tuple(dict.fromkeys(member.host for member in late.full))
-                yield Fault(origin_of(late), hosts, message, "give each its own")
+                # One partition may be written as two rules, such as one for its limited members.
+                are_two = late.full and first.full and set(late.full) != set(first.full)
+                guess = "they are meant to be two" if subnet.files and not are_two else ""
+                yield Fault(origin_of(late), hosts, message, "give each its own", guess=guess)
 
 
 @rule("ib-manager-in-tenant", Severity.WARNING)

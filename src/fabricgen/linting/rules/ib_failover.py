@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.linting.rule import Fault, rule
-from fabricgen.linting.subnets import fault_at
+from fabricgen.linting.subnets import fault_at, word_of
 from fabricgen.network.model import Network
-from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
+from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.membership import PartitionTable
 from fabricgen.opensm.model import DEFAULT_PREFIX
-from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile
+from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile, Software
 from fabricgen.opensm.policy import PolicyFile
 from fabricgen.opensm.raw_file import RawFile, RawWord
 
@@ -20,12 +20,12 @@ _KEYS = {key: public[0] for key, public in MANAGEMENT_KEYS.items()}
 _NUMBERS = {"subnet_prefix": DEFAULT_PREFIX, "lmc": 0, "max_op_vls": 5}
 _SAME_FILES = "give every manager the same files, but for `guid` and `sm_priority`"
 _FLAGS = ("qos", "allow_both_pkeys")
-_TEXTS = ("routing_engine", "qos_sl2vl", "qos_vlarb_high", "qos_vlarb_low")
+_TEXTS = ("qos_sl2vl", "qos_vlarb_high", "qos_vlarb_low")
 
 
-def _standbys(network: Network) -> Iterator[tuple[SubnetFiles, ManagerFiles, ManagerFiles]]:
+def _standbys(network: Network) -> Iterator[tuple[ManagerFiles, ManagerFiles]]:
     for files in filter(None, (subnet.files for subnet in network.site.subnets.values())):
-        yield from ((files, files.managers[0], standby) for standby in files.managers[1:])
+        yield from ((files.managers[0], standby) for standby in files.managers[1:])
 
 
 @rule("ib-managers-differ", Severity.ERROR)
@@ -34,19 +34,22 @@ def managers_differ(network: Network) -> Iterator[Fault]:
 
     At a failover its partitions and policy replace the master's; with no partitions file, it opens
     the whole fabric. With another `sm_key`, both become master. It is a warning unless it is about
-    partitions or keys, and a GUID or a file shows that the two share a subnet.
+    partitions or keys, and a dump or their roots show that the two share a subnet.
     """
-    for files, master, standby in _standbys(network):
+    for master, standby in _standbys(network):
         for what, word, is_serious in _differences(master, standby):
             message = f"{standby.name} differs from the master, {master.name}, in {what}."
-            is_doubtful = files.is_guessed or not is_serious
-            yield fault_at(word, message, _SAME_FILES, is_doubtful=is_doubtful)
+            is_unset = not all(m.options and m.options.word("sm_key") for m in (master, standby))
+            guess = "OpenSM is started without `--smkey`" if what == "`sm_key`" and is_unset else ""
+            yield fault_at(word, message, _SAME_FILES, is_doubtful=not is_serious, guess=guess)
 
 
 def _differences(a: ManagerFiles, b: ManagerFiles) -> Iterator[tuple[str, RawWord, bool]]:
     """What differs, where, and whether it is serious. A rejected file has another rule."""
     if a.options and b.options:
-        for key, default in _KEYS.items():
+        # A value that OpenSM cannot take has a finding of its own.
+        unread = {line.key.text for line in (*a.options.lines, *b.options.lines) if line.is_skipped}
+        for key, default in (pair for pair in _KEYS.items() if pair[0] not in unread):
             if a.options.number(key, default).value != b.options.number(key, default).value:
                 yield f"`{key}`", _word_for(key, a.options, b.options), True
         for name, own, other in (
@@ -58,7 +61,8 @@ def _differences(a: ManagerFiles, b: ManagerFiles) -> Iterator[tuple[str, RawWor
                 yield f"that only one has a {name} here", lacking.raw.start, False
     if b.partitions and b.partitions is not a.partitions and a.whole_table and b.whole_table:
         words = _changed(_partitions(a.table), _partitions(b.table), b.partitions.raw)
-        yield from (("its partitions", word, True) for word in words[:1])
+        if _effect(a.table, b.table) != _effect(b.table, a.table):
+            yield from (("its partitions", word, True) for word in words[:1])
     if a.policy and b.policy and not a.policy_rejections and not b.policy_rejections:
         words = _changed(_policy(a.policy), _policy(b.policy), b.policy.raw)
         yield from (("its QoS policy", word, False) for word in words[:1])
@@ -89,6 +93,19 @@ def _partitions(table: PartitionTable) -> Facts:
     return facts
 
 
+def _effect(table: PartitionTable, other: PartitionTable) -> tuple[object, ...]:
+    """What the rules come to, however they are written. Each may raise its own manager's port."""
+    own = {table.manager, other.manager}
+    members = {
+        (pkey, port, grant.is_full, table.first_keys.get(port) == pkey)
+        for pkey, partition in table.partitions.items()
+        for port, grant in partition.members.items()
+        if port not in own
+    }
+    flags = {key: value for key, (value, _) in _partitions(table).items() if isinstance(key, int)}
+    return members, flags
+
+
 def _policy(policy: PolicyFile) -> Facts:
     facts: Facts = {}
     for match in policy.matches:
@@ -108,25 +125,44 @@ def standby_options(network: Network) -> Iterator[Fault]:
 
     A failover then changes the routes, the addresses or the classes' shares under running jobs.
     """
-    for _, master, standby in _standbys(network):
+    for master, standby in _standbys(network):
         if master.options and standby.options:
-            ours, theirs = _options(master.options), _options(standby.options)
-            for key in (key for key in ours if ours[key] != theirs[key]):
+            software = master.software or standby.software
+            ours, theirs = _options(master.options, software), _options(standby.options, software)
+            known = (
+                k for k in ours if not (master.options.is_open(k) or standby.options.is_open(k))
+            )
+            for key in (key for key in known if ours[key] != theirs[key]):
                 message = f"{standby.name} differs from the master, {master.name}, in `{key}`."
                 word = _word_for(key, master.options, standby.options)
                 yield fault_at(word, message, _SAME_FILES)
 
 
-def _options(options: OptionFile) -> dict[str, object]:
+def _options(options: OptionFile, software: Software | None) -> dict[str, object]:
+    engines = [word.text for word in options.engines]
     return {
         **{key: options.number(key, default).value for key, default in _NUMBERS.items()},
         **{key: options.is_on(key) for key in _FLAGS},
         **{key: options.text(key) for key in _TEXTS},
+        "routing_engine": engines or ["ar_updn" if software == "nvidia" else "minhop"],
     }
 
 
 def _word_for(key: str, master: OptionFile, standby: OptionFile) -> RawWord:
     return standby.word(key) or master.word(key) or standby.raw.start
+
+
+@rule("ib-two-masters", Severity.WARNING)
+def two_masters(network: Network) -> Iterator[Fault]:
+    """A manager ignores the others on its subnet.
+
+    With `ignore_other_sm TRUE` it always makes itself master, even while another manager is.
+    """
+    for pair in _standbys(network):
+        for own, other in (pair, pair[::-1]):
+            if own.options and own.options.is_on("ignore_other_sm"):
+                message = f"{own.name} becomes master without asking whether {other.name} is."
+                yield fault_at(word_of(own, "ignore_other_sm"), message, "write `FALSE`")
 
 
 @rule("ib-priority-tie", Severity.INFO)
@@ -135,10 +171,12 @@ def priority_tie(network: Network) -> Iterator[Fault]:
 
     The one with the lower GUID is then master, which a new adapter can change.
     """
-    for _, master, standby in _standbys(network):
+    for master, standby in _standbys(network):
         is_another = not master.guid or master.guid != standby.guid
         is_tie = is_another and master.priority == standby.priority
         if is_tie and master.options and standby.options:
+            if master.options.is_open("sm_priority") or standby.options.is_open("sm_priority"):
+                continue
             word = standby.options.word("sm_priority") or standby.options.raw.start
             message = f"{standby.name} and {master.name} both have priority {master.priority}."
             yield fault_at(word, message, "give the master a higher `sm_priority`")

@@ -6,7 +6,7 @@ from fabricgen.findings import Severity
 from fabricgen.host.effective import env_number, nccl_sl
 from fabricgen.linting.blame import variable_fault
 from fabricgen.linting.rule import Fault, rule
-from fabricgen.linting.subnets import fault_at
+from fabricgen.linting.subnets import fault_at, word_of
 from fabricgen.network.model import Network
 from fabricgen.network.partitions import Partitions
 from fabricgen.opensm.deployment import ManagerFiles
@@ -49,7 +49,8 @@ def _index_faults(partitions: Partitions) -> Iterator[Fault]:
         elif not index and not is_first and is_closed:
             origin = partitions.subnet.origins.of(("pkey", partition.name))
             message = f"`{partition.name}` is not at index 0, where NCCL on its hosts looks."
-            yield Fault(origin, (host.name,), message, "add the flag `indx0`")
+            guess = "no job sets NCCL_IB_PKEY" if partitions.subnet.files else ""
+            yield Fault(origin, (host.name,), message, "add the flag `indx0`", guess=guess)
 
 
 @rule("ib-index-unset", Severity.INFO)
@@ -128,18 +129,41 @@ def sl_not_adaptive(network: Network) -> Iterator[Fault]:
 def feature_off(network: Network) -> Iterator[Fault]:
     """Hosts count on SHARP or on virtual functions, and the manager does not turn them on.
 
-    Without `sharp_enabled 2`, reductions are not offloaded. With `virt_enabled 1`, the ports of
-    SR-IOV functions stay down.
+    Without `sharp_enabled 2`, reductions are not offloaded. The ports of SR-IOV functions stay
+    down unless the manager is NVIDIA's, with `virt_enabled 2`.
     """
     for partitions in network.partitions.values():
         subnet, master = partitions.subnet, partitions.master
         if not subnet.config.sharp and (not subnet.files or (master and master.options)):
             yield from _sharp_faults(network, subnet)
         for manager in partitions.managers:
-            word = manager.options.word("virt_enabled") if manager.options else None
-            if word and word.text == "1" and _has_functions(network, subnet, manager):
-                message = "This keeps the ports of virtual functions down, and the subnet has some."
-                yield fault_at(word, message, "write 2")
+            yield from _function_faults(partitions, manager)
+
+
+def _function_faults(partitions: Partitions, manager: ManagerFiles) -> Iterator[Fault]:
+    if not manager.options or (value := manager.options.number("virt_enabled").value) == 2:
+        return
+    word, users = word_of(manager, "virt_enabled"), partitions.virtual_functions
+    targets = (entry.target for each in manager.statements for entry in each.entries)
+    if value == 1 and (users or VIRTUAL_PORTS in targets):
+        message = "This keeps the ports of virtual functions down, and the subnet has some."
+        yield fault_at(word, message, "write 2")
+    elif users:
+        host, functions = max(users, key=lambda each: each[1].is_infiniband)
+        place = functions.position.seen_from(word.position)
+        message = (
+            f"{host.name} has virtual functions, from {place}, "
+            "and their ports stay down without `virt_enabled 2`."
+        )
+        hint, guess = "run NVIDIA's manager with `virt_enabled 2`; upstream's OpenSM lacks it", ""
+        if manager.software == "nvidia":
+            hint, guess = (
+                "set `virt_enabled 2`",
+                "" if word.text else "the manager's default is not 2",
+            )
+        guess = guess if functions.is_infiniband else "their NIC runs InfiniBand"
+        hosts = tuple(dict.fromkeys(host.name for host, _ in users))
+        yield fault_at(word, message, hint, guess=guess)._replace(devices=hosts)
 
 
 def _sharp_faults(network: Network, subnet: Subnet) -> Iterator[Fault]:
@@ -148,10 +172,3 @@ def _sharp_faults(network: Network, subnet: Subnet) -> Iterator[Fault]:
     for hosts in _nccl_hosts(network, subnet):
         for host in hosts if env_number(hosts[0].setup, "NCCL_COLLNET_ENABLE") else ():
             yield variable_fault([host], "NCCL_COLLNET_ENABLE", message, hint)
-
-
-def _has_functions(network: Network, subnet: Subnet, manager: ManagerFiles) -> bool:
-    nics = (nic for hosts in network.traffic.alike_hosts for nic in hosts[0].setup.nics)
-    keys = (key for nic in nics if nic.fabric == subnet.name for key in nic.firmware)
-    targets = (entry.target for each in manager.statements for entry in each.entries)
-    return VIRTUAL_PORTS in targets or any(key.name == "NUM_OF_VFS" and key.value for key in keys)

@@ -11,6 +11,7 @@ from fabricgen.opensm.lane_tables import ARBITRATION, DROP, LaneTables
 
 _UNLIMITED = 255
 _USUAL_ENTRIES = 8
+_USUAL_LANES = (4, 8)
 
 
 def _tables(network: Network) -> Iterator[tuple[ManagerFiles, LaneTables]]:
@@ -77,7 +78,12 @@ def _starvation(lane: int, used: set[int], tables: LaneTables) -> Iterator[Fault
     ]
     if word and not places:
         message = f"VL {lane} is in use, and has no weight in either table."
-        yield fault_at(word, message, f"add `{lane}:64`, or another weight")
+        # On a port with fewer lanes, it wraps round to one that may have a weight.
+        weighted = {lane for lane, _ in (*tables.lanes.high, *tables.lanes.low)}
+        may_wrap = any(lane % count in weighted for count in _USUAL_LANES)
+        guess = f"the ports have more than {lane} lanes" if may_wrap else ""
+        guess = "the lanes are not packed" if tables.options.is_on("enable_vl_packing") else guess
+        yield fault_at(word, message, f"add `{lane}:64`, or another weight", guess=guess)
     elif word and min(places) > _USUAL_ENTRIES:
         message = f"VL {lane} has its weight after entry {_USUAL_ENTRIES}, where many ports stop."
         yield fault_at(word, message, "move it forward", is_doubtful=True)

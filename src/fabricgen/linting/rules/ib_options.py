@@ -11,8 +11,8 @@ from fabricgen.network.model import Network
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.lane_tables import ARBITRATION, DROP, MOST_ENTRIES
 from fabricgen.opensm.model import LANE_COUNTS, code_for
-from fabricgen.opensm.options import Option, OptionFile, highest_value, option_kinds
-from fabricgen.opensm.raw_file import RawWord, whole_number
+from fabricgen.opensm.options import Option, Software, highest_value, option_kinds
+from fabricgen.opensm.raw_file import RawWord, is_key_option, whole_number
 
 _TABLE = re.compile(r"qos_(?:(?:ca|sw0|swe|rtr)_)?(sl2vl|vlarb_high|vlarb_low|high_limit|max_vls)")
 _ENFORCEMENTS = ("both", "in", "out", "off")
@@ -27,30 +27,32 @@ def option_unknown(network: Network) -> Iterator[Fault]:
     an option and its value. NVIDIA's options are reported only in a file that upstream OpenSM
     wrote.
     """
-    for _, options in option_files(network):
+    for manager, options in option_files(network):
         raw = options.raw
         if raw.bom and options.lines and not options.lines[0].key.offset:
             message = "The file starts with a byte order mark, which hides an option."
             yield fault_at(raw.start, message, "save it as ASCII")
         else:
-            yield from (fault for line in options.lines for fault in _unknown(line, options))
+            yield from (
+                fault for line in options.lines for fault in _unknown(line, manager.software)
+            )
 
 
-def _unknown(line: Option, options: OptionFile) -> Iterator[Fault]:
+def _unknown(line: Option, software: Software | None) -> Iterator[Fault]:
     kinds, key = option_kinds(), line.key
     name, equals, _ = key.text.partition("=")
     if name in kinds and (equals or line.value.text.startswith("=")):
         start = key.offset + len(name) if equals else line.value.offset
-        sign = options.raw.word(start, start + 1)
+        sign = key.raw.word(start, start + 1)
         message = f"With `=`, OpenSM does not read `{name}`."
         yield fault_at(sign, message, "use a blank", " " if equals else "")
-    elif kinds.get(name) == "nvidia" and options.software == "opensm":
+    elif kinds.get(name) == "nvidia" and software == "opensm":
         yield fault_at(key, f"Only NVIDIA's manager knows {key}.", "remove it, or run that manager")
     elif name not in kinds:
         plain = name.lower().replace("-", "_")
         meant = plain if plain in kinds else closest(name, kinds)
         # NVIDIA adds options with each release, and names them after those that it has.
-        if options.software != "nvidia" or meant == plain or _is_one_typo(name, meant or ""):
+        if software != "nvidia" or meant == plain or _is_one_typo(name, meant or ""):
             hint = f"did you mean `{meant}`?" if meant else "remove it"
             cure = plain if plain in kinds and not equals else None
             yield fault_at(key, f"OpenSM ignores {key}.", hint, cure)
@@ -75,17 +77,19 @@ def value_invalid(network: Network) -> Iterator[Fault]:
     filled with VL 0. `max_op_vls` is a code: 4 gives 8 lanes. A QoS level with an SL above 15
     gives no paths.
     """
-    for _, options in option_files(network):
-        for key, value in options.lines:
+    for manager, options in option_files(network):
+        for line in options.lines:
+            key, value = line
             if key.text in option_kinds() and not value.text.startswith("="):
-                yield from _value_faults(key.text, value, options)
+                for fault in _value_faults(key.text, value, manager.software):
+                    yield fault._replace(is_doubtful=fault.is_doubtful or options.is_replaced(line))
     for manager in managers(network):
         for level in manager.policy.levels.values() if manager.policy else ():
             if (sl := level.number("sl")) and sl.low > DROP:
                 yield fault_at(sl.word, f"{sl.word} is no SL.", "use 0 to 15")
 
 
-def _value_faults(key: str, word: RawWord, options: OptionFile) -> Iterator[Fault]:
+def _value_faults(key: str, word: RawWord, software: Software | None) -> Iterator[Fault]:
     text, number, highest = word.text, whole_number(word.text), highest_value(key)
     if option_kinds()[key] == "boolean" and text != "TRUE" and text.lower() not in _NO:
         cure = "TRUE" if text.lower() in _YES else None
@@ -97,9 +101,11 @@ def _value_faults(key: str, word: RawWord, options: OptionFile) -> Iterator[Faul
         yield fault_at(word, message, hint, str(code) if code else None)
     elif highest and (number is None or number > highest):
         # NVIDIA's manager can bind to several ports.
-        if not (key == "guid" and "," in text and options.software != "opensm"):
+        if not (key == "guid" and "," in text and software != "opensm"):
             hint = f"use a number from 0 to {highest if highest < 2**16 else hex(highest)}"
-            yield fault_at(word, f"OpenSM drops this value of `{key}`.", hint)
+            is_masked = is_key_option(key) and not re.fullmatch("(0x)?[0-9a-fA-F]+", text)
+            guess = "it does not stand in for the real key" if is_masked else ""
+            yield fault_at(word, f"OpenSM drops this value of `{key}`.", hint, guess=guess)
     elif key == "part_enforce" and text not in _ENFORCEMENTS:
         hint = suggest(text, _ENFORCEMENTS)
         yield fault_at(word, f"OpenSM reads {word} as `both`.", hint, is_doubtful=True)
@@ -121,7 +127,12 @@ def _table_faults(table: str, word: RawWord) -> Iterator[Fault]:
             lane, _, weight = entry.text.partition(":")
             if not (_is_up_to(DROP - 1, lane) and _is_up_to(255, weight)):
                 message = f"{entry} is not a lane up to 14 and a weight up to 255."
-                yield fault_at(entry, f"{message} OpenSM reads another.", "write it like `1:255`")
+                yield fault_at(
+                    entry,
+                    f"{message} OpenSM reads another.",
+                    "write it like `1:255`",
+                    is_doubtful=weight == "0",
+                )
 
 
 def _is_up_to(highest: int, text: str) -> bool:

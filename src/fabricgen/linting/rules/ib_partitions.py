@@ -19,6 +19,8 @@ from fabricgen.values.groups import grouped
 from fabricgen.values.quantities import GIGABIT, format_speed
 
 _TABLE_SIZE = 128
+_MEANT_TO_PART = "the partitions are meant to keep hosts apart"
+_NO_MORE_RULES = "UFM adds no member"
 
 
 def _by_name(partition: MergedPartition) -> list[list[Statement]]:
@@ -31,7 +33,8 @@ def default_partition_open(network: Network) -> Iterator[Fault]:
     """Tenants' hosts are full members of the default partition.
 
     Every port is in that partition, so a full member reaches them all, whatever other partitions
-    there are. With one tenant, or for a port that is listed by its GUID, this is a warning.
+    there are. It is a warning unless the others would keep some two hosts apart, and for a port
+    that is listed by its GUID.
     """
     for table in (manager.table for manager in managers(network) if manager.table.tenants):
         tenants = Counter(port for partition in table.tenants for port in partition.full)
@@ -43,7 +46,9 @@ def default_partition_open(network: Network) -> Iterator[Fault]:
             if target in ("ALL", "ALL_CAS"):
                 message = f"All hosts reach each other here, so {table.tenants[0]} parts nobody."
                 hint = "write `ALL=limited, ALL_SWITCHES=full, SELF=full`"
-                yield fault_at(name, message, hint, is_doubtful=not has_several)
+                yield fault_at(
+                    name, message, hint, guess="" if table.parts_hosts else _MEANT_TO_PART
+                )
             elif has_several and isinstance(target, int) and tenants[target] == 1:
                 message = (
                     f"{name} is in one tenant, and reaches every other through this partition."
@@ -68,9 +73,9 @@ def manager_demoted(network: Network) -> Iterator[Fault]:
         if own.entry and not own.is_full and is_needed and not may_be_listed:
             message = f"{own.entry.name} makes the manager limited, so no host reaches it."
             hint = "put `SELF=full` after it"
-            # A manager that runs on a switch would be a full member.
-            may_be_switch = bool(default.full and not manager.guid)
-            yield fault_at(own.entry.name, message, hint, is_doubtful=may_be_switch)
+            guess = "the manager runs on a host" if default.full and not manager.guid else ""
+            guess = _NO_MORE_RULES if manager.lacks_ufms_rules else guess
+            yield fault_at(own.entry.name, message, hint, guess=guess)
 
 
 @rule("ib-no-full-member", Severity.ERROR)
@@ -81,14 +86,18 @@ def no_full_member(network: Network) -> Iterator[Fault]:
     """
     for manager, partition in merged_partitions(network):
         entries = [entry for each in partition.statements for entry in each.entries]
-        is_clear = all(entry.is_plain and entry.target != VIRTUAL_PORTS for entry in entries)
+        unseen = (VIRTUAL_PORTS, "ALL_ROUTERS")
+        is_clear = all(entry.is_plain and entry.target not in unseen for entry in entries)
         if partition.pkey == DEFAULT_PKEY or partition.full or not partition.members:
             continue
         if is_clear and manager.partitions and manager.partitions.is_accepted:
             was_full = any(entry.membership != "limited" for entry in entries)
             word = entries[-1].name if was_full else partition.statements[0].start
             message = f"Every member of {partition} ends up limited, so none can talk."
-            yield fault_at(word, message, "give the hosts, or those that serve them, `=full`")
+            hint = "give the hosts, or those that serve them, `=full`"
+            yield fault_at(
+                word, message, hint, guess=_NO_MORE_RULES if manager.lacks_ufms_rules else ""
+            )
 
 
 @rule("ib-membership-conflict", Severity.WARNING)
@@ -283,5 +292,5 @@ def enforcement_off(network: Network) -> Iterator[Fault]:
         ):
             if (word := options.word(key)) and word.text == value and manager.table.tenants:
                 message = "The switches let every key through, so tenants are not kept apart."
-                has_one_tenant = len(manager.table.tenants) == 1
-                yield fault_at(word, message, f"write `{cure}`", is_doubtful=has_one_tenant)
+                guess = "" if manager.table.parts_hosts else _MEANT_TO_PART
+                yield fault_at(word, message, f"write `{cure}`", guess=guess)

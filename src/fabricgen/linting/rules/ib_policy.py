@@ -28,10 +28,8 @@ def policy_rejected(network: Network) -> Iterator[Fault]:
     whose partition has fewer than two full members. The subnet comes up without any of it.
     """
     for manager in managers(network):
-        # NVIDIA's grammar may be wider.
-        is_doubtful = manager.software == "nvidia"
         for problem in manager.policy_rejections:
-            yield fault_of(problem, "OpenSM discards the whole policy.", is_doubtful)
+            yield fault_of(problem, "OpenSM discards the whole policy.")
 
 
 @rule("ib-policy-shadowed", Severity.WARNING)
@@ -139,7 +137,7 @@ def _missing_partitions(policy: PolicyFile, table: PartitionTable) -> Iterator[F
 
 @rule("ib-policy-overrules", Severity.WARNING)
 def policy_overrules(network: Network) -> Iterator[Fault]:
-    """The QoS policy gives a partition another SL than its `sl=`.
+    """The QoS policy gives a partition another SL than its `sl=`, which is 0 if not given.
 
     The policy wins for unicast paths, even through its default level, while the IPoIB group keeps
     the partition's SL.
@@ -153,10 +151,22 @@ def policy_overrules(network: Network) -> Iterator[Fault]:
             own, given = partition.sl, manager.path_sl(partition)
             is_overruled = own.value != given.value and given.value <= HIGHEST_SL
             offered = (m.sl.value for m in narrower if m.sl and m.admits(partition.pkey))
-            if own.word and given.word and is_overruled and own.value not in offered:
+            if not given.word or not is_overruled or own.value in offered:
+                continue
+            if own.word:
                 message = (
                     f"{partition} has SL {own.value}, and {given.word.seen_from(own.word)} gives "
                     f"its paths SL {given.value}."
                 )
                 hint = f"match `pkey: {partition.pkey:#06x}` to a level with the same SL"
                 yield fault_at(own.word, message, hint)
+            elif (
+                (group := partition.broadcast)
+                and not group.sl.word
+                and not partition.has_unknown_flags
+            ):
+                message = (
+                    f"{partition} has no `sl=`, so its IPoIB group is on SL 0, and "
+                    f"{given.word.seen_from(group.start)} gives its paths SL {given.value}."
+                )
+                yield fault_at(group.start, message, f"add `sl={given.value}` to this rule")

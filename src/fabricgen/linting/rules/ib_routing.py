@@ -21,19 +21,20 @@ def engine_unknown(network: Network) -> Iterator[Fault]:
     It goes on to the next in the list, and at last to minhop. Names are case-sensitive, and the
     adaptive `ar_` engines are NVIDIA's.
     """
-    for _, options in option_files(network):
-        known = (*ENGINES, *(() if options.software == "opensm" else NVIDIA_ENGINES))
+    for manager, options in option_files(network):
+        known = (*ENGINES, *(() if manager.software == "opensm" else NVIDIA_ENGINES))
         has_spare = any(word.text in known for word in options.engines)
-        may_be_new = options.software == "nvidia"
+        may_be_new = manager.software == "nvidia"
         for word in (word for word in options.engines if word.text not in (*known, "=")):
             cure = next((name for name in known if name.lower() == word.text.lower()), None)
             if word.text in NVIDIA_ENGINES:
                 message = f"Only NVIDIA's manager has {word}, and upstream OpenSM wrote this file."
                 if not has_spare:
                     yield fault_at(word, message, "add `,updn`, or run NVIDIA's manager")
-            elif closest(word.text, known) or not may_be_new:
+            elif (is_slip := bool(cure or closest(word.text, known))) or not may_be_new:
                 message, hint = f"There is no routing engine {word}.", suggest(word.text, known)
-                yield fault_at(word, message, hint, cure, has_spare or (may_be_new and not cure))
+                guess = "" if is_slip else "the manager is no newer than those that lint knows"
+                yield fault_at(word, message, hint, cure, has_spare, guess)
 
 
 @rule("ib-ftree-unfit", Severity.WARNING)
@@ -62,7 +63,7 @@ def _ftree_obstacles(
         uneven = (switch for switch in topology.host_counts if topology.leaves_next_to(switch))
         if upper := min(uneven, key=topology.host_counts.__getitem__, default=None):
             yield engine, f"because {quoted(upper.description)} has hosts, as the next tier does"
-    if not options.word("root_guid_file"):
+    if not options.word("root_guid_file") and not options.is_open("root_guid_file"):
         yield engine, "when a link fails, since it has no `root_guid_file`"
 
 
@@ -118,8 +119,9 @@ def credit_loop(network: Network) -> Iterator[Fault]:
     for manager, options in option_files(network):
         first = options.engines[0] if options.engines else None
         # NVIDIA's default is another engine.
-        is_minhop = first.text == "minhop" if first else options.software != "nvidia"
-        if is_minhop and manager.topology and (ring := manager.topology.ring()):
+        is_minhop = first.text == "minhop" if first else manager.software != "nvidia"
+        is_known = not options.is_open("routing_engine")
+        if is_minhop and is_known and manager.topology and (ring := manager.topology.ring()):
             names = listed(sorted({quoted(switch.description) for switch in ring}))
             message = f"With minhop, paths round {names} can deadlock."
             hint = "write `routing_engine updn`, or `nue`"

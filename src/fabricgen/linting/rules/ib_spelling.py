@@ -73,8 +73,8 @@ def partitions_rejected(network: Network) -> Iterator[Fault]:
             if file.is_accepted:
                 effect = "Only by luck does OpenSM not drop every partition."
             may_fail = file.is_unpredictable or not file.is_accepted
-            is_sure = may_fail and manager.software != "nvidia"
-            yield from (fault_of(problem, effect, not is_sure) for problem in file.problems)
+            for problem in file.problems:
+                yield fault_of(problem, effect, is_doubtful=not may_fail)
 
 
 @rule("ib-partition-swallowed", Severity.ERROR)

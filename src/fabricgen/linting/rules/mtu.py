@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
-from fabricgen.host.effective import FULL_PATH_MTU_NEEDS, IPOIB_HEADER, rdma_path_mtu
+from fabricgen.host.effective import FULL_PATH_MTU_NEEDS, rdma_path_mtu
 from fabricgen.linting.mtus import (
     BRIDGE_TAKES_SMALLEST,
     USUAL_MTU,
@@ -101,26 +101,6 @@ def bridge_port(network: Network) -> Iterator[Fault]:
                     origin = large.origin if is_raised else fault.origin
                     fault = fault._replace(origin=origin, guess=BRIDGE_TAKES_SMALLEST)
                 yield fault
-
-
-@rule("mtu-ipoib-partition", Severity.ERROR)
-def ipoib_partition(network: Network) -> Iterator[Fault]:
-    """An IPoIB interface's MTU is more than its partition carries.
-
-    In datagram mode the limit is the broadcast group's MTU less 4 bytes.
-    """
-    groups = {
-        (subnet.name, partition.pkey): (partition.name, partition.ipoib.mtu)
-        for subnet in network.site.subnets.values()
-        for partition in subnet.config.partitions
-        if partition.ipoib
-    }
-    for each in network.attachments.interfaces if groups else ():
-        name, mtu = groups.get((each.interface.fabric, each.interface.pkey or 0), ("", 0))
-        if name and each.mtu > (most := mtu - IPOIB_HEADER):
-            message = f"{each} has MTU {each.mtu}, and the partition `{name}` carries {most}."
-            origin = each.origin("mtu")
-            yield Fault(origin, (each.host.name,), message, f"{undo(origin)}, or use {most}")
 
 
 def _mtu_origin(each: HostInterface) -> Origin:

@@ -99,9 +99,10 @@ class Folders:
     ) -> None:
         """`taken` are the folders that hold a file of options."""
         path, word = Path(options.raw.file).absolute(), options.word(_PATH_OPTIONS[kind])
-        named = [home_of(path) / PurePosixPath(word.text.lstrip("/")).parent] if word else []
-        near = [path.parent, *named, home_of(path) / "etc/rdma", home_of(path) / "etc/opensm"]
-        above = [each for each in (path.parent.parent, home_of(path).parent) if each not in taken]
+        home = home_of(path)
+        named = [home / PurePosixPath(word.text.lstrip("/")).parent] if word else []
+        near = [path.parent, *named, home / "etc/rdma", home / "etc/opensm"]
+        above = [each for each in (path.parent.parent, home, home.parent) if each not in taken]
         wanted = _wanted(options, kind)
         found = (self._candidates(folder, kind, options) for folder in (*near, *above))
         if raw := _pick(next(filter(None, found), []), wanted, options.raw.name):

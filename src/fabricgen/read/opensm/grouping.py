@@ -66,13 +66,15 @@ def are_shown_together(a: ManagerFiles, b: ManagerFiles) -> bool:
 
 
 def are_on_one_host(a: ManagerFiles, b: ManagerFiles) -> bool:
-    """Their files lie together, and are named after ports."""
+    """Their files lie together, and are named after ports or are in that host's own folder."""
     first, second = file_of(a), file_of(b)
     homes = home_of(first), home_of(second)
     are_together = homes[0] == homes[1] or (
         homes[0].parent == homes[1].parent and first.name == second.name
     )
-    return are_together and kinship(first, second) is Kinship.PORTS
+    is_installed = first.parent == second.parent and first.parent.parent.name == "etc"
+    kinds = (Kinship.PORTS, Kinship.APART, Kinship.UNKNOWN) if is_installed else (Kinship.PORTS,)
+    return are_together and kinship(first, second) in kinds
 
 
 def _roots(manager: ManagerFiles) -> set[int]:

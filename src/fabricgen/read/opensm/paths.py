@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 
 _SYSTEM_FOLDERS = {
@@ -33,7 +34,12 @@ class Kinship(Enum):
 
 def home_of(file: Path) -> Path:
     """The folder that a file was backed up to, above any copy of the host's own folders."""
-    folders = file.absolute().parents
+    return _home_of(file.absolute())
+
+
+@lru_cache(maxsize=4096)  # Each manager's path is held against every other's.
+def _home_of(file: Path) -> Path:
+    folders = file.parents
     return next((folder for folder in folders if folder.name not in _SYSTEM_FOLDERS), folders[-1])
 
 
@@ -52,7 +58,7 @@ def is_ufms(file: Path) -> bool:
 
 def kinship(a: Path, b: Path) -> Kinship:
     """By the words in which the paths of two files of one kind differ."""
-    ours, theirs = _words(a), _words(b)
+    ours, theirs = _words(a.absolute()), _words(b.absolute())
     ours, theirs = [w for w in ours if w not in theirs], [w for w in theirs if w not in ours]
     words = [word for word in (*ours, *theirs) if word != "conf"]
     if any(map(_OTHER_SUBNET.fullmatch, words)):
@@ -61,12 +67,22 @@ def kinship(a: Path, b: Path) -> Kinship:
         return Kinship.PORTS
     if home_of(a) == home_of(b) and all(word.startswith("opensm") for word in words):
         return Kinship.UNKNOWN  # opensm1.conf may be for the first host, or the first subnet.
+    if _differ_above_the_host(home_of(a).parts, home_of(b).parts):
+        return Kinship.APART
     stems = [
         {re.sub(f"{_ROLES}|[0-9]+|^conf$", "", w) for w in own} - {""} for own in (ours, theirs)
     ]
     return Kinship.STANDBY if words and stems[0] == stems[1] else Kinship.UNKNOWN
 
 
+def _differ_above_the_host(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    """As `hall1/sm1` and `hall2/sm1` do. In `sm1/ib0`, the host is the upper folder."""
+    is_subnet = _PORT.fullmatch(ours[-1]) or _OTHER_SUBNET.fullmatch(ours[-1])
+    is_host = re.search(f"[0-9]|{_ROLES}", ours[-1]) and not is_subnet
+    return bool(is_host) and len(ours) == len(theirs) and ours[:-1] != theirs[:-1]
+
+
+@lru_cache(maxsize=4096)
 def _words(file: Path) -> list[str]:
     """A number or a lone letter stays with the word before it: `sm-b` is `sm2`."""
 
