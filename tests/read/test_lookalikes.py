@@ -80,6 +80,7 @@ TWO_SWITCHES = "".join(
         ),
         ("ci.yml", "jobs:\n  a:\n    run: |\n" + indented(PORTS), "a CI pipeline"),
         ("cases.yaml", "first:\n  text: |\n" + indented(PORTS), "another program's YAML"),
+        ("notes.yaml", f"rules: |\n  {PARTITIONS}", "another program's YAML"),
         ("case.json", '{"want": [\n  {\n"set": {"system": {}}}]}', "another program's JSON"),
         ("graph.json", '{"nodes": [], "links": [{"source": 0}]}', "another program's JSON"),
         (

@@ -10,7 +10,8 @@ from tests.support.configs import lint_one
 COMMANDS = "nv set system hostname leaf1\nnv set interface swp1 link mtu 9000\n"
 YAML = "- set:\n    system:\n      hostname: leaf1\n"
 ROUTING = "vrf, router, evpn"
-NEIGHBOR = "vrf default router bgp neighbor swp1"
+BGP = "vrf default router bgp"
+NEIGHBOR = f"{BGP} neighbor swp1"
 
 
 def unread(folder, *texts):
@@ -37,7 +38,8 @@ def unread(folder, *texts):
         (f"nv set {NEIGHBOR} password hunter2 more", f"{NEIGHBOR} password"),
         (f"nv set {NEIGHBOR} pasword hunter2 $X", NEIGHBOR),
         ("nv set system snmp-server readonly-community hunter2 access $X", "system snmp-server"),
-        ("net add bgp neighbor swp1 password hunter2", "vrf, router"),
+        ("net add bgp neighbor swp1 password hunter2", f"{BGP} neighbor, {BGP} peer-group"),
+        ("net add bgp autonomous-system 65000", "vrf, router"),
         ("net add roce lossless", "qos, interface"),
         ("sudo vtysh -c 'conf t' -c 'ip route 10.0.0.0/8 Null0'", ROUTING),
         ("vtysh -c 'show ip route' -c 'conf t'", ROUTING),

@@ -10,7 +10,7 @@ _DATAPATH = "a file of Cumulus Linux's datapath settings"
 
 # The first that fits names the file, so each comes before those whose lines it may also have.
 _OF_SWITCHES = {
-    "a list of NCLU commands": r"^(?:\S+@\S+[$#] )?[ \t]*(?:sudo )?net (?:add|del) [a-z]",
+    "a list of NCLU commands": r"^(?:\S{3,80}[$#] )?[ \t]*(?:sudo )?net (?:add|del) [a-z]",
     "an Onyx config": r"^## (?:Running|Active saved) database |^## Generated at .*\n## Hostname:",
     "an Arista EOS config": r"^! (?:device: .*EOS|Command: show run|boot system .*\.swi)"
     r"|^(?:transceiver qsfp default-mode|service routing protocols model) ",
@@ -19,7 +19,7 @@ _OF_SWITCHES = {
     "a Junos config": r"^set (?:interfaces (?:[gx]e|et|ae|lo0|irb)\b|system host-name |protocols )"
     r"|^(?:system|interfaces|protocols) \{$",
     "an SR Linux config": r"^set / (?:interface|network-instance|system) ",
-    "a SONiC config": r'^\s*"(?:DEVICE_METADATA|BGP_NEIGHBOR|PORT_QOS_MAP)"\s*:\s*\{',
+    "a SONiC config": r'^[ \t]*"(?:DEVICE_METADATA|BGP_NEIGHBOR|PORT_QOS_MAP)"\s*:\s*\{',
     "an ifupdown2 `interfaces` file": r"^[ \t]*iface [\w.:-]+(?: inet6? \w+)?[ \t]*(?:#.*)?$",
     _FRR: r"^frr (?:version|defaults) |^service integrated-vtysh-config",
     "FRR's list of daemons": r"^(?:bgpd|zebra|ospfd)=(?:yes|no)\b",
@@ -31,7 +31,7 @@ _OTHERS = {
     _DATAPATH: r"^(?:traffic|pfc|link_pause|default_ecn_red_conf"
     r"|egress_sched|ingress_service_pool|adaptive_routing)\.[\w.\[\]]+ *=",
     "a file of iptables rules": r"^\[(?:ip6?|eb)tables\]$|^\*filter$",
-    "a DHCP server's config": r"^\s*subnet [\d.]+ netmask [\d.]+ *\{",
+    "a DHCP server's config": r"^[ \t]*subnet [\d.]+ netmask [\d.]+ *\{",
     "an ifcfg file": r"^(?:BOOTPROTO|ONBOOT)=",
     "a Slurm config": r"^(?i:SlurmctldHost|ClusterName|PartitionName|NodeName|SwitchName)=",
     "an Ansible inventory": r"^\[[\w-]+:(?:children|vars)\]$|\bansible_host[=:]",

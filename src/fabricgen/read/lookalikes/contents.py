@@ -22,6 +22,19 @@ _STATEMENT = re.compile(
     re.MULTILINE,
 )
 _TOP_KEY = re.compile(r"(- +)?[\"']?([A-Za-z_][\w./-]*)[\"']?:(?: |$)")
+# The top keys of NVUE, netplan and intents.
+_OURS = {"set", "unset", "header", "network"}
+_OURS |= {
+    "version",
+    "name",
+    "include",
+    "hosts",
+    "fabrics",
+    "tenants",
+    "overrides",
+    "lint",
+    "expect",
+}
 _BY_KEYS = (
     ({"apiVersion", "kind"}, "a Kubernetes manifest"),
     ({"- hosts"}, ANSIBLE_TASKS),
@@ -65,11 +78,14 @@ def _yaml_kind(sample: Sample) -> str | None:
     words = {f"- {key[2]}" if key[1] else key[2] for key in keys}
     if kind := next((kind for needed, kind in _BY_KEYS if needed <= words), None):
         return kind
-    is_topology = "topology" in words
+    if "topology" in words:
+        return None
+    is_yaml = sample.source.path.suffix.lower() in (".yaml", ".yml")
     quotes_commands = NV_COMMAND.search(sample.opening) and not any(map(NV_COMMAND.match, top))
     has_others = "set" in words and len(words) > 2
     is_data = has_others or (quotes_commands and _has_blocks(sample))
-    return "another program's YAML" if is_data and not is_topology else None
+    is_data = is_data or (is_yaml and {word.lstrip("- ") for word in words}.isdisjoint(_OURS))
+    return "another program's YAML" if is_data else None
 
 
 def _has_blocks(sample: Sample) -> bool:

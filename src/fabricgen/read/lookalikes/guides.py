@@ -10,7 +10,7 @@ _COMMANDS_TO_A_STEP = 12  # With more, it is a config that has a few remarks in 
 
 _MARKUP = re.compile(
     r"^ {0,3}(?:```|~~~[a-z]*$)|^\.\. (?:code|code-block|sourcecode|note|image)::"
-    r"|^\[source[],]|^!\[.*\]\(|^\s*<pre\b",
+    r"|^\[source[],]|^!\[.*\]\(|^ *<pre\b",
     re.MULTILINE,
 )
 _STEP = re.compile(r"\s*(?:\d+[.)]|(?i:step) \d+\W?|[*-](?= [A-Z]))\s+")

@@ -1,6 +1,7 @@
 """Which commands of a script may not run on the switch, or not together."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,10 @@ def branches_in(commands: Sequence[CommandLine]) -> Branches:
     functions: dict[str, list[int]] = {}
     callers: dict[str, set[str | int | None]] = {}
     open_arms: list[int] = []
+    lone_words: dict[str, list[int]] = {}
+    for number, each in enumerate(commands):
+        if len(each.words) == 1:
+            lone_words.setdefault(each.words[0], []).append(number)
     function, condition, index = None, "", -1
     while (index := index + 1) < len(commands):
         words = commands[index].words
@@ -42,7 +47,7 @@ def branches_in(commands: Sequence[CommandLine]) -> Branches:
                 functions[function].append(index)
             continue
         callers.setdefault(first, set()).add(open_arms[-1] if open_arms else function)
-        if body := _here_document(commands, index, line):
+        if body := _here_document(lone_words, index, line):
             own = [n for n in body if is_change(commands[n].words)]
             arms |= {index: own} if own else {}
             found.input.update(body[-1:] if own else body)
@@ -70,9 +75,9 @@ def branches_in(commands: Sequence[CommandLine]) -> Branches:
     return found
 
 
-def _here_document(commands: Sequence[CommandLine], index: int, line: str) -> range | None:
+def _here_document(lone_words: dict[str, list[int]], index: int, line: str) -> range | None:
     if not (opener := _HERE_DOCUMENT.search(line)):
         return None
-    later = range(index + 1, len(commands))
-    end = next((n for n in later if commands[n].words == [opener[1]]), None)
-    return range(index + 1, end + 1) if end else None
+    ends = lone_words.get(opener[1], [])
+    later = bisect_right(ends, index)
+    return range(index + 1, ends[later] + 1) if later < len(ends) else None

@@ -19,6 +19,7 @@ GREETING = re.compile(
     r"|Warning: Permanently added|Linux \S+ \d.*-cl-|\S+ \| (?:CHANGED|SUCCESS) \| rc=0|\A\s*```)",
     re.MULTILINE,
 )
+_NEAR = 50  # Lines from an opening fence to the config.
 _FAREWELL = re.compile(r"Script done|Connection to \S+ closed\.$|logout$")
 
 
@@ -89,7 +90,7 @@ def _without_banners(lines: Sequence[str], within: range, has_titles: bool) -> l
             return bool(_FAREWELL.match(line))
         return bool(has_banner) and not line.startswith("#") and not configured_by(line.split())
 
-    is_fenced = any(line.startswith("```") for line in lines[:first])
+    is_fenced = any(line.startswith("```") for line in lines[max(first - _NEAR, 0) : first])
     fences = (n for n in range(first, within.stop) if is_fenced and lines[n].rstrip() == "```")
     kept = [n for n in range(within.start, next(fences, within.stop)) if not is_banner(n)]
     while has_titles and kept and _is_title(lines[kept[-1]]) and within.stop < len(lines):
@@ -104,5 +105,6 @@ def _is_title(line: str) -> bool:
 
 def _text(lines: Sequence[str], numbers: Iterable[int]) -> str:
     kept = {number: lines[number] for number in numbers}
-    text = "\n".join(kept.get(number, "") for number in range(max(kept, default=0) + 1))
+    first, last = min(kept, default=0), max(kept, default=0)
+    text = "\n" * first + "\n".join(kept.get(number, "") for number in range(first, last + 1))
     return text.replace(BROKEN_OFF, "") + "\n"

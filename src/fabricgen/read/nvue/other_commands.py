@@ -9,6 +9,7 @@ from fabricgen.values.releases import MINORS
 Words = Sequence[str]
 
 _ANYTHING = ""
+_BGP = "vrf default router bgp"
 _ROUTING = "vrf, router, evpn"
 _OF_PORTS = (
     "interface * router, interface * evpn, interface * ip, interface * ipv4, interface * ipv6"
@@ -27,6 +28,11 @@ _WRITES = r"(?:.*(?:>|\btee (?:-a )?|\bsed -i.* )|(?:cp|mv|rm|ln|install) (?:.* 
 _SCOPES = {
     r"net (?:add|del) (?:hostname|time|dns|syslog|snmp-server|dhcp)\b": _SERVICES,
     r"net (?:add|del) (?:roce|.* storage-optimized)\b": "qos, interface * qos",
+    r"net (?:add|del) bgp bestpath ": f"{_BGP} path-selection",
+    r"net (?:add|del) bgp neighbor ": f"{_BGP} neighbor, {_BGP} peer-group",
+    r"net (?:add|del) bgp (?:ipv[46] unicast )?(?:network|redistribute|aggregate-address) ": (
+        f"{_BGP} address-family"
+    ),
     r"net (?:add|del) bgp (?:.* )?evpn\b": _ROUTING,
     r"net (?:add|del) (?:bgp|routing)\b": "vrf, router",
     r"net (?:add|del) (?:ospf6?|pim|msdp)\b": "vrf, router, interface * router",

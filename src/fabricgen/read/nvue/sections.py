@@ -11,6 +11,7 @@ _HOSTNAME = re.compile(
     r"""|"system": \{\n(?: {7}.*\n)*? {8}"hostname":) +["']?([\w.-]+)""",
     re.MULTILINE,
 )
+_MOST = 1000  # Each is as long as all that is above it, so that its lines keep their numbers.
 _LOOPBACK = re.compile(r"nv set interface lo ip(?:v4)? address ([\d.]+)")
 _IDENTITY = re.compile(r"nv set router bgp (autonomous-system|router-id) (\S+)")
 
@@ -26,10 +27,12 @@ def may_have_sections(text: str) -> bool:
 def sections(lines: Sequence[str]) -> list[range]:
     """One for each config. There is only one if nothing shows where each of them starts."""
     headers = [n for n, line in enumerate(lines) if line.startswith("- header:")]
+    if len(headers) > _MOST:
+        return [range(len(lines))]
     if len(headers) > 1:
         return _cut(headers, lines)
     names = hostnames_in("\n".join(lines))
-    for starts in _likely_starts(lines, names) if len(set(names)) > 1 else ():
+    for starts in _likely_starts(lines, names) if 1 < len(set(names)) <= _MOST else ():
         cut = _cut(starts, lines)
         if len(cut) == len(names) and all(_is_one_config(lines[c.start : c.stop]) for c in cut):
             return cut
