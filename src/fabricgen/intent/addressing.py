@@ -17,6 +17,7 @@ _HOSTNAME = re.compile(rf"(?=.{{1,253}}$){_LABEL}(\.{_LABEL})*")
 _MEANT_AS_ADDRESS = re.compile(r".*:.*|[0-9.]+|([0-9]+\.){3}[^.]*")
 
 Route = ipaddress.IPv4Network | ipaddress.IPv6Network
+DEFAULT_ROUTES = {4: ipaddress.ip_network("0.0.0.0/0"), 6: ipaddress.ip_network("::/0")}
 
 
 def _address6(text: str) -> int:

@@ -1,10 +1,30 @@
 """How a tenant's VRF meets the world outside an EVPN fabric."""
 
+from typing import Annotated, Literal
+
 from pydantic import Field
 
 from fabricgen.intent.addressing import AnyAddress, InterfaceAddress, PrefixFilter, RoutePrefix
 from fabricgen.intent.base import Model
-from fabricgen.intent.values import Asn, Description, DeviceNames, PortName, Secret, Speed
+from fabricgen.intent.values import (
+    MAX_ASN,
+    Description,
+    DeviceNames,
+    PortName,
+    Secret,
+    Speed,
+    from_text,
+    parse_asn,
+)
+from fabricgen.values.addresses import format_address
+
+RemoteAsn = Annotated[
+    int | Literal["external"],
+    from_text(
+        lambda text: "external" if text.lower() == "external" else parse_asn(text),
+        {"anyOf": [{"type": "integer", "minimum": 1, "maximum": MAX_ASN}, {"const": "external"}]},
+    ),
+]
 
 
 class Peer(Model):
@@ -12,7 +32,9 @@ class Peer(Model):
 
     leaf: str = Field(description="The leaf of this group that it is cabled to.")
     port: PortName = Field(description="The leaf's port, such as `swp1`.")
-    speed: Speed = Field(description="The port's speed, such as `100G`.")
+    speed: Speed | None = Field(
+        None, description="The port's speed, such as `100G`. Default: what it negotiates."
+    )
     vlan: int | None = Field(
         None, ge=2, le=4094, description="The tag of a subinterface. Default: the port itself."
     )
@@ -20,12 +42,22 @@ class Peer(Model):
         None, ge=1280, le=9166, description="The link's MTU. Default: the hosts'."
     )
     tenant: str = Field(description="The tenant whose VRF it joins.")
-    address: InterfaceAddress = Field(
-        description="The leaf's address, IPv4 or IPv6, such as `198.51.100.1/31`."
+    address: InterfaceAddress | None = Field(
+        None,
+        description="The leaf's address, IPv4 or IPv6, such as `198.51.100.1/31`. Without it and"
+        " `neighbor`, the session is unnumbered.",
     )
-    neighbor: AnyAddress = Field(description="The router's address.")
+    neighbor: AnyAddress | None = Field(None, description="The router's address.")
     bgp: bool = Field(True, description="Run BGP with it. Without, use `static_routes`.")
-    remote_asn: Asn | None = Field(None, description="The router's ASN, which BGP needs.")
+    remote_asn: RemoteAsn | None = Field(
+        None, description="The router's ASN, which BGP needs, or `external` for any but the leaf's."
+    )
+    max_prefixes: int | None = Field(
+        None,
+        ge=1,
+        le=4294967295,
+        description="End the session if the router sends more routes of one family than this.",
+    )
     password: Secret | None = Field(None, description="The session's TCP MD5 password.")
     bfd: bool = Field(False, description="Watch the session with BFD, at 3 x 300 ms.")
     imports: tuple[PrefixFilter, ...] | None = Field(
@@ -50,6 +82,15 @@ class Peer(Model):
     @property
     def ports(self) -> tuple[str, ...]:
         return (self.port,)
+
+    @property
+    def interface(self) -> str:
+        return f"{self.port}.{self.vlan}" if self.vlan else self.port
+
+    @property
+    def session(self) -> str:
+        """What BGP calls the router: its address, or the interface of an unnumbered session."""
+        return format_address(self.neighbor) if self.neighbor else self.interface
 
 
 class StaticRoute(Model):

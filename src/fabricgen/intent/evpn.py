@@ -20,7 +20,11 @@ from fabricgen.intent.values import (
     Speed,
     Subnet,
     Texts,
+    from_text,
 )
+
+Pattern = Annotated[str, from_text(str, {"type": ["string", "integer"]})]
+_SPEED = "Their speed, such as `100G`. Default: what the ports negotiate."
 
 
 class EvpnPools(Model):
@@ -50,7 +54,7 @@ class Uplinks(Model):
     ports: PortNames = Field(
         description="The leaf's ports, such as `swp57-64`. Spare ones wait for later spines."
     )
-    speed: Speed = Field(description="Their speed, such as `100G`.")
+    speed: Speed | None = Field(None, description=_SPEED)
     per_spine: int = Field(1, ge=1, le=64, description="The links to each spine.")
 
 
@@ -58,7 +62,37 @@ class Peerlink(Model):
     """The cables between the leaves of an MLAG pair."""
 
     ports: PortNames = Field(description="The same ports on both leaves, such as `swp31-32`.")
-    speed: Speed = Field(description="Their speed, such as `100G`.")
+    speed: Speed | None = Field(None, description=_SPEED)
+
+
+class Interlinks(Model):
+    """Routed links between the two leaves of a pair."""
+
+    ports: PortNames = Field(description="The same ports on both leaves, such as `swp31-32`.")
+    speed: Speed | None = Field(None, description=_SPEED)
+    track: bool | None = Field(
+        None,
+        description="Count them as uplinks, without which an EVPN multihoming leaf takes its bonds"
+        " down. Default: only if there are spines.",
+    )
+
+
+class Bonds(Model):
+    """Patterns over `{index}`, `{port}` and `{pair}`, for the leaves' bonds."""
+
+    name: Pattern | None = Field(
+        None, description="Such as `bond{index+1}`. Default: `bond{port}`."
+    )
+    id: Pattern | None = Field(
+        None,
+        description="The MLAG id, or the segment's local id. Default: 30 for `swp3`, and 31 for"
+        " `swp3s1`.",
+    )
+    mac: Pattern | None = Field(
+        None,
+        description="The MAC address of the MLAG pair, or of the segment. Default: `44:38:39:ff`"
+        " and the pair's number.",
+    )
 
 
 class Downlink(Model):
@@ -70,7 +104,7 @@ class Downlink(Model):
         " next. Without hosts, the ports are configured on every leaf of the group.",
     )
     ports: PortNames = Field(description="The leaf's ports, such as `swp1-16`.")
-    speed: Speed = Field(description="Their speed, such as `100G`.")
+    speed: Speed | None = Field(None, description=_SPEED)
     interfaces: Netdevs = Field((), description="The hosts' interfaces, such as `[ens1f0np0]`.")
     bond: bool | None = Field(
         None, description="Form an LACP bond. Default: yes, with two or more `interfaces`."
@@ -101,10 +135,16 @@ class LeafGroup(Model):
     networks: Annotated[Literal["used", "all"], FOLDED] = Field(
         "used", description="A leaf has the networks that its ports use, or all of them."
     )
-    uplinks: Uplinks = Field(description="The links to the spines.")
+    uplinks: Uplinks | None = Field(None, description="The links to the spines, if there are any.")
+    interlinks: Interlinks | None = Field(None, description="Routed links within each pair.")
+    bonds: Bonds | None = Field(None, description="The bonds' names, ids and MAC addresses.")
     downlinks: tuple[Downlink, ...] = Field((), description="The ports that face hosts.")
     peers: tuple[Peer, ...] = Field((), description="Routers outside the fabric.")
     static_routes: tuple[StaticRoute, ...] = Field((), description="Routes in tenants' VRFs.")
+
+    @property
+    def is_paired(self) -> bool:
+        return self.multihoming != "none" or self.interlinks is not None
 
 
 class EvpnVxlan(EthernetFabric):
@@ -118,5 +158,13 @@ class EvpnVxlan(EthernetFabric):
     )
     roce: Roce | None = Field(None, description="RoCE over VXLAN. It is off unless given.")
     pools: EvpnPools = Field(description="Addresses and ASNs.")
-    spines: Spines = Field(description="The spines, which every leaf connects to.")
+    spines: Spines | None = Field(
+        None,
+        description="The spines, which every leaf connects to. Without them, the fabric is one"
+        " pair of leaves.",
+    )
     leaves: dict[Name, LeafGroup] = Field(description="Groups of leaves, by name.")
+
+    @property
+    def spine_names(self) -> list[str]:
+        return list(self.spines.names) if self.spines else []

@@ -173,7 +173,7 @@ def assignable(prefix: Prefix) -> Prefix:
     return prefix
 
 
-def _asn(text: str) -> int:
+def parse_asn(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,10}", text.strip()) or not 1 <= int(text) <= MAX_ASN:
         raise Invalid(f"{quoted(text)} is not an ASN", f"use a number from 1 to {MAX_ASN}")
     return int(text)
@@ -191,7 +191,7 @@ def span_of(parse: Callable[[str], int], example: str) -> Callable[[str], range]
 
 
 def _asn_pool(text: str) -> range:
-    pool = span_of(_asn, "65100-65199")(text)
+    pool = span_of(parse_asn, "65100-65199")(text)
     if _AS_TRANS in pool:
         hint = "use private ASNs: 64512-65534 or 4200000000-4294967294"
         raise Invalid(f"the pool includes {_AS_TRANS}, which BGP keeps for itself", hint)
@@ -282,7 +282,7 @@ ReleaseName = Annotated[Release, from_text(Release.parse, _TEXT_OR_NUMBER)]
 Address = Annotated[int, from_text(lambda t: assignable(Prefix(parse_address(t), 32)).address)]
 AddressRange = Annotated[range, from_text(span_of(parse_address, "10.0.0.11-10.0.0.99"))]
 Subnet = Annotated[Prefix, from_text(parse_subnet)]
-Asn = Annotated[int, from_text(_asn, {"type": "integer", "minimum": 1, "maximum": MAX_ASN})]
+Asn = Annotated[int, from_text(parse_asn, {"type": "integer", "minimum": 1, "maximum": MAX_ASN})]
 AsnRange = Annotated[range, from_text(_asn_pool, _TEXT_OR_NUMBER)]
 PKey = Annotated[int, from_text(_pkey, _TEXT_OR_NUMBER)]
 RouteTarget = Annotated[str, from_text(_route_target)]

@@ -77,11 +77,10 @@ def _describe_leaves(fabric: EvpnVxlan, plan: Plan, design: FabricDesign) -> Non
             place = Place(pod=group_name, unit=", ".join(as_ranges(rack)))
             design.places.update(dict.fromkeys(rack, place))
         for peer in group.peers:
-            name = peer.description or format_address(peer.neighbor)
-            port = peer.leaf, peer.port, peer.speed
-            design.peers.append(
-                OutsidePeer(*port, name, peer.neighbor, peer.remote_asn, peer.tenant)
-            )
+            unnamed = peer.session if peer.neighbor else f"router at {peer.leaf} {peer.port}"
+            port, name = (peer.leaf, peer.port, peer.speed or 0), peer.description or unnamed
+            asn = peer.remote_asn if isinstance(peer.remote_asn, int) else None
+            design.peers.append(OutsidePeer(*port, name, peer.neighbor, asn, peer.tenant))
 
 
 def _network_pools(fabric: str, switches: list[PlannedSwitch], plan: Plan) -> Iterator[Pool]:

@@ -58,6 +58,7 @@ KINDS = {
     "uplinks": TableKind(_PORT, "uplink", by_place=True),
     "host-ports": TableKind(rf"[\w+-]+:{_PORT}(\+{_PORT})*", "ports", by_place=True),
     "bonds": TableKind(r"bond[0-9]{1,2}", "bond"),
+    "bond-indexes": TableKind(r"[0-9]{1,4}", "bond index", by_place=True),
     "addresses": TableKind(IPV4, "address", by_place=True),
     "addresses6": TableKind(_ADDRESS6, "address", by_place=True),
     "shared-addresses": TableKind(IPV4, "address"),
@@ -77,7 +78,7 @@ KINDS = {
 _REQUIRED = {
     "spectrum-x": ("slots",),
     "infiniband": ("slots",),
-    "evpn-vxlan": ("loopbacks", "asns", "spine-ports"),
+    "evpn-vxlan": ("loopbacks", "asns"),
 }
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)\w[\w.\[\]/#+ -]*")
 
@@ -119,7 +120,7 @@ class FabricLock:
         tables, positions = {}, dict(self.positions)
         for title, table in self.tables.items():
             kind, _, scope = title.partition(" ")
-            if kind in ("uplinks", "bonds"):
+            if kind in ("uplinks", "bonds", "bond-indexes"):
                 title = f"{kind} {names.get(scope, scope)}"
             if not KINDS[kind].by_place:
                 tables[title] = table
@@ -240,6 +241,9 @@ def _read_fabric(data: YamlMap) -> FabricLock:
         elif key != "type":
             _read_table(fabric, key, _mapping(data, key))
     required = [] if fabric.is_found else [*_REQUIRED[fabric.type]]
+    is_one_pair = len(fabric.tables.get("pairs", ())) == len(fabric.tables.get("loopbacks", ()))
+    if fabric.type == "evpn-vxlan" and not is_one_pair:
+        required.append("spine-ports")
     required += (
         f"uplinks {link}" for link in fabric.tables.get("spine-ports", ()) if "#" not in link
     )

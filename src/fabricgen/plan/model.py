@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from fabricgen.catalog.switches import EthernetPlatform, LogicalPort
 from fabricgen.findings.positions import Origin, Position
-from fabricgen.intent.addressing import PrefixRange, Route
+from fabricgen.intent.addressing import DEFAULT_ROUTES, PrefixRange, Route
 from fabricgen.intent.border import Peer
-from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.intent.evpn import Downlink, EvpnVxlan
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.opensm.model import DEFAULT_PREFIX
@@ -76,7 +76,7 @@ PEERLINK = "peerlink"
 @dataclass(slots=True)
 class PlannedPort:
     name: str
-    speed: int
+    speed: int  # 0 leaves it to the port.
     description: str | None
     peer_role: Role
     forced_speed: bool = False
@@ -94,6 +94,9 @@ class PlannedBond(NamedTuple):
     bridging: Bridging | None  # None for a peer link, which carries every VLAN.
     segment: int | None  # Its number within a multihomed pair.
     lacp_bypass: bool = False
+    downlink: Downlink | None = None
+    host: str | None = None
+    mac: str | None = None  # Its segment's, if that is not the pair's.
 
 
 class PlannedPeer(NamedTuple):
@@ -104,8 +107,20 @@ class PlannedPeer(NamedTuple):
 
     @property
     def interface(self) -> str:
-        port, vlan = self.spec.port, self.spec.vlan
-        return f"{port}.{vlan}" if vlan else port
+        return self.spec.interface
+
+    @property
+    def versions(self) -> tuple[int, ...]:
+        """The IP versions that the link carries. An unnumbered one has all of its tenant's."""
+        if self.spec.address:
+            return (self.spec.address.version,)
+        return (4, 6) if self.vrf.has_ipv6 else (4,)
+
+    @property
+    def learnt_defaults(self) -> list[Route]:
+        """The default routes that its `import` lists."""
+        listed = self.spec.imports or ()
+        return [route for route in DEFAULT_ROUTES.values() if any(f.admits(route) for f in listed)]
 
 
 class PlannedRoute(NamedTuple):
@@ -142,6 +157,8 @@ class PlannedSwitch:
     overlay: bool = False  # Its BGP sessions carry EVPN.
     multihoming: bool = False
     pairing: Pairing | None = None
+    mlag_mac: str | None = None  # If the intent chooses it.
+    tracks_interlinks: bool = False
     summaries: dict[Vrf | None, list[Prefix]] = field(default_factory=dict)
     networks: list[PlannedNetwork] = field(default_factory=list)
     addresses: dict[Addressing, int] = field(default_factory=dict)  # Its own, in each network.
@@ -154,6 +171,12 @@ class PlannedSwitch:
     management: int | None = None
     unit: int | None = None
     rails: tuple[int, ...] = ()
+
+    @property
+    def pair_mac(self) -> str:
+        """By default from the range that NVIDIA sets aside for this."""
+        number = self.pairing.number if self.pairing else 0
+        return self.mlag_mac or f"44:38:39:ff:{number.to_bytes(2).hex(':')}"
 
 
 @dataclass(slots=True)

@@ -134,7 +134,9 @@ class Tenancy:
             )
             evpn = (each for each in self._intent.fabrics.values() if isinstance(each, EvpnVxlan))
             peers = (p for fabric in evpn for group in fabric.leaves.values() for p in group.peers)
-            found.update(peer.tenant for peer in peers if peer.address.version == 6)
+            found.update(
+                peer.tenant for peer in peers if peer.address and peer.address.version == 6
+            )
         return found
 
     @cached_property

@@ -27,9 +27,8 @@ def _row(cable: Cable) -> str:
 
 @lru_cache(maxsize=1024)
 def _end_of_row(speed: int, rail: int | None, plane: int | None) -> str:
-    return (
-        f",{format_speed(speed)},{'' if rail is None else rail},{'' if plane is None else plane}\n"
-    )
+    cells = format_speed(speed) if speed else None, rail, plane
+    return "".join(f",{'' if cell is None else cell}" for cell in cells) + "\n"
 
 
 def _topology(site: Site) -> str:

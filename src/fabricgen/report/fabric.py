@@ -43,9 +43,9 @@ class ReportFabric:
 
     @cached_property
     def has_speeds(self) -> bool:
-        """Existing configs may leave speeds to negotiation, and bandwidths are then not known."""
+        """Speeds may be left to negotiation, and bandwidths are then not known."""
         cables = self.topology.cables
-        return not self.site.is_read or (bool(cables) and all(cable.speed for cable in cables))
+        return all(cable.speed for cable in cables) if cables else not self.site.is_read
 
     def tier(self, role: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own == role]

@@ -150,7 +150,9 @@ def _routers(fabrics: list[ReportFabric]) -> dict[str, tuple[_Device, list[Cable
     for (fabric_name, leaf, port), peers in by_port.items():
         key, first = f"{leaf} {port}", peers[0]
         tenants = tuple(dict.fromkeys(peer.tenant for peer in peers))
-        addresses = [_Address("peer", format_address(p.address), p.tenant) for p in peers]
+        addresses = [
+            _Address("peer", format_address(p.address), p.tenant) for p in peers if p.address
+        ]
         router = _Device(first.name, _Traits("router", tenants=tenants), first.asn, addresses)
         link = Cable(fabric_name, key, "host", "", leaf, "leaf", port, first.speed)
         routers[key] = router, [link]

@@ -33,7 +33,7 @@ class OutsidePeer(NamedTuple):
     port: str
     speed: int
     name: str
-    address: int
+    address: int | None  # None if it is unnumbered.
     asn: int | None
     tenant: str
 

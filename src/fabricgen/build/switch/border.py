@@ -1,12 +1,12 @@
 """Links and BGP sessions to external routers, and static routes."""
 
 import re
-from ipaddress import ip_network
 
 from fabricgen.build.switch.bgp import in_vrf, use_bfd
 from fabricgen.build.switch.draft import ENABLED, SwitchDraft
 from fabricgen.build.switch.policy import route_filter
 from fabricgen.findings.positions import Origin
+from fabricgen.intent.addressing import DEFAULT_ROUTES
 from fabricgen.nvue.secrets import placeholder_for
 from fabricgen.nvue.tree import Tree, members, merged, nested
 from fabricgen.plan.model import PlannedPeer, PlannedRoute
@@ -22,55 +22,70 @@ def add_peers(draft: SwitchDraft) -> None:
         if peer.spec.bgp:
             _add_session(draft, peer)
         if peer.spec.default_route:
-            _add_default_route(draft, peer)
+            for version in peer.versions:
+                _add_default_route(draft, peer, version)
 
 
-def _add_default_route(draft: SwitchDraft, peer: PlannedPeer) -> None:
-    spec, version = peer.spec, peer.spec.address.version
+def _add_default_route(draft: SwitchDraft, peer: PlannedPeer, version: int) -> None:
+    neighbor, default = peer.spec.neighbor, DEFAULT_ROUTES[version]
+    is_learnt = default in peer.learnt_defaults
+    if not neighbor and not is_learnt:
+        return
     path = ("address-family", f"ipv{version}-unicast", "route-export", "to-evpn")
     draft.add(in_vrf(peer.vrf.name, nested(path, {"default-route-origination": "enabled"})))
     # That only attracts the traffic. Without a route onward it would be dropped, or would loop.
-    default = ip_network("0.0.0.0/0" if version == 4 else "::/0")
     is_static = any((vrf, to) == (peer.vrf, default) for vrf, to, _ in draft.plan.routes)
-    if not is_static and not any(each.admits(default) for each in spec.imports or ()):
-        _add_route(draft, PlannedRoute(peer.vrf, default, spec.neighbor))
+    if neighbor and not is_static and not is_learnt:
+        _add_route(draft, PlannedRoute(peer.vrf, default, neighbor))
 
 
 def _description(peer: PlannedPeer) -> str:
-    return peer.spec.description or f"{peer.vrf.name} {format_address(peer.spec.neighbor)}"
+    return peer.spec.description or f"{peer.vrf.name} {peer.spec.session}"
 
 
 def _add_link(draft: SwitchDraft, peer: PlannedPeer) -> None:
-    spec, name, family = peer.spec, peer.interface, f"ipv{peer.spec.address.version}"
-    link: Tree = {"vrf": peer.vrf.name, family: {"address": members(spec.address)}}
-    link["link"] = {"mtu": draft.mtu(name, peer.mtu)}
+    spec, name = peer.spec, peer.interface
+    link: Tree = {"vrf": peer.vrf.name, "link": {"mtu": draft.mtu(name, peer.mtu)}}
+    if spec.address:
+        family = f"ipv{spec.address.version}"
+        link[family] = {"address": members(spec.address)}
+        draft.origins.claim(Origin(spec.at("address"), 1), "interface", name, family)
     if spec.vlan:
         link.update({"type": "sub", "base-interface": spec.port, "vlan": spec.vlan})
     for each in (spec.port, name):
         draft.interfaces.setdefault(each, {}).setdefault("description", _description(peer))
     draft.interfaces[name] = merged(draft.interfaces[name], link)
-    draft.origins.claim(Origin(spec.at("address"), 1), "interface", name, family)
     if spec.mtu:
         draft.origins.claim(Origin(spec.at("mtu"), 1), "interface", name, "link", "mtu")
     elif not spec.vlan:
         draft.origins.claim(draft.plan.fabric.mtu.origin("host"), "interface", name, "link", "mtu")
 
 
-def _add_session(draft: SwitchDraft, peer: PlannedPeer) -> None:
-    spec, version = peer.spec, peer.spec.address.version
-    address, policy = format_address(spec.neighbor), {}
+def _family(draft: SwitchDraft, peer: PlannedPeer, version: int) -> Tree:
+    spec, policy = peer.spec, {}
+    suffix = "6" if version == 6 and not spec.address else ""
     for way, allowed in (("inbound", spec.imports), ("outbound", peer.exports)):
         if allowed is not None:
-            name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{address}-{way}")
-            draft.add(route_filter(name, version, allowed))
+            name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{spec.session}-{way}{suffix}")
+            own = (each for each in allowed if each.prefix.version == version)
+            draft.add(route_filter(name, version, own))
             policy[way] = {"prefix-list": name}
+    family: Tree = {**ENABLED, "policy": policy}
+    if spec.max_prefixes:
+        family["prefix-limits"] = {"inbound": {"maximum": spec.max_prefixes}}
+    return family
+
+
+def _add_session(draft: SwitchDraft, peer: PlannedPeer) -> None:
+    spec, address = peer.spec, peer.spec.session
     # IPv4 is active on every neighbor unless it is turned off.
     families = {"ipv4-unicast": {"state": "disabled"}}
+    families.update((f"ipv{each}-unicast", _family(draft, peer, each)) for each in peer.versions)
     neighbor = {
-        "type": "numbered",
+        "type": "numbered" if spec.address else "unnumbered",
         "remote-as": spec.remote_asn,
         "description": _description(peer)[:_LONGEST_DESCRIPTION],
-        "address-family": {**families, f"ipv{version}-unicast": {**ENABLED, "policy": policy}},
+        "address-family": families,
         **(use_bfd(draft, _BFD_PROFILE) if spec.bfd else {}),
     }
     draft.add(in_vrf(peer.vrf.name, {"neighbor": {address: neighbor}}))

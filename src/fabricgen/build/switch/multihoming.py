@@ -1,11 +1,11 @@
 """The two ways to bond a host across a pair of leaves."""
 
 from fabricgen.build.switch.bgp import in_vrf
-from fabricgen.build.switch.draft import ENABLED, PEERLINK_SUBINTERFACE, SwitchDraft
-from fabricgen.nvue.tree import SharedTree, members, nested
+from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, PEERLINK_SUBINTERFACE, SwitchDraft
+from fabricgen.nvue.tree import SharedTree, Tree, members, nested
 from fabricgen.nvue.views.mlag import MlagView
 from fabricgen.plan.evpn.mlag import PEERLINK_VLAN
-from fabricgen.plan.model import PEERLINK, Pairing
+from fabricgen.plan.model import PEERLINK, PlannedSwitch
 from fabricgen.values.addresses import Prefix, format_address
 
 _UPLINK = SharedTree({"multihoming": {"uplink": "enabled"}})
@@ -14,28 +14,33 @@ _DF_PREFERENCES = (50000, 32767)
 _MLAG_PRIORITIES = (1000, 2000)
 
 
-def _mac_of(pairing: Pairing) -> str:
-    """From the range that NVIDIA sets aside for this."""
-    return f"44:38:39:ff:{pairing.number.to_bytes(2).hex(':')}"
-
-
 def add_evpn_multihoming(draft: SwitchDraft) -> None:
     plan = draft.plan
     if not plan.multihoming:
         return
     draft.add({"evpn": {"multihoming": ENABLED}})
     for port in plan.ports:
-        if port.peer_role != "host":
+        if port.peer_role == "spine" or (port.peer_role == "leaf" and plan.tracks_interlinks):
             draft.interfaces[port.name]["evpn"] = _UPLINK
     for bond in plan.bonds:
         if bond.segment and plan.pairing:
             segment = {
                 **ENABLED,
                 "local-id": bond.segment,
-                "mac-address": _mac_of(plan.pairing),
+                "mac-address": bond.mac or plan.pair_mac,
                 "df-preference": _DF_PREFERENCES[plan.pairing.side],
             }
             draft.interfaces[bond.name]["evpn"] = {"multihoming": {"segment": segment}}
+
+
+def _backup(draft: SwitchDraft, partner: PlannedSwitch) -> Tree:
+    """The partner's loopback, unless only the peer link leads there and its eth0 is known."""
+    address = partner.management
+    if ranked := draft.site_overrides.giving("management", [partner.name]).get(partner.name):
+        address = ranked.override.management.address if ranked.override.management else None
+    if address and draft.routed_links == [PEERLINK_SUBINTERFACE]:
+        return {format_address(address): {"vrf": MANAGEMENT_VRF}}
+    return members(format_address(draft.site_overrides.loopback_of(partner)))
 
 
 def add_mlag(draft: SwitchDraft) -> None:
@@ -48,11 +53,11 @@ def add_mlag(draft: SwitchDraft) -> None:
     mlag = {
         **ENABLED,
         "peer-ip": "linklocal",
-        "backup": members(format_address(draft.site_overrides.loopback_of(plan.mlag.partner))),
-        "mac-address": _mac_of(plan.pairing),
+        "backup": _backup(draft, plan.mlag.partner),
+        "mac-address": plan.pair_mac,
         "priority": _MLAG_PRIORITIES[plan.pairing.side],
     }
-    draft.add({"mlag": mlag, "system": {"global": {"anycast-mac": _mac_of(plan.pairing)}}})
+    draft.add({"mlag": mlag, "system": {"global": {"anycast-mac": plan.pair_mac}}})
     draft.add(nested(MlagView.SHARED_ADDRESS_SOURCE, format_address(shared)))
     # OSPF advertises every address of the loopback by itself.
     if not plan.ibgp_neighbors:

@@ -47,12 +47,11 @@ def _split_cage(split: int) -> SharedTree:
 
 @cache
 def _link(mtu: int | None, speed: int, forced: bool) -> SharedTree:
-    link: Tree = {
-        "state": members("up"),
-        "speed": format_speed(speed),
+    link: Tree = {"state": members("up")}
+    if speed:
+        link["speed"] = format_speed(speed)
         # What `speed` alone does to negotiation changed in 5.14, so always say.
-        "auto-negotiate": "disabled" if forced else "enabled",
-    }
+        link["auto-negotiate"] = "disabled" if forced else "enabled"
     return SharedTree({**link, "mtu": mtu} if mtu else link)
 
 

@@ -10,6 +10,7 @@ from fabricgen.findings.positions import Origin
 from fabricgen.linting.blame import fault_at
 from fabricgen.linting.rule import Fault, latecomers, rule, shared_by_rules
 from fabricgen.network.model import Network
+from fabricgen.network.topology import Plug
 from fabricgen.nvue.views.overlay import OverlayView, Segment
 from fabricgen.site.model import Switch
 from fabricgen.values.groups import grouped
@@ -120,14 +121,29 @@ def segment_reused(network: Network) -> Iterator[Fault]:
 def no_uplinks(network: Network) -> Iterator[Fault]:
     """A leaf with Ethernet segments has no port marked as an uplink.
 
-    When it loses the fabric, its bonds stay up, and hosts go on sending into it.
+    When it loses the fabric, its bonds stay up, and hosts go on sending into it. A leaf whose
+    underlay leads only to its partner passes, since it has to stay up when the partner fails.
     """
     for switch, view in network.switches():
         if view.overlay.segments and not view.overlay.uplinks:
+            if _has_only_interlinks(network, switch):
+                continue
             message = f"{switch.name} has Ethernet segments, and tracks no uplink."
             hint = "turn `evpn multihoming uplink` on for each of its fabric ports"
             first = next(iter(view.overlay.segments.values())).source()
             yield fault_at(switch, message, hint, OverlayView.MULTIHOMING_SOURCE, first)
+
+
+def _has_only_interlinks(network: Network, switch: Switch) -> bool:
+    view, topology = switch.view, network.topology
+    own = {segment.identity for segment in view.overlay.segments.values()}
+    partners = {leg.switch.name for leg in _legs(network) if leg.segment.identity in own}
+    links = (link for link in view.routing_links if view.vrf(link) == "default")
+    far = set()
+    for port in (port for link in links for port in view.members(link)):
+        cabled = topology.far_ends.get(Plug(switch.name, port))
+        far.add(cabled.device if cabled else str(view.links.description(port)[0]).partition(" ")[0])
+    return bool(far) and far <= partners - {switch.name}
 
 
 @rule("evpn-multihoming-partial", Severity.WARNING)

@@ -17,7 +17,7 @@ from fabricgen.plan.model import PlannedPeer, PlannedPort, PlannedRoute, Planned
 from fabricgen.values.addresses import Prefix, format_address
 from fabricgen.values.groups import grouped
 
-_BGP_KEYS = ("remote_asn", "password", "bfd", "import", "export")
+_BGP_KEYS = ("remote_asn", "max_prefixes", "password", "bfd", "import", "export")
 
 
 def peer_ports(group: LeafGroup) -> list[Peer]:
@@ -54,29 +54,34 @@ class Border:
             check_mlag_vlan(leaf, peer.vlan, peer.at("vlan"))
         _check_session(peer)
         self._check_remote_asn(peer)
-        exports = self._own_routes(peer) if peer.exports is None else peer.exports
-        planned = PlannedPeer(peer, vrf, peer.mtu or self._fabric.mtu.host, exports)
+        planned = PlannedPeer(peer, vrf, peer.mtu or self._fabric.mtu.host, peer.exports or ())
+        if peer.exports is None:
+            planned = planned._replace(exports=self._own_routes(peer, planned.versions))
+        _check_families(planned)
         for other in leaf.peers:
             _check_compatible(planned, other)
         if not any(other.spec.port == peer.port for other in leaf.peers):
             with reported_at("intent-unsupported", peer.at("speed")):
                 for port in (port for port in leaf.reserved if port.name == peer.port):
-                    leaf.platform.check_speed(port, peer.speed)
-            forced = is_forced(peer.speed, self._fabric.cables.fabric, leaf)
-            leaf.ports.append(PlannedPort(peer.port, peer.speed, None, "host", forced))
+                    if peer.speed:
+                        leaf.platform.check_speed(port, peer.speed)
+            forced = is_forced(peer.speed or 0, self._fabric.cables.fabric, leaf)
+            leaf.ports.append(PlannedPort(peer.port, peer.speed or 0, None, "host", forced))
         leaf.peers.append(planned)
         leaf.vrfs.setdefault(vrf)
 
     def _check_remote_asn(self, peer: Peer) -> None:
         fabric, asn = self._fabric, peer.remote_asn
         pool = fabric.pools.asns[:1] if fabric.routing == "ibgp" else fabric.pools.asns
-        switches = chain(fabric.spines.names, *(group.names for group in self._groups))
-        if asn and (asn in pool or asn in self._overrides.numbers("asn", switches)):
+        switches = chain(fabric.spine_names, *(group.names for group in self._groups))
+        if isinstance(asn, int) and (
+            asn in pool or asn in self._overrides.numbers("asn", switches)
+        ):
             message = f"{asn} is one of the fabric's ASNs, whose routes its holder drops"
             hint = "keep `pools.asns` and the overrides' `asn` clear of it"
             raise Mistake("intent-conflict", message, hint, peer.at("remote_asn"))
 
-    def _own_routes(self, peer: Peer) -> tuple[PrefixRange, ...]:
+    def _own_routes(self, peer: Peer, versions: tuple[int, ...]) -> tuple[PrefixRange, ...]:
         """The default `export`, which keeps out host routes and the routes of other peers."""
         networks = self._networks.of_tenant(peer.tenant)
         subnets = (ip_network(str(f.subnet)) for network in networks for f in network.families)
@@ -93,8 +98,8 @@ class Border:
                 pool.holds, self._overrides.numbers("loopback", chain(*with_mlag))
             )
             own += (PrefixRange.exactly(ip_network(address)) for address in outside)
-        same_family = (each for each in own if each.prefix.version == peer.address.version)
-        return tuple(sorted(set(same_family)))
+        same_family = (each for each in own if each.prefix.version in versions)
+        return tuple(sorted(set(same_family), key=lambda each: (each.prefix.version, each)))
 
     def add_route(self, group: LeafGroup, route: StaticRoute) -> None:
         vrf, via = self._vrf(route), format_address(route.via)
@@ -118,9 +123,13 @@ class Border:
             leaf.routes.append(PlannedRoute(vrf, route.to, route.via))
 
 
+def _link_addresses(leaf: PlannedSwitch, vrf: Vrf) -> list[Prefix]:
+    return [peer.spec.address for peer in leaf.peers if peer.vrf == vrf and peer.spec.address]
+
+
 def _check_route_on(leaf: PlannedSwitch, route: StaticRoute, vrf: Vrf) -> None:
     """A static route's next hop cannot be a leaf, nor its destination a leaf's own subnet."""
-    own = [peer.spec.address for peer in leaf.peers if peer.vrf == vrf]
+    own = _link_addresses(leaf, vrf)
     families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
     own += (Prefix(leaf.addresses[family], family.subnet.length) for family in families)
     if any(prefix.address == route.via for prefix in own):
@@ -134,7 +143,7 @@ def _check_route_on(leaf: PlannedSwitch, route: StaticRoute, vrf: Vrf) -> None:
 
 
 def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
-    own = [peer.spec.address for peer in leaf.peers if peer.vrf == vrf]
+    own = _link_addresses(leaf, vrf)
     families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
     own += (Prefix(family.gateway, family.subnet.length) for family in families)
     return any(address in prefix.for_interfaces and address != prefix.address for prefix in own)
@@ -153,6 +162,16 @@ def check_subinterfaces(leaf: PlannedSwitch) -> None:
 def _check_link(peer: Peer) -> None:
     if peer.vlan:
         check_vlan(peer.vlan, peer.at("vlan"))
+    if not peer.address or not peer.neighbor:
+        missing = "neighbor" if peer.address else "address"
+        if peer.address or peer.neighbor:
+            hint = "give `address` and `neighbor`, or neither for an unnumbered session"
+            raise Mistake("intent-missing-key", f"`{missing}` is missing", hint, peer.at())
+        if not peer.bgp:
+            message = "a link without BGP cannot be unnumbered, since a static route needs a `via`"
+            hint = "add `address` and `neighbor`"
+            raise Mistake("intent-missing-key", message, hint, peer.at("bgp"))
+        return
     if peer.neighbor not in peer.address.for_interfaces or peer.neighbor == peer.address.address:
         message = f"{format_address(peer.neighbor)} is not another address of {peer.address.subnet}"
         hint = "`address` is the leaf's end of the link, and `neighbor` the router's"
@@ -168,18 +187,29 @@ def _check_session(peer: Peer) -> None:
     if not peer.remote_asn:
         hint = "add the router's ASN, or `bgp: false`"
         raise Mistake("intent-missing-key", "`remote_asn` is missing", hint, peer.at())
+
+
+def _check_families(planned: PlannedPeer) -> None:
+    peer, versions = planned.spec, planned.versions
     for key, filters in (("import", peer.imports), ("export", peer.exports)):
         for index, (prefix, _, _) in enumerate(filters or ()):
-            if prefix.version != peer.address.version:
-                message = f"this session is IPv{peer.address.version}, and {prefix} is not"
+            if prefix.version not in versions:
+                message = f"this session is IPv{versions[0]}, and {prefix} is not"
                 hint = "add a second peer on the same link for the other family"
+                if not peer.address:
+                    hint = f"remove it, or give a network of `{peer.tenant}` a `subnet6`"
                 raise Mistake("intent-conflict", message, hint, peer.at(key, index))
+    if peer.default_route and not peer.address and not planned.learnt_defaults:
+        message = "a static default route needs a next hop, and this peer is unnumbered"
+        hint = "list 0.0.0.0/0 under `import` if the router sends it, or give the link addresses"
+        raise Mistake("intent-conflict", message, hint, peer.at("default_route"))
 
 
 def _check_compatible(peer: PlannedPeer, other: PlannedPeer) -> None:
     new, old = peer.spec, other.spec
     on_one_port, on_one_link = new.port == old.port, peer.interface == other.interface
-    in_one_family = new.address.version == old.address.version
+    # BGP would run an unnumbered session over the link's IPv4 address, if it had one.
+    in_one_family = not (new.address and old.address) or peer.versions == other.versions
     clashes = {
         "speed": on_one_port and new.speed != old.speed,
         "mtu": on_one_link and peer.mtu != other.mtu,
@@ -191,6 +221,6 @@ def _check_compatible(peer: PlannedPeer, other: PlannedPeer) -> None:
         message = f"the peer of {line} gives {new.port} of {new.leaf} another `{key}`"
         hint = "make them agree" if key == "speed" else "make them agree, or give each its `vlan`"
         raise Mistake("intent-conflict", message, hint, new.at(key))
-    if peer.vrf == other.vrf and new.neighbor == old.neighbor:
+    if peer.vrf == other.vrf and new.session == old.session:
         message = f"{new.leaf} already has this neighbor in `{new.tenant}`, from {line}"
         raise Mistake("intent-conflict", message, "list it once", new.at("neighbor"))

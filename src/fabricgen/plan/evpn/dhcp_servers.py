@@ -93,10 +93,11 @@ def _routings(leaves: list[PlannedSwitch]) -> dict[Vrf | None, _Routing]:
                 routing.routes.add(family.subnet)
                 routing.owners[family.gateway] = f"the gateway of {network.name}"
                 routing.owners[leaf.addresses[family]] = leaf.name
-        for peer in (peer for peer in leaf.peers if peer.spec.address.version == 4):
+        for peer in (peer for peer in leaf.peers if 4 in peer.versions):
             routing = routings[peer.vrf]
-            routing.routes.add(peer.spec.address.subnet)
-            routing.owners[peer.spec.address.address] = leaf.name
+            if own := peer.spec.address:
+                routing.routes.add(own.subnet)
+                routing.owners[own.address] = leaf.name
             routing.peers.append(peer)
         for route in (route for route in leaf.routes if route.to.version == 4):
             routings[route.vrf].routes.add(Prefix.parse(str(route.to)))

@@ -96,16 +96,20 @@ def connect_host(
     for interface, (leaf, port) in zip(interfaces, access.ends(), strict=False):
         description = downlink.description or f"{host} {interface}"
         _add_port(switches[leaf], port, downlink, description, bridging, bond)
-        cable = Cable(name, host, "host", interface, leaf, "leaf", port, downlink.speed)
+        cable = Cable(name, host, "host", interface, leaf, "leaf", port, downlink.speed or 0)
         planning.plan.cables.append(cable._replace(length=fabric.cables.host))
     groups = [interfaces] if bonded else [(interface,) for interface in interfaces]
     position = downlink.at("interfaces")
+    speed = downlink.speed or _top_speed(switches[leaves[0]], entry.ports[0])
     attachments = [
-        EvpnAttachment(name, fabric, g, bonded, bridging, position, downlink.speed * len(g))
-        for g in groups
+        EvpnAttachment(name, fabric, g, bonded, bridging, position, speed * len(g)) for g in groups
     ]
     planning.host(host).evpn += attachments
     return attachments
+
+
+def _top_speed(leaf: PlannedSwitch, port: LogicalPort) -> int:
+    return leaf.platform.cages[port.cage].top_speeds[port.split]
 
 
 def name_bonds(host: PlannedHost, attachments: list[EvpnAttachment], ledger: Ledger) -> None:
@@ -145,7 +149,9 @@ def _add_bond(
     cage, part = parse_port_name(members[0]) or (0, None)
     segment = cage * 10 + (part or 0) if multihomed and leaf.pairing else None
     description, bypass = downlink.description or host, downlink.lacp_bypass
-    leaf.bonds.append(PlannedBond(name, members, description, bridging, segment, bypass))
+    leaf.bonds.append(
+        PlannedBond(name, members, description, bridging, segment, bypass, downlink, host)
+    )
     return name
 
 
@@ -160,10 +166,10 @@ def _add_port(
     leaf.ports.append(
         PlannedPort(
             name=port,
-            speed=downlink.speed,
+            speed=downlink.speed or 0,
             description=description,
             peer_role="host",
-            forced_speed=is_forced(downlink.speed, leaf.fabric.cables.host, leaf),
+            forced_speed=is_forced(downlink.speed or 0, leaf.fabric.cables.host, leaf),
             bridging=None if bond else bridging,
             bond=bond,
             has_host=downlink.hosts is not None,

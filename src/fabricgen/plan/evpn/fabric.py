@@ -8,6 +8,7 @@ from fabricgen.findings import AlreadyReported, Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn import mlag, underlay
+from fabricgen.plan.evpn.bonds import check_identities, label_bonds
 from fabricgen.plan.evpn.border import Border, check_subinterfaces, peer_ports
 from fabricgen.plan.evpn.dhcp_servers import assign_l3_vlans, check_dhcp_servers
 from fabricgen.plan.evpn.downlinks import (
@@ -21,6 +22,7 @@ from fabricgen.plan.evpn.downlinks import (
 )
 from fabricgen.plan.evpn.host_keys import host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
+from fabricgen.plan.evpn.interlinks import check_shape, connect_interlinks
 from fabricgen.plan.evpn.ports import PortList, SwitchPorts, resolve_ports, whole_cages
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
 from fabricgen.plan.evpn.replacements import replace_switches
@@ -28,7 +30,7 @@ from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.links import connect
 from fabricgen.plan.lock import Table
 from fabricgen.plan.management import request_management
-from fabricgen.plan.model import EvpnAttachment, PlannedNetwork, PlannedSwitch
+from fabricgen.plan.model import EvpnAttachment, Pairing, PlannedNetwork, PlannedSwitch
 from fabricgen.site.model import Cable, Role
 
 
@@ -44,6 +46,7 @@ class EvpnPlanner:
         self._uplinks: dict[str, Table] = {}
         self._border = Border(fabric, planning)
         self._mlag_pairs: list[mlag.Pair] = []
+        self._racks: list[tuple[LeafGroup, list[PlannedSwitch]]] = []
         self._host_downlinks: list[HostDownlink] = []
         self._attachments: dict[str, list[EvpnAttachment]] = defaultdict(list)
 
@@ -59,7 +62,7 @@ class EvpnPlanner:
                 asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
                 underlay.check_routing(fabric)
-            spines = self._add_switches(fabric.spines, "spine")
+            spines = self._add_switches(fabric.spines, "spine") if fabric.spines else []
             for group in fabric.leaves.values():
                 with report.step():
                     self._plan_leaves(group)
@@ -70,13 +73,16 @@ class EvpnPlanner:
             for pair in self._mlag_pairs:
                 with report.step():
                     mlag.mirror(pair)
+            with report.step():
+                report.each(self._racks, lambda each: label_bonds(*each, ledger))
+                check_identities([(group, rack[0]) for group, rack in self._racks])
             planned = [self._switches[leaf] for leaf in leaves if leaf in self._switches]
             for switch in planned:
                 with report.step():
                     check_subinterfaces(switch)
             self._request_addresses(planned)
             with report.step():
-                names = [*fabric.spines.names, *leaves]
+                names = [*fabric.spine_names, *leaves]
                 pool = fabric.pools.management
                 request_management(pool, {n: n for n in names}, self._planning, ledger)
         mlag.assign_shared_addresses(fabric, self._mlag_pairs, self._planning, ledger)
@@ -100,7 +106,8 @@ class EvpnPlanner:
         if not fabric.leaves:
             position = fabric.at("leaves")
             raise Mistake("intent-missing-key", "there is no leaf", "add a group", position)
-        owners: list[Spines | LeafGroup] = [fabric.spines, *fabric.leaves.values()]
+        owners: list[Spines | LeafGroup] = [fabric.spines] if fabric.spines else []
+        owners += fabric.leaves.values()
         self._report.each(
             owners,
             lambda owner: self._planning.name_switches(owner.names, owner.at("names"), "rename it"),
@@ -121,7 +128,8 @@ class EvpnPlanner:
         return switches
 
     def _plan_spines(self, switches: list[PlannedSwitch]) -> Table:
-        spines = self._fabric.spines
+        if not (spines := self._fabric.spines):
+            return {}
         ports = resolve_ports(spines.platform, [spines], self._report).of(spines)
         ports = ports or whole_cages(spines.platform)
         for switch in switches:
@@ -133,7 +141,10 @@ class EvpnPlanner:
     def _plan_leaves(self, group: LeafGroup) -> None:
         report = self._report
         leaves = self._add_switches(group, "leaf")
-        lists: list[PortList] = [group.uplinks, *group.downlinks]
+        lists: list[PortList] = [group.uplinks] if group.uplinks else []
+        lists += group.downlinks
+        with report.step():
+            lists += filter(None, [group.interlinks])
         with report.step():
             mlag.check_multihoming(self._fabric, group)
             lists += filter(None, [group.peerlink])
@@ -141,15 +152,22 @@ class EvpnPlanner:
             lists += peer_ports(group)
         ports = resolve_ports(group.platform, lists, report)
         with report.step():
-            for leaf in leaves:
-                self._uplinks[leaf.name] = underlay.assign_uplinks(
-                    self._fabric, group, ports.of(group.uplinks), leaf.name, self._ledger
-                )
-                leaf.multipaths = len(self._uplinks[leaf.name])
+            check_shape(self._fabric, group)
+            if uplinks := group.uplinks:
+                for leaf in leaves:
+                    self._uplinks[leaf.name] = underlay.assign_uplinks(
+                        self._fabric.spine_names,
+                        uplinks,
+                        ports.of(uplinks),
+                        leaf.name,
+                        self._ledger,
+                    )
+                    leaf.multipaths = len(self._uplinks[leaf.name])
         racks: list[Rack] = []
         with report.step():
-            pairings = pair_leaves(group, self._ledger) if group.multihoming != "none" else {}
+            pairings = self._pair_up(group)
             racks = racks_of(group, pairings)
+            self._racks += ((group, [self._switches[leaf] for leaf in rack]) for rack in racks)
             for leaf in leaves:
                 leaf.reserved, leaf.pairing = ports.all, pairings.get(leaf.name)
                 add_networks(leaf, self._networks.all() if group.networks == "all" else ())
@@ -163,6 +181,19 @@ class EvpnPlanner:
         for downlink in group.downlinks:
             with report.step():
                 self._plan_downlink(downlink, ports, leaves, racks)
+
+    def _pair_up(self, group: LeafGroup) -> dict[str, Pairing]:
+        """Cable each pair's interlinks. Only with multihoming do its leaves share their hosts."""
+        if not group.is_paired:
+            return {}
+        if not self._fabric.spines and len(list(group.names)) % 2:
+            raise AlreadyReported
+        pairings = pair_leaves(group, self._ledger)
+        for a, b in racks_of(group, pairings):
+            with self._report.step():
+                pair = self._switches[a], self._switches[b]
+                connect_interlinks(self._planning.plan, group, pair)
+        return {} if group.multihoming == "none" else pairings
 
     def _plan_downlink(
         self, downlink: Downlink, ports: SwitchPorts, leaves: list[PlannedSwitch], racks: list[Rack]
@@ -228,11 +259,15 @@ class EvpnPlanner:
     def _connect_spines(self, spine_ports: Table) -> None:
         fabric = self._fabric
         if fabric.routing == "ibgp":
-            for leaf, spine in product(self._uplinks, fabric.spines.names):
-                self._switches[leaf].ibgp_neighbors.append(self._switches[spine])
-                self._switches[spine].ibgp_neighbors.append(self._switches[leaf])
+            leaves = [leaf for group in fabric.leaves.values() for leaf in group.names]
+            # With no spines to reflect their routes, the two leaves peer with each other.
+            for a, b in product(leaves, fabric.spine_names) if fabric.spines else [leaves]:
+                self._switches[a].ibgp_neighbors.append(self._switches[b])
+                self._switches[b].ibgp_neighbors.append(self._switches[a])
         for group in fabric.leaves.values():
-            speed, length = group.uplinks.speed, fabric.cables.fabric
+            if not group.uplinks:
+                continue
+            speed, length = group.uplinks.speed or 0, fabric.cables.fabric
             for leaf in group.names:
                 for link, port in self._uplinks[leaf].items():
                     spine, mark, number = link.partition("#")

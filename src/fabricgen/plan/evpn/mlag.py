@@ -47,7 +47,7 @@ def connect_pair(plan: Plan, group: LeafGroup, pair: Pair) -> None:
         return
     a, b = pair
     for port in link.ports:
-        cable = Cable(a.fabric_name, a.name, "leaf", port, b.name, "leaf", port, link.speed)
+        cable = Cable(a.fabric_name, a.name, "leaf", port, b.name, "leaf", port, link.speed or 0)
         connect(plan, cable._replace(length=a.fabric.cables.fabric), bond=PEERLINK)
     for leaf, partner in (pair, pair[::-1]):
         leaf.bonds.append(PlannedBond(PEERLINK, link.ports, partner.name, None, None))

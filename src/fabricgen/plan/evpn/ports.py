@@ -7,10 +7,10 @@ from fabricgen.catalog.switches import EthernetPlatform, LogicalPort, parse_port
 from fabricgen.findings import AlreadyReported, Mistake, Report, reported_at
 from fabricgen.findings.positions import Position
 from fabricgen.intent.border import Peer
-from fabricgen.intent.evpn import Downlink, Peerlink, Spines, Uplinks
+from fabricgen.intent.evpn import Downlink, Interlinks, Peerlink, Spines, Uplinks
 from fabricgen.values.addresses import bits_for
 
-PortList = Uplinks | Downlink | Spines | Peerlink | Peer
+PortList = Uplinks | Downlink | Spines | Peerlink | Interlinks | Peer
 
 
 class SwitchPorts(NamedTuple):
@@ -51,7 +51,7 @@ def resolve_ports(
                     message = f"{port.name} is already used on line {line}"
                     raise Mistake("intent-conflict", message, "use it once", _listed_at(owner))
                 users[port.name] = owner
-            if not isinstance(owner, Spines):
+            if not isinstance(owner, Spines) and owner.speed:
                 with reported_at("intent-unsupported", owner.at("speed")):
                     for port in ports:
                         platform.check_speed(port, owner.speed)

@@ -15,10 +15,11 @@ def pair_leaves(group: LeafGroup, ledger: Ledger) -> dict[str, Pairing]:
     """Keep the locked pairs, give a leaf that lost its partner a new one, and pair the rest."""
     leaves = list(group.names)
     if len(leaves) % 2:
+        reason = "`interlinks`" if group.multihoming == "none" else "multihoming"
         raise Mistake(
             "intent-conflict",
-            f"multihoming pairs up leaves, and this group has {len(leaves)}",
-            "add a leaf, or move one to a group without multihoming",
+            f"{reason} pairs up leaves, and this group has {len(leaves)}",
+            f"add a leaf, or move one to a group without {reason}",
             group.at("names"),
         )
     held, table = ledger.held(_TABLE), ledger.next.tables.setdefault(_TABLE, {})

@@ -9,14 +9,14 @@ from fabricgen.plan.replacements import find_replacements
 
 
 def replace_switches(fabric: EvpnVxlan, inventory: Inventory, ledger: Ledger) -> None:
-    spines, groups = list(fabric.spines.names), fabric.leaves
+    spines, groups = fabric.spine_names, fabric.leaves
     present = {*spines, *(leaf for group in groups.values() for leaf in group.names)}
     if ledger.held("loopbacks").keys() <= present:
         return
 
     def locked(are_leaves: bool) -> list[str]:
         """Leaves count up through the loopbacks, and spines down."""
-        held, leaves = ledger.held("loopbacks"), ledger.held("spine-ports")
+        held, leaves = ledger.held("loopbacks"), ledger.held("spine-ports") | ledger.held("pairs")
         names = (name for name in held if (name in leaves) == are_leaves)
         return sorted(names, key=lambda name: address_of(held[name]), reverse=not are_leaves)
 
@@ -37,7 +37,7 @@ def replace_switches(fabric: EvpnVxlan, inventory: Inventory, ledger: Ledger) ->
         before = [n for n in locked(True) if n in members or needed_by.get(n) == key]
         replace(list(group.names), before, key, must_replace=True)
     for are_paired in (True, False):
-        alike = (group for group in groups.values() if (group.multihoming != "none") == are_paired)
+        alike = (group for group in groups.values() if group.is_paired == are_paired)
         before = [
             leaf
             for leaf in locked(True)

@@ -6,7 +6,7 @@ from functools import partial
 from fabricgen.catalog.switches import LogicalPort
 from fabricgen.findings import Mistake
 from fabricgen.findings.phrases import counted
-from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines
+from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines, Uplinks
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Renumbering, address_of, numbered
 from fabricgen.plan.lock import Table
@@ -44,7 +44,7 @@ def assign_loopbacks(
 ) -> dict[str, int]:
     """Leaves count up from the bottom of the pool, and spines down from its top."""
     pool, position = fabric.pools.loopbacks, fabric.pools.at("loopbacks")
-    spines, overrides = list(fabric.spines.names), planning.overrides
+    spines, overrides = fabric.spine_names, planning.overrides
     count = len(leaves) + len(spines)
     demand = partial(
         Demand,
@@ -68,34 +68,34 @@ def assign_asns(
 ) -> dict[str, int]:
     """The spines share the first, so that no path goes down to a leaf and up again.
 
-    With iBGP, so do the leaves.
+    With iBGP, so do the leaves. A pair with no spines keeps it for them, if the pool has room.
     """
     pool, position = fabric.pools.asns, fabric.pools.at("asns")
-    need = f"{counted(len(leaves), 'leaf')} and the spines"
+    need = counted(len(leaves), "leaf") + " and the spines" * bool(fabric.spines)
     held, is_internal = ledger.held("asns"), fabric.routing == "ibgp"
     if held and is_internal != (len(held) == 1):
         cause = f"`routing` changes to {fabric.routing}"
         ledger.moves.append(Renumbering(len(leaves), "ASN", cause, fabric.at("routing")))
+    shared = [SPINES] if fabric.spines or is_internal or len(pool) > len(leaves) else []
     demand = Demand(
-        [SPINES] if is_internal else [SPINES, *leaves],
+        shared if is_internal else [*shared, *leaves],
         Choices.numbers(pool),
         "ASN",
         "asns",
         position,
-        lambda: asns_too_few(pool, len(leaves) + 1, need, position),
+        lambda: asns_too_few(pool, len(leaves) + len(shared), need, position),
         pins=overrides.giving("slot", leaves),
         excluded=set(map(str, overrides.numbers("asn", ledger.held("loopbacks")))),
-        pinned_index=lambda slot: slot + 1,
+        pinned_index=lambda slot: slot + len(shared),
     )
     asns = {switch: int(label) for switch, label in ledger.allocate("asns", [demand]).items()}
-    return {**dict.fromkeys([*fabric.spines.names, *leaves], asns.pop(SPINES)), **asns}
+    return {name: asns.get(name) or asns[SPINES] for name in (*fabric.spine_names, *leaves)}
 
 
 def assign_uplinks(
-    fabric: EvpnVxlan, group: LeafGroup, ports: tuple[LogicalPort, ...], leaf: str, ledger: Ledger
+    spines: list[str], uplinks: Uplinks, ports: tuple[LogicalPort, ...], leaf: str, ledger: Ledger
 ) -> Table:
     """A leaf's port for each link to each spine."""
-    spines, uplinks = list(fabric.spines.names), group.uplinks
     links = [link for spine in spines for link in numbered(spine, uplinks.per_spine)]
 
     def shortage() -> Mistake:
@@ -121,25 +121,29 @@ def assign_spine_ports(
     """The port for each link of each leaf, which is the same on every spine."""
     platform = spines.platform
     position = spines.at("ports" if spines.ports else "platform")
-    needed = sum(len(list(group.names)) * group.uplinks.per_spine for group in groups)
+    linked = [(list(group.names), group.uplinks) for group in groups if group.uplinks]
+    needed = sum(len(leaves) * uplinks.per_spine for leaves, uplinks in linked)
 
-    def demand(group: LeafGroup) -> Demand:
-        speed = group.uplinks.speed
-        check_speed(platform, speed, group.uplinks.at("speed"))
-        able = [p.name for p in ports if speed in platform.cages[p.cage].speeds(p.split)]
+    def demand(leaves: list[str], uplinks: Uplinks) -> Demand:
+        if speed := uplinks.speed:
+            check_speed(platform, speed, uplinks.at("speed"))
+        able = [p.name for p in ports if speed in (None, *platform.cages[p.cage].speeds(p.split))]
 
         def shortage() -> Mistake:
-            return Mistake(
-                "intent-capacity",
-                f"the leaves need {counted(needed, 'port')} on each spine, which has {len(ports)},"
-                f" and {len(able)} of those can run at {format_speed(speed)}",
-                f"list more in `spines.ports`; a {platform.name} has up to"
-                f" {len(platform.ports_at(speed))} at that speed, such as"
-                f" {platform.ports_at(speed)[0].name}",
-                position,
+            message = (
+                f"the leaves need {counted(needed, 'port')} on each spine, which has {len(ports)}"
             )
+            hint = "list more in `spines.ports`"
+            if speed:
+                most = platform.ports_at(speed)
+                message += f", and {len(able)} of those can run at {format_speed(speed)}"
+                hint += (
+                    f"; a {platform.name} has up to {len(most)} at that speed, such as"
+                    f" {most[0].name}"
+                )
+            return Mistake("intent-capacity", message, hint, position)
 
-        links = [link for leaf in group.names for link in numbered(leaf, group.uplinks.per_spine)]
+        links = [link for leaf in leaves for link in numbered(leaf, uplinks.per_spine)]
         choices = Choices.of(able)
         return Demand(
             links,
@@ -151,4 +155,4 @@ def assign_spine_ports(
             binds_replacements=False,
         )
 
-    return ledger.allocate("spine-ports", [demand(group) for group in groups])
+    return ledger.allocate("spine-ports", [demand(*each) for each in linked])
