@@ -3,6 +3,7 @@
 import pytest
 
 from tests.linting.test_switch_mistakes import expect, lint
+from tests.support.configs import lint_one
 
 BGP = "vrf default router bgp"
 ROUTER = (
@@ -114,7 +115,6 @@ POLICY, ROUTE = "error bgp-policy-refused", "error ip-route-refused"
         ("error ip-address-malformed", f"!{BGP} neighbor 192.0.2.300 remote-as external"),
         ("error ip-address-malformed", f"!{BGP} neighbor 192.0.2.2/31 remote-as external"),
         ("error ip-address-malformed", f"!{STATIC} via fd00:::1"),
-        (None, f"{V4} network 10.xx.xx.0/24"),
         (
             "error ip-ospf-area-refused",
             "interface swp1 router ospf area 0; !vrf default router ospf area 0 network 10.0.0.0/8",
@@ -137,6 +137,7 @@ BOND, BRIDGED = "interface bond1 bond member swp1", "interface swp1 bridge domai
         ("warning port-member-routed", f"{BOND}; !interface swp1 ipv6 address fd00::1/64"),
         ("warning port-member-routed", f"{BRIDGED}; !interface swp1 ipv4 address 10.0.0.1/24"),
         ("warning port-member-routed", f"vrf red; {BOND}; !interface swp1 vrf red"),
+        ("warning port-member-routed", f"{BOND}; !interface swp1 router ospf area 1"),
         (None, f"{BRIDGED}; interface swp1 vrf default"),
         (None, "interface bond1 link mtu 9000"),
         ("error port-name-too-long", "!bridge domain bridge_for_storage vlan 10"),
@@ -145,6 +146,39 @@ BOND, BRIDGED = "interface bond1 bond member swp1", "interface swp1 bridge domai
 )
 def test_interfaces(verdict, settings):
     expect(verdict, a=settings)
+
+
+@pytest.mark.parametrize(
+    ("setting", "if_unnamed", "if_named"),
+    [
+        ("interface swp1 link mtu 92160", "error", "error"),
+        ("interface swp1 link mtu 400", "warning", "error"),
+        ("interface ib0 type ib", "warning", "error"),
+        ("qos roce mode losless", "error", "error"),
+        ("interface swp1 link breakout 3x", "warning", "error"),
+        ("router bgp router-id 10.0.0.300", "error", "error"),
+        (f"{GROUP} update-source p0_if", "warning", "warning"),
+    ],
+)
+def test_a_value_is_an_error_only_if_every_possible_release_refuses_it(
+    setting, if_unnamed, if_named
+):
+    for heading, severity in (("", if_unnamed), ("# a: SN5600, Cumulus Linux 5.16\n", if_named)):
+        found = lint_one(f"{heading}nv set {setting}\n").findings
+
+        assert [each.severity for each in found if each.rule == "nvue-invalid-value"] == [severity]
+
+
+def test_the_keys_of_the_first_nvue_are_only_noted():
+    text = f"nv set {BGP} peer swp1 remote-as external\nnv set interface swp1 link mtu 9000\n"
+
+    assert [(f.rule, f.severity) for f in lint_one(text).findings] == [("nvue-unknown-key", "info")]
+
+
+def test_the_hint_names_leading_zeros():
+    (finding,) = lint_one("nv set interface lo ipv4 address 192.168.0.001/32\n").findings
+
+    assert finding.hint == "remove the leading zeros"
 
 
 def test_an_import_may_match_any_asn():

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from fabricgen.findings.phrases import closest, quoted
-from fabricgen.linting.blame import fault_at, if_whole
+from fabricgen.linting.blame import fault_at, fault_of_omission, if_whole
 from fabricgen.linting.objections import found_on_switches
 from fabricgen.linting.rule import Fault, shared_by_rules
 from fabricgen.network.model import Network
-from fabricgen.nvue.named_objects import VRF, NameGroup
+from fabricgen.nvue.named_objects import NameGroup
 from fabricgen.nvue.references import Reference
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
+from fabricgen.site.origins import Path
 from fabricgen.values.groups import grouped
 
 
@@ -39,8 +40,6 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
     built_in = (word for word in kind.built_in.split("|") if word.replace("-", "_").isidentifier())
     if meant := closest(name, (*choices, *built_in)):
         hint = f"did you mean {quoted(meant)}? If not, {hint}"
-    # A switch takes a leak from a VRF that it lacks, so only a slip of the pen loses a route.
-    is_spare = "from-vrf" in source and kind is VRF and not meant
     fault = fault_at(switch, message, hint, source, (*table, name))
     if not is_read:
         return fault
@@ -48,6 +47,40 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
         fault = fault._replace(origin=switch.origins.key(source))
     # Whoever blanked out a file's addresses may have cut a whole table from it as well.
     is_cut = not choices and any(r.is_masked and r.kind == "invalid" for r in switch.view.refusals)
-    return fault._replace(
-        is_doubtful=is_spare, is_note=is_cut, guess=if_whole(switch), lacks=((*table, name),)
+    return fault._replace(is_note=is_cut, guess=if_whole(switch), lacks=((*table, name),))
+
+
+def unknown_number_faults(network: Network) -> Iterator[Fault]:
+    """A VLAN interface or a VNI's settings, for a number that no switch has.
+
+    If others have it, the rules that compare switches tell better which line is wrong.
+    """
+    for switch, found in found_on_switches(network, _unknown_numbers, by_overrides=True):
+        views = network.views.values()
+        for noun, number, source in found if switch.view.services.has_hostname else ():
+            if not any(number in _numbers(view)[noun] for view in views):
+                message = f"{switch.name} has no {noun} {number}."
+                hint = f"correct the number, or add the {noun} under `bridge domain`"
+                for fault in fault_of_omission(switch, message, hint, source):
+                    yield fault._replace(lacks=(("bridge",),))
+
+
+def _numbers(view: SwitchView) -> dict[str, set[int | None]]:
+    ports = view.bridging.ports.values()
+    of_vrfs = (vlan for _, vlan, _ in view.overlay.vrf_vlans())
+    of_ports = (vlan for port in ports for vlan in (port.untagged, *port.vlans))
+    return {
+        "VLAN": {1, *view.bridging.vlans, *of_vrfs, *of_ports},
+        "VNI": {vni.number for vni in view.routing.vnis},
+    }
+
+
+def _unknown_numbers(view: SwitchView) -> list[tuple[str, int, Path]]:
+    used = [("VNI", *each) for each in view.routing.tuned_vnis.items()]
+    used += (
+        ("VLAN", vlan, view.interface_source(name))
+        for vlan, name in view.svis.items()
+        if vlan not in view.bridging.vlans and view.bridging.vlans and not name.endswith("_l3")
     )
+    known = _numbers(view) if used else {}
+    return [each for each in used if each[1] not in known[each[0]]]

@@ -30,6 +30,7 @@ _SECRET_FIELDS = frozenset(
 )
 _MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
 _IPV4_WITH_LENGTH = re.compile(rf"{IPV4}/(?:3[0-2]|[12]?[0-9])")
+_PADDED_OCTET = re.compile(r"^0\d+\.|\.0\d")
 _NTP_KEY = ("key", "value")  # With the key's number between them.
 
 
@@ -218,7 +219,8 @@ def explain(refusal: SchemaRefusal, release: Release) -> tuple[str, str]:
         fallback = did_you_mean(path[-1], siblings, f"use {listed(siblings, 'or', 24)}")
     elif value is None:
         message = f"{quoted(path[-1])} in {words} is not {refusal.expected}"
-        fallback = f"use {refusal.expected}"
+        is_padded = refusal.expected == _ADDRESS[1] and _PADDED_OCTET.search(path[-1])
+        fallback = "remove the leading zeros" if is_padded else f"use {refusal.expected}"
     elif refusal.expected == "keys":
         message = f"{words} holds keys, not a value"
         is_word = isinstance(value, str | int) and not leads_to_secret(path[-1])

@@ -10,8 +10,18 @@ from fabricgen.findings import Fix, Severity
 from fabricgen.findings.phrases import is_slip_for
 from fabricgen.findings.positions import Origin, Position, culprit
 from fabricgen.linting.rule import Fault, rule
-from fabricgen.linting.undefined_names import undefined_name_faults, undefined_names
+from fabricgen.linting.undefined_names import (
+    undefined_name_faults,
+    undefined_names,
+    unknown_number_faults,
+)
 from fabricgen.network.model import Network
+from fabricgen.nvue.certainty import (
+    SYNONYMS,
+    is_before_release_5,
+    is_invalid_anywhere,
+    is_schema_too_narrow,
+)
 from fabricgen.nvue.check import (
     RefusalKind,
     SchemaRefusal,
@@ -25,7 +35,6 @@ from fabricgen.nvue.schema import schema_of
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.values.releases import Release
 
-_SYNONYMS = (("on", "enabled", "true", "yes"), ("off", "disabled", "false", "no"))
 _OTHER_KEY = {"enable": "state", "state": "enable"}
 
 
@@ -65,6 +74,8 @@ def _may_be_older(switch: Switch, refusal: SchemaRefusal, switches: int) -> bool
     """Whether an unknown key may be right for a release that has no schema here."""
     if switch.is_release_exact or releases_accepting(refusal):
         return False
+    if is_before_release_5(switch.view.refusals):
+        return True
     return switches >= 3 or not (switch.has_own_schema or is_misspelt(refusal, switch.release))
 
 
@@ -73,9 +84,13 @@ def _is_certain(switch: Switch, refusal: SchemaRefusal) -> bool:
     elsewhere = releases_accepting(refusal)
     if refusal.kind == "unknown":
         return switch.is_release_exact and bool(elsewhere)
+    if refusal.expected == "keys" or is_schema_too_narrow(refusal, switch.release):
+        return False
+    if switch.is_release_exact:
+        return True
     if not switch.has_own_schema and " or " in refusal.expected:
         return False  # The choices change from release to release.
-    return refusal.expected != "keys" and (switch.is_release_exact or not elsewhere)
+    return not elsewhere and is_invalid_anywhere(refusal, switch.release)
 
 
 @rule("nvue-literal-secret", Severity.ERROR, waivable=False)
@@ -103,7 +118,8 @@ def unknown_key(network: Network) -> Iterator[Fault]:
 def invalid_value(network: Network) -> Iterator[Fault]:
     """The release does not accept a value.
 
-    The switch refuses the whole configuration.
+    The switch refuses the whole configuration. In an existing config that names no release, it
+    is a warning if an older release, BlueField's HBN or NVOS may take the value.
     """
     return _refused(network, "invalid")
 
@@ -149,12 +165,13 @@ def _is_slip(switch: Switch, name: str) -> bool:
 
 @rule("nvue-undefined-object", Severity.WARNING)
 def undefined_object(network: Network) -> Iterator[Fault]:
-    """A bridge, a PBR map, a role or a profile or group of a service is used and not defined.
+    """A bridge, a VLAN, a VNI, a PBR map, a role or a service's profile is used and not defined.
 
     The setting that names it cannot do what was meant. Certificates are not checked, since they
     are imported into a switch and are no part of its config.
     """
-    return undefined_name_faults(network, NameGroup.OTHER)
+    yield from undefined_name_faults(network, NameGroup.OTHER)
+    yield from unknown_number_faults(network)
 
 
 def _synonym_fix(refusal: SchemaRefusal, release: Release, position: Position) -> Fix | None:
@@ -163,7 +180,7 @@ def _synonym_fix(refusal: SchemaRefusal, release: Release, position: Position) -
     own_key = _OTHER_KEY.get(key) if refusal.kind == "unknown" else key
     node = schema_of(release.minor).at((*above, own_key)) if own_key else None
     word = str(refusal.value)
-    alike = next((words for words in _SYNONYMS if word.lower() in words), ())
+    alike = next((words for words in SYNONYMS if word.lower() in words), ())
     accepted = [each for each in alike if node and each in node.words]
     if len(accepted) != 1:
         return None

@@ -21,7 +21,7 @@ def two_masters(network: Network) -> Iterator[Fault]:
 
 @rule("port-member-routed", Severity.WARNING)
 def member_routed(network: Network) -> Iterator[Fault]:
-    """A port of a bridge or a bond has an address or a VRF of its own.
+    """A port of a bridge or a bond has an address, a VRF or an OSPF area of its own.
 
     Such a port does not route. ifupdown2 ignores its address, and cannot put it in the VRF.
     """

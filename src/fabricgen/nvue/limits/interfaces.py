@@ -53,6 +53,11 @@ def routed_members(tree: Tree) -> Iterator[Objection]:
         elif (vrf := own.get("vrf", "default")) != "default":
             problem = f"{name} is in {master.words}, and in the VRF {vrf}"
             yield Objection(problem, f"put {place} in the VRF", ((*at, "vrf"), master.source))
+        for protocol in ("ospf", "ospf6") if not addressed else ():
+            if is_on(own, "router", protocol) and get(own, "router", protocol, "area") is not None:
+                problem = f"{name} is in {master.words}, and in an OSPF area"
+                sources = (*at, "router", protocol, "area"), master.source
+                yield Objection(problem, f"run OSPF on {place}", sources)
 
 
 def empty_bonds(tree: Tree) -> Iterator[Objection]:

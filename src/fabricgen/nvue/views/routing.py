@@ -191,6 +191,15 @@ class RoutingView(View):
                 found.append(Vni(int(vni), None, vrf, ("vrf", vrf, "evpn", "vni", vni)))
         return found
 
+    @property
+    def tuned_vnis(self) -> dict[int, Path]:
+        """The VNIs that have settings under `evpn`."""
+        return {
+            int(key): (*_VNI_TABLE, key)
+            for key in subtree(self._tree, *_VNI_TABLE)
+            if key.isdigit()
+        }
+
     @cached_property
     def route_targets(self) -> list[RouteTarget]:
         """The route targets that are written, and the automatic ones of each VNI that has none."""
