@@ -8,6 +8,7 @@ import pytest
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
 from fabricgen.read.unread_kinds import kind_of
+from tests.support.workspace import run
 
 PORTS = "".join(f"nv set interface swp{n} link mtu 9000\n" for n in range(1, 21))
 COMMANDS = "nv set system hostname leaf1\n" + PORTS
@@ -143,3 +144,14 @@ def test_naming_a_file_overrules_its_suffix_but_not_its_content():
 
     assert reader_of(replace(plain, is_named=True))
     assert not reader_of(replace(tagged, is_named=True))
+
+
+def test_a_guide_that_quotes_an_intent_is_no_intent(tmp_path):
+    (tmp_path / "leaf1.nv").write_text(COMMANDS)
+    (tmp_path / "a.md").write_text(
+        "Write: this: down.\n```\nversion: 1\nname: a\nfabrics: {}\n```\n"
+    )
+    result = run("lint", tmp_path)
+
+    assert result.exit_code == 0
+    assert "a.md: a guide" in result.stdout

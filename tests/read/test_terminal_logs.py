@@ -8,6 +8,7 @@ import pytest
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
 from fabricgen.stages.examining import read_configs
+from tests.support.workspace import run
 
 PUTTY = "=~=~=~=~=~=~=~=~=~=~=~= PuTTY log 2025.03.04 05:06:07 =~=~=~=~=~=~=~=~=~=~=~=\n"
 LOGIN = "Welcome to NVIDIA Cumulus (R) Linux (R)\n\nUse of this system is monitored.\n"
@@ -142,3 +143,12 @@ def test_a_config_that_the_pager_cut_short_says_so():
     assert [line.words for line in compiled.site.switches["a"].unread] == [()]
     assert mtus(show("a", 9000) + cut) == {"a": 9000}
     assert mtus(cut.replace(":\x1b", "(END)\x1b")) == {"a": 1500}
+
+
+def test_the_switches_of_one_log_are_checked_against_each_other(tmp_path):
+    (tmp_path / "all.log").write_text(PUTTY + show("a", 1500) + show("b", 9000) + prompt("b"))
+    (tmp_path / "topology.dot").write_text("graph G {\n a:swp1 -- b:swp1\n}\n")
+    output = run("lint", tmp_path).stdout
+
+    assert "mtu-link-mismatch" in output
+    assert "Checked 2 switches, 1 cable: 1 error." in output

@@ -101,13 +101,19 @@ def discover(
 def _sort_unknown(unknown: dict[Path, Source | None], files: FileSource, found: Found) -> None:
     """A named file is taken for an intent, unless it shows that it is something else."""
     keys = {file: keys_of(source) for file, source in unknown.items()}
-    texts = {file: source for file, source in unknown.items() if source}
+    texts = {f: source for f, source in unknown.items() if source and not _only_quotes(source)}
     lists = {f for f, source in texts.items() if not keys[f] and _EXPECT_KEY.search(source.text)}
     named = {f for f, source in texts.items() if f not in lists and _is_meant(source)}
     candidates = [file for file, source in texts.items() if file in named or is_intent(source)]
     found.intents, others = sort_intents(keys, candidates, named, files)
     found.expect_files = [file for file in others if file in lists]
     found.others = {file: unknown[file] for file in others if file not in lists}
+
+
+def _only_quotes(source: Source) -> bool:
+    """A guide or a template may have an intent's keys, or a list of expectations."""
+    has_keys = keys_of(source) or _EXPECT_KEY.search(source.text)
+    return bool(source.path.suffix not in (".yaml", ".yml") and has_keys and _kind_of(source))
 
 
 def _is_meant(source: Source) -> bool:

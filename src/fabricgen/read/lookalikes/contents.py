@@ -71,7 +71,8 @@ def _is_config_diff(sample: Sample) -> bool:
 def _yaml_kind(sample: Sample) -> str | None:
     top = [line for line in sample.lines if line[0] not in " \t" and line != "---"]
     keys = [found for line in top if (found := _TOP_KEY.match(line))]
-    if not keys or not _TOP_KEY.match(top[0]) or 2 * len(keys) <= len(top):
+    is_yaml = sample.source.path.suffix.lower() in (".yaml", ".yml")
+    if not keys or not _TOP_KEY.match(top[0]) or not (is_yaml or 2 * len(keys) > len(top)):
         return None
     if NVUE_ITEM.match(top[0]):  # Whatever follows may be a slip in a config.
         return None
@@ -80,7 +81,6 @@ def _yaml_kind(sample: Sample) -> str | None:
         return kind
     if "topology" in words:
         return None
-    is_yaml = sample.source.path.suffix.lower() in (".yaml", ".yml")
     quotes_commands = NV_COMMAND.search(sample.opening) and not any(map(NV_COMMAND.match, top))
     has_others = "set" in words and len(words) > 2
     is_data = has_others or (quotes_commands and _has_blocks(sample))

@@ -116,18 +116,13 @@ class _Session:
 
     def _shows(self, command: str, at: int, end: int) -> Iterator[tuple[range, _Worth]]:
         output, show = self._lines[at + 1 : end], _SHOW.search(command)
-        if (
-            not _KEEPS_ALL.fullmatch(show["filters"] or "")
-            if show
-            else _SHOWS_A_PART.search(command)
-        ):
+        is_filtered = show and not _KEEPS_ALL.fullmatch(show["filters"] or "")
+        if is_filtered or (not show and _SHOWS_A_PART.search(command)):
             return
         is_applied = show and not _OTHER_REVISION.search(show["options"])
         worth = _Worth.APPLIED if is_applied else _Worth.STORED
-        ending = "".join(self._lines[end - 1 : end + 1])
-        is_cut = (
-            BROKEN_OFF in "".join(self._lines[end : end + 1]) or "^C" in ending.partition("@")[0]
-        )
+        next_prompt = "".join(self._lines[end : end + 1])
+        is_cut = BROKEN_OFF in next_prompt or "".join(output[-1:]).endswith("^C")
         for section in sections(output):
             own = output[section.start : section.stop]
             if any(map(CHANGE.match, own)) or ITEM.search("\n".join(own)):

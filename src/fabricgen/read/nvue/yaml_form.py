@@ -23,7 +23,9 @@ from fabricgen.read.source import Source
 from fabricgen.values.releases import Release
 
 ITEM = re.compile(
-    r"""^(?:-\s+\{?|\[?\s*\{\s*|(?=set))["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""", re.M
+    r"""^(?:-\s+\{?|(?:\[\s*+|[ \t]*+)\{\s*+|(?=set))"""
+    r"""["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""",
+    re.M,
 )
 _OF_A_TREE = re.compile(r"""\s+\S|-\s|[\[{"']|[a-z\d][^\s:]*:|[a-z\d-]+ \S+$""")
 _OF_NVUE = re.compile(

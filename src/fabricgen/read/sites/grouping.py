@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fabricgen.read import hosts, subnets, switches
 from fabricgen.read.cabling import listing
+from fabricgen.read.nvue.excerpts import configs_in
 from fabricgen.read.reader import Reader
 from fabricgen.read.sites import paths
 from fabricgen.read.sites.cable_lists import CableList, CableLists
@@ -68,7 +69,8 @@ def group_files(
     kinds: dict[Reader, list[Source]] = defaultdict(list)
     for source, reader in sorted(files, key=lambda pair: paths.absolute(pair[0].path)):
         kinds[reader].append(source)
-    parsed = [switches.parse(s, release)[0] for s in tracked(kinds.pop(switches, []), "Reading")]
+    excerpts = [each for source in kinds.pop(switches, []) for each in configs_in(source)]
+    parsed = [switches.parse(each, release)[0] for each in tracked(excerpts, "Reading")]
     configs = switch_files([file for file in parsed if file.settings])
     lists = [*map(CableList, kinds.pop(listing, [])), *(CableList(s, True) for s in cabling)]
     drafts = _switch_sites(list(switch_sets(configs)), lists, merges_copies)
