@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.roce_site import LOSSLESS, roce_site
+from tests.support.programs import third_party
+from tests.support.roce_site import LOSSLESS, Files, roce_site
 
 SITES = {
     "whole": roce_site(),
@@ -16,7 +17,7 @@ SITES = {
     "one switch": roce_site(leaves=1, spines=0, hosts=3),
     "one host": roce_site(leaves=1, spines=0, hosts=1),
 }
-QUICK = "two leaves", "two switches", "one switch", "one host"
+QUICK = "two leaves", "two switches", "one switch"
 TURN_ON = f"turn RoCE on: add `nv set {LOSSLESS}`"
 QOS = "nv set qos {} default-global {}\n".format
 END = f"{LOSSLESS}\n"
@@ -117,3 +118,39 @@ def test_a_leaf_that_has_the_subnet_of_uncabled_hosts_lacks_roce():
     site = site.replacing("leaf1", "ipv4 address 10.1.1.7/31", "link state up")
 
     assert [f.hint for f in site.findings() if f.rule.startswith("pfc-")] == [TURN_ON]
+
+
+@pytest.mark.parametrize(
+    ("line", "severities"),
+    [
+        ("nv set qos roce mode $MODE", []),
+        ("net add bgp bestpath as-path multipath-relax", ["error"]),
+        ("nv set qos pfc-watchdog robustness $COUNT", ["error"]),
+    ],
+)
+def test_only_an_unread_line_about_roce_excuses_its_absence(line, severities):
+    site = SITES["two leaves"].replacing("leaf1", f"nv set {LOSSLESS}", line)
+
+    assert [each[0] for each in site.verdicts() if each[1] == "pfc-mode-mismatch"] == severities
+
+
+def test_roce_in_nclus_words_leaves_the_switch_without_it():
+    site = SITES["two leaves"].replacing("leaf1", f"nv set {LOSSLESS}", "net add roce lossless")
+
+    assert TURN_ON in [each.hint for each in site.findings()]
+
+
+@pytest.mark.parametrize("case", ["switch-lacks-roce", "nobody-runs-roce"])
+def test_the_hints_of_a_reported_case_cure_it(case):
+    folder = third_party(f"cases/lint/{case}")
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    site = Files({str(path.relative_to(folder)): path.read_text() for path in paths})
+
+    def of_qos(files):
+        return [f for f in files.findings() if f.rule.startswith(("pfc-", "ecn-", "qos-"))]
+
+    found = of_qos(site)
+    assert sorted(f.position.file for f in found) == sorted(n for n in site if n.endswith(".nv"))
+    for each in found:
+        site = site.adding(each.position.file, re.search("`nv set (.*)`", each.hint)[1])
+    assert of_qos(site) == []

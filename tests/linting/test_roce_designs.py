@@ -81,6 +81,23 @@ WORKING = {
             "topology.dot": "graph G { gpu11:eno1 -- oob:swp1 }",
         }
     ),
+    "a BlueField": RACK.adding("leaf1", *fabric_port("swp9")).plus(
+        {
+            "dpu.nv": commands(
+                "system hostname dpu",
+                "router bgp autonomous-system 65500",
+                "router bgp router-id 10.5.0.1",
+                "interface p0_if link mtu 9000",
+                "vrf default router bgp neighbor p0_if remote-as external",
+            ),
+            "topology.dot": "graph G { dpu:p0_if -- leaf1:swp9 }",
+        }
+    ),
+    "one priority for all that a port receives": RACK.adding(
+        "leaf1",
+        "qos mapping default-global trust port",
+        "qos mapping default-global port-default-sp 3",
+    ),
     "a split that is the default": Files(
         {
             "a.nv": "# a: SN6600_LD, Cumulus Linux 5.18\n"

@@ -106,6 +106,8 @@ class _Judge:
             lambda x, y: _differences(x, y) or y.mode == "off"
         )
         for a, x, b, y in links:
+            if a.is_of_dpu or b.is_of_dpu:  # Its QoS is a NIC's, which this file does not show.
+                continue
             is_lacking = lacks_roce(a) or lacks_roce(b)
             for each in self._lacking(a, b) if is_lacking else self._differing(a, x, b, y):
                 is_shown = self._paths.crossing(b) is Crossing.SHOWN

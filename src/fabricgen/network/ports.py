@@ -9,7 +9,7 @@ from operator import attrgetter
 from types import NoneType
 from typing import NamedTuple
 
-from fabricgen.catalog.switches import EthernetPlatform
+from fabricgen.catalog.switches import EthernetPlatform, parse_port_name
 from fabricgen.findings.positions import Origin
 from fabricgen.host.effective import nic_qos
 from fabricgen.host.network import ETHERNET_MTU, Interface
@@ -67,6 +67,11 @@ class End(NamedTuple):
         if setting is Setting.MTU and isinstance(self.device, Host):
             return port_origin(self.device, carrier_of(self.device, self.port).name, setting)
         return port_origin(self.device, self.port, setting, number)
+
+    @property
+    def is_of_dpu(self) -> bool:
+        """A BlueField has NVUE too, and ports such as `p0_if` that serve one host."""
+        return bool(self.view and not (parse_port_name(self.port) or self.view.table.front_ports))
 
     def __str__(self) -> str:
         return f"{self.device.name} {self.port}"

@@ -21,9 +21,14 @@ from fabricgen.site.model import Switch
 from fabricgen.values.qos import Setting
 
 
-def _only_tags_differ(a: End, b: End) -> bool:
-    """Whether the larger port carries nothing but subinterfaces that fit the smaller."""
+def _is_harmless(a: End, b: End) -> bool:
+    """Whether the larger port carries nothing but subinterfaces that fit the smaller.
+
+    A BlueField may also be below its switch port, as any NIC may.
+    """
     small, large = sorted((a, b), key=lambda end: end.settings.mtu)
+    if small.is_of_dpu:
+        return True
     if not (view := large.view):
         return False
     name = view.logical(large.port)
@@ -62,7 +67,7 @@ def _mismatches(network: Network) -> list[tuple[End, End]]:
     return [
         (a, b) if oddness(a, b) >= oddness(b, a) else (b, a)
         for a, b in links
-        if is_in_use(network, a, b) and not (is_read and _only_tags_differ(a, b))
+        if is_in_use(network, a, b) and not (is_read and _is_harmless(a, b))
     ]
 
 
@@ -85,6 +90,9 @@ def is_mismatched(network: Network, each: HostInterface) -> bool:
 
 
 def _mismatch_guess(network: Network, a: End, b: End) -> str:
+    for end in (a, b):
+        if end.view and end.is_of_dpu and not end.view.configured_mtu(end.port):
+            return f"{end} has a switch's default MTU"
     ports = [
         LinkEnd(e.device, e.view.logical(e.port))
         for e in (a, b)

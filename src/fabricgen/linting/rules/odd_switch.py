@@ -148,6 +148,8 @@ def odd_pfc(network: Network) -> Iterator[Fault]:
                     hint = "make it like the others"
                     if lacks_roce(odd.end):
                         hint = turn_roce_on(switches[odd.end.device.name], norm.qos)
+                    elif lacks_roce(norm.end):
+                        hint = "if the hosts run RoCE, turn it on for the other switches too"
                     yield port_fault(odd.end, setting, message, hint, dscp)
 
     yield from faults(by_job, Setting.MODE, _describe_mode)

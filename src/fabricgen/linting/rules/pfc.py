@@ -26,6 +26,9 @@ from fabricgen.network.treatment import lacks_headroom, priority_origins
 from fabricgen.site.model import Switch
 from fabricgen.values.qos import DEFAULT_DSCP_MAP, PortQos, Setting
 
+# A switch is lossless by its RoCE mode, or by hand.
+_ROCE_SOURCES = ("qos", "roce"), ("qos", "pfc", "default-global", "switch-priority")
+
 
 def describe_pfc(qos: PortQos) -> str:
     return f"PFC on priority {listed(sorted(qos.pfc), limit=8)}" if qos.pfc else "no PFC"
@@ -63,13 +66,13 @@ def mode_mismatch(network: Network) -> Iterator[Fault]:
             cure = "turn RoCE on for the whole fabric" if qos_of(peer).mode == "off" else ""
             yield _fault(each, describe, effect, cure * (not network.site.is_read))
         elif not lacks_roce(peer):
-            yield _fault(each, describe, effect, turn_roce_on(odd.device, qos_of(peer)))
+            fault = _fault(each, describe, effect, turn_roce_on(odd.device, qos_of(peer)))
+            yield fault._replace(lacks=_ROCE_SOURCES)
         elif odd.device not in with_peer:
             message = f"{odd.device.name} has RoCE off, and lies between hosts that run it."
             hint = turn_roce_on(odd.device, network.roce_paths.usual_qos)
-            yield Fault(
-                each.origin, (odd.device.name,), f"{message} {effect}", hint, guess=each.guess
-            )
+            fault = Fault(each.origin, (odd.device.name,), f"{message} {effect}", hint)
+            yield fault._replace(guess=each.guess, lacks=_ROCE_SOURCES)
 
 
 @rule("pfc-trust-mismatch", Severity.ERROR)

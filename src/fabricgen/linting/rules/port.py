@@ -101,13 +101,8 @@ def unknown(network: Network) -> Iterator[Fault]:
                     view.kind(name) is None and sources[0] in origins.keys
                 )
                 origin = origins.key(sources[0]) if is_new else origins.of(*sources[1:], sources[0])
-                yield Fault(
-                    origin,
-                    (switch.name,),
-                    f"On {switch.name}, {problem}.",
-                    problem.hint,
-                    guess=guess,
-                )
+                message, lacks = f"On {switch.name}, {problem}.", tuple(sources[1:2])
+                yield Fault(origin, (switch.name,), message, problem.hint, guess=guess, lacks=lacks)
 
 
 @rule("port-speed-unsupported", Severity.ERROR)

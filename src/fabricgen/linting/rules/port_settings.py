@@ -83,7 +83,8 @@ def reserved_vlan(network: Network) -> Iterator[Fault]:
                 if vlan in reserved:
                     message = f"{switch.name} bridges VLAN {vlan}, which it keeps for {purpose}."
                     fault = fault_at(switch, message, "use another VLAN", source, cause)
-                    yield fault if view.has(cause) else fault._replace(guess=if_whole(switch))
+                    by_default = fault._replace(guess=if_whole(switch), lacks=(cause,))
+                    yield fault if view.has(cause) else by_default
 
 
 @rule("mtu-bridge-lowered", Severity.WARNING)
