@@ -6,7 +6,14 @@ from typing import Annotated, NamedTuple
 
 from fabricgen.findings import Invalid
 from fabricgen.findings.phrases import quoted
-from fabricgen.intent.values import assignable, from_text, parse_address, parse_subnet, span_of
+from fabricgen.intent.values import (
+    assignable,
+    each_from_text,
+    from_text,
+    parse_address,
+    parse_subnet,
+    span_of,
+)
 from fabricgen.values.addresses import Prefix, format_address
 
 _UNICAST6 = (Prefix.parse("2000::/3"), Prefix.parse("fc00::/7"))
@@ -146,6 +153,7 @@ AddressRange6 = Annotated[range, from_text(_range6)]
 Subnet4 = Annotated[Prefix, from_text(_subnet4)]
 Subnet6 = Annotated[Prefix, from_text(_subnet6)]
 AnyAddress = Annotated[int, from_text(_any_address)]
+AnyAddresses = Annotated[tuple[int, ...], each_from_text(_any_address)]
 InterfaceAddress = Annotated[Prefix, from_text(parse_interface_address)]
 RoutePrefix = Annotated[Route, from_text(_route)]
 PrefixFilter = Annotated[PrefixRange, from_text(_prefix_range)]

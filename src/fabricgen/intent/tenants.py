@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
-from fabricgen.intent.addressing import Address6, AddressRange6, Subnet4, Subnet6
+from fabricgen.intent.addressing import Address6, AddressRange6, AnyAddresses, Subnet4, Subnet6
 from fabricgen.intent.base import Model
 from fabricgen.intent.values import (
     Address,
@@ -44,6 +44,11 @@ class TenantVlan(Model):
     )
     static6: AddressRange6 | None = Field(
         None, description="The hosts' IPv6 addresses. Without it they use SLAAC, which needs a /64."
+    )
+    addresses: dict[str, AnyAddresses] = Field(
+        default_factory=dict,
+        description="Pinned addresses by host, `host:interface` or leaf, such as"
+        " `{gpu02: 10.1.10.50}`. A list gives an IPv4 and an IPv6 one.",
     )
 
 

@@ -76,12 +76,17 @@ class AddressBook:
         self._pins.append((format_address(address), _Claim(space, Use.PINNED, switch), position))
 
     def hand_out(self) -> None:
-        """Every locked address is kept first, so that no new name can take one."""
+        """Locked addresses are placed first and pinned ones next, so that no new name takes one."""
         report, started = self._report, []
         with report.all_steps():
             for request in self._requests:
                 with report.step():
                     started.append((request, self._keep_held(request)))
+            for request, allocation in started:
+                with report.step():
+                    kept = set(allocation.owners)
+                    allocation.place_fixed()
+                    self._record(request, allocation, kept)
             for request, allocation in started:
                 with report.step():
                     kept = set(allocation.owners)

@@ -1,6 +1,6 @@
 """Hands out slots, ports and numbers so that a name keeps what the lock gave it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, filterfalse
@@ -57,6 +57,13 @@ def address_of(label: str) -> int:
     return Prefix.parse(label).address
 
 
+class Fixed(NamedTuple):
+    """A value that the intent spells out. It need not be one of the choices."""
+
+    label: str
+    position: Position
+
+
 @dataclass(slots=True)
 class Demand:
     """Names that each need one of the choices."""
@@ -80,6 +87,7 @@ class Demand:
     pinned_index: Callable[[int], int | None] = lambda slot: slot
     # False if a replacement may be other hardware, which cannot always use the same choice.
     binds_replacements: bool = True
+    fixed: Mapping[str, Fixed] = field(default_factory=dict)
 
     def room(self, name: str, index: int | None) -> list[str] | None:
         """The cells that a name takes at an index, or None if it does not fit there."""
@@ -179,16 +187,33 @@ class Allocation:
         self._held = held
         self.owners: dict[str, str | None] = dict.fromkeys(reserved)  # Of each cell.
         self.indexes: dict[str, int] = {}
+        self._fixed: Table = {}
         for demand in demands:
             self._keep_held(demand)
 
+    def place_fixed(self) -> None:
+        """A fixed value never pushes out a name that holds it."""
+        for demand in self._demands:
+            for name, (label, position) in demand.fixed.items():
+                if name in self._fixed:
+                    continue
+                owner = self.owners.get(label) or (demand.holder and demand.holder(name, label))
+                if owner:
+                    other = device_of(owner)
+                    how = "is pinned for" if owner in self._fixed else "belongs to"
+                    message = f"{device_of(name)} cannot have {label}, which {how} {other}"
+                    hint = f"choose a free {demand.what}, or pin another for {other}"
+                    raise Mistake("intent-conflict", message, hint, position)
+                self.owners[label], self._fixed[name] = name, label
+
     def finish(self) -> Table:
+        self.place_fixed()
         for demand in self._demands:
             self._place_pinned(demand)
         for demand in self._demands:
             self._place_the_rest(demand)
         table = self._ledger.next.tables[self._table] = {
-            name: demand.choices.label(self.indexes[name])
+            name: self._fixed.get(name) or demand.choices.label(self.indexes[name])
             for demand in self._demands
             for name in demand.names
         }
@@ -216,7 +241,7 @@ class Allocation:
     def _keep_held(self, demand: Demand) -> None:
         moved = []
         for name in sorted(demand.names, key=self._is_replacement):
-            if name not in self._held or name in demand.pins:
+            if name not in self._held or name in demand.pins or name in demand.fixed:
                 continue
             index = demand.choices.find(self._held[name])
             if self._take(demand, name, index):
@@ -264,11 +289,19 @@ class Allocation:
         ends = (self.indexes[n] + demand.width(n) for n in demand.names if n in self.indexes)
         excluded, size = set(map(demand.choices.find, demand.excluded)), demand.choices.size
         after_highest, after_predecessor = max(ends, default=0), 0
-        for name in demand.names:
+        fixed = set(map(demand.choices.find, self._fixed.values()))
+        displaced: list[str] = []
+        for turn, name in enumerate(chain(demand.names, displaced)):
             width = demand.width(name)
-            if name in demand.pins and not self._held:
-                # With no lock, a pinned name leaves a hole rather than shift those after it.
+            is_pinned = name in demand.pins or name in demand.fixed
+            is_in_order = not self._held and turn < len(demand.names)
+            if is_in_order and (is_pinned or after_predecessor in fixed):
+                # With no lock, a pinned name leaves a hole rather than shift those after it. So
+                # does a name whose value is fixed for another, which then goes last.
+                displaced += () if is_pinned else [name]
                 after_predecessor += width
+                continue
+            if name in demand.fixed:
                 continue
             if name not in self.indexes:
                 attempts = (

@@ -6,7 +6,8 @@ from fabricgen.findings.positions import Origin, Position
 from fabricgen.intent.tenants import TenantVlan
 from fabricgen.plan.address_book import AddressRequest, Space
 from fabricgen.plan.evpn.host_keys import carried_over
-from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.evpn.pinned_addresses import PinnedAddresses
+from fabricgen.plan.ledger import Choices, Demand, Fixed, Ledger, address_of
 from fabricgen.plan.model import Addressing, EvpnAttachment, PlannedNetwork, PlannedSwitch
 from fabricgen.plan.pools import subnet_too_small, usable
 from fabricgen.plan.tenancy import VNIS_PER_TENANT, Tenancy
@@ -25,6 +26,7 @@ class Networks:
         # By `tenant/name`. None stands for a network with a mistake in it.
         self._networks: dict[str, PlannedNetwork | None] = {}
         self._meanings: dict[str, list[str]] = {}  # The networks that each reference could mean.
+        self._pins: dict[str, PinnedAddresses] = {}
         self._is_complete = False
         with report.step():
             for tenant, name in self._names(report):
@@ -49,9 +51,12 @@ class Networks:
         spec = tenant.networks[name]
         check_vlan(spec.vlan, spec.at("vlan"))
         families = _families_of(spec)
+        whole = f"{tenant_name}/{name}"
+        pins = self._pins[whole] = PinnedAddresses(whole, spec)
+        self._report.each(spec.addresses, lambda device: pins.check(device, families))
         vni = spec.vni or tenant.id * VNIS_PER_TENANT + spec.vlan
         return PlannedNetwork(
-            name=f"{tenant_name}/{name}",
+            name=whole,
             vlan=spec.vlan,
             vni=vni,
             route_target=f"{tenant.id}:{vni}",
@@ -134,15 +139,23 @@ class Networks:
         held = ledger.held_by(
             kind, network.name, network.vni, family.subnet, self._networks, untagged
         )
+        names = [leaf.name for leaf in leaves]
+        pins = self._pins[network.name].among([*names, *hosts], family)
         return AddressRequest(
             ledger,
             f"{kind} {network.name}@{network.vni}",
             Space(tenant, family.subnet),
-            _address_demands(spec, family, [leaf.name for leaf in leaves], list(hosts)),
+            _address_demands(spec, family, names, list(hosts), pins),
             carried_over(held, hosts),
             hand_over,
             family.gateway,
         )
+
+    def check_pinned_names(self) -> None:
+        """Once every fabric has asked for its addresses."""
+        for name, pins in self._pins.items():
+            if self._networks[name]:
+                pins.report_unknown(self._report)
 
 
 def check_vlan(vlan: int, position: Position) -> None:
@@ -198,19 +211,26 @@ def _family(
 
 
 def _address_demands(
-    spec: TenantVlan, family: Addressing, leaves: list[str], hosts: list[str]
+    spec: TenantVlan,
+    family: Addressing,
+    leaves: list[str],
+    hosts: list[str],
+    pins: dict[str, Fixed],
 ) -> list[Demand]:
     """Hosts count up through the static range, and leaves down from the top of the subnet."""
     subnet, static = family.subnet, family.static or range(0)
     subnet_key, static_key = ("subnet6", "static6") if family.is_ipv6 else ("subnet", "static")
     top = subnet.last - (_RESERVED_ANYCAST if family.is_ipv6 else 1)
 
+    hosts = [host for host in hosts if static or host in pins]
+
     def too_few_static() -> Mistake:
+        inside = sum(address_of(pin.label) in static for pin in pins.values())
+        needed = inside + sum(host not in pins for host in hosts)
         return Mistake(
             "intent-pool-too-small",
-            f"`{static_key}` holds {counted(len(static), 'address')}, and it must hold"
-            f" {len(hosts)}",
-            f"extend it to at least {format_address(static.start + len(hosts) - 1)}",
+            f"`{static_key}` holds {counted(len(static), 'address')}, and it must hold {needed}",
+            f"extend it to at least {format_address(static.start + needed - 1)}",
             spec.at(static_key),
         )
 
@@ -232,9 +252,17 @@ def _address_demands(
     if family.is_ipv6:
         for_leaves = for_leaves[:_MOST_LEAVES]
     return [
-        Demand(names, Choices.addresses(addresses), "address", key, spec.at(key), shortage)
+        Demand(
+            names,
+            Choices.addresses(addresses),
+            "address",
+            key,
+            spec.at(key),
+            shortage,
+            fixed={name: pins[name] for name in names if name in pins},
+        )
         for names, addresses, key, shortage in (
-            (hosts if static else [], static, static_key, too_few_static),
+            (hosts, static, static_key, too_few_static),
             (leaves, for_leaves, subnet_key, no_room_for_leaves),
         )
     ]
