@@ -2,8 +2,10 @@
 
 import pytest
 
+from fabricgen.stages.compiling import compile_intent
 from tests.linting.test_switch_mistakes import expect, lint
 from tests.support.configs import lint_one
+from tests.support.workspace import ROOT
 
 BGP = "vrf default router bgp"
 ROUTER = (
@@ -52,6 +54,7 @@ REFLECTOR, OPTION = "error bgp-reflector-external", "error bgp-option-refused"
         ),
         (None, f"{PEER} description x"),
         ("error bgp-neighbor-self", f"{ROUTER}; !{BGP} neighbor fd00::1 remote-as external"),
+        (None, f"{ROUTER}; {BGP} neighbor fe80::2%swp1 remote-as external"),
         ("warning bgp-source-unowned", f"{OUTSIDE}; !{PEER} update-source fd00::1"),
     ],
 )
@@ -207,3 +210,21 @@ def test_a_pair_with_no_shared_address_gets_one_finding():
     assert [(f.rule, f.devices) for f in compiled.findings] == [
         ("mlag-no-shared-address", ("leaf1", "leaf2"))
     ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "tree"),
+    [
+        ("port-bond-empty", "interface: {bond7: {type: bond}}"),
+        ("evpn-target-invalid", "evpn: {mac-vrf-soo: '70000:70000'}"),
+    ],
+)
+def test_an_override_of_one_switch_is_judged_too(rule, tree, tmp_path):
+    intent = tmp_path / "s.yaml"
+    override = f"overrides:\n  - match: compute-leaf-su00-r3\n    nvue: {{{tree}}}\n"
+    intent.write_text((ROOT / "intent/spectrum-x.yaml").read_text() + override)
+
+    (finding,) = compile_intent(intent).findings
+
+    assert rule in [part.rule for part in finding.parts]
+    assert finding.position.line == intent.read_text().count("\n")

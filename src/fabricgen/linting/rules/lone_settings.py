@@ -1,6 +1,7 @@
 """Sessions and pairs that one switch's own config shows cannot work, whatever is at the far end."""
 
 from collections.abc import Iterator
+from ipaddress import ip_interface
 
 from fabricgen.findings import Severity
 from fabricgen.linting.blame import fault_at, fault_of_omission
@@ -13,12 +14,11 @@ from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.nvue.views.session import Terms
 from fabricgen.nvue.views.switch import Address, SwitchView
 from fabricgen.site.origins import Path
-from fabricgen.values.addresses import Prefix
 
 
 def _own(view: SwitchView, text: str | None) -> Iterator[Address]:
     """The switch's addresses that are this one, which may also be a word or be masked."""
-    address = Prefix.parse(text).address if text and version_of(text) else None
+    address = int(ip_interface(text)) if text and version_of(text) else None
     return (each for each in (view.addresses if address else ()) if each.prefix.address == address)
 
 

@@ -43,7 +43,7 @@ def ospf_source(vrf: str) -> Path:
 
 def _area(value: object) -> int:
     text = str(value)
-    return int(text) if text.isdecimal() else (RoutePrefix.parse(text) or (4, 0))[1]
+    return int(text[:20]) if text.isdecimal() else (RoutePrefix.parse(text) or (4, 0))[1]
 
 
 class OspfView(View):

@@ -54,7 +54,8 @@ class RouteMap(NamedTuple):
 
 def _in_order(entry: Tree) -> list[tuple[int, Tree]]:
     rules = subtree(entry, "rule").items()
-    return sorted(((int(n), rule) for n, rule in rules if n.isdecimal()), key=lambda each: each[0])
+    numbered = ((int(n), rule) for n, rule in rules if n.isdecimal() and len(n) < 20)
+    return sorted(numbered, key=lambda each: each[0])
 
 
 def _frozen(value: Any) -> Any:
