@@ -134,6 +134,14 @@ def test_the_links_of_one_switch_are_enough():
     assert blamed(excerpt) == ["gpu12 leaf1"]
 
 
+def test_a_subnet_that_is_saved_in_two_forms_is_judged_once():
+    given = fabric({"gpu12": "1xHDR"})
+
+    compiled = lint({"ports.txt": rows(*given), "links.txt": linkinfo(*given)})
+
+    assert (len(compiled.site.subnets), len(compiled.findings)) == (1, 1)
+
+
 def test_a_link_too_degraded_for_ipoib_is_one_finding_at_the_link():
     files = {"fabric.txt": rows(*fabric({"gpu12": "1xSDR"}))}
 

@@ -101,6 +101,15 @@ def test_a_sample_beside_the_real_file_is_skipped(ending):
     assert [rule for rule, *_ in places(lint(samples))] == ["ib-partitions-rejected"]
 
 
+def test_a_packages_documentation_is_a_sample():
+    files = {
+        "sm1/etc/opensm/opensm.conf": MASTER,
+        "sm1/usr/share/doc/opensm/partitions.conf": BROKEN,
+    }
+
+    assert lint(files).findings == []
+
+
 def test_a_sample_that_the_options_name_is_read():
     files = {"opensm.conf": "partition_config_file /etc/p.example\n", "p.example": BROKEN}
 

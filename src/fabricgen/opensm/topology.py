@@ -76,6 +76,14 @@ class SubnetMap:
     def port_guids(self) -> set[int]:
         return {*self.ports, *(port.guid for port in self.dump.ports if port.guid)}
 
+    @cached_property
+    def cabling(self) -> frozenset[frozenset[object]]:
+        """What every form of dump says of the links, to compare two by."""
+        return frozenset(
+            frozenset((end.node.description, end.number, end.guid, end.mode) for end in link[:2])
+            for link in self.dump.links
+        )
+
     def is_apart_from(self, other: "SubnetMap") -> bool:
         """Whether the two show different subnets, and not one at different times."""
         ours, theirs = self.port_guids, other.port_guids

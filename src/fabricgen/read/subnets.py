@@ -25,6 +25,7 @@ from fabricgen.read.opensm.paths import home_of
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.site.model import Site, Subnet
 from fabricgen.site.origins import Origins
+from fabricgen.values.groups import grouped
 
 Sorted = dict[SubnetFileKind, list[Source]]
 
@@ -37,7 +38,7 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     by_kind: Sorted = defaultdict(list)
     for source in sources:
         by_kind[kind_of(source) or SubnetFileKind.DUMP].append(source)
-    dumps = [_read_dump(source, reading) for source in by_kind[SubnetFileKind.DUMP]]
+    dumps = _distinct([_read_dump(each, reading) for each in by_kind[SubnetFileKind.DUMP]], reading)
     # A unit or a script that starts OpenSM may also be among a host's files.
     starters = (each for each in reading.sources if each not in by_kind[SubnetFileKind.INSTALLER])
     launches = [launch for source in starters for launch in launches_in(source)]
@@ -77,6 +78,16 @@ def _read_dump(source: Source, reading: SiteReading) -> SubnetMap:
     adapters = [port for port in dump.ports if port.node.kind == "adapter"]
     has_guids = bool(adapters) and all(port.guid for port in adapters)
     return SubnetMap(str(source.path), dump, has_guids and dump.is_whole, source.at)
+
+
+def _distinct(dumps: list[SubnetMap], reading: SiteReading) -> list[SubnetMap]:
+    """A subnet is often saved in several forms. The one that shows the most GUIDs is kept."""
+    kept = []
+    for alike in grouped(dumps, lambda each: (Path(each.source).parent, each.cabling or each)):
+        kept.append(best := max(alike, key=lambda dump: (dump.is_inventory, len(dump.nodes))))
+        for other in (dump for dump in alike if dump is not best):
+            reading.skip(other.source, f"it shows the same links as {best.source}")
+    return kept
 
 
 def _add_subnet(

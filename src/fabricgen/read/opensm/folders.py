@@ -15,7 +15,7 @@ from fabricgen.opensm.policy_parser import parse_policy
 from fabricgen.opensm.raw_file import RawFile
 from fabricgen.read.opensm.kinds import SubnetFileKind
 from fabricgen.read.opensm.launches import Launch, given_by, launches_of
-from fabricgen.read.opensm.paths import home_of, is_old_copy, is_sample, is_ufms
+from fabricgen.read.opensm.paths import home_of, is_documentation, is_old_copy, is_sample, is_ufms
 from fabricgen.read.source import Source
 
 _PATH_OPTIONS = {
@@ -68,6 +68,8 @@ class Folders:
             self._raw_files[path.absolute().parent, kind].append(raw_file_of(source))
 
     def _is_asked_for(self, path: Path, kind: SubnetFileKind) -> bool:
+        if is_documentation(path):
+            return False
         if kind is SubnetFileKind.OPTIONS:
             return any(launch.config == path.name for launch in self._launches)
         return any(_wanted(options, kind) == path.name for options in self._options.values())

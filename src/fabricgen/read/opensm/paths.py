@@ -8,6 +8,7 @@ from pathlib import Path
 _SYSTEM_FOLDERS = {
     *("etc", "opensm", "rdma", "usr", "local", "opt", "ufm", "files", "conf"),
     *("ofed", "default", "sysconfig", "systemd", "system", "lib", "bin", "sbin"),
+    *("share", "doc"),
 }
 _SAMPLE = re.compile(
     r"[._-](?:rpmnew|pacnew|(?:dpkg|ucf)-(?:dist|new)|dist|default)$"
@@ -44,7 +45,11 @@ def _home_of(file: Path) -> Path:
 
 
 def is_sample(file: Path) -> bool:
-    return bool(_SAMPLE.search(file.name.lower()))
+    return bool(_SAMPLE.search(file.name.lower())) or is_documentation(file)
+
+
+def is_documentation(file: Path) -> bool:
+    return "/share/doc/" in file.absolute().as_posix()
 
 
 def is_old_copy(file: Path) -> bool:
