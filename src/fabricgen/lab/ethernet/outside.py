@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from ipaddress import ip_network
+from typing import NamedTuple
 
 from fabricgen.lab.ethernet.fabric import LabFabric
 from fabricgen.lab.ethernet.hosts import LabStation
@@ -11,17 +12,25 @@ from fabricgen.lab.rig.job import ExpectedRoute, LabNode, LabPort, ProbeEnd
 from fabricgen.lab.translate.bfd import BFD_INTERVAL
 from fabricgen.lab.translate.draft import block
 from fabricgen.lab.translate.switch import FRR_PREAMBLE, Translation, node_name
-from fabricgen.nvue.tree import Tree, get, subtree
-from fabricgen.nvue.views.switch import Address
+from fabricgen.nvue.tree import Tree, get, merged, subtree
 from fabricgen.values.addresses import Prefix, format_address
 
 _LINK = "eth0"
-SILENCE = f"address flush dev {_LINK} scope global"  # It ends a router's sessions.
+SILENCE = f"address flush dev {_LINK}"  # It ends a router's sessions.
 _EVERYTHING = {4: "0.0.0.0/0", 6: "::/0"}
 # From the ranges for benchmarks: a far address behind a default route, and a route to be refused.
 _FAR_AWAY = {4: "198.19.0.1", 6: "2001:2::1"}
 _UNWANTED = {4: "198.19.255.0/24", 6: "2001:2:0:ffff::/64"}
 _ANY_ASN = 64512
+
+
+class _Link(NamedTuple):
+    """A leaf's end of the link to a router, in one address family."""
+
+    interface: str
+    vrf: str
+    version: int
+    prefix: Prefix | None = None  # None if the link is unnumbered.
 
 
 def permits(prefix_list: Tree | None, prefix: str) -> bool:
@@ -76,17 +85,26 @@ class Outside:
                     self._add_static_hops(leaf, vrf, subtree(settings, "router", "static"))
         self.stations = dict(self._far.values())
 
-    def _link_to(self, leaf: str, vrf: str, far_end: str) -> Address | None:
-        """The leaf's address on the link to a router that the fabric has no cable to."""
+    def _is_free(self, leaf: str, interface: str) -> bool:
+        port = interface.partition(".")[0]
+        return port in self.switches[leaf].ports and port not in self.fabric.ports(leaf)
+
+    def _link_to(self, leaf: str, vrf: str, far_end: str) -> _Link | None:
+        """The link to the router with this address, if the fabric has no cable to it."""
         view = self.fabric.switches[leaf].view
         for own in view.addresses if far_end[0].isdigit() or ":" in far_end else ():
-            port = own.interface.partition(".")[0]
-            is_free = port in self.switches[leaf].ports and port not in self.fabric.ports(leaf)
+            is_free = self._is_free(leaf, own.interface)
             if is_free and own.vrf == vrf and own.prefix.holds(Prefix.parse(far_end).address):
-                return own
+                return _Link(own.interface, vrf, own.prefix.version, own.prefix)
         return None
 
-    def _router(self, leaf: str, link: Address, address: str) -> LabNode:
+    def _session_links(self, leaf: str, vrf: str, name: str, neighbor: Tree) -> list[_Link]:
+        if vrf == "default" or not self._is_free(leaf, name):
+            return list(filter(None, [self._link_to(leaf, vrf, name)]))
+        has_ipv6 = get(neighbor, "address-family", "ipv6-unicast", "state") == "enabled"
+        return [_Link(name, vrf, version) for version in ((4, 6) if has_ipv6 else (4,))]
+
+    def _router(self, leaf: str, link: _Link, address: str) -> LabNode:
         port, _, vlan = link.interface.partition(".")
         name, wired = node_name(f"{leaf}-{link.interface}"), node_name(f"{leaf}-{port}")
         view = self.fabric.switches[leaf].view
@@ -99,45 +117,48 @@ class Outside:
                 f"link add name wan link {_LINK} netns {name} type vlan id {vlan}"
             )
             self.nodes[name] = _new_node(name, f"link set dev wan name {_LINK} up")
-        self.nodes[name].ip.append(f"address replace {address}/{link.prefix.length} dev {_LINK}")
+        if own := link.prefix:
+            self.nodes[name].ip.append(f"address replace {address}/{own.length} dev {_LINK}")
         return self.nodes[name]
 
     def _add_sessions(self, leaf: str, vrf: str, bgp: Tree) -> None:
-        tree = self.switches[leaf].tree
-        for address, neighbor in subtree(bgp, "neighbor").items():
-            if not (link := self._link_to(leaf, vrf, address)):
-                continue
-            version, router = link.prefix.version, self._router(leaf, link, address)
-            policy = subtree(neighbor, "address-family", f"ipv{version}-unicast", "policy")
-            inbound, outbound = (
-                get(tree, "router", "policy", "prefix-list", get(policy, way, "prefix-list"))
-                for way in ("inbound", "outbound")
-            )
-            routes, unwanted = _samples(inbound, version), _UNWANTED[version]
-            refused = [] if permits(inbound, unwanted) else [unwanted]
-            asn = self.fabric.switches[leaf].view.routing.asn
-            _speak_bgp(router, link, asn, neighbor, [*routes, *refused])
-            self.expected_routes += (ExpectedRoute(node_name(leaf), vrf, r, False) for r in refused)
-            told = [each for each in self._tenant(link) if permits(outbound, str(each.subnet))]
-            for route in routes:
-                self._expect(vrf, route)
-                self._add_far_address(leaf, link, router, route, told)
+        for address, own in subtree(bgp, "neighbor").items():
+            neighbor = merged(subtree(bgp, "peer-group", own.get("peer-group", "")), own)
+            for link in self._session_links(leaf, vrf, address, neighbor):
+                self._add_session(leaf, link, address, neighbor)
+
+    def _add_session(self, leaf: str, link: _Link, address: str, neighbor: Tree) -> None:
+        tree, vrf = self.switches[leaf].tree, link.vrf
+        version, router = link.version, self._router(leaf, link, address)
+        policy = subtree(neighbor, "address-family", f"ipv{version}-unicast", "policy")
+        inbound, outbound = (
+            get(tree, "router", "policy", "prefix-list", get(policy, way, "prefix-list"))
+            for way in ("inbound", "outbound")
+        )
+        routes, unwanted = _samples(inbound, version), _UNWANTED[version]
+        refused = [] if permits(inbound, unwanted) else [unwanted]
+        asn = self.fabric.switches[leaf].view.routing.asn
+        _speak_bgp(router, link, asn, neighbor, [*routes, *refused])
+        self.expected_routes += (ExpectedRoute(node_name(leaf), vrf, r, False) for r in refused)
+        told = [each for each in self._tenant(link) if permits(outbound, str(each.subnet))]
+        for route in routes:
+            self._expect(vrf, route)
+            self._add_far_address(leaf, link, router, route, told)
 
     def _add_static_hops(self, leaf: str, vrf: str, routes: Tree) -> None:
         for route, entry in routes.items():
             for via in subtree(entry, "via"):
                 self.external_routes[vrf].add(Prefix.parse(route))
                 if link := self._link_to(leaf, vrf, via):
-                    router, back = self._router(leaf, link, via), link.prefix
-                    gateway = format_address(back.address)
-                    router.ip.append(f"route replace {_EVERYTHING[back.version]} via {gateway}")
+                    router = self._router(leaf, link, via)
+                    router.ip.append(f"route replace {_EVERYTHING[link.version]} via {_leaf(link)}")
                     self._add_far_address(leaf, link, router, route, [*self._tenant(link)])
                 if via != "blackhole" and vrf != "default":
                     self._expect(vrf, route)
 
-    def _tenant(self, link: Address) -> Iterator[LabStation]:
+    def _tenant(self, link: _Link) -> Iterator[LabStation]:
         own = (each for each in self.inside if each.is_routed and each.tenant == link.vrf)
-        return (each for each in own if each.subnet.version == link.prefix.version)
+        return (each for each in own if each.subnet.version == link.version)
 
     def _expect(self, vrf: str, route: str) -> None:
         self.external_routes[vrf].add(Prefix.parse(route))
@@ -145,10 +166,10 @@ class Outside:
         self.expected_routes += (ExpectedRoute(node.name, vrf, route, True) for node in nodes)
 
     def _add_far_address(
-        self, leaf: str, link: Address, router: LabNode, route: str, told: list[LabStation]
+        self, leaf: str, link: _Link, router: LabNode, route: str, told: list[LabStation]
     ) -> None:
         prefix = Prefix.parse(route)
-        far = Prefix.parse(_FAR_AWAY[link.prefix.version])
+        far = Prefix.parse(_FAR_AWAY[link.version])
         address = prefix.for_interfaces[-1] if prefix.length else far.address
         addresses = (a for switch in self.fabric.switches.values() for a in switch.view.addresses)
         if any(each.vrf == link.vrf and each.prefix.holds(address) for each in addresses):
@@ -167,6 +188,11 @@ class Outside:
         self._far[link.vrf, address] = station, told
 
 
+def _leaf(link: _Link) -> str:
+    """What the router calls the leaf."""
+    return format_address(link.prefix.address) if link.prefix else _LINK
+
+
 def _new_node(name: str, link_line: str) -> LabNode:
     sysctls = {
         f"{family}/conf/{each}/{key}": 0
@@ -177,25 +203,23 @@ def _new_node(name: str, link_line: str) -> LabNode:
 
 
 def _speak_bgp(
-    router: LabNode, link: Address, leaf_asn: int | None, neighbor: Tree, routes: list[str]
+    router: LabNode, link: _Link, leaf_asn: int | None, neighbor: Tree, routes: list[str]
 ) -> None:
     named = {"internal": leaf_asn, "external": _ANY_ASN, None: _ANY_ASN}
     asn, has_bfd = neighbor.get("remote-as"), "bfd" in neighbor
-    leaf = format_address(link.prefix.address)
+    leaf = _leaf(link)
     router.daemons = sorted({*router.daemons, "bgpd", *["bfdd"] * has_bfd})
     router.frr, router.is_router = router.frr or [*FRR_PREAMBLE], True
     lines = [
         "bgp router-id 198.19.0.2",
         "no bgp network import-check",
         "no bgp default ipv4-unicast",
-        f"neighbor {leaf} remote-as {leaf_asn}",
+        f"neighbor {leaf}{'' if link.prefix else ' interface'} remote-as {leaf_asn}",
     ]
     if has_bfd:
         intervals = [f"{way}-interval {BFD_INTERVAL}" for way in ("receive", "transmit")]
         router.frr += block("bfd", block("profile slow", intervals))
         lines += f"neighbor {leaf} bfd", f"neighbor {leaf} bfd profile slow"
     family = [f"neighbor {leaf} activate", *(f"network {route}" for route in routes)]
-    lines += block(
-        f"address-family ipv{link.prefix.version} unicast", family, "exit-address-family"
-    )
+    lines += block(f"address-family ipv{link.version} unicast", family, "exit-address-family")
     router.frr += block(f"router bgp {named.get(asn, asn)}", lines)
