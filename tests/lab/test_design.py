@@ -22,6 +22,7 @@ from fabricgen.lab.slicing import SizeLimit, slice_of
 from fabricgen.stages.booting import shipped_files
 from fabricgen.stages.computed_tables import computation
 from fabricgen.values.addresses import Prefix, format_address
+from tests.support.collapsed import core, in_group
 from tests.support.workspace import ROOT, edited, example, run, spectrum_x
 
 SMALLEST = SizeLimit(1, 1)
@@ -164,6 +165,15 @@ def test_a_slice_keeps_the_border_and_the_stand_ins_follow_its_filters(workspace
     targets = {pair.target for pair in job.traffic["and the routers outside"]}
     far = {format_address(each.address) for each in targets if "border" in each.nodes[0]}
     assert far == {"198.19.0.1", "172.31.255.254", "2001:2::1"}
+
+
+def test_an_unnumbered_peer_gets_a_stand_in(workspace):
+    peer = "peers: [{leaf: core1, port: swp29, tenant: red, remote_asn: 64999}]"
+    job = designed(workspace, core(in_group(peer))).job
+
+    (router,) = (node for node in job.nodes if node.name == "core1-swp29")
+    assert "neighbor eth0 interface remote-as 65101" in map(str.strip, router.frr)
+    assert {each.node for each in job.expected_routes} == {"core1", "core2"}
 
 
 @pytest.mark.parametrize(

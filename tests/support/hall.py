@@ -31,7 +31,7 @@ class Hall:
         for row in rows:
             a, b = (row["a_device"], row["a_port"]), (row["b_device"], row["b_port"])
             self.peers[a], self.peers[b], self.rails[a] = b, a, row["rail"]
-            self.speeds[a] = self.speeds[b] = int(row["speed"][:-1]) * 1000
+            self.speeds[a] = self.speeds[b] = int(row["speed"][:-1] or 100) * 1000
             self.infiniband |= {a, b} if b[1].isdigit() else set()
         self.names, self.guids = {}, {}  # What devices call themselves, and their GUIDs.
         for file in intent.parent.glob(f"{intent.stem}-guids.csv"):

@@ -223,6 +223,12 @@ def _skipped(network: Network) -> Iterator[Skipped]:
             f"the pfc- and ecn- rules that follow RoCE traffic through `{fabric}`",
             "none of its hosts has RoCE settings, so at most the usual DSCPs were tried",
         )
+    lossless = (t for t in network.ports.by_settings if t.qos and t.qos.pfc)
+    for fabric in () if network.site.is_read else {t.fabric: None for t in lossless if not t.speed}:
+        yield Skipped(
+            f"whether the PFC headroom fits in `{fabric}`",
+            "some of its links have no `speed`, so the least was assumed for them",
+        )
     for fabric, length in _unsized_nics(network).items():
         yield Skipped(
             f"the PFC headroom of the NICs on `{fabric}`",

@@ -1,7 +1,11 @@
 """Cables between Ethernet switches, and which links negotiate."""
 
+from collections.abc import Iterable
+
+from fabricgen.findings import Report
 from fabricgen.plan.model import PEERLINK, Plan, PlannedPort, PlannedSwitch
 from fabricgen.site.model import Cable
+from fabricgen.values.quantities import format_speed
 
 _LONGEST_COPPER = 3  # Metres.
 
@@ -13,6 +17,21 @@ def is_forced(speed: int, length: int, *ends: PlannedSwitch) -> bool:
             medium = ends[0].fabric.cables.medium
             return medium == "optical" if medium else length > _LONGEST_COPPER
     return False
+
+
+def warn_of_unforced_optics(switches: Iterable[PlannedSwitch], report: Report) -> None:
+    """Negotiation cannot be turned off without a speed to force."""
+    for switch in (each for each in switches if each.fabric.cables.medium == "optical"):
+        platform, unset = switch.platform, {port.name for port in switch.ports if not port.speed}
+        for port in (port for port in switch.reserved if port.name in unset):
+            if (top := platform.cages[port.cage].top_speeds[port.split]) in platform.forced_speeds:
+                message = (
+                    f"{port.name} of {switch.name} has no `speed`, so it negotiates, which the"
+                    f" {format_speed(top)} optics of an {platform.name} cannot"
+                )
+                position = switch.fabric.cables.at("medium")
+                report.warning("intent-unused", message, "give the link its `speed`", position)
+                return
 
 
 def connect(plan: Plan, cable: Cable, bond: str | None = None) -> None:

@@ -47,6 +47,9 @@ def _unknown_peer(plug: Plug, wiring: ObservedCabling) -> Observation:
 
 
 def _check_speed(cable: Cable, wiring: ObservedCabling, record: Record) -> None:
+    if not cable.speed:
+        record.skip("the speed of some links", cable.a_device, "the intent gives them none")
+        return
     ends = ends_of(cable)
     if not (measured := [plug for plug in ends if plug in wiring.speeds]):
         record.skip("the speed of some links", cable.a_device, "neither end shows it")

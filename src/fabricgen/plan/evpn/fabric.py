@@ -27,7 +27,7 @@ from fabricgen.plan.evpn.ports import PortList, SwitchPorts, resolve_ports, whol
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
 from fabricgen.plan.evpn.replacements import replace_switches
 from fabricgen.plan.ledger import Ledger
-from fabricgen.plan.links import connect
+from fabricgen.plan.links import connect, warn_of_unforced_optics
 from fabricgen.plan.lock import Table
 from fabricgen.plan.management import request_management
 from fabricgen.plan.model import EvpnAttachment, Pairing, PlannedNetwork, PlannedSwitch
@@ -93,6 +93,7 @@ class EvpnPlanner:
             switch.loopback, switch.asn = loopback, asns[name]
             switch.multihoming = multihoming and switch.role == "leaf"
         self._connect_spines(spine_ports)
+        warn_of_unforced_optics((self._switches[name] for name in loopbacks), report)
         self._planning.addresses.afterwards.append(partial(self._add_routes, planned))
 
     def _add_routes(self, leaves: list[PlannedSwitch]) -> None:
