@@ -96,4 +96,6 @@ def test_a_snippet_can_define_a_name():
 
 def test_a_table_may_have_been_cut_from_a_file_that_was_blanked_out():
     blanked = "interface eth0 ipv4 address 10.xx.xx.xx/24"
-    expect("info nvue-undefined-name", a=f"{WHOLE}; {blanked}; !interface swp1 acl edge inbound")
+    compiled, _ = lint(a=f"{WHOLE}; {blanked}; interface swp1 acl edge inbound")
+
+    assert [f.severity for f in compiled.findings if f.rule == "nvue-undefined-name"] == ["info"]

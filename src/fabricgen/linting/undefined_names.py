@@ -1,5 +1,6 @@
 """The faults of names that are used and not defined, which several rules share out."""
 
+import re
 from collections.abc import Iterator
 
 from fabricgen.findings.phrases import closest, quoted
@@ -13,6 +14,8 @@ from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
 from fabricgen.site.origins import Path
 from fabricgen.values.groups import grouped
+
+_BLANKED_ADDRESS = re.compile(r"\d\.[xX]{2,3}\b")
 
 
 @shared_by_rules
@@ -46,8 +49,13 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
     if name == source[-1]:
         fault = fault._replace(origin=switch.origins.key(source))
     # Whoever blanked out a file's addresses may have cut a whole table from it as well.
-    is_cut = not choices and any(r.is_masked and r.kind == "invalid" for r in switch.view.refusals)
+    is_cut = not choices and _is_blanked(switch)
     return fault._replace(is_note=is_cut, guess=if_whole(switch), lacks=((*table, name),))
+
+
+def _is_blanked(switch: Switch) -> bool:
+    is_masked = any(each.is_masked and each.kind == "invalid" for each in switch.view.refusals)
+    return is_masked or any(_BLANKED_ADDRESS.search(line.position.text) for line in switch.unread)
 
 
 def unknown_number_faults(network: Network) -> Iterator[Fault]:
