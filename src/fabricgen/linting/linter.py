@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from fabricgen.findings import Finding, Part, Severity, Skipped
 from fabricgen.findings.lookalikes import with_lookalike_hint
@@ -42,9 +43,7 @@ class Linter:
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
         rules = sorted(RULES.values(), key=lambda rule: rule.severity.order)
 
-        def faults_of(rule: Rule) -> list[Fault]:
-            return [*rule.check(network), *job_faults(rule, network)] if rule.check else []
-
+        faults_of = partial(_faults_in, network)
         # A family's rules share their indexes, so they stay in one process.
         by_family = sorted((r for r in rules if not _follows_routes(r)), key=lambda rule: rule.id)
         if is_large := len(network.site.cables) >= _MANY_CABLES:
@@ -70,7 +69,7 @@ class Linter:
         found = weighed | self._weigh(network, of_routes)
         for rule in sorted(rules, key=_follows_routes):
             for fault in found[rule]:
-                by_line[fault.origin.position].append((rule, fault))
+                by_line[_place(fault.origin.position)].append((rule, fault))
         self.skipped += _skipped(network)
         return [finding for faults in by_line.values() if (finding := self._fold(faults))]
 
@@ -79,7 +78,7 @@ class Linter:
             return found
         from fabricgen.linting.proof import weigh  # An intent leaves nothing to guess.
 
-        found, unjudged = weigh(network, found)
+        found, unjudged = weigh(network, found, _faults_in)
         self.skipped += unjudged
         return found
 
@@ -166,6 +165,16 @@ class Linter:
 
 def _follows_routes(rule: Rule) -> bool:
     return rule.id.startswith(("route-", "pfc-deadlock"))
+
+
+def _faults_in(network: Network, rule: Rule) -> list[Fault]:
+    return [*rule.check(network), *job_faults(rule, network)] if rule.check else []
+
+
+def _place(position: Position) -> Position:
+    """One command is one setting, whichever of its words is blamed."""
+    is_command = position.text.startswith("nv ") and ";" not in position.text
+    return Position(position.file, position.line) if is_command else position
 
 
 def _is_an_error(rule: Rule, fault: Fault) -> bool:

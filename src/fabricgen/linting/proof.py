@@ -1,7 +1,7 @@
 """Keeps an error to what existing files prove. Every rule's faults pass through here."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from fabricgen.findings import Severity, Skipped
 from fabricgen.findings.phrases import listed
@@ -16,16 +16,17 @@ from fabricgen.values.names import natural_order
 
 _WORD = re.compile(r"\w+(?:[.:-]\w+)*")
 _MOST_NAMED = 3
+_Run = Callable[[Network, Rule], list[Fault]]
 
 
-def weigh(network: Network, found: Faults) -> tuple[Faults, list[Skipped]]:
+def weigh(network: Network, found: Faults, run: _Run) -> tuple[Faults, list[Skipped]]:
     """Each fault with the guess that it rests on, less those that an unread line answers."""
     found = {rule: list(faults) for rule, faults in found.items()}
     skipped = list(_hold_against_lost_lines(network, found))
     hold_against_subnet_guesses(network, found)
     devices = {name for _, _, fault in _sure(found) for name in _named(network, fault)}
     for guess in guesses(network, devices) if devices else ():
-        _hold_against(guess, network, found)
+        _hold_against(guess, network, found, run)
     return found, skipped
 
 
@@ -77,12 +78,12 @@ def _hold_against_lost_lines(network: Network, found: Faults) -> Iterator[Skippe
         yield Skipped(f"{rules} on {line.switch}", f"that depends on {place}, which was not read")
 
 
-def _hold_against(guess: Guess, network: Network, found: Faults) -> None:
+def _hold_against(guess: Guess, network: Network, found: Faults, run: _Run) -> None:
     tried = [each for each in _sure(found) if guess.taken.keys() & _named(network, each[2])]
     rivals = guess.rivals() if tried else []
     for own in grouped(tried, lambda each: each[0]):
         rule = own[0][0]
-        again = [f for rival in rivals for f in (rule.check(rival) if rule.check else ())]
+        again = [f for rival in rivals for f in run(rival, rule)]
         # Another reading may blame the other end, or hold a switch against another neighbor.
         places = {fault.origin.position for fault in again}
         parties = {frozenset(fault.devices) for fault in again}

@@ -95,6 +95,30 @@ def _is_identity(holder: Holder) -> bool:
     return is_only or format_address(holder.prefix.address) in named
 
 
+def is_home(holder: Holder) -> bool:
+    """Whether it is the loopback whose address is its switch's router id."""
+    is_loopback = isinstance(holder.device, Switch) and holder.interface == "lo"
+    router_id = isinstance(holder.device, Switch) and holder.device.view.routing.router_id
+    return is_loopback and router_id == format_address(holder.prefix.address)
+
+
+def is_borrowed(holder: Holder) -> bool:
+    """Whether it is an unnumbered port, with the address of its switch's loopback."""
+    if not isinstance(holder.device, Switch) or holder.interface == "lo":
+        return False
+    return holder.prefix.size == 1 and holder.prefix in holder.device.view.prefixes.get("lo", ())
+
+
+def owns(switch: Switch, address: str) -> bool:
+    return Prefix.parse(address).address in {own.prefix.address for own in switch.view.addresses}
+
+
+def loopback_sources(switch: Switch) -> list[Path]:
+    """Its loopback's addresses, and the loopback itself in case it has none."""
+    own = (each.source for each in switch.view.addresses if each.interface == "lo")
+    return [*(source for source in own if source[0] == "interface"), ("interface", "lo")]
+
+
 def is_local(holder: Holder) -> bool:
     """Whether an existing switch's address is known to its own rack alone."""
     if not isinstance(holder.device, Switch) or holder.anycast:

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules
+from fabricgen.network.holders import owns
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RouteTarget
 from fabricgen.nvue.views.switch import SwitchView
@@ -186,7 +187,9 @@ def duplicate_vtep(network: Network) -> Iterator[Fault]:
         for switch, view in network.switches()
         if view.routing.vtep_address
     )
-    for use, first in _rivals(uses):
+    for pair in _rivals(uses):
+        # The one that lacks the address has copied it.
+        use, first = sorted(pair, key=lambda each: owns(each.switch, str(each.value)))
         message = f"{use.meaning} has the VTEP address {use.value}, and so has {first.meaning}."
         yield use.fault(message, "use its own loopback")
 

@@ -182,6 +182,7 @@ def target_unimported(network: Network) -> Iterator[Fault]:
                 and not target.is_automatic
             ):
                 astray.add(target.owner)  # That import is reported, and is the likelier fault.
+        unheard: dict[str, list[Fault]] = defaultdict(list)
         for own in grouped(fabric.exports, lambda use: (use.switch, use.target.owner)):
             switch, target = own[0]
             values = (value for use in own for value in use.target.matching_imports)
@@ -192,4 +193,11 @@ def target_unimported(network: Network) -> Iterator[Fault]:
                     continue  # In an intent these are two networks: `evpn-duplicate-vni`.
                 message = f"On {switch.name}, {target.owner} exports {target.value}, which no"
                 message += " other VTEP imports."
-                yield Fault(own[0].origin(), (switch.name,), message, "export what they import")
+                hint = "export what they import"
+                unheard[target.owner].append(Fault(own[0].origin(), (switch.name,), message, hint))
+        for owner, faults in unheard.items():
+            # Two VTEPs that miss each other have one mistake between them.
+            if network.site.is_read and len(faults) == len(fabric.holders[owner]) == 2:
+                odd, other = sorted(faults, key=lambda fault: fault.origin.rank, reverse=True)
+                faults = [odd._replace(devices=(*odd.devices, *other.devices))]
+            yield from faults

@@ -14,6 +14,8 @@ from fabricgen.network.holders import (
     Holder,
     address_contact,
     are_anycast,
+    is_borrowed,
+    is_home,
     is_local,
     on_host,
     on_switches,
@@ -78,12 +80,19 @@ def duplicate(network: Network) -> Iterator[Fault]:
         for rivals in by_fabric:
             if all(holder.anycast for holder in rivals):
                 continue
-            for late, first in latecomers(rivals, Holder.origin):
-                # A switch may lend its loopback to its own unnumbered ports.
+            for late, first in _late_holders(rivals, is_read):
                 is_own = late.device is first.device and late.anycast == first.anycast
                 is_lent = is_own and late.prefix.size == 1
                 if not (is_lent or (late.anycast and first.anycast) or are_anycast(late, first)):
                     yield from _duplicate(network, late, first)
+
+
+def _late_holders(rivals: list[Holder], is_read: bool) -> Iterator[tuple[Holder, Holder]]:
+    """An existing switch's router id says whose an address is."""
+    own = [holder for holder in rivals if not is_borrowed(holder)]
+    if is_read and len(homes := list(filter(is_home, own))) == 1:
+        return ((holder, homes[0]) for holder in own if holder is not homes[0])
+    return latecomers(own, Holder.origin)
 
 
 def _duplicate(network: Network, late: Holder, first: Holder) -> Iterator[Fault]:

@@ -1,10 +1,12 @@
 """What the two leaves of an MLAG pair must agree on."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
 from fabricgen.linting.rule import Fault, latecomers, rule, undo
+from fabricgen.network.holders import loopback_sources
 from fabricgen.network.model import Network
 from fabricgen.network.redundancy import Pair
 from fabricgen.nvue.views.mlag import Identity, MlagView
@@ -38,11 +40,20 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
 
     The pair does not form, or drops what other VTEPs send to the leaf that lacks something.
     """
+    facts = {switch: _facts(switch) for pair in network.mlag_pairs for switch in pair}
+    uses = Counter(each[:2] for switch in facts for each in switch.view.mlag.identities)
+
+    def is_stray(leaf: Switch, what: str) -> bool:
+        """Whether it lacks an identity, or has that of another pair."""
+        own = next((each for each in leaf.view.mlag.identities if each.what == what), None)
+        return bool(own and (not leaf.view.has(own.sources[0]) or uses[own[:2]] > 1))
+
     for pair in network.mlag_pairs:
-        facts = {switch: _facts(switch) for switch in pair}
         for what, (_, sources) in (facts[pair[0]] | facts[pair[1]]).items():
             suspects = pair[::-1] if facts[pair[1]]["MLAG"][0] == "off" else pair
             origin, odd, other = _blamed(suspects, *sources)
+            if network.site.is_read and is_stray(other, what) > is_stray(odd, what):
+                origin, odd, other = other.origins.of(*sources[:1]), other, odd
             ours, theirs = (facts[each].get(what, (None,))[0] or "unset" for each in (odd, other))
             if ours != theirs:
                 message = f"On {odd.name}, {what} is {ours}, and on its peer {other.name} {theirs}."
@@ -79,8 +90,8 @@ def duplicate_identity(network: Network) -> Iterator[Fault]:
     holders = (
         (pair, identity)
         for pair in network.mlag_pairs
-        for identity in pair[0].view.mlag.identities
-        if identity.value
+        for identity, peers in zip(*(leaf.view.mlag.identities for leaf in pair), strict=True)
+        if identity.value and (identity.value == peers.value or not network.site.is_read)
     )
     for sharing in grouped(holders, lambda holder: (holder[0][0].fabric, *holder[1][:2])):
         for late, (first, _) in latecomers(sharing, origin_of):
@@ -108,6 +119,8 @@ def wrong_backup(network: Network) -> Iterator[Fault]:
                     continue
                 loopback = peer.origins.of(("interface", "lo"))
                 origin = culprit(leaf.origins.of(MlagView.BACKUP_SOURCE), loopback)
+                if network.site.is_read and peer.view.routing.router_id == backup:
+                    origin = peer.origins.of(*loopback_sources(peer))  # That has moved.
                 message = f"The MLAG backup of {leaf.name}, {backup}, is no address of {peer.name}."
                 hint = "use the peer's loopback, or its management address"
                 yield Fault(origin, (leaf.name, peer.name), message, hint)

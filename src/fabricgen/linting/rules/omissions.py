@@ -7,6 +7,7 @@ from fabricgen.findings import Severity
 from fabricgen.linting.blame import fault_at, fault_of_omission
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.adjacencies import BreakReason
+from fabricgen.network.holders import loopback_sources, owns
 from fabricgen.network.model import Network
 from fabricgen.network.outages import link_fault
 from fabricgen.nvue.views.mlag import MlagView
@@ -14,7 +15,6 @@ from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
 from fabricgen.site.origins import Path
-from fabricgen.values.addresses import Prefix
 
 
 def _whole_configs(network: Network) -> Iterator[tuple[Switch, SwitchView]]:
@@ -131,17 +131,15 @@ def vtep_unowned(network: Network) -> Iterator[Fault]:
     for switch, view in _whole_configs(network):
         if (address := view.routing.vtep_address) in (None, "none"):
             continue
-        owned = {own.prefix.address for own in view.addresses}
         is_refused = any(refusal.path[:2] == ("interface", "lo") for refusal in view.refusals)
-        if Prefix.parse(str(address)).address not in owned and not is_refused:
+        if not owns(switch, str(address)) and not is_refused:
             message = f"{switch.name} has the VTEP address {address}, which is on no interface."
-            sources = [
-                RoutingView.VTEP_SOURCE,
-                *(own.source for own in view.addresses if own.interface == "lo"),
-            ]
+            sources = [RoutingView.VTEP_SOURCE, *loopback_sources(switch)[:-1]]
             # The router id is usually the loopback's too, and tells which of the two has moved.
-            if view.routing.router_id == address:
-                sources = [*sources[1:], view.interface_source("lo")]
+            if (router_id := view.routing.router_id) == address:
+                sources = loopback_sources(switch)
+            elif network.site.is_read and router_id and owns(switch, router_id):
+                sources = sources[:1]
             yield fault_at(switch, message, "give `lo` and the VTEP one address", *sources)
 
 
