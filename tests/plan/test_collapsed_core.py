@@ -7,10 +7,13 @@ from tests.support.collapsed import INTERLINKS, MLAG, SPINES, SURVIVES, core, in
 from tests.support.workspace import run, slow_but
 
 IBGP, ROCE = in_fabric("routing: ibgp"), in_fabric("roce: {}")
+NO_OSPF = "swp31-32}", "swp31-32, ospf: false}  # <-"
 KINDS = {
     "evpn": (),
     "evpn-ibgp": (IBGP, ROCE),
     "evpn-roce": (ROCE, in_fabric("bfd: true"), in_fabric("weighted_ecmp: true")),
+    "evpn-ibgp-alone": (IBGP, NO_OSPF, in_fabric("bfd: true")),
+    "mlag-ibgp-alone": (MLAG, IBGP, in_group("interlinks: {ports: swp30, ospf: false}")),
     "mlag": (MLAG, ROCE),
     "mlag-ibgp": (MLAG, IBGP),
     "mlag-interlinks": (MLAG, in_group("interlinks: {ports: swp30}")),
@@ -44,6 +47,14 @@ def test_interlinks_join_the_same_ports_and_carry_the_sessions(workspace):
         site.switches["core2"], "vrf default router bgp neighbor swp32"
     )
     assert tracked(site.switches["core1"]) == set()
+
+
+def test_ibgp_can_run_on_the_interlinks_without_ospf(workspace):
+    switch = workspace.site(core(IBGP, NO_OSPF, rest=SURVIVES)).switches["core1"]
+
+    bgp = below(switch, "vrf default router bgp")
+    assert {"neighbor swp31 type unnumbered", "peer-group fabric remote-as internal"} < bgp
+    assert not [line for line in settings(switch) if "ospf" in line]
 
 
 def test_tracking_the_interlinks_loses_the_hosts_with_the_partner(workspace):
@@ -110,6 +121,8 @@ def test_a_lone_mlag_pair_checks_on_its_partner_out_of_band(workspace):
         ([("core[1-2]", "core1  # <-")], "this has 1 leaf"),
         ([("core[1-2]", "core[1-2]  # <-"), (INTERLINKS, "")], "nothing joins"),
         ([in_group("uplinks: {ports: swp25}  # <-")], "no `spines`"),
+        ([NO_OSPF], "only `routing: ibgp`"),
+        ([NO_OSPF, IBGP, *SPINES], "needs OSPF"),
         ([SPINES[0]], "`uplinks` is missing"),
         ([("swp31-32}", "swp12-13}  # <-")], "swp12 is already used"),
         ([("swp31-32}", "swp31-32, speed: 800G}  # <-")], "cannot run at 800G"),

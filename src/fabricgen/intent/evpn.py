@@ -75,6 +75,11 @@ class Interlinks(Model):
         description="Count them as uplinks, without which an EVPN multihoming leaf takes its bonds"
         " down. Default: only if there are spines.",
     )
+    ospf: bool = Field(
+        True,
+        description="With `routing: ibgp` and no spines, `false` runs unnumbered iBGP on them in"
+        " place of OSPF.",
+    )
 
 
 class Bonds(Model):

@@ -159,6 +159,7 @@ class PlannedSwitch:
     pairing: Pairing | None = None
     mlag_mac: str | None = None  # If the intent chooses it.
     tracks_interlinks: bool = False
+    has_internal_links: bool = False  # Its unnumbered sessions are iBGP.
     summaries: dict[Vrf | None, list[Prefix]] = field(default_factory=dict)
     networks: list[PlannedNetwork] = field(default_factory=list)
     addresses: dict[Addressing, int] = field(default_factory=dict)  # Its own, in each network.

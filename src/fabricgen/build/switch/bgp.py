@@ -32,12 +32,13 @@ def add_underlay(draft: SwitchDraft) -> None:
     plan, loopback = draft.plan, Prefix(draft.loopback, 32)
     add_identity(draft)
     evpn = {"l2vpn-evpn": ENABLED} if plan.overlay else {}
+    kind, remote_as = ("ibgp", "internal") if plan.has_internal_links else ("ebgp", "external")
     ipv4 = {
         **ENABLED,
         "network": members(loopback),
-        "multipaths": {"ebgp": max(plan.multipaths, DEFAULT_MULTIPATHS)},
+        "multipaths": {kind: max(plan.multipaths, DEFAULT_MULTIPATHS)},
     }
-    peers = {"remote-as": "external", "address-family": {"ipv4-unicast": ENABLED, **evpn}}
+    peers = {"remote-as": remote_as, "address-family": {"ipv4-unicast": ENABLED, **evpn}}
     if plan.fabric.bfd:
         peers.update(use_bfd(draft, PEERS))
     bgp = {

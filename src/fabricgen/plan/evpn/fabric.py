@@ -259,8 +259,8 @@ class EvpnPlanner:
 
     def _connect_spines(self, spine_ports: Table) -> None:
         fabric = self._fabric
-        if fabric.routing == "ibgp":
-            leaves = [leaf for group in fabric.leaves.values() for leaf in group.names]
+        leaves = [leaf for group in fabric.leaves.values() for leaf in group.names]
+        if fabric.routing == "ibgp" and not self._switches[leaves[0]].has_internal_links:
             # With no spines to reflect their routes, the two leaves peer with each other.
             for a, b in product(leaves, fabric.spine_names) if fabric.spines else [leaves]:
                 self._switches[a].ibgp_neighbors.append(self._switches[b])

@@ -11,6 +11,13 @@ from fabricgen.site.model import Cable
 
 def check_shape(fabric: EvpnVxlan, group: LeafGroup) -> None:
     """Every leaf needs a way to every other: through the spines, or straight to its partner."""
+    if (links := group.interlinks) and links.gives("ospf"):
+        if fabric.routing != "ibgp":
+            message, hint = "only `routing: ibgp` has OSPF", "remove this"
+            raise Mistake("intent-conflict", message, hint, links.key_at("ospf"))
+        if fabric.spines and not links.ospf:
+            message = "iBGP passes no route on, so a fabric with spines needs OSPF below it"
+            raise Mistake("intent-conflict", message, "remove this", links.at("ospf"))
     if fabric.spines:
         if not group.uplinks:
             hint = "add them, like `uplinks: {ports: swp31-32, speed: 100G}`"
@@ -46,3 +53,4 @@ def connect_interlinks(plan: Plan, group: LeafGroup, pair: Pair) -> None:
     for leaf in pair:
         leaf.multipaths = max(leaf.multipaths, len(links.ports))
         leaf.tracks_interlinks = is_tracked
+        leaf.has_internal_links = not links.ospf
