@@ -86,6 +86,7 @@ class Tenant(Model):
     id: int = Field(
         ge=1, le=1600, description="1 to 1600. It fixes the VNIs, route targets and PKey."
     )
+    vrf: Name | None = Field(None, description="The name of its VRF. Default: the tenant's.")
     vni: int | None = Field(
         None, ge=1, le=_MAX_VNI, description="The L3 VNI. Default: `id` x 10000."
     )

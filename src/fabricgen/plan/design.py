@@ -104,14 +104,14 @@ def _ipoib_pools(subnet: PlannedSubnet) -> Iterator[Pool]:
 
 
 def describe_tenants(intent: Intent, plan: Plan) -> dict[str, TenantDesign]:
-    tenants = {name: TenantDesign(tenant.id, []) for name, tenant in intent.tenants.items()}
+    tenants = {n: TenantDesign(t.id, [], vrf_name=t.vrf) for n, t in intent.tenants.items()}
     for host in plan.hosts.values():
         if host.tenant:
             tenants[host.tenant].hosts.append(host.name)
     for switch in plan.switches.values():
         for vrf in (*switch.vrfs, *switch.summaries):
-            if vrf and vrf.name in tenants:
-                tenants[vrf.name].vrf = TenantVrf(vrf.vni, vrf.route_target)
+            if vrf and vrf.tenant:
+                tenants[vrf.tenant].vrf = TenantVrf(vrf.vni, vrf.route_target)
     networks = {each.name: each for switch in plan.switches.values() for each in switch.networks}
     for name, network in sorted(networks.items()):
         gateways = tuple(Prefix(each.gateway, each.subnet.length) for each in network.families)

@@ -27,6 +27,7 @@ class Vrf:
     vni_origin: Origin = field(compare=False)
     route_target_origin: Origin = field(compare=False)
     has_ipv6: bool = field(default=False, compare=False)
+    tenant: str = ""  # Empty for the VRF of the hosts that are in none.
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

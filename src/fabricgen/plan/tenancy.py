@@ -34,12 +34,15 @@ class Tenancy:
         self._inventory = inventory
         self._report = report
         self._ids: dict[int, str] = {}
+        self._vrfs: dict[str, str] = {}
         self._hosts: dict[str, list[str]] = {}
         self._tenant_of: dict[str, str] = {}
         with report.step():
             for name in self.tenants:
                 with report.step():
                     self._check_id(name)
+                with report.step():
+                    self._check_vrf(name)
                 with report.step():
                     self._add_hosts(name)
 
@@ -68,6 +71,13 @@ class Tenancy:
                 f"use a free id, such as {max(self._ids) + 1}",
                 tenant.at("id"),
             )
+
+    def _check_vrf(self, name: str) -> None:
+        vrf = self.tenants[name].vrf or name
+        if (other := self._vrfs.setdefault(vrf, name)) != name:
+            message = f"`{other}` and `{name}` would share the VRF `{vrf}`, and so all their routes"
+            position = self.tenants[name if self.tenants[name].vrf else other].at("vrf")
+            raise Mistake("intent-conflict", message, "give each its own `vrf`", position)
 
     def _add_hosts(self, name: str) -> None:
         hosts = self._inventory.resolve(self.tenants[name], "hosts")
@@ -105,22 +115,25 @@ class Tenancy:
 
     def vrf(self, name: str) -> Vrf:
         tenant = self.tenants[name]
-        if not _VRF_NAME.fullmatch(name) or _RESERVED_NAME.fullmatch(name):
-            problem = "is reserved" if _VRF_NAME.fullmatch(name) else "is not valid"
+        vrf = tenant.vrf or name
+        if not _VRF_NAME.fullmatch(vrf) or _RESERVED_NAME.fullmatch(vrf):
+            problem = "is reserved" if _VRF_NAME.fullmatch(vrf) else "is not valid"
+            what = f"`{vrf}` names" if tenant.vrf else f"the tenant `{name}` becomes"
             self._report.error(
                 "intent-invalid-value",
-                f"the tenant `{name}` becomes a VRF, and that name {problem} for one",
+                f"{what} a VRF, and that name {problem} for one",
                 "rename it: up to 15 letters, digits, `-` and `_`, starting with a letter",
-                tenant.at(),
+                tenant.at("vrf") if tenant.vrf else tenant.at(),
             )
         vni = tenant.vni or tenant.id * VNIS_PER_TENANT
         return Vrf(
-            name,
+            vrf,
             vni,
             tenant.route_target or f"{tenant.id}:{vni}",
             _origin_of(tenant, "vni"),
             _origin_of(tenant, "route_target"),
             name in self._with_ipv6,
+            name,
         )
 
     @cached_property

@@ -24,5 +24,5 @@ def list_routes(
         skipped = [Skipped(what, doubt_phrase(doubt)) for doubt in account.doubts]
         return Listing(at, [account.route] if account.route else [], skipped, account)
     routes, gaps = routing.table(*at), routing.gaps(*at)
-    others = tuple(name for name in vrfs_of(network, switch) if name not in (vrf, "mgmt"))
+    others = tuple(name for name in vrfs_of(network, switch) if name not in (at.vrf, "mgmt"))
     return Listing(at, routes, not_checked(at, routes, gaps), other_vrfs=others)

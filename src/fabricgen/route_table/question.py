@@ -14,7 +14,9 @@ def instance_named(network: Network, switch: str, vrf: str) -> Instance:
     """Raises Invalid if the site has no such Ethernet switch, or the switch no such VRF."""
     if switch not in network.site.switches:
         raise _no_switch(network, switch)
-    if vrf not in (known := vrfs_of(network, switch)):
+    known = vrfs_of(network, switch)
+    vrf = vrf if vrf in known else network.site.vrf_of(vrf)
+    if vrf not in known:
         raise Invalid(f"{switch} has no VRF {quoted(vrf)}", suggest(vrf, known))
     return Instance(switch, vrf)
 

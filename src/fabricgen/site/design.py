@@ -79,3 +79,4 @@ class TenantDesign:
     vrf: TenantVrf | None = None
     networks: list[TenantNetwork] = field(default_factory=list)  # Those that some leaf carries.
     ipoib: dict[str, Prefix] = field(default_factory=dict)  # By fabric.
+    vrf_name: str | None = None  # If it is not the tenant's own.

@@ -178,3 +178,8 @@ class Site:
     expectations: list[Expectation] = field(default_factory=list)
     # The folder of each device, if it is only a guess that these folders hold one network.
     parts: dict[str, str] = field(default_factory=dict)
+
+    def vrf_of(self, tenant: str) -> str:
+        """Any name that is no tenant's is taken for a VRF's."""
+        design = self.tenants.get(tenant)
+        return (design and design.vrf_name) or tenant

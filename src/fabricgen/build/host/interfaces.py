@@ -168,7 +168,7 @@ def reach_of_tenants(switches: Iterable[PlannedSwitch]) -> Reach:
         for network in switch.networks:
             reach[switch.fabric_name, network.tenant].update(f.subnet for f in network.families)
         for route in (route for route in switch.routes if route.to.prefixlen):
-            reach[switch.fabric_name, route.vrf.name].add(Prefix.parse(str(route.to)))
+            reach[switch.fabric_name, route.vrf.tenant].add(Prefix.parse(str(route.to)))
     return reach
 
 

@@ -24,7 +24,6 @@ from fabricgen.nvue.secrets import still_needed
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
-from fabricgen.plan.tenancy import UNASSIGNED
 from fabricgen.site.model import PLATFORM, RELEASE, Switch
 from fabricgen.site.origins import Origins
 
@@ -67,8 +66,8 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
 
 
 def _tenants(plan: PlannedSwitch) -> tuple[str, ...]:
-    vrfs = {vrf.name for vrf in (*plan.summaries, *plan.vrfs) if vrf} - {UNASSIGNED}
-    return tuple(sorted(vrfs.union(network.tenant for network in plan.networks)))
+    routed = {vrf.tenant for vrf in (*plan.summaries, *plan.vrfs) if vrf and vrf.tenant}
+    return tuple(sorted(routed.union(network.tenant for network in plan.networks)))
 
 
 def _start(plan: PlannedSwitch, overrides: DeviceOverrides, of_site: Overrides) -> SwitchDraft:

@@ -40,7 +40,7 @@ def _add_default_route(draft: SwitchDraft, peer: PlannedPeer, version: int) -> N
 
 
 def _description(peer: PlannedPeer) -> str:
-    return peer.spec.description or f"{peer.vrf.name} {peer.spec.session}"
+    return peer.spec.description or f"{peer.vrf.tenant} {peer.spec.session}"
 
 
 def _add_link(draft: SwitchDraft, peer: PlannedPeer) -> None:

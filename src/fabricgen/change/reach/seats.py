@@ -42,6 +42,7 @@ class Seating:
         self._network, self._site, self._ends = network, network.site, network.reach.ends
         self._tenants, self._has_infiniband = tenants, has_infiniband
         self._owners = {host: name for name, own in tenants.items() for host in own.hosts}
+        self._of_vrf = {own.vrf_name: name for name, own in tenants.items() if own.vrf_name}
         self._names: dict[LocalDomain, NetworkName] = {}
 
     def seats(self, has_ethernet: bool) -> dict[Hashable, Seat]:
@@ -106,12 +107,13 @@ class Seating:
             return self._names[local]
         switch, address = self._site.switches[local.switch], contact and contact.address
         vrf = switch.view.vrf(local.interface or "")
+        vrf = self._of_vrf.get(vrf, vrf)
         if not self._site.is_read:
             return NetworkName("" if vrf == "default" else vrf, switch.fabric)
         return NetworkName(vrf, str(address.subnet) if address and address.size > _LINK else "")
 
     def _of_vlan(self, local: LocalDomain) -> NetworkName:
-        vrfs = sorted(self._ends.vrfs_at(local))
+        vrfs = sorted(self._of_vrf.get(vrf, vrf) for vrf in self._ends.vrfs_at(local))
         for name in (*vrfs, *self._site.switches[local.switch].tenants):
             networks = self._tenants[name].networks if name in self._tenants else ()
             if own := next((each for each in networks if each.vlan == local.vlan), None):

@@ -106,7 +106,8 @@ class Judgement:
             vrfs = {vrf for port in ports for vrf in self._reach.ends.vrfs_at(port.local)}
             for name in (each.text.removeprefix("tenant:") for each in mentions):
                 tenant = self._site.tenants.get(name)
-                if contact and tenant and host.name in tenant.hosts and vrfs and name not in vrfs:
+                is_elsewhere = vrfs and self._site.vrf_of(name) not in vrfs
+                if contact and tenant and host.name in tenant.hosts and is_elsewhere:
                     return (
                         f"{name} stands for all the interfaces of its hosts, and {host.name}"
                         f" {contact.interface} is in {listed(sorted(vrfs))}; if that is meant,"

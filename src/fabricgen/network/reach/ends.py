@@ -51,10 +51,10 @@ class Ends:
             return {self._site.switches[local.switch].view.vrf(local.interface)}
         return {own.vrf for own in self._contacts.gateways(local)}
 
-    def _is_meant_for(self, host: Endpoint, contact: Contact, tenant: str) -> list[int] | None:
-        """The gateways that a host expects, if it takes this interface to be in the tenant."""
+    def _is_meant_for(self, host: Endpoint, contact: Contact, vrf: str) -> list[int] | None:
+        """The gateways that a host expects, if it takes this interface to be in the VRF."""
         interfaces = host.host.interfaces if host.host else ()
-        own = (i for i in interfaces if i.name == contact.interface and i.vrf == tenant)
+        own = (i for i in interfaces if i.name == contact.interface and i.vrf == vrf)
         return next((each.gateways for each in own), None)
 
     def of_tenant(self, name: str) -> list[Endpoint]:
@@ -63,7 +63,7 @@ class Ends:
         found = self.of_hosts(design.hosts) if design else []
         for each in design.networks if design else ():
             found += self.of_vlan(name, each.vlan)
-        return joined((*found, *self.of_vrf(name)))
+        return joined((*found, *self.of_vrf(self._site.vrf_of(name))))
 
     def of_vrf(self, vrf: str) -> list[Endpoint]:
         def is_inside(host: Endpoint, contact: Contact) -> bool:
@@ -87,17 +87,18 @@ class Ends:
     def of_vlan(self, tenant: str, vlan: int) -> list[Endpoint]:
         design, switches = self._site.tenants.get(tenant), self._site.switches
         planned = [each for each in design.networks if each.vlan == vlan] if design else []
+        vrf = self._site.vrf_of(tenant)
         gateways = {each.address for network in planned for each in network.gateways}
         domains = [
             each
             for each in self._domains
             if each.vlan == vlan
-            and tenant in (switches[each.switch].tenants if planned else self.vrfs_at(each))
+            and (tenant in switches[each.switch].tenants if planned else vrf in self.vrfs_at(each))
         ]
         wanted = set(domains)
 
         def is_inside(host: Endpoint, contact: Contact) -> bool:
-            is_meant = gateways.intersection(self._is_meant_for(host, contact, tenant) or ())
+            is_meant = gateways.intersection(self._is_meant_for(host, contact, vrf) or ())
             return bool(is_meant) or any(port.local in wanted for port in contact.ports)
 
         return self._with_unlisted(self._hosts_by(is_inside), domains)

@@ -112,7 +112,7 @@ class Border:
             far = listed(leaf.name for leaf in named if leaf not in leaves)
             raise Mistake(
                 "intent-unknown-reference",
-                f"{via} is not another device's address in a subnet of `{vrf.name}` on {far}",
+                f"{via} is not another device's address in a subnet of `{vrf.tenant}` on {far}",
                 "use a peer's `neighbor`, or a host in a network that is on the leaf",
                 route.at("via"),
             )
