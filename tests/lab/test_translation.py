@@ -177,3 +177,9 @@ def test_a_subinterface_brings_up_a_port_that_has_no_line():
     assert translation.ports == ["swp1"]
     assert "link set dev swp1 up" in str(translation.node)
     assert translation.unmodelled == []
+
+
+def test_a_neighbor_is_awaited_under_the_address_that_frr_reports():
+    switch = changed("vrf default router bgp neighbor 2001:DB8:0:0::1 remote-as", "external")
+
+    assert "2001:db8::1" in {session.peer for session in switch.sessions}

@@ -1,6 +1,7 @@
 """BGP's neighbors and peer groups."""
 
 from collections.abc import Iterator
+from ipaddress import ip_address
 
 from fabricgen.lab.rig.job import Session
 from fabricgen.lab.translate.bfd import bfd_profile
@@ -85,9 +86,18 @@ def _neighbor(
     yield from _session(draft, name, neighbor)
     if neighbor.choice("state") is False:
         yield f"neighbor {name} shutdown"
-    draft.sessions.append(Session(draft.node.name, "BGP", vrf, name))
+    peer = _as_frr_writes(name)
+    draft.sessions.append(Session(draft.node.name, "BGP", vrf, peer))
     if bfd_profile(draft, neighbor) or bfd_profile(draft, group):
-        draft.sessions.append(Session(draft.node.name, "BFD", vrf, name))
+        draft.sessions.append(Session(draft.node.name, "BFD", vrf, peer))
+
+
+def _as_frr_writes(name: str) -> str:
+    """An IPv6 address has many spellings, and FRR reports the shortest."""
+    try:
+        return str(ip_address(name))
+    except ValueError:
+        return name
 
 
 def _flags(name: str, settings: TrackedTree, flags: dict[str, str]) -> Iterator[str]:
