@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from fabricgen.lab.rig.job import LabHop, LabRoute
+from fabricgen.lab.translate.switch import translate
 from fabricgen.network.model import Network
 from fabricgen.network.routing.model import Routing
 from fabricgen.stages.booting import run_lab
@@ -14,22 +15,24 @@ from tests.support import every_setting
 from tests.support.booted_fabrics import OPTIONS, prepared, together
 from tests.support.configs import lint_texts
 from tests.support.programs import NO_TEST_DATA, TEST_DATA
-from tests.support.random_fabrics import random_network
+from tests.support.random_fabrics import RandomFabric, random_network
+from tests.support.usual_designs import UsualDesign
+from tests.support.working import false_errors, has_routes, wanted_routes
 
 pytestmark = pytest.mark.lab
 
 DESIGNS = TEST_DATA / "corpus/nvue/cumulus-reference"
+# Seeds of UsualDesign that differ in shape, protocol and kind of link.
+_USUAL, _USUAL_WITH_VRFS = (1, 4, 9, 12), (16,)
 
 
 def batches():
     """Fabrics with VRFs may need the guest, where each switch costs several times as much."""
     if not (seeds := os.environ.get("FABRICGEN_SEEDS")):
-        return [(range(100, 103), True), (range(1, 11), False)]
+        return [(range(100, 103), _USUAL_WITH_VRFS, True), (range(1, 11), _USUAL, False)]
     first, last = map(int, seeds.split("-"))
-    starts = range(first, last + 1, 4)
-    return [
-        (range(n, min(n + 4, last + 1)), has_vrfs) for n in starts for has_vrfs in (True, False)
-    ]
+    parts = [range(n, min(n + 2, last + 1)) for n in range(first, last + 1, 2)]
+    return [(part, part, has_vrfs) for part in parts for has_vrfs in (True, False)]
 
 
 def assert_routes_agree(results):
@@ -43,17 +46,36 @@ def assert_routes_agree(results):
         assert equal > 3 * int(doubted[1] if doubted else 0)
 
 
-@pytest.mark.parametrize(("seeds", "has_vrfs"), batches(), ids=str)
-def test_frr_and_both_algorithms_agree_on_random_fabrics(seeds, has_vrfs, tmp_path):
-    labs = []
-    for seed in seeds:
-        network = random_network(seed, has_vrfs)
+@pytest.mark.parametrize(("seeds", "usual_seeds", "has_vrfs"), batches(), ids=str)
+def test_frr_agrees_on_random_fabrics_and_those_that_work_have_no_error(
+    seeds, usual_seeds, has_vrfs, tmp_path
+):
+    usual = [UsualDesign(seed, has_vrfs) for seed in usual_seeds]
+    labs, candidates, sessions, routes = [], [], [], []
+    for fabric in (*(RandomFabric(seed, has_vrfs) for seed in seeds), *usual):
+        network = fabric.network()
         labs.append(prepared(network))
         plain = Network(network.site)
         plain.routing = Routing(plain, has_classes=False)
         assert prepared(plain).design.job.scenes == labs[-1].design.job.scenes
+        # The others' tables are shown to lack a route, so there is no need to wait for them.
+        if has_routes(fabric, network):
+            candidates.append(fabric)
+            sessions += (s for c in network.site.switches.values() for s in translate(c).sessions)
+            routes += wanted_routes(fabric, network.site)
+    lab = together(labs)
+    lab.design.job.sessions, lab.design.job.expected_routes = sessions, routes
 
-    assert_routes_agree(list(together(labs).run(tmp_path)))
+    results = list(lab.run(tmp_path))
+    verdicts = [each for each in results if each.check in ("sessions", "border")]
+    lacking = {re.match(r"[\w-]+", each)[0] for result in verdicts for each in result.problems}
+    working = [fabric for fabric in candidates if lacking.isdisjoint(fabric.switches)]
+
+    print(*verdicts, f"{len(working)} fabrics work", sep="\n")
+    assert_routes_agree([each for each in results if each not in verdicts])
+    assert len(verdicts) == 2
+    assert set(usual) <= set(working)
+    assert [error for fabric in working for error in false_errors(fabric)] == []
 
 
 @pytest.mark.skipif(not DESIGNS.exists(), reason=NO_TEST_DATA)

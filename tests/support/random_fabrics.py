@@ -23,11 +23,63 @@ EVPN = "address-family l2vpn-evpn"
 
 
 def random_network(seed, has_vrfs=None):
-    return Network(lint_texts(RandomFabric(seed, has_vrfs).files, lints=False).site)
+    return RandomFabric(seed, has_vrfs).network()
 
 
-class RandomFabric:
-    """`files` are by name. Without VRFs, a fabric boots on any kernel."""
+class FabricFiles:
+    """`files` are by name. Each of the `leaves` has a host on swp20."""
+
+    platform = "SN3700, "
+
+    @property
+    def files(self):
+        hosts = [(f"{leaf}-host", "eth1", leaf, "swp20") for leaf in self.leaves]
+        edges = "".join('"{}":"{}" -- "{}":"{}"\n'.format(*each) for each in (*self.cables, *hosts))
+        return {"topology.dot": f"graph G {{\n{edges}}}\n"} | {
+            f"{name}.nv": f"# {name}: {self.platform}Cumulus Linux 5.16\n"
+            + "".join(f"nv set {line}\n" for line in dict.fromkeys(self._lines[name]))
+            for name in self.switches
+        }
+
+    def network(self):
+        return Network(lint_texts(self.files, lints=False).site)
+
+    def write(self, folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in self.files.items():
+            (folder / name).write_text(text)
+        return folder
+
+    def replace(self, switch, old, new):
+        self._lines[switch] = [line.replace(old, new) for line in self._lines[switch]]
+
+    def _set(self, switches, head, *tails):
+        for switch in [switches] if isinstance(switches, str) else switches:
+            self._lines[switch] += (f"{head} {tail}" for tail in tails)
+
+    def _cable(self, pairs):
+        used = defaultdict(int)
+        for a, b in pairs:
+            used[a] += 1
+            used[b] += 1
+            yield a, f"swp{used[a]}", b, f"swp{used[b]}"
+
+    def _ends(self):
+        """Each end of each cable: its switch and port, the far switch, the cable, and the side."""
+        for cable, (a, a_port, b, b_port) in enumerate(self.cables):
+            yield a, a_port, b, cable, 0
+            yield b, b_port, a, cable, 1
+
+    def _loopback(self, switch, version=4):
+        return ("10.0.0.{}" if version == 4 else "2001:db8::{}").format(self._number[switch])
+
+    def _address(self, switch, interface, address, length):
+        version = 6 if ":" in address else 4
+        self._set(switch, f"interface {interface}", f"ipv{version} address {address}/{length}")
+
+
+class RandomFabric(FabricFiles):
+    """Without VRFs, a fabric boots on any kernel."""
 
     def __init__(self, seed, has_vrfs=None):
         dice = self._dice = Random(seed)
@@ -54,26 +106,6 @@ class RandomFabric:
             self._tenants()
         for _ in range(dice.choice([0, 1, 2, 3, 5])):
             self._tune_bgp()
-
-    @property
-    def files(self):
-        hosts = [(f"{leaf}-host", "eth1", leaf, "swp20") for leaf in self.leaves]
-        edges = "".join('"{}":"{}" -- "{}":"{}"\n'.format(*each) for each in (*self.cables, *hosts))
-        return {"topology.dot": f"graph G {{\n{edges}}}\n"} | {
-            f"{name}.nv": f"# {name}: SN3700, Cumulus Linux 5.16\n"
-            + "".join(f"nv set {line}\n" for line in dict.fromkeys(self._lines[name]))
-            for name in self.switches
-        }
-
-    def write(self, folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in self.files.items():
-            (folder / name).write_text(text)
-        return folder
-
-    def _set(self, switches, head, *tails):
-        for switch in [switches] if isinstance(switches, str) else switches:
-            self._lines[switch] += (f"{head} {tail}" for tail in tails)
 
     def _chance(self, share):
         return self._dice.random() < share
@@ -118,26 +150,6 @@ class RandomFabric:
         if self._chance(0.25):
             asns |= dict.fromkeys(self.leaves[: self._dice.choice([2, 5])], 65100)
         return asns
-
-    def _cable(self, pairs):
-        used = defaultdict(int)
-        for a, b in pairs:
-            used[a] += 1
-            used[b] += 1
-            yield a, f"swp{used[a]}", b, f"swp{used[b]}"
-
-    def _ends(self):
-        """Each end of each cable: its switch and port, the far switch, the cable, and the side."""
-        for cable, (a, a_port, b, b_port) in enumerate(self.cables):
-            yield a, a_port, b, cable, 0
-            yield b, b_port, a, cable, 1
-
-    def _loopback(self, switch, version=4):
-        return ("10.0.0.{}" if version == 4 else "2001:db8::{}").format(self._number[switch])
-
-    def _address(self, switch, interface, address, length):
-        version = 6 if ":" in address else 4
-        self._set(switch, f"interface {interface}", f"ipv{version} address {address}/{length}")
 
     def _subnet(self, leaf, interface, group):
         for version in self.versions:
