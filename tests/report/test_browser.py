@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support import existing_site
 from tests.support.browser import chromium
 from tests.support.hostile import FREE_TEXT, MARK, hostile_intent, write_hostile_site
 from tests.support.workspace import ROOT, run, spectrum_x
@@ -114,6 +115,59 @@ def test_a_folder_of_configs_is_drawn(visit, tmp_path, name):
     assert page.locator(".box").count() > 3
     assert page.evaluate(CLASHES) == []
     assert saved_cables(page) == (ROOT / f"rendered/{name}/cabling/cables.csv").read_text()
+
+
+def existing_page(visit, folder, files=existing_site.FILES):
+    run("report", existing_site.write(folder / "site", files), "-o", folder / "page.html")
+    return visit(folder / "page.html")
+
+
+def test_an_existing_fabric_shows_its_findings_and_what_is_not_known(visit, tmp_path):
+    page = existing_page(visit, tmp_path)
+
+    def names(selector):
+        return sorted(page.locator(selector).evaluate_all("all => all.map((e) => e.ariaLabel)"))
+
+    assert page.evaluate(CLASHES) == []
+    assert "a" in names(".box[data-severity=error]")
+    assert names(".box[data-unseen]") == ["fw", "server"]
+    assert page.locator(".gutter .name").all_text_contents() == ["1 spine?", "4 leaves?", "2 hosts"]
+    assert page.locator(".bundle.unlisted").all_text_contents() == ["1, inferred"]
+    assert page.locator("#loose .link:is(.error, .warning)").all_inner_texts() == ["gpu1"]
+    find(page, "a")
+    assert "nvue-syntax" in page.inner_text("#inspector")
+    find(page, "far")
+    assert "Leaf (a guess)" in page.inner_text("#inspector")
+    assert "swp5, inferred" in page.inner_text("#inspector")
+    saved = list(csv.DictReader(saved_cables(page).splitlines()))
+    assert len(saved) == 8 and {row["b_role"] for row in saved} == {""}
+
+
+def test_no_link_runs_behind_a_box_that_it_does_not_end_at(visit, tmp_path):
+    hidden = """() => [...document.querySelectorAll(".bundle")].filter((path) => {
+      const { x, y } = path.getPointAtLength(path.getTotalLength() / 2);
+      const at = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
+      return [...document.querySelectorAll(".body")].map((e) => e.getBoundingClientRect())
+        .some((b) => b.left < at.x && at.x < b.right && b.top < at.y && at.y < b.bottom);
+    }).length"""
+
+    assert existing_page(visit, tmp_path).evaluate(hidden) == 0
+
+
+def test_names_in_existing_files_stay_text(visit, tmp_path):
+    names = [f"</script><img src=x onerror={MARK}=1>", "=1+1", 'a,"b"', "x\u202ey"]
+    with (tmp_path / "cables.csv").open("w") as file:
+        lines = ([name, "eth1", "b", f"swp{n}"] for n, name in enumerate(names, 1))
+        csv.writer(file).writerows([["a_device", "a_port", "b_device", "b_port"], *lines])
+    files = {
+        "b.nv": existing_site.FILES["b.nv"],
+        "cables.csv": (tmp_path / "cables.csv").read_text(),
+    }
+    page = existing_page(visit, tmp_path, files)
+    saved = [row["a_device"] for row in csv.DictReader(saved_cables(page).splitlines())]
+
+    assert saved == [names[0], "'=1+1", names[2], "x\\u202ey"]
+    assert page.locator("img").count() == 0 and "\u202e" not in page.content()
 
 
 def test_the_drawings_and_the_list_have_the_rendered_cables(visit, pages):

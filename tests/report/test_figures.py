@@ -145,7 +145,7 @@ def test_a_tenant_on_three_fabrics():
 
     assert (blue.gpus, blue.design.vrf) == (32, (20000, "2:20000"))
     assert (name, vlan, vni, str(gateway)) == ("data", 210, 20210, "10.2.10.1/24")
-    ((fabric, partition, traffic_class, ipoib),) = blue.partitions
+    ((fabric, partition, traffic_class, ipoib, _),) = blue.partitions
     assert (fabric, traffic_class, ipoib) == ("ib", "training", None)
     assert (partition.pkey, partition.sl, len(partition.full), partition.limited) == (2, 1, 16, ())
 

@@ -7,6 +7,7 @@ from fabricgen.network.model import Network
 from fabricgen.network.topology import Topology, carries_data, ends_of
 from fabricgen.site.design import FabricDesign, TenantDesign
 from fabricgen.site.model import Cable, Role, Site
+from fabricgen.values.names import natural_order
 
 _KINDS = {
     "spectrum-x": "Spectrum-X",
@@ -38,22 +39,66 @@ class ReportFabric:
     def roles(self) -> dict[str, Role]:
         """Of each switch, in the order in which the page lists them."""
         roles, subnet = self.topology.roles, self.site.subnets.get(self.name)
-        listed = subnet.config.switches if subnet else ()
+        listed = list(subnet.config.switches) if subnet else []
+        if self.site.is_read:  # A dump has them in the order in which it came upon them.
+            listed.sort(key=natural_order)
         return {name: roles[name] for name in listed if name in roles} | roles
 
     @cached_property
-    def has_speeds(self) -> bool:
-        """Speeds may be left to negotiation, and bandwidths are then not known."""
-        cables = self.topology.cables
-        return all(cable.speed for cable in cables) if cables else not self.site.is_read
+    def guessed_roles(self) -> set[str]:
+        return self.site.guessed_roles & self.roles.keys()
+
+    @cached_property
+    def known_cables(self) -> list[Cable]:
+        return [cable for cable in self.topology.cables if not is_inferred(cable, self.site)]
+
+    @cached_property
+    def uncabled(self) -> set[str]:
+        """The existing switches that no cable list has."""
+        if not self.site.is_read:
+            return set()
+        listed = {end.device for cable in self.known_cables for end in ends_of(cable)}
+        return self.roles.keys() - listed
+
+    @cached_property
+    def without_config(self) -> list[str]:
+        """The devices that only a cable list names. A dump shows its devices itself."""
+        site = self.site
+        if not site.is_read or self.name in site.subnets:
+            return []
+        devices = (*self.roles, *self.topology.hosts)
+        return [name for name in devices if name not in site.switches and name not in site.hosts]
+
+    @cached_property
+    def why_no_bandwidth(self) -> str | None:
+        """Existing files may lack cables, and speeds may be left to negotiation."""
+        if self.site.is_read and (self.uncabled or not self.topology.host_cables):
+            return "some links are in no cable list"
+        has_speeds = all(cable.speed for cable in self.topology.cables)
+        return None if has_speeds else "some links have no stated speed"
+
+    @property
+    def has_tiers(self) -> bool:
+        """In an existing ring or mesh, what reaches the top tier says nothing of the bisection."""
+        is_tree = len(self.roles) == 1 or all(map(self.topology.uplinks, self.tier("leaf")))
+        return is_tree or not self.site.is_read
+
+    def role_mark(self, role: Role) -> str:
+        """What follows the name of a role that is a guess."""
+        return "?" * (not self.guessed_roles.isdisjoint(self.tier(role)))
 
     def tier(self, role: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own == role]
 
     def model(self, switch: str) -> str | None:
         config = self.site.switches.get(switch)
-        platform = config and config.platform
+        platform = config.platform if config and config.is_platform_exact else None
         return platform.name if platform else self.design.models.get(switch)
+
+    def release(self, switch: str) -> str | None:
+        if not (config := self.site.switches.get(switch)):
+            return None
+        return str(config.release) + " (assumed)" * (not config.is_release_exact)
 
     @cached_property
     def host_rails(self) -> dict[str, set[int]]:
@@ -70,6 +115,11 @@ class ReportFabric:
         return {host: len(self.host_rails.get(host, ())) for host in own}
 
 
+def is_inferred(cable: Cable, site: Site) -> bool:
+    """Whether only the addresses of its ends speak for a cable."""
+    return site.is_read and cable not in site.cable_origins and cable.fabric not in site.subnets
+
+
 def as_drawn(network: Network) -> Network:
     """In existing configs, a cable takes its ports' speed, and a partition stands for a tenant."""
     site = network.site
@@ -82,9 +132,14 @@ def as_drawn(network: Network) -> Network:
         return cable._replace(speed=cable.speed or next(filter(None, speeds), 0))
 
     cables = [with_speed(c) for c in site.cables if carries_data(c) and c.b_role != "host"]
+    origins = {with_speed(cable): origin for cable, origin in site.cable_origins.items()}
+    dumped = (c for c in cables if c.fabric in site.subnets and c not in origins)
+    guessed = site.guessed_roles | {end.device for cable in dumped for end in ends_of(cable)}
     partitions = (each for subnet in site.subnets.values() for each in subnet.config.partitions)
     tenants = {partition.name: TenantDesign(0, []) for partition in partitions}
-    drawn = Network(replace(site, cables=cables, tenants=tenants))
+    drawn = Network(
+        replace(site, cables=cables, cable_origins=origins, guessed_roles=guessed, tenants=tenants)
+    )
     drawn.site.designs = {
         name: FabricDesign("infiniband" if name in site.subnets else "ethernet", is_found=True)
         for name in dict.fromkeys([*drawn.topology.fabrics, *site.subnets])

@@ -70,7 +70,7 @@ class _Bandwidth:
 
 
 class PortCount(NamedTuple):
-    used: int
+    used: int | None  # None: no cable list has the switch.
     free: int | None  # None: the dump does not say how many ports there are.
     empty_cages: int | None  # None on InfiniBand.
 
@@ -98,12 +98,13 @@ class Figures:
 
 def figures_of(fabric: ReportFabric) -> Figures:
     bandwidth, design = _Bandwidth(fabric), fabric.design
+    has_speeds = not fabric.why_no_bandwidth
     tiers = [
         Tier(
             role,
             len(switches),
             _total([_ports(fabric, switch) for switch in switches]),
-            bandwidth.oversubscription(role) if fabric.has_speeds else None,
+            bandwidth.oversubscription(role) if has_speeds else None,
         )
         for role in TIERS
         if (switches := fabric.tier(role))
@@ -114,7 +115,7 @@ def figures_of(fabric: ReportFabric) -> Figures:
         links=len(fabric.topology.cables),
         tiers=tiers,
         host_bandwidth=bandwidth.from_hosts.total(),
-        oversubscription=bandwidth.oversubscription("leaf") if fabric.has_speeds else None,
+        oversubscription=bandwidth.oversubscription("leaf") if has_speeds else None,
         full_oversubscription=Fraction(*design.full_leaf) if design.full_leaf else None,
         bisection=bandwidth.bisection(),
         spine_loss=bandwidth.spine_loss(),
@@ -123,10 +124,12 @@ def figures_of(fabric: ReportFabric) -> Figures:
 
 
 def _ports(fabric: ReportFabric, switch: str) -> PortCount:
+    if switch in fabric.uncabled:
+        return PortCount(None, None, None)
     in_use = {*fabric.topology.ports(switch), *fabric.design.configured_ports.get(switch, ())}
     if config := fabric.site.switches.get(switch):
         used = Counter(port[0] for port in map(parse_port_name, in_use) if port)
-        if not config.platform:
+        if not fabric.model(switch):
             return PortCount(len(in_use), None, None)
         splits = dict(_splits(config))
         free = sum(max(split - used[cage], 0) for cage, split in splits.items())
@@ -144,7 +147,4 @@ def _splits(switch: Switch) -> Iterator[tuple[int, int]]:
 
 
 def _total(ports: list[PortCount]) -> PortCount:
-    used, free, empty_cages = zip(*ports, strict=True)
-    return PortCount(
-        sum(used), *(None if None in each else sum(each) for each in (free, empty_cages))
-    )
+    return PortCount(*(None if None in each else sum(each) for each in zip(*ports, strict=True)))

@@ -60,8 +60,7 @@ def _switches(fabric: ReportFabric) -> Iterator[SwitchLine]:
         for switch in fabric.tier(role):
             by_model[fabric.model(switch)].append(switch)
     for model, names in by_model.items():
-        configs = filter(None, map(fabric.site.switches.get, names))
-        releases = sorted(dict.fromkeys(str(config.release) for config in configs))
+        releases = sorted(set(filter(None, map(fabric.release, names))))
         yield SwitchLine(fabric.name, model, Counter(fabric.roles[n] for n in names), releases)
 
 
@@ -94,7 +93,7 @@ def _links(fabric: ReportFabric) -> Iterator[LinkLine]:
         counted[device].add(place[0])
         return breakouts[device].get((place[0], None), 1), is_first
 
-    for cable in fabric.topology.cables:
+    for cable in fabric.known_cables:
         lower, opens_lower = end(cable.a_device, cable.a_port)
         upper, opens_upper = end(cable.b_device, cable.b_port)
         kind = LinkKind(cable.a_role, cable.b_role, cable.speed, lower, upper, cable.length)

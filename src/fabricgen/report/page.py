@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -15,12 +16,14 @@ from fabricgen.findings import Finding, Skipped
 from fabricgen.findings.phrases import printable
 from fabricgen.network.model import Network
 from fabricgen.report import units
+from fabricgen.report.caveats import caveats_of
 from fabricgen.report.fabric import as_drawn, fabrics_of
 from fabricgen.report.figures import figures_of
 from fabricgen.report.materials import materials_of
 from fabricgen.report.payload import payload
 from fabricgen.report.tenants import tenant_colours, tenants_of
 from fabricgen.report.traffic import traffic_classes
+from fabricgen.site.model import Host, Site, Switch
 
 _ASSETS = Path(__file__).with_name("assets")
 _STYLES = ("theme", "page", "drawing", "print")
@@ -40,7 +43,7 @@ def report_page(
 ) -> str:
     """`folder` is the site's. Files are named from there, so that no path of a machine shows."""
     ranked = sorted(findings, key=lambda finding: finding.severity.order)
-    findings = [_as_shown(finding, folder) for finding in ranked]
+    findings = [_as_shown(finding, folder) for finding in _with_devices(ranked, network.site)]
     network = as_drawn(network)
     site, fabrics = network.site, fabrics_of(network)
     style, script = _joined(_STYLES, ".css"), _joined(_SCRIPTS, ".js")
@@ -49,10 +52,13 @@ def report_page(
         name=name,
         site=site,
         host_count=len({*site.hosts, *network.topology.hosts}),
+        link_count=sum(len(fabric.known_cables) for fabric in fabrics),
+        has_loose_hosts=site.is_read and bool(site.hosts.keys() - network.topology.hosts.keys()),
         findings=findings,
         severities=Counter(finding.severity for finding in findings),
         skipped=[_shown(f"{entry.what}: {entry.reason}", folder) for entry in skipped],
         fabrics=[(fabric, figures_of(fabric)) for fabric in fabrics],
+        by_name={fabric.name: fabric for fabric in fabrics},
         materials=materials_of(fabrics),
         tenants=tenants_of(site, fabrics),
         tenant_colours=tenant_colours(site.tenants),
@@ -74,8 +80,11 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        # Markup, such as the script, is a kind of str, and is left as it is.
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(
+        caveats=caveats_of,
         counted=units.count,
         names=units.names,
         number=units.number,
@@ -100,6 +109,16 @@ def _as_json(data: object) -> str:
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
+def _with_devices(findings: list[Finding], site: Site) -> list[Finding]:
+    """A finding about a file's syntax names no device. It goes on the file's own."""
+    devices: list[Switch | Host] = [*site.switches.values(), *site.hosts.values()]
+    owners = defaultdict(list)
+    for device in devices if site.is_read else ():
+        owners[device.origins.device.position.file].append(device.name)
+    only = {file: tuple(names) for file, names in owners.items() if len(names) == 1}
+    return [replace(f, devices=f.devices or only.get(f.position.file, ())) for f in findings]
+
+
 def _as_shown(finding: Finding, folder: Path) -> Finding:
     position = finding.position
     file = Path(os.path.relpath(position.file, folder)).as_posix()
@@ -112,4 +131,4 @@ def _as_shown(finding: Finding, folder: Path) -> Finding:
 
 
 def _shown(text: str, folder: Path) -> str:
-    return printable(text.replace(f" {folder}{os.sep}", " ").replace(f"`{folder}{os.sep}", "`"))
+    return printable(re.sub(rf"(?<![^ `(]){re.escape(f'{folder}{os.sep}')}", "", text))

@@ -10,7 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from fabricgen.findings import Finding
-from fabricgen.report.fabric import ReportFabric
+from fabricgen.findings.phrases import printable
+from fabricgen.report.fabric import ReportFabric, is_inferred
 from fabricgen.report.tenants import tenant_colours
 from fabricgen.report.units import speed
 from fabricgen.site.design import Place
@@ -32,6 +33,8 @@ class _Traits(NamedTuple):
     pod: str | None = None
     unit: str | None = None
     rails: tuple[int, ...] = ()
+    guessed: bool = False  # Its role.
+    unseen: bool = False  # Only a cable list names it.
 
 
 class _Address(NamedTuple):
@@ -60,8 +63,10 @@ def payload(
 ) -> dict[str, object]:
     devices = [*_hosts(site, fabrics), *(d for f in fabrics for d in _switches(f))]
     numbers = {device.name: number for number, device in enumerate(devices)}
-    # An outside router is drawn like a host, but is not in the cable list.
-    cables = list(site.cables)
+    # Inferred links, and those to outside routers, are drawn but are not in the cable list.
+    cables = [cable for cable in site.cables if not is_inferred(cable, site)]
+    listed = len(cables)
+    cables += (cable for cable in site.cables if is_inferred(cable, site))
     for key, (router, links) in _routers(fabrics).items():
         numbers[key] = len(devices)
         devices.append(router)
@@ -70,14 +75,15 @@ def payload(
     return {
         "fabrics": [_fabric(fabric) for fabric in fabrics],
         "tenants": list(tenant_colours(site.tenants).items()),
-        "names": [device.name for device in devices],
+        "names": [printable(device.name) for device in devices],
         "traitsOf": [traits[device.traits] for device in devices],
         "traitKeys": _Traits._fields,
         "traits": list(traits),
         "asns": [device.asn or 0 for device in devices],
         "addressesOf": [_pack_addresses(d.addresses, address_patterns) for d in devices],
         "addressPatterns": list(address_patterns),
-        "listedCables": len(site.cables),
+        "listedCables": listed,
+        "inferredCables": len(site.cables) - listed,
         "cables": _pack_cables(cables, numbers),
         "findings": [
             {
@@ -102,11 +108,12 @@ def _hosts(site: Site, fabrics: list[ReportFabric]) -> Iterator[_Device]:
         for cable in fabric.topology.host_cables if fabric.design.guids else ():
             if guid := fabric.design.guids.get((cable.a_device, cable.rail)):
                 guids[cable.a_device].append(_Address(cable.a_port, f"{guid:#018x}", "GUID"))
+    unseen = {name for fabric in fabrics for name in fabric.without_config}
     cabled = (host for fabric in fabrics for host in fabric.topology.hosts)
     for name in sorted(dict.fromkeys([*site.hosts, *cabled]), key=natural_order):
         host, addresses = site.hosts.get(name), guids[name]
         if not host:
-            yield _Device(name, _Traits("host"), None, addresses)
+            yield _Device(name, _Traits("host", unseen=name in unseen), None, addresses)
             continue
         for interface in host.interfaces:
             values: list[Prefix | str] = [*interface.addresses, *["DHCP"] * interface.dhcp]
@@ -123,16 +130,18 @@ def _vrf_note(vrf: str | None) -> str:
 
 
 def _switches(fabric: ReportFabric) -> Iterator[_Device]:
+    unseen = set(fabric.without_config)
     for name, role in fabric.roles.items():
         place = fabric.design.places.get(name, Place())
         traits = _Traits(role, fabric.name, model=fabric.model(name), **place._asdict())
+        traits = traits._replace(guessed=name in fabric.guessed_roles, unseen=name in unseen)
         if switch := fabric.site.switches.get(name):
             addresses = [
                 _Address(own.interface, own.prefix, _vrf_note(own.vrf))
                 for own in switch.view.addresses
             ]
             addresses += (_Address(port, f"in {bond}") for port, bond in switch.view.bonds.items())
-            traits = traits._replace(tenants=switch.tenants, release=str(switch.release))
+            traits = traits._replace(tenants=switch.tenants, release=fabric.release(name))
             yield _Device(name, traits, switch.view.routing.asn, addresses)
         else:
             guid = fabric.design.guids.get((name, None))
@@ -194,7 +203,7 @@ def _pack_cables(cables: list[Cable], devices: dict[str, int]) -> dict[str, obje
         runs += devices[device], patterns[pattern], far, far_port
     return {
         "count": len(cables),
-        "ports": list(ports),
+        "ports": list(map(printable, ports)),
         "kinds": list(kinds),
         "patterns": list(patterns),
         "runs": runs,

@@ -19,6 +19,7 @@ class PartitionLine(NamedTuple):
     partition: SubnetPartition
     traffic_class: str | None
     ipoib: Prefix | None
+    has_every_port: bool  # Without a dump, nobody knows which ports `ALL` stands for.
 
 
 class TenantLine(NamedTuple):
@@ -35,10 +36,12 @@ def tenants_of(site: Site, fabrics: list[ReportFabric]) -> list[TenantLine]:
         for name, design in site.tenants.items()
     }
     for fabric, subnet in site.subnets.items():
+        dump = subnet.files and subnet.files.topology
+        has_every_port = not site.is_read or bool(dump and dump.is_inventory)
         for partition in subnet.config.partitions:
             tenant, name = lines[partition.name], subnet.config.class_names.get(partition.sl)
             ipoib = tenant.design.ipoib.get(fabric)
-            tenant.partitions.append(PartitionLine(fabric, partition, name, ipoib))
+            tenant.partitions.append(PartitionLine(fabric, partition, name, ipoib, has_every_port))
     return list(lines.values())
 
 

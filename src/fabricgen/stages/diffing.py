@@ -62,7 +62,7 @@ class Side:
 def load_side(name: str, release: Release | None = None, renumber: Collection[str] = ()) -> Side:
     """An intent, a config, a folder, or `GITREV:path`. Raises OSError or Invalid."""
     files, path = split_revision(name)
-    one, beside = discover_one(path, files, release=release)
+    one, beside, _ = discover_one(path, files, release=release)
     if isinstance(one, Path):
         return _intent_side(name, one, renumber, files)
     found = one.sources

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from fabricgen.findings import Invalid, Skipped, SkippedFile
@@ -223,11 +224,11 @@ def _sample(path: Path, files: FileSource) -> Source:
 
 def discover_one(
     path: Path, files: FileSource, cabling: Sequence[Source] = (), release: Release | None = None
-) -> tuple[Path | SiteFiles, list[Skipped]]:
-    """The one intent or site at a path, and those beside it. Raises OSError or Invalid.
+) -> tuple[Path | SiteFiles, list[Skipped], Iterable[Skipped]]:
+    """The one intent or site at a path, those beside it, and the files that are not read.
 
     Old versions and stray files do not count. Nor do the sites in the folders below one's own,
-    since there would be no way to name that one.
+    since there would be no way to name that one. Raises OSError or Invalid.
     """
     found = discover([path], files, cabling, release=release, merges_copies=True)
     if found.outside and not found.intents and not found.sites:
@@ -247,7 +248,7 @@ def discover_one(
         raise Invalid(problem, "name one of them, and give a cable list outside it with --cabling")
     others = [site.name for site in found.sites if site is not choices[0]]
     beside = Skipped(listed(others, limit=12), "another site or version")
-    return choices[0], [beside] * bool(others)
+    return choices[0], [beside] * bool(others), chain(found.unread(), found.passed_over)
 
 
 def load_cabling(path: Path, files: FileSource) -> Source:

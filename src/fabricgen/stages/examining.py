@@ -124,12 +124,12 @@ def _one_site(
     path: Path, files: FileSource, release: Release | None, cabling: Sequence[Path], lints: bool
 ) -> Path | Compiled:
     cables = [load_cabling(file, files) for file in cabling]
-    found, beside = discover_one(path, files, cables, release)
+    found, beside, unread = discover_one(path, files, cables, release)
     if isinstance(found, Path):
         return _intent(found, cabling)
     compiled = read_configs(found, release, lints=lints)
     compiled.beside = beside
-    compiled.skipped += beside
+    compiled.skipped += (*beside, *(unread if lints else ()))
     return compiled
 
 

@@ -31,12 +31,18 @@ function searchCables(query) {
   return cablesWhere((id) => tests.every((test) => test(id)), data.listedCables);
 }
 
-/** As in `cables.csv`, whose names can hold nothing that needs quoting or starts a formula. */
+/** Names in existing files can hold anything, and a spreadsheet must not run one as a formula. */
+function csvCell(value) {
+  const text = `${value ?? ""}`.replace(/^\s*[-=+@]/, "'$&");
+  return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** As in `cables.csv`. A guessed role stays out, since lint would read it back as a fact. */
 function asCsv(ids) {
   const rows = ids.map(cableAt).map((cable) => {
-    const end = (device, port) => [device.name, device.role, port];
+    const end = (device, port) => [device.name, device.guessed ? "" : device.role, port];
     const ends = [...end(cable.lower, cable.lowerPort), ...end(cable.upper, cable.upperPort)];
-    return [cable.fabric, ...ends, cable.speed, cable.rail, cable.plane].join(",");
+    return [cable.fabric, ...ends, cable.speed, cable.rail, cable.plane].map(csvCell).join(",");
   });
   return `${[CSV_HEAD, ...rows].join("\n")}\n`;
 }

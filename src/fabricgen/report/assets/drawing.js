@@ -71,7 +71,7 @@ function drawGutter({ tier, members, y }, bundlesAbove) {
   return svg(
     "g",
     { class: "gutter" },
-    line("name", y + (model ? 15 : 22), own.length ? counted(own.length, tier) : "Routers"),
+    line("name", y + (model ? 15 : 22), own.length ? tally({ members: own, tier }) : "Routers"),
     model && line("model", y + 30, model),
     speeds.map(([speed, alike], index) => {
       const count = sum(alike.map((bundle) => bundle.count));
@@ -85,16 +85,16 @@ function drawGutter({ tier, members, y }, bundlesAbove) {
 function drawBundle(bundle, colour, crowd) {
   const { lower, upper, count, speed } = bundle;
   const weight = Math.min(1 + Math.log2(count) / 4, 2.5) * (crowd > 100 ? 0.7 : 1);
-  const isAcross = lower.tier === upper.tier;
+  const isDashed = bundle.inferred || lower.members[0].role === "router";
   return svg(
     "path",
     {
-      class: `bundle ${colour} ${lower.members[0].role === "router" ? "outside" : ""}`,
-      d: isAcross ? across(lower, upper) : upward(bundle),
+      class: `bundle ${colour} ${isDashed ? "unlisted" : ""}`,
+      d: lower.tier === upper.tier ? across(bundle) : upward(bundle),
       "stroke-width": weight.toFixed(2),
       "stroke-opacity": Math.max(0.22, Math.min(0.8, 4.5 / Math.sqrt(crowd))).toFixed(2),
     },
-    svg("title", {}, linksOf(count, speed)),
+    svg("title", {}, linksOf(count, speed) + (bundle.inferred ? ", inferred" : "")),
   );
 }
 
@@ -104,11 +104,18 @@ function upward({ lower, upper, lowerX, upperX }) {
   return `M${lowerX} ${from}C${lowerX} ${from - bend} ${upperX} ${to + bend} ${upperX} ${to}`;
 }
 
-/** A peer link: straight between the two boxes, and behind any that stand in its way. */
-function across(a, b) {
-  const [left, right] = a.x < b.x ? [a, b] : [b, a];
-  const [from, to, y] = [left.x + left.width, right.x, a.y + BOX_HEIGHT / 2];
-  return `M${from} ${y - 3}H${to}M${from} ${y + 3}H${to}`;
+/** Within a tier: straight between neighbours, and in an arch over any box that is in the way. */
+function across({ lower, upper, span, count }) {
+  const [left, right] = lower.x < upper.x ? [lower, upper] : [upper, lower];
+  if (span === 1) {
+    const [from, to, y] = [left.x + left.width, right.x, left.y + BOX_HEIGHT / 2];
+    return (count > 1 ? [-3, 3] : [0]).map((offset) => `M${from} ${y + offset}H${to}`).join("");
+  }
+  // The longer an arch, the higher it rises and the nearer to the middle of a box it starts.
+  const inset = 0.8 / span;
+  const [from, to] = [left.x + left.width * (0.5 + inset), right.x + right.width * (0.5 - inset)];
+  const peak = left.y - (4 / 3) * HIGHEST_ARCH * (1 - 1.3 / span);
+  return `M${from} ${left.y}C${from} ${peak} ${to} ${peak} ${to} ${left.y}`;
 }
 
 function drawBox(box, colours, actions) {
@@ -116,7 +123,7 @@ function drawBox(box, colours, actions) {
   const isFolded = members.length > 1;
   const severity = severityOf(members);
   const [first, last] = [members[0].name, members.at(-1).name];
-  const title = isFolded ? `${counted(members.length, box.tier)}: ${first} … ${last}` : first;
+  const title = isFolded ? `${tally(box)}: ${first} … ${last}` : first;
   const rules = distinct(members.flatMap((each) => each.findings.map((finding) => finding.rule)));
   const body = { width, height: BOX_HEIGHT, rx: 5 };
   const stripe = (width - 8) / colours.length;
@@ -126,6 +133,7 @@ function drawBox(box, colours, actions) {
       class: `box ${members[0].role} ${colours.length === 1 ? colours[0] : "plain"}`,
       transform: `translate(${box.x.toFixed(1)} ${box.y})`,
       "data-severity": severity,
+      "data-unseen": members.every((each) => each.unseen) ? "" : undefined,
       ...pressable(title, () => actions.pick(box)),
     },
     svg("title", {}, [title, ...rules].join("\n")),

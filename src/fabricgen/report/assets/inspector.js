@@ -9,7 +9,9 @@ function inspect() {
   if (!chosen.length) return;
   const [first] = chosen;
   const isOneRole = chosen.every((each) => each.role === first.role);
-  const title = chosen[1] ? counted(chosen.length, isOneRole ? first.role : "device") : first.name;
+  const many = () =>
+    isOneRole ? tally({ members: chosen, tier: first.role }) : counted(chosen.length, "device");
+  const title = chosen[1] ? many() : first.name;
   inspector.replaceChildren(
     html(
       "div",
@@ -39,8 +41,10 @@ function memberList(members) {
 function facts(device) {
   const home = fabrics.map((fabric) => fabric.homes.get(device)).find(Boolean);
   const { pod, unit } = home ?? device;
+  const role = device.role === "router" ? "Outside router" : capital(device.role);
   const rows = [
-    ["Role", device.role === "router" ? "Outside router" : capital(device.role)],
+    ["Role", role + (device.guessed ? " (a guess)" : "")],
+    ["Config", device.unseen && "None here; only the cable list names it"],
     ["Fabric", device.fabric],
     ["Group", device.group],
     ["Model", device.model],
@@ -67,9 +71,10 @@ function faults(device) {
 function portTable(device) {
   const own = cablesWhere((id) => cables.lower[id] === device.id || cables.upper[id] === device.id);
   const links = new Map(
-    own.map(cableAt).map(({ lower, lowerPort, upper, upperPort, speed }) => {
-      if (lower === device) return [lowerPort, { peer: upper, port: upperPort, speed }];
-      return [upperPort, { peer: lower, port: lowerPort, speed }];
+    own.map(cableAt).map(({ lower, lowerPort, upper, upperPort, speed, isInferred }) => {
+      const note = isInferred ? ", inferred" : "";
+      if (lower === device) return [lowerPort, { peer: upper, port: upperPort + note, speed }];
+      return [upperPort, { peer: lower, port: lowerPort + note, speed }];
     }),
   );
   const addresses = groupBy(addressesOf(device), (address) => address.port);

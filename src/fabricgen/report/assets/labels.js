@@ -1,7 +1,7 @@
 // The text in each box: the fullest form that fits, and the same form along a whole column.
 
 const CHARACTER_WIDTH = 6.4;
-const wordsOf = (name) => name.split(/[-_. ]+/);
+const wordsOf = (name) => name.split(/[-_. ;:/]+/);
 
 function label(row) {
   for (const boxes of groupBy(row.boxes, (box) => box.column).values()) {
@@ -49,7 +49,7 @@ function halves(name) {
   return best ? [name.slice(0, best), name.slice(best)] : [name];
 }
 
-const tally = ({ members, tier }) => counted(members.length, tier);
+const tally = ({ members, tier }) => counted(members.length, tier) + roleMark(members);
 const times = ({ members }) => `×${members.length}`;
 
 /** What all of a box's devices have in common, if they have. */

@@ -6,13 +6,21 @@ const BOX_HEIGHT = 36;
 const ROW_PITCH = 128;
 const FRAME_PADDING = 12;
 const CAPTION_HEIGHT = 50;
+const HIGHEST_ARCH = 56;
 
 const innerWidth = (width) => width - GUTTER - MARGIN;
 
 /** Returns the height of the drawing, and the frame of each column. */
 function layOut({ columns, rows, bundles }, width) {
-  rows.forEach((row, index) => (row.y = MARGIN + FRAME_PADDING + index * ROW_PITCH));
-  const bottom = (rows.at(-1)?.y ?? 0) + BOX_HEIGHT + (columns.length ? CAPTION_HEIGHT : 0);
+  const level = bundles.filter((bundle) => bundle.lower.tier === bundle.upper.tier);
+  const places = new Map(rows.flatMap((row) => row.boxes.map((box, index) => [box, index])));
+  for (const each of level) each.span = Math.abs(places.get(each.lower) - places.get(each.upper));
+  const isArched = level.some(({ span, lower }) => span > 1 && lower.tier === rows[0].tier);
+  const top = MARGIN + FRAME_PADDING + (isArched ? HIGHEST_ARCH - MARGIN : 0);
+  rows.forEach((row, index) => (row.y = top + index * ROW_PITCH));
+  // Leaves that form no units, as in existing configs, need no frame around them all.
+  const isFramed = columns.length > 1 || columns.some((each) => each.switches.some((s) => s.unit));
+  const bottom = (rows.at(-1)?.y ?? 0) + BOX_HEIGHT + (isFramed ? CAPTION_HEIGHT : FRAME_PADDING);
   const frames = framesOf(columns, rows, width, bottom);
   for (const row of rows) {
     for (const [column, boxes] of groupBy(row.boxes, (box) => box.column)) {
@@ -25,7 +33,7 @@ function layOut({ columns, rows, bundles }, width) {
   const upright = bundles.filter((bundle) => bundle.lower.tier !== bundle.upper.tier);
   anchor(upright, "lower", "upper", "lowerX");
   anchor(upright, "upper", "lower", "upperX");
-  return { height: bottom + MARGIN, frames };
+  return { height: bottom + MARGIN, frames: isFramed ? frames : [] };
 }
 
 function framesOf(columns, rows, width, bottom) {

@@ -6,6 +6,8 @@ const topologies = [...document.querySelectorAll(".topology")].map(
   (element, index) => new Topology(element, fabrics[index]),
 );
 const cableList = new CableList(document.getElementById("cables"));
+const looseHosts = devices.filter((d) => !isSwitch(d) && !fabrics.some((f) => f.homes.has(d)));
+document.querySelector("#loose .card")?.append(memberList(looseHosts));
 
 choice.listeners.push(inspect, ({ reveal }) => {
   const showing = reveal ? topologies.filter((each) => each.reveal(choice.devices)) : [];

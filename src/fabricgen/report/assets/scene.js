@@ -96,13 +96,16 @@ function bundlesOf(fabric, rows, colouring) {
     const from = boxOf[cables.lower[id]];
     const to = boxOf[cables.upper[id]];
     if (from < 0 || to < 0 || from === to) continue;
-    const ends = from * boxes.length + to;
+    // Within a tier, a cable list may name either end first.
+    const ends = Math.min(from, to) * boxes.length + Math.max(from, to);
     if (!byEnds.has(ends)) byEnds.set(ends, []);
     const key = colouring.ofCable(devices[cables.lower[id]], devices[cables.upper[id]]);
     const { speed } = cableKinds[cables.kind[id]];
-    const alike = byEnds.get(ends).find((each) => each.key === key && each.speed === speed);
+    const inferred = isInferred(id);
+    const own = byEnds.get(ends);
+    const alike = own.find((b) => b.key === key && b.speed === speed && b.inferred === inferred);
     if (alike) alike.count++;
-    else byEnds.get(ends).push({ lower: boxes[from], upper: boxes[to], key, speed, count: 1 });
+    else own.push({ lower: boxes[from], upper: boxes[to], key, speed, inferred, count: 1 });
   }
   return [...byEnds.values()].flat();
 }

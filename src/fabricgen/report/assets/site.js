@@ -57,12 +57,17 @@ const cables = (({ count, runs, patterns }) => {
   return { count, lower, lowerPort, upper, upperPort, kind };
 })(data.cables);
 
+/** In no cable list: only the addresses of its ends speak for it. */
+const isInferred = (id) => id >= data.listedCables && id < data.listedCables + data.inferredCables;
+const roleMark = (members) => (members.some((each) => each.guessed) ? "?" : "");
+
 function cableAt(id) {
   return {
     lower: devices[cables.lower[id]],
     lowerPort: portNames[cables.lowerPort[id]],
     upper: devices[cables.upper[id]],
     upperPort: portNames[cables.upperPort[id]],
+    isInferred: isInferred(id),
     ...cableKinds[cables.kind[id]],
   };
 }

@@ -1,0 +1,25 @@
+"""What the drawing of an existing fabric guesses or lacks, in sentences for below it."""
+
+from collections.abc import Iterator
+
+from fabricgen.report.fabric import ReportFabric
+from fabricgen.report.units import count, names
+
+
+def caveats_of(fabric: ReportFabric) -> Iterator[str]:
+    if not fabric.roles:
+        yield "There is nothing to draw: that takes an `ibnetdiscover` dump that shows switches."
+    if uncabled := fabric.uncabled:
+        yield f"No cable list has {names(uncabled)}, so links may be missing. See `--cabling`."
+    if inferred := len(fabric.topology.cables) - len(fabric.known_cables):
+        yield (
+            "A dashed line is in no cable list. It joins two ports that are alone in a"
+            f" point-to-point subnet ({count(inferred, 'link')})."
+        )
+    if fabric.without_config:
+        yield f"A dashed box has no config here: {names(fabric.without_config)}."
+    if fabric.guessed_roles:
+        yield (
+            "A role with a question mark is a guess from what the switch is connected to."
+            " The rows, and any figures by tier, rest on it."
+        )
