@@ -72,6 +72,8 @@ class UsualDesign(FabricFiles):
             chosen["routing"] = self._dice.choice(_ON_ANY_SHAPE)
         if self.has_vrfs and chosen["routing"] == "OSPF alone":
             chosen["routing"] = "full mesh over OSPF"
+        if (chosen["routing"], chosen["links"]) == ("reflectors hop by hop", "mixed"):
+            chosen["links"] = "/31"  # The model has no sure answer for parallel links of each kind.
         if "OSPF" in chosen["routing"]:
             chosen["versions"] = "IPv4"
         if chosen["routing"] == "OSPF alone":
