@@ -37,7 +37,7 @@ def test_hidden_folders_and_installed_code_are_listed_and_not_entered(write):
 
     listed = {what for what in skipped(".") if what.endswith("/")}
     assert listed == {".old/", "a/.cache/", "env/", "node_modules/"}
-    assert run("lint", ".", ".old").exit_code == 1
+    assert run("lint", ".", ".old", "--release", "5.12").exit_code == 1
     assert "Skipped .old" not in run("lint", ".", ".old").stdout
 
 

@@ -78,9 +78,9 @@ def discover(
         source = replace(source, is_named=True) if source and file in given else source
         if source and "fabrics" not in keys_of(source) and (reader := reader_of(source)):
             known.append((source, reader))
-        elif file not in given and (_serves_an_intent(file, source) or _is_our_aid(file, source)):
+        elif file not in given and _serves_an_intent(file, source):
             servants[file] = source
-        else:
+        elif file in given or not _is_our_aid(file, source):
             unknown[file] = source
     _sort_unknown(unknown, files, found)
     if not found.intents:
@@ -103,7 +103,7 @@ def _sort_unknown(unknown: dict[Path, Source | None], files: FileSource, found: 
     """A named file is taken for an intent, unless it shows that it is something else."""
     keys = {file: keys_of(source) for file, source in unknown.items()}
     texts = {f: source for f, source in unknown.items() if source and not _only_quotes(source)}
-    lists = {f for f, source in texts.items() if not keys[f] and _EXPECT_KEY.search(source.text)}
+    lists = {f for f, source in texts.items() if not keys[f] and _has_expectations(source)}
     named = {f for f, source in texts.items() if f not in lists and _is_meant(source)}
     candidates = [file for file, source in texts.items() if file in named or is_intent(source)]
     found.intents, others = sort_intents(keys, candidates, named, files)
@@ -115,6 +115,10 @@ def _only_quotes(source: Source) -> bool:
     """A guide or a template may have an intent's keys, or a list of expectations."""
     has_keys = keys_of(source) or _EXPECT_KEY.search(source.text)
     return bool(source.path.suffix not in (".yaml", ".yml") and has_keys and _kind_of(source))
+
+
+def _has_expectations(source: Source) -> bool:
+    return source.path.suffix not in (".md", ".rst") and bool(_EXPECT_KEY.search(source.text))
 
 
 def _is_meant(source: Source) -> bool:
@@ -243,9 +247,10 @@ def discover_one(
         raise Invalid(problem, "name one intent, or one fabric's folder")
     if len(choices) > 1:
         names = [each.name if isinstance(each, SiteFiles) else str(each) for each in choices]
-        kinds = "intents or sites" if found.intents else "sites"
+        kinds = " or ".join(["intents"] * bool(found.intents) + ["sites"] * bool(sites))
         problem = f"{path} holds {len(names)} {kinds}: {listed(names, limit=12)}"
-        raise Invalid(problem, "name one of them, and give a cable list outside it with --cabling")
+        cure = "name one of them, and give a cable list outside it with --cabling"
+        raise Invalid(problem, cure if sites else "name one intent")
     others = [site.name for site in found.sites if site is not choices[0]]
     beside = Skipped(listed(others, limit=12), "another site or version")
     return choices[0], [beside] * bool(others), chain(found.unread(), found.passed_over)

@@ -38,6 +38,8 @@ def _by_folder(files: list[str]) -> list[str]:
     while depth and len({parts[:depth] for parts in folders.values()}) > _MOST_FILES:
         depth -= 1
     counts = Counter(parts[:depth] for parts in folders.values())
+    if any(file.endswith("/") for file in files) or counts.keys() == {()}:
+        return sorted(files, key=lambda file: (not file.endswith("/"), file.count("/")))
     firsts = {parts[:depth]: file for file, parts in folders.items()}
     return [
         f"{counted(count, 'file')} in {PurePath(*folder)}/" if count > 1 else firsts[folder]
