@@ -11,7 +11,7 @@ from fabricgen.network.crossings import Crossing
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
 from fabricgen.network.roce_paths import has_own_profile, lacks_roce, takes_tags
-from fabricgen.network.topology import ends_of
+from fabricgen.network.topology import Plug, ends_of
 from fabricgen.network.traffic import Flow
 from fabricgen.network.treatment import Treatment
 from fabricgen.site.model import Switch
@@ -46,28 +46,36 @@ def mistreating_hops(
     if not network.site.is_read:
         yield from network.traffic.hops_where(flows, test)
         return
+    followed = set()
     for flow in flows:
-        hops = list(network.traffic.hops_where([flow], test))
-        is_served = bool(hops) and _is_served(network, flow, (hop for _, hop, _ in hops))
-        cleared = replace(flow, origin=flow.origin._replace(rank=-1)) if is_served else flow
         causes = {(Setting.TRUST, 0), (Setting.DSCP_MAP, flow.dscp)}
         causes |= {(Setting.MODE, 0), (Setting.PFC, 0)} if is_of_pfc else set()
         if flow.hosts and all(causes & blamed[name] for name in flow.hosts):
             continue
-        for _, hop, at in hops:
+        hops = [(hop, at) for _, hop, at in network.traffic.hops_where([flow], test)]
+        plugs = _own_plugs(network, flow) if hops else set()
+        own = [
+            (h, at)
+            for h, at in hops
+            if h.device.name in flow.hosts or (h.device.name, h.port) in plugs
+        ]
+        # Senders whose own cables treat them well are not the ones to blame.
+        is_served = bool(plugs) and not own
+        cleared = replace(flow, origin=flow.origin._replace(rank=-1)) if is_served else flow
+        # Each host has a flow, and one of a kind says all that there is about the other ports.
+        kind = flow.fabric, flow.dscp, is_served
+        for hop, at in own if kind in followed and plugs else hops:
             goes_by_tag = not (at.qos.trusts_dscp or at.priority) and takes_tags(hop)
             is_nic_lossy = not (hop.view or at.qos.trusts_dscp or at.qos.pfc)
-            if not (
-                causes & blamed[hop.device.name] or goes_by_tag or is_nic_lossy or lacks_roce(hop)
-            ):
+            is_explained = causes & blamed[hop.device.name] or lacks_roce(hop)
+            if not (is_explained or goes_by_tag or is_nic_lossy):
                 yield cleared, hop, at
+        followed.add(kind)
 
 
-def _is_served(network: Network, flow: Flow, mistreating: Iterable[End]) -> bool:
-    """Whether its senders' own cables treat it well, so that they are not the ones to blame."""
+def _own_plugs(network: Network, flow: Flow) -> set[Plug]:
     cables = (cable for host in flow.hosts for cable in network.attachments.cables(host))
-    own = {plug for cable in cables for plug in ends_of(cable)}
-    return bool(own) and own.isdisjoint((hop.device.name, hop.port) for hop in mistreating)
+    return {plug for cable in cables for plug in ends_of(cable)}
 
 
 def if_crossed(network: Network, end: End, flow: Flow | None = None) -> str:

@@ -57,6 +57,7 @@ class RocePaths:
     def __init__(self, network: "Network") -> None:
         self._network, self._site = network, network.site
         self._topology, self._crossings = network.topology, network.crossings
+        self._found: dict[object, Crossing] = {}
         self._kin: dict[tuple[str, int], tuple[set[Plug], frozenset[str]]] = {}
 
     @cached_property
@@ -186,10 +187,15 @@ class RocePaths:
         """For any RoCE, or for the packets of one flow and of the NICs in its class."""
         if not self._site.is_read:
             return Crossing.SHOWN
-        crossing = self._of_any(end)
-        if not (flow and crossing):
-            return crossing
-        return min(crossing, self._of_flow(end, flow) if flow.hosts else Crossing.LIKELY)
+        # Each existing host has flows of its own, and those of one DSCP go alike.
+        key = end.device.name, end.port, flow and (flow.fabric, flow.dscp, bool(flow.hosts))
+        if (crossing := self._found.get(key)) is None:
+            crossing = self._of_any(end)
+            if flow and crossing:
+                own = self._of_flow(end, flow) if flow.hosts else Crossing.LIKELY
+                crossing = min(crossing, own)
+            self._found[key] = crossing
+        return crossing
 
     def _of_any(self, end: End) -> Crossing:
         name, switch = end.device.name, self._site.switches.get(end.device.name)
