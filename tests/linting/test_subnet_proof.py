@@ -154,9 +154,10 @@ def test_an_interface_on_another_subnet_is_not_held_to_this_ones_mtu():
     assert (found("mlx5_0"), found("mlx5_1")) == (["mtu-ipoib-partition"], [])
 
 
-def test_the_partition_is_blamed_once_where_all_hosts_ask_for_more():
-    finding = only({"partitions.conf": OPEN, "gpu1.yaml": IPOIB, "gpu2.yaml": IPOIB})
+def test_the_hint_leads_with_the_partition_where_all_hosts_ask_for_more():
+    files = {"partitions.conf": OPEN, "gpu1.yaml": IPOIB}
 
-    assert (finding.position.file, finding.devices) == ("/site/partitions.conf", ("gpu1", "gpu2"))
-    assert "`mtu=5`" in finding.hint
-    assert "`mtu=5`" in only({"partitions.conf": OPEN, "gpu1.yaml": IPOIB}).hint
+    first, _ = lint({**files, "gpu2.yaml": IPOIB}).findings
+
+    assert first.hint.startswith("give the partition `mtu=5`")
+    assert only(files).hint.startswith("use 2044, or give the partition `mtu=5`")

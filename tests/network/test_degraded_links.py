@@ -142,10 +142,10 @@ def test_a_subnet_that_is_saved_in_two_forms_is_judged_once():
     assert (len(compiled.site.subnets), len(compiled.findings)) == (1, 1)
 
 
-def test_a_link_too_degraded_for_ipoib_is_one_finding_at_the_link():
+def test_a_link_too_degraded_for_ipoib_is_one_finding_that_names_the_link():
     files = {"fabric.txt": rows(*fabric({"gpu12": "1xSDR"}))}
 
     (finding,) = lint({**files, "partitions.conf": "Default=0x7fff, ipoib : ALL=full ;"}).findings
 
-    assert (finding.rule, finding.position.line) == ("ib-ipoib-too-fast", 2)
-    assert "cable" in finding.hint
+    assert finding.rule == "ib-ipoib-too-fast"
+    assert "cable of `gpu12 mlx5_0`" in finding.hint

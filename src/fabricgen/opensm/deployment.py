@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from fabricgen.opensm.guid_list import GuidList
-from fabricgen.opensm.ibnetdiscover import NodeKind
+from fabricgen.opensm.ibnetdiscover import DumpLink, NodeKind
 from fabricgen.opensm.lane_tables import LaneTables
 from fabricgen.opensm.membership import MANAGER, UNLISTED, MergedPartition, PartitionTable
 from fabricgen.opensm.model import DEFAULT_PREFIX
@@ -121,6 +121,15 @@ class ManagerFiles:
             return Number(0, None)
         policy = self.policy_in_force
         return (policy and policy.sl_of(partition.pkey)) or partition.sl
+
+    def too_slow_for(self, partition: MergedPartition) -> list[DumpLink]:
+        """The links of the members that cannot join its IPoIB group, the slowest first."""
+        if not partition.broadcast or not self.topology:
+            return []
+        links = (link for link in self.topology.host_links if link.a.guid in partition.members)
+        rate = partition.broadcast.speed
+        slow = (link for link in links if link.speed and link.speed < rate)
+        return sorted(slow, key=lambda link: link.speed or 0)
 
     def _table(self, ports: dict[int, NodeKind]) -> PartitionTable:
         own = self.guid or MANAGER

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from ipaddress import IPv6Address
 from typing import Literal, NamedTuple, TypeVar
 
+from fabricgen.opensm.model import RATES, code_in_force
 from fabricgen.opensm.raw_file import C_SPACE, Misreading, Number, RawFile, RawWord, leading_number
+from fabricgen.values.quantities import GIGABIT
 
 Membership = Literal["full", "both", "limited"]
 Choice = TypeVar("Choice", bound=str)
@@ -108,6 +110,11 @@ class Statement:
 
     def code(self, name: str) -> Number:
         return code_in(self.flags, name, Number(_DEFAULT_CODES[name], None))
+
+    @property
+    def speed(self) -> int:
+        """The rate of its groups in Mb/s, or 0 if they follow the ports."""
+        return int(RATES.get(code_in_force(self.code("rate").value) or 0, 0) * GIGABIT)
 
     @property
     def sl(self) -> Number:

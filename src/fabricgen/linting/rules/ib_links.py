@@ -22,7 +22,14 @@ def link_degraded(network: Network) -> Iterator[Fault]:
         if not (partitions.degraded and (topology := partitions.topology)):
             continue
         switches, hosts = switch_names(topology), port_names(topology)
-        for link, mode, usual in partitions.degraded:
+        # ib-ipoib-too-fast has these, and names the link as the cause.
+        named = {
+            link
+            for manager in partitions.managers
+            for partition in manager.table.partitions.values()
+            for link in manager.too_slow_for(partition)[:1]
+        }
+        for link, mode, usual in (each for each in partitions.degraded if each.link not in named):
             ends = link.a, link.b
             a, b = (f"{quoted(end.node.description)} port {end.number}" for end in ends)
             message = f"The link from {a} to {b} runs at {mode}, and others like it at {usual}."

@@ -5,18 +5,17 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.phrases import counted, quoted
-from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.linting.subnets import fault_at, managers, merged_partitions, option_files
 from fabricgen.network.model import Network
 from fabricgen.opensm.membership import MergedPartition
-from fabricgen.opensm.model import DEFAULT_PKEY, RATES, code_in_force
+from fabricgen.opensm.model import DEFAULT_PKEY
 from fabricgen.opensm.partition_parser import VIRTUAL_PORTS
 from fabricgen.opensm.partition_rules import MemberEntry, Statement
 from fabricgen.opensm.raw_file import Number, RawWord
 from fabricgen.opensm.topology import SubnetMap
 from fabricgen.values.groups import grouped
-from fabricgen.values.quantities import GIGABIT, format_speed
+from fabricgen.values.quantities import format_speed
 
 _TABLE_SIZE = 128
 _MEANT_TO_PART = "the partitions are meant to keep hosts apart"
@@ -209,28 +208,22 @@ def ipoib_too_fast(network: Network) -> Iterator[Fault]:
     """
     degraded = {each.link for subnet in network.partitions.values() for each in subnet.degraded}
     for manager, partition in merged_partitions(network):
-        if not partition.broadcast or not manager.topology:
+        if not (slow := manager.too_slow_for(partition)) or not (group := partition.broadcast):
             continue
-        code, word = partition.broadcast.code("rate")
-        rate = int(RATES.get(code_in_force(code) or 0, 0) * GIGABIT)
-        links = (link for link in manager.topology.host_links if link.a.guid in partition.members)
-        slow = [link for link in links if link.speed and link.speed < rate]
-        for link in (link for link in slow if link in degraded):
-            message = (
-                f"The link of {quoted(link.a.node.description)} is degraded to {link.a.mode}, "
-                f"which is too slow to join the IPoIB group of {partition}."
+        slowest, word = slow[0], group.code("rate").word or group.start
+        message = (
+            f"The group of {partition} runs at {format_speed(group.speed)}, which "
+            f"{counted(len(slow), 'port')} cannot join: {slowest.a.guid:#018x} has "
+            f"{format_speed(slowest.speed or 0)}."
+        )
+        hint = "lower `rate` to what the slowest member can join"
+        if slowest in degraded and manager.topology:
+            place = manager.topology.position_of(slowest).seen_from(word.position)
+            hint = (
+                f"reseat or replace the cable of {quoted(slowest.a.node.description)}, whose link "
+                f"is degraded to {slowest.a.mode} on {place}"
             )
-            origin = Origin(manager.topology.position_of(link))
-            yield Fault(origin, (), message, "reseat or replace its cable")
-        if slow := [link for link in slow if link not in degraded]:
-            slowest = min(slow, key=lambda link: link.speed or 0)
-            message = (
-                f"The group of {partition} runs at {format_speed(rate)}, which "
-                f"{counted(len(slow), 'port')} cannot join: {slowest.a.guid:#018x} has "
-                f"{format_speed(slowest.speed or 0)}."
-            )
-            hint = "lower `rate` to what the slowest member can join"
-            yield fault_at(word or partition.broadcast.start, message, hint)
+        yield fault_at(word, message, hint)
 
 
 @rule("ib-index-conflict", Severity.WARNING)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.findings.positions import Origin
 from fabricgen.host.effective import IPOIB_HEADER
 from fabricgen.linting.rule import Fault, rule, undo
 from fabricgen.network.attachments import HostInterface
@@ -54,12 +53,8 @@ def _faults(
         if statement and code:
             word = statement.code("mtu").word or statement.start
             place = word.position.seen_from(origin.position)
-            hint = f"use {most}, or give the partition `mtu={code}` in its rule, on {place}"
-            if are_agreed:
-                origin, hint = (
-                    Origin(word.position),
-                    f"give this rule `mtu={code}`, or the hosts MTU {most}",
-                )
+            cures = f"use {most}", f"give the partition `mtu={code}` in its rule, on {place}"
+            hint = ", or ".join(cures[::-1] if are_agreed else cures)
         if statement and not each.interface.is_datagram:
             guess = "the interface is in datagram mode"
         yield Fault(origin, (each.host.name,), message, hint, guess=guess)
