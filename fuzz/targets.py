@@ -147,6 +147,14 @@ _AIR = (
     b'{"content": {"nodes": {}, "links": [[{"node": "leaf01", "interface": "swp1"},'
     b' {"node": "gpu1", "interface": "eth1"}], [{"node": "a", "interface": "b"}, "outbound"]]}}'
 )
+_LAB = (
+    b"topology:\n  nodes:\n    leaf01: {kind: nvidia_cumulusvx, binds: [a:b]}\n    gpu1:\n"
+    b"  links:\n    - endpoints: [leaf01:eth1, {node: gpu1, interface: eth1}]\n"
+)
+_LOG = (
+    b"\x1b[1mme@a\x1b[0m:~$ nv config show\r\n- set:\r\n:\x1b[K\r    system: {hostname: a}\r\n"
+    b"me@a:~$ nv set qos roce\r\nme@b:~$ nv config show -o commands\r\nnv set evpn\r\nme@b:~$"
+)
 _OPTIONS = {"opensm.conf": b"qos TRUE\nrouting_engine updn\n"}
 
 TARGETS = {
@@ -173,6 +181,8 @@ TARGETS = {
     "ibnetdiscover": _config("fabric.txt", _kind(SubnetFileKind.DUMP), _OPTIONS),
     "dot": _config("topology.dot", dot.recognises, _SWITCH),
     "air": Target(partial(_lint, "air.json", _SWITCH), lambda: [_AIR, *_like(air.recognises)]),
+    "containerlab": Target(partial(_lint, "lab.clab.yml", _SWITCH), lambda: [_LAB]),
+    "terminal-log": Target(partial(_lint, "session.log", {}), lambda: [_LOG]),
     "csv": _config("cables.csv", table.recognises, _SWITCH),
     "opensm-options": _config(SubnetFileKind.OPTIONS, _kind(SubnetFileKind.OPTIONS), {}),
     "opensm-partitions": _config(

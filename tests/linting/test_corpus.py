@@ -16,10 +16,9 @@ STALE_PORTS = (
 # For each site: the rule, the files, and why it is a fault.
 TRUE_FAULTS = {
     "cumulus-reference/dci-l2": [
-        (UNUSED_CABLE, "borderleaf0?.*", "swp4 is cabled to the simulator's own node, and unused"),
         ("ip-duplicate", "leaf04.*", "its vlan20 has 192.168.2.101, as leaf03's has"),
     ],
-    "cumulus-reference/dci-l3-leaking": [(UNUSED_CABLE, "borderleaf0?.*", "as in dci-l2")],
+    "cumulus-reference/dci-l3-leaking": [],
     "cumulus-reference/evpn-centralized": [],
     "cumulus-reference/evpn-l2only": [],
     "cumulus-reference/evpn-mh": [

@@ -111,3 +111,9 @@ def test_only_a_real_port_cannot_have_two_cables(end, is_error):
     compiled = lint_texts({"a.dot": graph(f"a:swp1 -- {end}", f"a:swp2 -- {end}")})
 
     assert compiled.has_errors == is_error
+
+
+def test_a_simulations_stub_is_no_device():
+    text = graph('"stub" [function="fake"]', "a:swp1 -- b:swp1", "a:swp2 -- stub:swp1")
+
+    assert cables(lint_texts({"a.dot": text})) == ["a:swp1 b:swp1"]

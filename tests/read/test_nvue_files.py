@@ -324,3 +324,7 @@ def test_a_value_that_an_old_release_may_take_is_no_error(setting, release, seve
     compiled = lint_one(f"nv set interface swp1 link {setting}", release=release)
 
     assert [each.severity for each in compiled.findings] == severities
+
+
+def test_an_address_with_an_x_for_a_number_was_blanked_out():
+    assert lint_one("nv set interface lo ip address 10.0.x.x/32").findings == []

@@ -50,7 +50,7 @@ def unread(folder, *texts):
         ("echo 'iface swp9' >> /etc/network/interfaces", ""),
         ("echo hello | sudo tee /etc/motd", "system, service"),
         ("nv set router bgp router-id <loopback of leaf1>", "router bgp router-id"),
-        ("nv set interface lo ip address 10.0.x.x/32", "interface lo ip address"),
+        ("nv set interface lo ip address 10.0.<rack>.1/32", "interface lo ip address"),
         ("nv set interface swp$1 link mtu 9000", "interface"),
         ("nv set qos roce | tee log || nv set evpn enable on", "qos roce, evpn enable"),
         ("nv config patch /dev/stdin <<EOF\n- set:\n    qos: {}\nEOF", ""),
@@ -157,3 +157,10 @@ def test_a_script_may_run_programs_that_configure_nothing():
     script = f"#!/bin/bash\nmkdir -p /tmp/x\nwhile ! ping gw; do sleep 1; done\n{COMMANDS}"
 
     assert lint_one(script).findings == []
+
+
+def test_a_line_that_names_no_vrf_does_not_stop_the_routes():
+    route = "nv set vrf default router static 0.0.0.0/0 via 10.0.0.9\n"
+    compiled = lint_one(f"{COMMANDS}{route}ip route add 10.0.0.0/8 dev swp1\n")
+
+    assert "nvue-syntax" in [each.rule for each in compiled.findings]

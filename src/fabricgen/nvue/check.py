@@ -28,7 +28,7 @@ _Test = Callable[[str], bool]
 _SECRET_FIELDS = frozenset(
     {"password", "hashed-password", "current-password", "secret", "shared-secret", "md5-key"}
 )
-_MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$")
+_MASK = re.compile(r"^[\w./:]*\b(x{2,}|X{2,})\b[\w./:]*$|^\*+$|^<.*>$|^(?=.*\.[xX]\b)[\dxX./]+$")
 _IPV4_WITH_LENGTH = re.compile(rf"{IPV4}/(?:3[0-2]|[12]?[0-9])")
 _PADDED_OCTET = re.compile(r"^0\d+\.|\.0\d")
 _NTP_KEY = ("key", "value")  # With the key's number between them.

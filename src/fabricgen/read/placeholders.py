@@ -11,8 +11,6 @@ PLACEHOLDER = re.compile(
     r"(?!(?:UP|DOWN)>)[A-Za-z][\w ./-]{0,40}(?<! )>|\$\{[A-Za-z_]\w*(?::?-[^}]{0,80})?\}"
     r"|(?<![\w$])\$[A-Z][A-Z_\d]++(?![\w$./])|@[A-Z][A-Z_]++@|\b__[A-Z][A-Z_]{1,40}__\b"
     r"|\{\{[^{}]{1,80}\}\}"
-    r"|(?<![\w.-])(?:\d{1,3}|[xX]{1,3})\.(?:\d{1,3}|[xX]{1,3})\."
-    r"(?:\d{1,3}\.[xX]{1,3}|[xX]{1,3}\.(?:\d{1,3}|[xX]{1,3}))(?![\w.-])"
 )
 _FREE_TEXT = ("description", "message", "remark", "system-contact", "system-location")
 

@@ -143,7 +143,8 @@ class Tables:
             if not hearsay and (doubt := self.hearsay(at, spread)):
                 # An outside peer is not taken to know our addresses unless we tell one.
                 is_outside = spread.is_foreign and doubt.reason is Unknown.UNSEEN_PEER
-                vrf = doubt.source[1] if doubt.source[:1] == ("vrf",) else at.vrf
+                names_vrf = doubt.source[:1] == ("vrf",) and len(doubt.source) > 1
+                vrf = doubt.source[1] if names_vrf else at.vrf
                 is_told = cover.heard is None or vrf in cover.heard
                 hearsay = doubt if is_told or not is_outside else None
         return LongestMatch(None, None, hearsay or self.routers[at.switch].doubt(at.vrf))

@@ -19,6 +19,8 @@ _EDGE = re.compile(rf"({_ID})\s*:\s*({_ID})\s*--\s*({_ID})\s*:\s*({_ID}){_ATTRIB
 _OTHER = re.compile(
     rf"subgraph\b[^{{\n]*|{_ID}\s*=\s*{_ID}|{_ID}{_ATTRIBUTES}(?=[ \t]*(?:[;}}\n]|\Z))"
 )
+# A simulation makes a port exist by cabling it to a node that is never started.
+_STUB = re.compile(rf'^[ \t]*+({_ID})[ \t]*\[[^]\n]*\bfunction *= *"?fake\b', re.MULTILINE)
 _BETWEEN = re.compile(r"[\s;{}]*")
 
 
@@ -41,12 +43,14 @@ def recognises(source: Source) -> bool:
 def links(source: Source, report: Report) -> Iterator[ListedCable]:
     text = _uncommented(source.text) + "\n"
     opening = _OPENING.match(text)
+    stubs = {name.strip('"') for name in _STUB.findall(text)} if "fake" in text else set()
     offset = opening.end() if opening else 0
     while (gap := _BETWEEN.match(text, offset)) and (offset := gap.end()) < len(text):
         if edge := _EDGE.match(text, offset):
             a, a_port, b, b_port = (word.strip('"').strip() for word in edge.groups())
             position = source.at_offset(offset, edge.end(4) - offset)
-            yield ListedCable(ListedEnd(a, a_port), ListedEnd(b, b_port), position)
+            if stubs.isdisjoint((a, b)):
+                yield ListedCable(ListedEnd(a, a_port), ListedEnd(b, b_port), position)
             offset = edge.end()
         elif other := _OTHER.match(text, offset):
             offset = other.end()

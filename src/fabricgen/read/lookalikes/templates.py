@@ -25,7 +25,7 @@ def kind_of(sample: Sample) -> str | None:
             return TEMPLATE
     if containerlab.recognises(sample.source):  # It fills in its own variables.
         return None
-    if sample.has_prompts or not re.search(r"[<$@]|__|\.[xX]", sample.text):
+    if sample.has_prompts or not re.search(r"[<$@]|__", sample.text):
         return None
     blanks = [line for line in sample.lines if _has_blank(line, sample)]
     commands = list(filter(NV_COMMAND.match, sample.lines))

@@ -13,7 +13,7 @@ from fabricgen.nvue.tree import Path
 from fabricgen.site.model import ANY_KEY, UnreadLine
 from fabricgen.values.releases import MINORS
 
-_NAME = re.compile(r"(?!\d.*\.[xX]+\b)[\w.:/-]+")  # Not `10.0.x.x`.
+_NAME = re.compile(r"[\w.:/-]+")
 _RANGE = re.compile(r"\d-\d")
 
 
