@@ -117,7 +117,10 @@ def _nearest(release: Release) -> Release:
 def _best_fit(read: Callable[[Release], list[WrittenSetting]]) -> Release:
     misfits: dict[Release, int] = {}
     for release in map(Release, reversed(MINORS)):
-        refused = (r for r in refusals(tree_of(read(release)), release) if r.kind != "secret")
+        every = refusals(tree_of(read(release)), release)
+        refused = (
+            r for r in every if r.kind == "unknown" or (r.kind != "secret" and not r.is_masked)
+        )
         misfits[release] = sum(len(list(leaves(nested(r.path, r.value)))) for r in refused)
         if not misfits[release]:
             break
