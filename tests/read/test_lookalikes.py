@@ -104,6 +104,7 @@ TWO_SWITCHES = "".join(
         ("core1", "hostname core1\ninterface Ethernet1\n", "another vendor's switch config"),
         ("partitions.conf", "root_partition=/dev/sda1\n", None),
         ("opensm.conf", 'description "a job"\npre-start script\nend script\n', None),
+        ("lab.txt", "Now give the leaf its next setting.\nme@a:~$ nv set evpn\n" * 2, "a guide"),
         ("serial.txt", "MT2201X0\n", None),
     ],
 )

@@ -17,6 +17,7 @@ _STEP = re.compile(r"\s*(?:\d+[.)]|(?i:step) \d+\W?|[*-](?= [A-Z]))\s+")
 _WORD = re.compile(r"[(\"'`*]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'`*]*[,.:;!?]?")  # noqa: RUF001
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]{4}")
 _PRINTED = re.compile(r"(?i)(?:error|warning|invalid|last login|welcome|usage|the '\*')\b")
+_QUIET = re.compile(r"\bnv (?:(?:un)?set|config apply)\b")
 _COMMAND = re.compile(
     r"\s*(?:\$ |sudo |nv |net |export |echo |ip |sysctl |mlnx_qos |ml?[xs]\w+ |cma_roce|ethtool "
     r"|mpirun |srun |[A-Z_]+=|- (?:set|header):|network:|\[\w+\]$|\w+ ?= ?0x|qos[-_]|graph )"
@@ -35,7 +36,7 @@ def kind_of(sample: Sample) -> str | None:
         return GUIDE
     if not sentences or sample.source.path.suffix == ".nv":
         return None
-    steps = sum(line in prose and _leads_to(line, after) for line, after in pairwise(lines))
+    steps = _steps(lines, prose)
     commands = sum(bool(_COMMAND.match(line) or PROMPT.match(line)) for line in lines)
     if steps >= 2 and _COMMANDS_TO_A_STEP * steps >= commands:
         return GUIDE
@@ -61,8 +62,15 @@ def _is_word(word: str) -> bool:
     return bool(_WORD.fullmatch(word))
 
 
-def _leads_to(sentence: str, line: str) -> bool:
-    """Above a prompt, a sentence may also be the end of what the last command printed."""
-    if PROMPT.match(line):
-        return line[0] in " \t" or sentence.endswith(":") or bool(_STEP.match(sentence))
-    return bool(_COMMAND.match(line))
+def _steps(lines: list[str], prose: set[str]) -> int:
+    """The sentences that lead up to a command, and are not what the last command printed."""
+    count, may_be_output = 0, False
+    for line, after in pairwise(lines):
+        if PROMPT.match(line):
+            may_be_output = not _QUIET.search(line)
+        elif line in prose and PROMPT.match(after):
+            is_marked = after[0] in " \t" or line.endswith(":") or bool(_STEP.match(line))
+            count += is_marked or not may_be_output
+        elif line in prose:
+            count += bool(_COMMAND.match(after))
+    return count
