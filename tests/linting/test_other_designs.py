@@ -130,6 +130,13 @@ def test_each_vtep_may_have_its_own_name_for_a_vrf():
     assert "error evpn-duplicate-vni" in overlay(both, both, "vrf blue evpn vni 1")
 
 
+def test_vteps_with_no_vni_in_common_may_be_in_two_domains():
+    red = "vrf red evpn vni 1"
+
+    assert overlay(red, red, "vrf red evpn vni 2") == ["error evpn-vni-mismatch"]
+    assert overlay(red, red, "vrf red evpn vni 2", cables=[]) == ["warning evpn-vni-mismatch"]
+
+
 def targets(vrf, vni, imports, exports):
     at = f"vrf {vrf} router bgp"
     own = [f"{at} route-import from-evpn route-target {each}" for each in imports.split()]

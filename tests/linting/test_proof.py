@@ -156,6 +156,8 @@ def speaker(asn, *settings):
     [
         ([f"{BGP} neighbor swp1 remote-as $AS"], ["warning bgp-no-session"]),
         ([f"{BGP} neighbor swp2 remote-as $AS"], ["error bgp-no-session"]),
+        (["system config apply ignore /etc/frr/frr.conf"], ["warning bgp-no-session"]),
+        (["system config apply ignore /etc/ntp.conf"], ["error bgp-no-session"]),
         (["system config snippet frr.conf 'router bgp 2'"], ["warning bgp-no-session"]),
         (
             [f"{BGP} neighbor swp1 remote-as 7", f"{BGP} neighbor swp1 timers hold $H"],

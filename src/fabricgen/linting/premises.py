@@ -24,6 +24,14 @@ PREMISES: dict[str, tuple[Topic, ...]] = {
     "pfc-": of.QOS,
     "qos-": of.QOS,
     "qos-vxlan-dscp": (*of.QOS, *of.topics("nve vxlan encapsulation|decapsulation")),
+    "pfc-mode-mismatch": of.topics("qos roce|pfc|congestion-control ...", "interface * qos ..."),
+    **dict.fromkeys(
+        (
+            *("pfc-watchdog-on-bond", "qos-profile-on-member", "qos-trim-", "ar-not-routed"),
+            *("qos-two-lossless-pools", "ecn-relative-unsupported", "ar-unsupported"),
+        ),
+        _NONE,
+    ),
     "mtu-": of.MTUS,
     "port-": of.LINKS,
     "port-bond-one-end": of.BONDS,

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from fabricgen.findings import Invalid
 from fabricgen.findings.positions import Position
 from fabricgen.nvue.ranges import expand_range
-from fabricgen.nvue.tree import SNIPPETS, Path, get
+from fabricgen.nvue.tree import Path
 from fabricgen.nvue.views.switch import SwitchView
+from fabricgen.nvue.views.unmodelled import foreign_files
 from fabricgen.site.model import ANY_KEY, Switch
-
-_SNIPPETS = {"frr.conf": ("vrf", "router", "evpn"), "ifupdown2_eni": ("interface", "bridge")}
 
 
 class Topic(NamedTuple):
@@ -106,10 +105,8 @@ def lost_lines(
 def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None]]:
     yield from ((line.outline or line.words, line.position) for line in switch.unread)
     yield from ((each.path, None) for each in switch.view.refusals if each.kind != "secret")
-    for name, roots in _SNIPPETS.items():
-        if get(switch.tree, *SNIPPETS, name) is not None:
-            position = switch.origins.key((*SNIPPETS, name)).position
-            yield from (((root,), position) for root in roots)
+    for source, roots in foreign_files(switch.tree).items():
+        yield from (((root,), switch.origins.key(source).position) for root in roots)
 
 
 def _may_set(words: Path, topic: Topic) -> bool:

@@ -9,15 +9,21 @@ from fabricgen.nvue.views.session import EVPN
 from fabricgen.site.model import Site, Switch
 
 
-def evpn_domains(site: Site, sessions: Sessions, pairs: list[Pair]) -> dict[Switch, Hashable]:
-    """A value that is equal for such switches. They are apart only where the files prove it."""
-    sets, answered = DisjointSets(), set()
+def evpn_neighbors(sessions: Sessions, pairs: list[Pair]) -> DisjointSets:
+    """The switches that the files prove to be joined."""
+    sets = DisjointSets()
     for a, ours, b, theirs in sessions.answered:
         if EVPN in ours.terms.families or EVPN in theirs.terms.families:
             sets.join(a, b)
-            answered |= {(a, ours), (b, theirs)}
     for a, b in pairs:
         sets.join(a, b)
+    return sets
+
+
+def evpn_domains(site: Site, sessions: Sessions, pairs: list[Pair]) -> dict[Switch, Hashable]:
+    """A value that is equal for such switches. They are apart only where the files prove it."""
+    sets = evpn_neighbors(sessions, pairs)
+    answered = {end for each in sessions.answered for end in (each[:2], each[2:])}
     for switch in site.switches.values():
         view = switch.view
         own = [peering for peering in view.sessions.peerings if EVPN in peering.terms.families]

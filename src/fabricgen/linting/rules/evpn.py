@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules
+from fabricgen.network.domains import DisjointSets
+from fabricgen.network.evpn_domains import evpn_neighbors
 from fabricgen.network.holders import owns
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RouteTarget
@@ -104,6 +107,13 @@ class _Names:
         domain = cast(_Domain, use.meaning)
         return self._network.evpn_domains[use.switch], domain.vlan or domain.vrf
 
+    @cached_property
+    def _joined(self) -> DisjointSets:
+        return evpn_neighbors(self._network.sessions, self._network.mlag_pairs)
+
+    def _are_joined(self, a: Switch, b: Switch) -> bool:
+        return self._joined[a] == self._joined[b]
+
     def guess_if_two(self, a: _Use, b: _Use) -> str | None:
         """What it takes for two uses of one VNI to be two networks. None if nothing suggests it."""
         x, y = cast(_Domain, a.meaning), cast(_Domain, b.meaning)
@@ -122,6 +132,9 @@ class _Names:
         """What it takes for two VNIs to be one broken network. None if their routes meet."""
         if _imports(odd, norm) and _imports(norm, odd):
             return None
+        ours, theirs = ({vni.number for vni in u.switch.view.routing.vnis} for u in (odd, norm))
+        if ours.isdisjoint(theirs) and not self._are_joined(odd.switch, norm.switch):
+            return "EVPN sessions join the two"
         domain = cast(_Domain, odd.meaning)
         is_alone = len(self._vteps[self._network.evpn_domains[odd.switch], odd.value]) == 1
         if is_alone or domain.subnet or odd.switch is norm.switch:

@@ -28,7 +28,7 @@ from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.nvue.views.service import ServiceView
 from fabricgen.nvue.views.session import SessionView
 from fabricgen.nvue.views.static import StaticView
-from fabricgen.nvue.views.unmodelled import odd_vxlan_port, unmodelled_settings
+from fabricgen.nvue.views.unmodelled import foreign_files, odd_vxlan_port, unmodelled_settings
 from fabricgen.nvue.views.vlan import VlanView
 from fabricgen.nvue.views.vrf import VrfView
 from fabricgen.values.addresses import Prefix, format_address
@@ -334,8 +334,7 @@ class SwitchView:
 
     @property
     def has_network_snippets(self) -> bool:
-        snippets = subtree(self.shipped, "system", "config", "snippet")
-        return "frr.conf" in snippets or "ifupdown2_eni" in snippets
+        return bool(foreign_files(self.shipped))
 
     @property
     def has_marking_acls(self) -> bool:

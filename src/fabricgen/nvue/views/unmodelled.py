@@ -10,6 +10,12 @@ from fabricgen.values.datagrams import VXLAN_PORT
 _ROOTS = ("bridge", "evpn", "maintenance", "nve")
 _OF_ROUTER = ("bgp", "ospf", "ospf6", "pbr", "policy", "nexthop", "vrr")
 _OF_INTERFACE = ("ip", *FAMILIES, "vrf", "bridge", "bond", "vlan", "base-interface", "acl", "type")
+_IGNORED = ("system", "config", "apply", "ignore")
+# Each snippet, the file that it goes into, and the parts of the tree which that file stands for.
+_FILES = (
+    ("frr.conf", "/etc/frr/frr.conf", ("vrf", "router", "evpn")),
+    ("ifupdown2_eni", "/etc/network/interfaces", ("interface", "bridge", "mlag", "nve")),
+)
 # None of these changes a route that has settled, wherever it stands.
 _HARMLESS = frozenset(
     {"description", "remark", "timers", "bfd", "password", "graceful-restart", "multicast", "stp"}
@@ -42,11 +48,19 @@ def bears_on_routes(words: Path) -> bool:
     return words[0] in ("vrf", *_ROOTS) or words == SNIPPETS[: len(words)]
 
 
+def foreign_files(tree: Tree) -> dict[Path, tuple[str, ...]]:
+    """The settings that let FRR's or ifupdown2's file say more than NVUE does, and about what."""
+    snippets, ignored = subtree(tree, *SNIPPETS), subtree(tree, *_IGNORED)
+    found: dict[Path, tuple[str, ...]] = {}
+    for snippet, file, roots in _FILES if snippets or ignored else ():
+        found |= {(*SNIPPETS, snippet): roots} if snippet in snippets else {}
+        found |= {(*_IGNORED, path): roots for path in ignored if path.startswith(file)}
+    return found
+
+
 def unmodelled_settings(tree: Tree) -> Iterator[Path]:
     """Those of a canonical tree. A neighbor's and a route map's are found as routes meet them."""
-    for name in ("frr.conf", "ifupdown2_eni"):
-        if name in subtree(tree, *SNIPPETS):
-            yield (*SNIPPETS, name)
+    yield from foreign_files(tree)
     for unit, entry in subtree(tree, "maintenance", "unit").items():
         if entry.get("mode") == "enabled":
             yield "maintenance", "unit", unit
