@@ -138,6 +138,14 @@ def test_one_dated_folder_goes_with_the_rest(lint):
     assert site.checked == {"switches": 3, "hosts": 1, "cables": 2, "subnets": 0}
 
 
+def test_a_host_that_fits_takes_no_stranger_along(lint):
+    leaf = switch("leaf01", 1, "interface swp1 ip address 10.1.0.1/24")
+    hosts = {"x/gpu1.yaml": netplan("10.1.0.5/24"), "y/gpu2.yaml": netplan("10.2.0.5/24")}
+    linted = lint({"a/leaf01.nv": leaf, "b/leaf01.nv": switch("leaf01", 1), **hosts})
+
+    assert sizes(linted, "hosts") == {"a": 1, "b": 0, "y": 1}
+
+
 def test_examples_in_one_folder_are_each_alone(lint):
     linted = lint({f"examples/{n}.yaml": netplan("10.7.1.5/24") for n in ("vlan", "bond", "vrf")})
 
@@ -219,7 +227,8 @@ def test_folders_with_nothing_in_common_are_joined_by_a_guess(write):
         *((name, "east") for name in NAMES),
         *((f"w-{name}", "west") for name in NAMES),
     }
-    assert [f.rule for f in result.findings if f.rule.startswith("ip-")] == ["ip-duplicate"]
+    found = [(f.rule, f.severity) for f in result.findings if f.rule.startswith("ip-")]
+    assert found == [("ip-duplicate", "warning")]
     assert "It is a guess that east and west are one network." in run("lint", ".").output
 
 

@@ -91,12 +91,25 @@ def discover(
     if known or any(has_cabling or each.path.suffix == ".nv" for each in suspects):
         sorting = _Sorting(cabling, release, merges_copies, has_cabling)
         found.sites = sorting.sites(known, suspects, rendered)
-    if found.intents:  # A dump that goes with no config is where the intent finds its cabling.
-        found.sites = [s for s in found.sites if not all(is_dump(f.text) for f in s.sources)]
+    _leave_dumps_to(list(filter(None, map(unknown.get, found.intents))), found)
     held = {source.path for site in found.sites for source in site.sources}
     found.doubtful = [file for file in bare if file in held]
     found.intents = [file for file in found.intents if file not in found.doubtful]
     return found
+
+
+def _leave_dumps_to(intents: list[Source], found: Found) -> None:
+    """A dump that goes with no config may be where an intent finds its cabling."""
+
+    def is_used(dump: Path) -> bool:
+        return any(dump.name in each.text or each.path.parent in dump.parents for each in intents)
+
+    for site in [*found.sites] if intents else ():
+        if all(is_dump(source.text) for source in site.sources):
+            site.sources = [source for source in site.sources if not is_used(source.path)]
+            site.is_spare = True
+            if not site.sources:
+                found.sites.remove(site)
 
 
 def _sort_unknown(unknown: dict[Path, Source | None], files: FileSource, found: Found) -> None:
@@ -237,7 +250,8 @@ def discover_one(
     found = discover([path], files, cabling, release=release, merges_copies=True)
     if found.outside and not found.intents and not found.sites:
         files.around(path).admit(found.outside[0])
-    sites = [site for site in found.sites if not site.is_spare] or found.sites
+    sites = [site for site in found.sites if not site.is_spare]
+    sites = sites if sites or found.intents else found.sites
     sites = [site for site in sites if site.is_fabric] or sites
     sites = [site for site in sites if site.name == str(path)] or sites
     choices: list[Path | SiteFiles] = [*found.intents, *sites]

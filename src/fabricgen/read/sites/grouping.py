@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -93,6 +93,8 @@ def group_files(
         sites.append(SiteFiles.of([each.source for each in beside], is_spare=True))
     if homeless and (files or not drafts):
         sites.append(SiteFiles.of([*homeless, *([] if drafts else suspects)], is_spare=bool(sites)))
+        if any(site.name == sites[-1].name for site in sites[:-1]):
+            sites[-1].name += " (other files)"
     return sorted(sites, key=lambda site: natural_order(site.name))
 
 
@@ -109,8 +111,8 @@ def _switch_sites(sets: list[Cluster], lists: list[CableList], merges_copies: bo
     return drafts
 
 
-def _folder_names(drafts: list[_Draft]) -> set[str]:
-    return {home.name for each in drafts for home in each.core.homes}
+def _folder_names(drafts: list[_Draft]) -> Counter[str]:
+    return Counter(home.name for each in drafts for home in each.core.homes)
 
 
 def _by_folder(drafts: Iterable[_Draft], kind: type[Member] = Member) -> dict[Path, list[_Draft]]:
@@ -137,16 +139,23 @@ def _add_hosts(drafts: list[_Draft], sets: list[Cluster], shared: list[Member]) 
     for near in grouped(sets, anchor):
         candidates, found = below.get(anchor(near[0]) or Path(), []), joined(near)
         placed = _share_out([each for each in found if not each.version], candidates)
-        drafts += (_Draft.of(each) for each in found if each not in placed)
+        for each in found:
+            left = ([member for member in part if member not in placed] for part in each.parts)
+            if parts := list(filter(None, left)):
+                home = paths.common_folder(part[0].home for part in parts)
+                drafts.append(_Draft.of(replace(each, parts=parts, home=home)))
     below = _by_folder(drafts, HostFile) if shared else {}
     for member in shared:
         for draft in below.get(_nearest(member.path, below) or Path(), []):
             draft.extras.append(member.source)
 
 
-def _share_out(sets: list[Cluster], sites: list[_Draft]) -> set[Cluster]:
-    """Returns the sets of which every host has found a site."""
+def _share_out(sets: list[Cluster], sites: list[_Draft]) -> set[Member]:
+    """Returns the files that have found a site."""
     is_lone, folders = len({each.era for each in sets}) == 1 == len(sites), _folder_names(sites)
+    present = [site for site in sites if not any(map(paths.is_outdated, site.core.era))]
+    if len(present) > 1:  # Where the switches are of several networks, so may the hosts be.
+        sets = [part for each in sets for part in each.split()]
     fits = {
         (each, site): {member.name for member in each.members if site.knows(member)}
         for each in sets
@@ -157,31 +166,34 @@ def _share_out(sets: list[Cluster], sites: list[_Draft]) -> set[Cluster]:
     known: dict[Cluster, set[str]] = defaultdict(set)
     for (each, _), names in fits.items():
         known[each] |= names
-    given: dict[Cluster, set[Member]] = defaultdict(set)
-    present = [site for site in sites if not any(map(paths.is_outdated, site.core.era))]
+    placed: set[Member] = set()
     for site in sites:
-        above = site.core.above
         offers = {}
         for each in (each for each in sets if (each, site) in fits):
             is_beside = not each.homes.isdisjoint(site.core.homes)
-            is_near = len(sites) == 1 or any(
-                not above.isdisjoint((h, h.parent)) for h in each.homes
-            )
-            is_near |= each.home.name in {home.name for home in site.core.homes}
-            is_likely = present == [site] and not each.is_apart
+            is_near = len(sites) == 1 or _is_near(each.home, site.core)
+            # In a parallel tree, as netplans/east is to configs/east.
+            is_near |= folders[each.home.name] == 1 and each.home.name == site.core.home.name
+            is_likely = len(present) == 1 and present[0] is site and not each.is_apart
             if is_beside or is_likely or (is_near and fits[each, site]):
                 offers[each] = is_beside, len(each.era), len(fits[each, site])
         claimed: set[object] = set()
+        ranks = Counter(offers.values())
         for each in sorted(offers, key=offers.__getitem__, reverse=True):
             elsewhere = known[each] - fits[each, site]
             members = {member for member in each.members if member.name not in elsewhere}
             claims = {c for member in members for c in member.claims} if len(offers) > 1 else set()
             if claimed.isdisjoint(claims):
                 claimed |= claims
-                given[each] |= members
-                has_equal = list(offers.values()).count(offers[each]) > 1 and each.is_apart
+                placed |= members
+                has_equal = ranks[offers[each]] > 1 and each.is_apart
                 _attach(each, members, set() if has_equal else fits[each, site], site)
-    return {each for each in sets if len(given[each]) == len(each.members)}
+    return placed
+
+
+def _is_near(folder: Path, site: Cluster) -> bool:
+    """Whether a folder is above a site, or beside it."""
+    return folder in site.above or folder.parent in site.above
 
 
 def _attach(cluster: Cluster, members: set[Member], known: set[str], site: _Draft) -> None:
@@ -199,9 +211,8 @@ def _add_lists_to_hosts(drafts: list[_Draft], lists: list[CableList]) -> None:
     used = {each for draft in drafts for each in draft.lists}
     spare = [each for each in lists if each not in used]
     for draft in (each for each in drafts if not each.core.switches):
-        above = draft.core.above
         for each in spare:
-            is_near = each.is_given or each.home in above or each.home.parent in above
+            is_near = each.is_given or _is_near(each.home, draft.core)
             is_about = is_near and not draft.core.names.isdisjoint(each.ports)
             if is_about or each.home in draft.core.homes or len(drafts) == 1:
                 draft.lists.append(each)

@@ -155,6 +155,10 @@ class Cluster:
         cluster.era = first.era
         return cluster
 
+    def split(self) -> list["Cluster"]:
+        """Its parts, as they were before a guess joined them."""
+        return [Cluster([part], part[0].home, self.version, self.is_apart) for part in self.parts]
+
     @cached_property
     def above(self) -> set[Path]:
         """Its homes, and the folders that they are in."""
