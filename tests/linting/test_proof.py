@@ -127,6 +127,8 @@ def test_a_rule_that_states_no_premises_depends_on_any_line_about_forwarding(car
         ("interface swp1 description $PEER", "error"),
         ("interface $PORT description spare", "error"),
         ("interface swp1 link speed $SPEED", "error"),
+        ("system hostname $NAME", "error"),
+        ("interface swp2 link mtu $MTU; interface swp2 link speed $SPEED; qos; evpn", "error"),
         ("system date-time timezone $ZONE", "error"),
     ],
 )
@@ -144,6 +146,17 @@ def test_two_values_that_were_read_do_not_rest_on_an_absence():
 
     assert verdicts(lint(CABLE, a="interface swp1 link mtu 9000", b=b)[0]) == [
         "error mtu-link-mismatch"
+    ]
+
+
+def test_a_setting_in_another_dialect_is_not_taken_for_absent():
+    a, b = pair("", 1, "mlag state enabled", "system ntp state enabled").values()
+    a = a.replace("192.168.1.2 vrf mgmt", "10.0.0.2")
+    cables = ["a swp49 b swp49"]
+
+    assert verdicts(lint(cables, a=a, b=b)[0]) == ["error mlag-wrong-backup"]
+    assert verdicts(lint(cables, a=a, b=f"{b}; interface lo ip address 10.0.0.2/32")[0]) == [
+        "warning nvue-unknown-key"
     ]
 
 

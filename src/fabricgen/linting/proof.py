@@ -64,7 +64,8 @@ def _hold_against_lost_lines(network: Network, found: Faults) -> Iterator[Skippe
     for rule, faults in found.items():
         found[rule] = []
         for fault in faults:
-            if not (line := _lost_line(network, rule, fault)):
+            is_note = fault.is_note or rule.severity is Severity.INFO
+            if is_note or not (line := _lost_line(network, rule, fault)):
                 found[rule].append(fault)
             elif line.is_certain:
                 answered.append((line, rule.id))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fabricgen.findings import Invalid
 from fabricgen.findings.positions import Position
 from fabricgen.nvue.ranges import expand_range
-from fabricgen.nvue.tree import Path
+from fabricgen.nvue.tree import Path, leaves, nested
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.nvue.views.unmodelled import foreign_files
 from fabricgen.site.model import ANY_KEY, Switch
@@ -49,6 +49,8 @@ LINKS = topics("interface * link speed|auto-negotiate|fec|lanes|breakout|state .
 QOS = topics("qos ...", "interface * qos ...")
 ADAPTIVE_ROUTING = topics("router adaptive-routing", "interface * router adaptive-routing")
 ASNS = topics("router bgp autonomous-system", f"{_BGP} autonomous-system", f"{_PEER} local-as")
+ROUTER_IDS = topics("router bgp router-id", f"{_BGP} router-id")
+MULTIPATHS = topics(f"{_BGP} path-selection multipath", f"{_BGP} address-family * multipaths")
 GROUPS = topics(f"{_BGP} neighbor * peer-group")
 NEIGHBORS = topics(f"{_BGP} neighbor ...", f"{_BGP} dynamic-neighbor")
 REMOTE_ASNS = topics(f"{_PEER} remote-as")
@@ -104,7 +106,9 @@ def lost_lines(
 
 def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None]]:
     yield from ((line.outline or line.words, line.position) for line in switch.unread)
-    yield from ((each.path, None) for each in switch.view.refusals if each.kind != "secret")
+    for refusal in (each for each in switch.view.refusals if each.kind != "secret"):
+        below = refusal.value if isinstance(refusal.value, dict) else {}
+        yield from ((path, None) for path, _ in leaves(nested(refusal.path, below)))
     for source, roots in foreign_files(switch.tree).items():
         yield from (((root,), switch.origins.key(source).position) for root in roots)
 

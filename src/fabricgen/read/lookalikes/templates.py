@@ -31,8 +31,12 @@ def kind_of(sample: Sample) -> str | None:
     commands = list(filter(NV_COMMAND.match, sample.lines))
     if commands or any(map(NVUE_ITEM.match, sample.lines)):
         blanks = list(filter(NV_COMMAND.match, blanks)) if commands else blanks
+        is_nameless = any(map(_HOSTNAME.search, blanks))
+        if commands and all("$" in line for line in blanks):  # A shell fills these in as it runs.
+            most = 1 if is_nameless else max(1, len(commands) / 2)
+            return TEMPLATE if len(blanks) > most else None
         are_many = len(blanks) > max(1, _MOST_BLANK * len(commands or sample.lines))
-        return TEMPLATE if are_many or any(map(_HOSTNAME.search, blanks)) else None
+        return TEMPLATE if are_many or is_nameless else None
     is_setting = (_YAML_VALUE.match(line) or _ANGLED_VALUE.match(line) for line in blanks)
     return TEMPLATE if not sample.is_shell and any(is_setting) else None
 
