@@ -48,6 +48,7 @@ def test_the_tutorial_works(tmp_path, monkeypatch):
         "lint",
         "lint-configs",
         "lint-opensm",
+        "lint-proof",
         "lock",
         "spectrum-x",
         "switches",
