@@ -22,6 +22,7 @@ _KEYS = {
     "ecn_min": ("ecn", "min"),
     "ecn_max": ("ecn", "max"),
     "ecn_probability": ("ecn", "probability"),
+    "buffer": ("buffer",),
     "pfc_watchdog": ("pfc_watchdog",),
     "congestion_control": ("congestion_control",),
 }
@@ -37,6 +38,7 @@ class RoceSettings:
     ecn_min: int
     ecn_max: int
     ecn_probability: int
+    buffer: int | str | None
     pfc_watchdog: bool
     congestion_control: str
     origins: Mapping[str, Origin] = field(repr=False)

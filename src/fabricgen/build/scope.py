@@ -14,8 +14,16 @@ from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.plan.overrides import Overrides, Ranked
 from fabricgen.values.names import as_ranges, expand_names, matching, split_terms
 
-_SWITCH_KEYS = ("release", "asn", "loopback", "nvue", "management", *SwitchSettings.model_fields)
-_SWITCH_ROCE_KEYS = ("ecn", "pfc_watchdog")
+_SWITCH_KEYS = (
+    "release",
+    "asn",
+    "loopback",
+    "peer_groups",
+    "nvue",
+    "management",
+    *SwitchSettings.model_fields,
+)
+_SWITCH_ROCE_KEYS = ("ecn", "buffer", "pfc_watchdog")
 
 
 class PortScope:

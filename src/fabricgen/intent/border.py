@@ -1,16 +1,20 @@
 """How a tenant's VRF meets the world outside an EVPN fabric."""
 
+from itertools import product
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, PrivateAttr
 
+from fabricgen.findings import Invalid
 from fabricgen.intent.addressing import AnyAddress, InterfaceAddress, PrefixFilter, RoutePrefix
 from fabricgen.intent.base import Model
+from fabricgen.intent.routing import PeerGroupName
 from fabricgen.intent.values import (
     MAX_ASN,
     Description,
     DeviceNames,
-    PortName,
+    JoinedNames,
+    JoinedPorts,
     Secret,
     Speed,
     from_text,
@@ -27,11 +31,20 @@ RemoteAsn = Annotated[
 ]
 
 
+_MOST_LINKS = 4096
+
+
 class Peer(Model):
     """A router that is cabled to a leaf."""
 
-    leaf: str = Field(description="The leaf of this group that it is cabled to.")
-    port: PortName = Field(description="The leaf's port, such as `swp1`.")
+    _is_one_of_several: bool = PrivateAttr(False)
+
+    leaf: JoinedNames = Field(
+        description="The leaf of this group that it is cabled to. Unnumbered peers take a range."
+    )
+    port: JoinedPorts = Field(
+        description="The leaf's port, such as `swp1`. Unnumbered peers take a range."
+    )
     speed: Speed | None = Field(
         None, description="The port's speed, such as `100G`. Default: what it negotiates."
     )
@@ -51,6 +64,9 @@ class Peer(Model):
     bgp: bool = Field(True, description="Run BGP with it. Without, use `static_routes`.")
     remote_asn: RemoteAsn | None = Field(
         None, description="The router's ASN, which BGP needs, or `external` for any but the leaf's."
+    )
+    group: PeerGroupName | None = Field(
+        None, description="A BGP peer group, which holds what its members have in common."
     )
     max_prefixes: int | None = Field(
         None,
@@ -80,6 +96,21 @@ class Peer(Model):
     )
 
     @property
+    def is_one_of_several(self) -> bool:
+        """Whether its entry in the intent stands for other links too."""
+        return self._is_one_of_several
+
+    def for_each_link(self) -> list["Peer"]:
+        leaves, ports = (vars(self).get(key, "").split(",") for key in ("leaf", "port"))
+        if len(leaves) * len(ports) == 1:
+            return [self]
+        if len(leaves) * len(ports) > _MOST_LINKS:
+            raise Invalid(f"a peer stands for over {_MOST_LINKS:,} links", "check its ranges")
+        self._is_one_of_several = True
+        links = ({"leaf": leaf, "port": port} for leaf, port in product(leaves, ports))
+        return [self.model_copy(update={k: v for k, v in each.items() if v}) for each in links]
+
+    @property
     def ports(self) -> tuple[str, ...]:
         return (self.port,)
 
@@ -91,6 +122,12 @@ class Peer(Model):
     def session(self) -> str:
         """What BGP calls the router: its address, or the interface of an unnumbered session."""
         return format_address(self.neighbor) if self.neighbor else self.interface
+
+
+Peers = Annotated[
+    tuple[Peer, ...],
+    AfterValidator(lambda peers: tuple(link for peer in peers for link in peer.for_each_link())),
+]
 
 
 class StaticRoute(Model):

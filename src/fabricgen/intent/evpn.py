@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.border import Peer, StaticRoute
+from fabricgen.intent.border import Peers, StaticRoute
 from fabricgen.intent.ethernet import EthernetFabric, ManagementPool
 from fabricgen.intent.roce import Roce
+from fabricgen.intent.routing import Bgp, Multicast
 from fabricgen.intent.values import (
     FOLDED,
     AsnRange,
@@ -140,11 +141,14 @@ class LeafGroup(Model):
     networks: Annotated[Literal["used", "all"], FOLDED] = Field(
         "used", description="A leaf has the networks that its ports use, or all of them."
     )
+    tenants: Texts = Field(
+        (), description="Tenants whose VRFs they have even with no port in them."
+    )
     uplinks: Uplinks | None = Field(None, description="The links to the spines, if there are any.")
     interlinks: Interlinks | None = Field(None, description="Routed links within each pair.")
     bonds: Bonds | None = Field(None, description="The bonds' names, ids and MAC addresses.")
     downlinks: tuple[Downlink, ...] = Field((), description="The ports that face hosts.")
-    peers: tuple[Peer, ...] = Field((), description="Routers outside the fabric.")
+    peers: Peers = Field((), description="Routers outside the fabric.")
     static_routes: tuple[StaticRoute, ...] = Field((), description="Routes in tenants' VRFs.")
 
     @property
@@ -153,13 +157,22 @@ class LeafGroup(Model):
 
 
 class EvpnVxlan(EthernetFabric):
-    """A leaf-spine fabric with VXLAN and symmetric routing."""
+    """A leaf-spine fabric with VXLAN."""
 
     type: Annotated[Literal["evpn-vxlan"], FOLDED] = Field(description="The kind of fabric.")
     routing: Annotated[Literal["ebgp", "ibgp"], FOLDED] = Field(
         "ebgp",
         description="`ebgp`: unnumbered eBGP carries underlay and overlay. `ibgp`: an OSPF"
         " underlay, with the spines as route reflectors.",
+    )
+    bgp: Bgp = Field(default_factory=Bgp, description="Sessions, route targets and names.")
+    gateways: str | None = Field(
+        None,
+        description="The group of leaves that routes for all, which is centralised routing."
+        " Default: each leaf routes for its own hosts.",
+    )
+    multicast: Multicast | None = Field(
+        None, description="Flood by PIM. Default: a VTEP sends a copy to each of the others."
     )
     roce: Roce | None = Field(None, description="RoCE over VXLAN. It is off unless given.")
     pools: EvpnPools = Field(description="Addresses and ASNs.")
@@ -169,6 +182,11 @@ class EvpnVxlan(EthernetFabric):
         " pair of leaves.",
     )
     leaves: dict[Name, LeafGroup] = Field(description="Groups of leaves, by name.")
+
+    @property
+    def has_ospf(self) -> bool:
+        links = (group.interlinks for group in self.leaves.values() if group.interlinks)
+        return self.routing == "ibgp" and all(each.ospf for each in links)
 
     @property
     def spine_names(self) -> list[str]:

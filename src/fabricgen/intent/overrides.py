@@ -11,6 +11,7 @@ from fabricgen.inputs.yaml_reader import YamlMap
 from fabricgen.intent.addressing import parse_interface_address
 from fabricgen.intent.base import Keys, Model, says_null
 from fabricgen.intent.roce import Roce
+from fabricgen.intent.routing import PeerGroups
 from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.values import (
     FOLDED,
@@ -100,6 +101,7 @@ class Override(SwitchSettings):
     shared_address: Address | None = Field(
         None, description="The VTEP address of an MLAG pair. Match both of its leaves."
     )
+    peer_groups: PeerGroups | None = Field(None, description="The names of the peer groups.")
     management: _Management | None = Field(
         None,
         description="The address of eth0: one in `pools.management`, one with its length,"

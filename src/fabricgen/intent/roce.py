@@ -5,10 +5,18 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.values import FOLDED, Size
+from fabricgen.intent.values import FOLDED, Size, checker, from_text
 
 Mode = Literal["lossless", "lossy", "lossless-single-ipool"]
 CongestionControl = Literal["spectrum-x", "dcqcn", "none"]
+
+
+def _share(text: str) -> int | str:
+    check = checker(r"auto|[1-9][0-9]?%?", "a share of the buffer", "write 1 to 99, or `auto`")
+    return "auto" if check(text.lower()) == "auto" else int(text.removesuffix("%"))
+
+
+_Share = Annotated[int | Literal["auto"], from_text(_share, {"type": ["integer", "string"]})]
 
 
 class Cnp(Model):
@@ -42,6 +50,11 @@ class Roce(Model):
     priority: int = Field(3, ge=0, le=7, description="The priority of RoCE data, 0 to 7.")
     cnp: Cnp = Field(default_factory=Cnp, description="The class of congestion notifications.")
     ecn: EcnMarking = Field(default_factory=EcnMarking, description="The switches' ECN thresholds.")
+    buffer: _Share | None = Field(
+        None,
+        description="The percentage of the switches' buffer for RoCE's pool, or `auto` to leave it"
+        " to them. Default: 90 if lossless.",
+    )
     pfc_watchdog: bool = Field(
         True, description="Let switches break a pause storm. It applies wherever PFC is on."
     )

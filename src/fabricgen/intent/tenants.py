@@ -14,9 +14,18 @@ from fabricgen.intent.values import (
     PKey,
     RouteTarget,
     Subnet,
+    patterned,
 )
 
 _MAX_VNI = 16777214
+_Mac = Annotated[
+    str,
+    patterned(
+        r"(?!(?:00:){5}00)[0-9A-Fa-f][02468ACEace](?::[0-9A-Fa-f]{2}){5}",
+        "a unicast MAC address",
+        "write it like 00:00:5e:00:01:10",
+    ),
+]
 
 
 class TenantVlan(Model):
@@ -31,6 +40,9 @@ class TenantVlan(Model):
     )
     gateway: Address | None = Field(
         None, description="The anycast gateway. Default: the subnet's first address."
+    )
+    gateway_mac: _Mac | None = Field(
+        None, description="The gateway's MAC address. Default: the switches' fabric-wide one."
     )
     static: AddressRange | None = Field(
         None,
@@ -92,6 +104,14 @@ class Tenant(Model):
     )
     route_target: RouteTarget | None = Field(
         None, description="The VRF's route target. Default: `<id>:<L3 VNI>`."
+    )
+    vlan: int | None = Field(
+        None, ge=2, le=4094, description="The VLAN of its L3 VNI on EVPN leaves. Default: any."
+    )
+    loopbacks: AddressRange | None = Field(
+        None,
+        description="An address in its VRF for each EVPN leaf that has the VRF, such as"
+        " `10.1.255.1-10.1.255.99`. Default: none.",
     )
     hosts: DeviceNames | None = Field(
         None, description="Hosts or groups whose rails go into the tenant's VRF or partition."

@@ -141,11 +141,8 @@ def _port_names(value: object) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _port_name(text: str) -> str:
-    name, *others = _port_names(text)
-    if others:
-        raise Invalid("one port belongs here, not a range", "write an entry for each port")
-    return name
+def _joined_names(value: object) -> str:
+    return ",".join(expand_names(",".join(texts_of(value))))
 
 
 def parse_address(text: str) -> int:
@@ -155,14 +152,18 @@ def parse_address(text: str) -> int:
         raise Invalid(f"{quoted(text)} is not an IPv4 address", "write it like 10.0.0.1") from None
 
 
-def parse_subnet(text: str) -> Prefix:
+def parse_prefix(text: str) -> Prefix:
     found = re.fullmatch(r"([0-9.]+)/([0-9]|[12][0-9]|3[0-2])", text.strip())
     if not found:
         raise Invalid(f"{quoted(text)} is not an IPv4 subnet", "write it like 10.0.0.0/24")
     prefix = Prefix(parse_address(found[1]), int(found[2]))
     if prefix != prefix.subnet:
         raise Invalid(f"{quoted(text)} is not the start of a subnet", f"write {prefix.subnet}")
-    return assignable(prefix)
+    return prefix
+
+
+def parse_subnet(text: str) -> Prefix:
+    return assignable(parse_prefix(text))
 
 
 def assignable(prefix: Prefix) -> Prefix:
@@ -263,7 +264,9 @@ Selector = Annotated[
     NameList, _names(r"[A-Za-z0-9_.*?-]{1,80}", "a name, a range or a glob", "write it like leaf*")
 ]
 PortNames = Annotated[tuple[str, ...], Parsed(_port_names, _TEXT_OR_LIST)]
-PortName = Annotated[str, from_text(_port_name)]
+# Each holds its names with commas between them, until its owner is copied for each one.
+JoinedPorts = Annotated[str, Parsed(lambda value: ",".join(_port_names(value)), _TEXT_OR_LIST)]
+JoinedNames = Annotated[str, Parsed(_joined_names, _TEXT_OR_LIST)]
 Description = Annotated[
     str,
     patterned(

@@ -40,6 +40,7 @@ class Attachment(NamedTuple):
     is_routing_unknown: bool
     local: LocalDomain | None  # The VLAN in its bridge.
     lacp_links: tuple["Attachment", ...] = ()  # All those of the host's bond, if it runs LACP.
+    central_prefixes: Sequence[Prefix] = ()  # The gateway's, if another switch routes the VLAN.
 
     @property
     def switch(self) -> str:
@@ -178,7 +179,17 @@ class Attachments:
             local = vlan_domain(leaf, own.bridge, vlan) if vlan else None
         vrf = view.vrf(interface) if interface and takes_tag else None
         is_unknown = self._site.is_read and is_routing_unknown(self._site, leaf.name)
-        return Attachment(cable, leaf, tag, takes_tag, vlan, interface, vrf, is_unknown, local)
+        found = Attachment(cable, leaf, tag, takes_tag, vlan, interface, vrf, is_unknown, local)
+        return self._with_central_gateway(found) if takes_tag and not interface else found
+
+    def _with_central_gateway(self, end: Attachment) -> Attachment:
+        if self._site.is_read or not end.local:
+            return end
+        if not (gateway := self._domains[end.switch].central_gateway(end.local)):
+            return end
+        view, svi = gateway[0].view, gateway[1]
+        prefixes = tuple(view.prefixes.get(svi, ()))
+        return end._replace(configured_vrf=view.vrf(svi), central_prefixes=prefixes)
 
     @cached_property
     def interfaces(self) -> list[HostInterface]:

@@ -178,6 +178,19 @@ class Domains:
     def _vnis(self) -> dict[Hashable, int]:
         return {self._bridged[self, number]: number for number in sorted(self.vlans_by_vni)}
 
+    def central_gateway(self, local: LocalDomain) -> tuple[Switch, str] | None:
+        """The switch and interface that route a VLAN for the VTEPs that only bridge it."""
+        return self._central.get(self._bridged[local]) if self._central else None
+
+    @cached_property
+    def _central(self) -> dict[Hashable, tuple[Switch, str]]:
+        return {
+            self._bridged[domain_of(switch, svi)]: (switch, svi)
+            for switch in self.switches.values()
+            if switch.view.overlay.is_central_gateway
+            for svi in switch.view.svis.values()
+        }
+
     def router(self, local: LocalDomain) -> LocalDomain | None:
         """A VRF that has an interface in the same broadcast domain, on any switch."""
         return next(iter(self._routers.get(self._linked[local], ())), None)

@@ -111,7 +111,10 @@ def describe_tenants(intent: Intent, plan: Plan) -> dict[str, TenantDesign]:
     for switch in plan.switches.values():
         for vrf in (*switch.vrfs, *switch.summaries):
             if vrf and vrf.tenant:
-                tenants[vrf.tenant].vrf = TenantVrf(vrf.vni, vrf.route_target)
+                is_auto = switch.has_automatic_targets and not vrf.is_target_chosen
+                tenants[vrf.tenant].vrf = TenantVrf(
+                    vrf.vni, "auto" if is_auto else vrf.route_target
+                )
     networks = {each.name: each for switch in plan.switches.values() for each in switch.networks}
     for name, network in sorted(networks.items()):
         gateways = tuple(Prefix(each.gateway, each.subnet.length) for each in network.families)

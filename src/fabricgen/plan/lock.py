@@ -63,6 +63,8 @@ KINDS = {
     "addresses6": TableKind(_ADDRESS6, "address", by_place=True),
     "shared-addresses": TableKind(IPV4, "address"),
     "l3-vlans": TableKind(r"[0-9]{1,4}", "VLAN"),
+    "vrf-loopbacks": TableKind(IPV4, "address", by_place=True),
+    "multicast-groups": TableKind(IPV4, "multicast group"),
     "management": TableKind(IPV4, "address", by_place=True),
     "ipoib": TableKind(IPV4, "address", by_place=True),
     CLOSED: TableKind("limited", "membership"),

@@ -10,6 +10,7 @@ from fabricgen.intent.addressing import DEFAULT_ROUTES, PrefixRange, Route
 from fabricgen.intent.border import Peer
 from fabricgen.intent.evpn import Downlink, EvpnVxlan
 from fabricgen.intent.infiniband import Infiniband
+from fabricgen.intent.routing import Multicast
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.opensm.model import DEFAULT_PREFIX
 from fabricgen.plan.infiniband.guids import Identity, Rows
@@ -28,6 +29,7 @@ class Vrf:
     route_target_origin: Origin = field(compare=False)
     has_ipv6: bool = field(default=False, compare=False)
     tenant: str = ""  # Empty for the VRF of the hosts that are in none.
+    is_target_chosen: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -56,6 +58,7 @@ class PlannedNetwork:
     position: Position
     vni_origin: Origin
     relay_position: Position
+    gateway_mac: str | None = None
 
     @property
     def tenant(self) -> str:
@@ -135,6 +138,12 @@ class Mlag(NamedTuple):
     shared_address: int
 
 
+class Flooding(NamedTuple):
+    spec: Multicast
+    groups: dict[int, int]  # By VNI.
+    points: list["PlannedSwitch"]  # The rendezvous points.
+
+
 class Pairing(NamedTuple):
     number: int
     side: int
@@ -166,13 +175,27 @@ class PlannedSwitch:
     addresses: dict[Addressing, int] = field(default_factory=dict)  # Its own, in each network.
     # Each tenant's VRF on an EVPN leaf, with the VLAN of its L3 VNI where that has to be known.
     vrfs: dict[Vrf, int | None] = field(default_factory=dict)
+    vrf_loopbacks: dict[Vrf, int] = field(default_factory=dict)
+    is_gateway: bool = True  # False if other leaves route for its networks.
+    flooding: Flooding | None = None
     mlag: Mlag | None = field(default=None, repr=False)
     peers: list[PlannedPeer] = field(default_factory=list)
     routes: list[PlannedRoute] = field(default_factory=list)
     ibgp_neighbors: list["PlannedSwitch"] = field(default_factory=list, repr=False)
+    # Those that it has EVPN sessions with between loopbacks, over a BGP underlay.
+    overlay_neighbors: list["PlannedSwitch"] = field(default_factory=list, repr=False)
     management: int | None = None
     unit: int | None = None
     rails: tuple[int, ...] = ()
+
+    @property
+    def routed_networks(self) -> list[PlannedNetwork]:
+        """Those that it has an address in."""
+        return [network for network in self.networks if network.vrf and self.is_gateway]
+
+    @property
+    def has_automatic_targets(self) -> bool:
+        return isinstance(self.fabric, EvpnVxlan) and self.fabric.bgp.route_targets == "auto"
 
     @property
     def pair_mac(self) -> str:

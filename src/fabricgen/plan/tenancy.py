@@ -134,6 +134,7 @@ class Tenancy:
             _origin_of(tenant, "route_target"),
             name in self._with_ipv6,
             name,
+            tenant.route_target is not None,
         )
 
     @cached_property

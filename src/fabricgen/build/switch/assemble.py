@@ -8,6 +8,7 @@ from fabricgen.build.switch import (
     border,
     evpn,
     ibgp,
+    multicast,
     multihoming,
     ports,
     qos,
@@ -33,7 +34,7 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
         (port.name for port in plan.ports),
         (bond.name for bond in plan.bonds),
         (peer.interface for peer in plan.peers),
-        (f"vlan{network.vlan}" for network in plan.networks if network.vrf),
+        (f"vlan{network.vlan}" for network in plan.routed_networks),
     )
     overrides = building.overrides_for(plan.name, interfaces)
     draft = _start(plan, overrides, building.overrides)
@@ -49,6 +50,7 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     evpn.add_vtep(draft)
     multihoming.add_evpn_multihoming(draft)
     multihoming.add_mlag(draft)
+    multicast.add_multicast(draft)
     border.add_peers(draft)
     border.add_static_routes(draft)
     relay.add_dhcp_relay(draft)

@@ -61,12 +61,12 @@ def _add_link(draft: SwitchDraft, peer: PlannedPeer) -> None:
         draft.origins.claim(draft.plan.fabric.mtu.origin("host"), "interface", name, "link", "mtu")
 
 
-def _family(draft: SwitchDraft, peer: PlannedPeer, version: int) -> Tree:
+def _family(draft: SwitchDraft, peer: PlannedPeer, version: int, owner: str) -> Tree:
     spec, policy = peer.spec, {}
     suffix = "6" if version == 6 and not spec.address else ""
     for way, allowed in (("inbound", spec.imports), ("outbound", peer.exports)):
         if allowed is not None:
-            name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{spec.session}-{way}{suffix}")
+            name = re.sub(r"[.:]", "_", f"{peer.vrf.name}-{owner}-{way}{suffix}")
             own = (each for each in allowed if each.prefix.version == version)
             draft.add(route_filter(name, version, own))
             policy[way] = {"prefix-list": name}
@@ -76,11 +76,27 @@ def _family(draft: SwitchDraft, peer: PlannedPeer, version: int) -> Tree:
     return family
 
 
+def _shared_with_group(draft: SwitchDraft, peer: PlannedPeer) -> list[str]:
+    """The settings in which all the members of its peer group are alike."""
+
+    def settings(each: PlannedPeer) -> dict[str, object]:
+        spec = each.spec
+        routes = each.versions, not spec.address, spec.imports, each.exports, spec.max_prefixes
+        return {"remote-as": spec.remote_asn, "bfd": spec.bfd, "address-family": routes}
+
+    if not (group := peer.spec.group):
+        return []
+    others = [settings(p) for p in draft.plan.peers if (p.vrf, p.spec.group) == (peer.vrf, group)]
+    return [key for key, own in settings(peer).items() if all(own == o[key] for o in others)]
+
+
 def _add_session(draft: SwitchDraft, peer: PlannedPeer) -> None:
     spec, address = peer.spec, peer.spec.session
+    in_common = _shared_with_group(draft, peer)
+    owner = spec.group if spec.group and "address-family" in in_common else address
     # IPv4 is active on every neighbor unless it is turned off.
     families = {"ipv4-unicast": {"state": "disabled"}}
-    families.update((f"ipv{each}-unicast", _family(draft, peer, each)) for each in peer.versions)
+    families.update((f"ipv{v}-unicast", _family(draft, peer, v, owner)) for v in peer.versions)
     neighbor = {
         "type": "numbered" if spec.address else "unnumbered",
         "remote-as": spec.remote_asn,
@@ -88,6 +104,10 @@ def _add_session(draft: SwitchDraft, peer: PlannedPeer) -> None:
         "address-family": families,
         **(use_bfd(draft, _BFD_PROFILE) if spec.bfd else {}),
     }
+    if spec.group:
+        shared = {key: neighbor.pop(key) for key in in_common if key in neighbor}
+        draft.add(in_vrf(peer.vrf.name, {"peer-group": {spec.group: shared}}))
+        neighbor["peer-group"] = spec.group
     draft.add(in_vrf(peer.vrf.name, {"neighbor": {address: neighbor}}))
     if spec.password:
         password = {"password": placeholder_for(spec.password.name)}

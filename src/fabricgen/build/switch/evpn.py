@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from fabricgen.build.switch.bgp import HOST_SUMMARIES, in_vrf
 from fabricgen.build.switch.draft import BRIDGE, ENABLED, SwitchDraft
 from fabricgen.build.switch.ports import host_mtu
+from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.nvue.tree import SharedTree, Tree, members, nested
 from fabricgen.plan.model import PlannedNetwork, Vrf
 from fabricgen.values.addresses import Prefix, format_address
@@ -28,19 +29,26 @@ def add_vtep(draft: SwitchDraft) -> None:
         _add_vrf(draft, vrf, dict.fromkeys(families, _EXPORT_CONNECTED))
         if vlan:
             draft.add(nested(("vrf", vrf.name, "evpn", "vlan"), vlan))
+    for vrf, loopback in plan.vrf_loopbacks.items():
+        add_vrf_loopback(draft, vrf, loopback)
     if plan.networks or plan.mlag:
         _add_bridge(draft)
 
 
+def add_vrf_loopback(draft: SwitchDraft, vrf: Vrf, address: int) -> None:
+    draft.add(nested(("vrf", vrf.name, "loopback", "ip", "address"), members(Prefix(address, 32))))
+
+
 def _add_vrf(draft: SwitchDraft, vrf: Vrf, families: Tree) -> None:
-    bgp = {
+    bgp: Tree = {
         **ENABLED,
         "autonomous-system": draft.asn,
         "router-id": format_address(draft.loopback),
         "address-family": {**families, "l2vpn-evpn": ENABLED},
-        "route-import": _targets("from-evpn", vrf.route_target),
-        "route-export": _targets("to-evpn", vrf.route_target),
     }
+    if vrf.is_target_chosen or not draft.plan.has_automatic_targets:
+        bgp["route-import"] = _targets("from-evpn", vrf.route_target)
+        bgp["route-export"] = _targets("to-evpn", vrf.route_target)
     draft.add({"vrf": {vrf.name: {"evpn": {**ENABLED, "vni": members(vrf.vni)}}}})
     draft.add(in_vrf(vrf.name, bgp))
     draft.origins.claim(vrf.vni_origin, "vrf", vrf.name, "evpn", "vni")
@@ -57,8 +65,9 @@ def _layer_2_vnis(networks: tuple[tuple[int, int, str], ...]) -> tuple[SharedTre
 
 
 @lru_cache(maxsize=8192)
-def _anycast(gateway: Prefix) -> SharedTree:
-    return SharedTree({**ENABLED, "vrr-state": members("up"), "address": members(gateway)})
+def _anycast(gateway: Prefix, mac: str | None) -> SharedTree:
+    vrr = {**ENABLED, "vrr-state": members("up"), "address": members(gateway)}
+    return SharedTree({**vrr, "mac-address": mac} if mac else vrr)
 
 
 @cache
@@ -68,7 +77,6 @@ def _with_mtu(mtu: int | None) -> SharedTree:
 
 @lru_cache(maxsize=4096)
 def _targets(way: str, route_target: str) -> SharedTree:
-    """Automatic route targets keep only the low half of a 4-byte ASN, so these are explicit."""
     return SharedTree({way: {"route-target": members(route_target)}})
 
 
@@ -79,16 +87,22 @@ def _add_bridge(draft: SwitchDraft) -> None:
     if not networks:  # A border pair, whose bridge holds the peer link alone.
         return
     draft.add(nested(("bridge", "domain", BRIDGE, "vlan"), vlans))
-    draft.add({"evpn": {"vni": targets}, "nve": {"vxlan": {"arp-nd-suppress": "enabled"}}})
+    draft.add({"nve": {"vxlan": {"arp-nd-suppress": "enabled"}}})
+    # Automatic route targets keep only the low half of a 4-byte ASN, so they are not the default.
+    if not draft.plan.has_automatic_targets:
+        draft.add({"evpn": {"vni": targets}})
     for network in networks:
         draft.origins.claim(
             network.vni_origin, "bridge", "domain", BRIDGE, "vlan", str(network.vlan)
         )
-        if network.vrf:
+        if network.vrf and draft.plan.is_gateway:
             _add_gateway(draft, network, network.vrf)
     if draft.plan.addresses:
-        # Advertising each leaf's own address lets replies to it cross the fabric.
-        draft.add({"router": {"vrr": ENABLED}, "evpn": {"route-advertise": {"svi-ip": "enabled"}}})
+        # Advertising each leaf's own address lets replies to it cross the fabric. A central
+        # gateway has to advertise the shared one too, and the two settings exclude each other.
+        fabric = draft.plan.fabric
+        what = "default-gateway" if isinstance(fabric, EvpnVxlan) and fabric.gateways else "svi-ip"
+        draft.add({"router": {"vrr": ENABLED}, "evpn": {"route-advertise": {what: "enabled"}}})
 
 
 def _add_gateway(draft: SwitchDraft, network: PlannedNetwork, vrf: Vrf) -> None:
@@ -104,7 +118,7 @@ def _add_gateway(draft: SwitchDraft, network: PlannedNetwork, vrf: Vrf) -> None:
         key, length = f"ipv{family.subnet.version}", family.subnet.length
         svi[key] = {
             "address": members(Prefix(draft.plan.addresses[family], length)),
-            "vrr": _anycast(Prefix(family.gateway, length)),
+            "vrr": _anycast(Prefix(family.gateway, length), network.gateway_mac),
         }
         if family.is_ipv6 and not family.static:
             svi[key]["neighbor-discovery"] = _slaac(family.subnet)

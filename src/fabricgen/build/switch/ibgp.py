@@ -1,6 +1,6 @@
 """An unnumbered OSPF underlay, with the spines as EVPN route reflectors."""
 
-from fabricgen.build.switch.bgp import PEERS, add_identity, in_vrf, use_bfd
+from fabricgen.build.switch.bgp import PEERS, add_identity, add_loopback_sessions, in_vrf, use_bfd
 from fabricgen.build.switch.draft import ENABLED, SwitchDraft
 from fabricgen.findings.positions import Origin
 from fabricgen.nvue.tree import SharedTree, Tree, members
@@ -37,18 +37,6 @@ def _add_ospf(draft: SwitchDraft) -> None:
 def _add_overlay(draft: SwitchDraft) -> None:
     reflects = draft.plan.role == "spine"
     evpn: Tree = {**ENABLED, "route-reflector-client": "enabled"} if reflects else ENABLED
-    peers = {
-        "remote-as": "internal",
-        "update-source": "lo",
-        "address-family": {"ipv4-unicast": {"state": "disabled"}, "l2vpn-evpn": evpn},
-    }
-    loopbacks = map(draft.site_overrides.loopback_of, draft.plan.ibgp_neighbors)
-    bgp = {
-        **ENABLED,
-        "address-family": {"l2vpn-evpn": ENABLED},
-        "peer-group": {PEERS: peers},
-        "neighbor": {
-            format_address(a): {"type": "numbered", "peer-group": PEERS} for a in loopbacks
-        },
-    }
+    add_loopback_sessions(draft, draft.plan.ibgp_neighbors, {"remote-as": "internal"}, evpn)
+    bgp = {**ENABLED, "address-family": {"l2vpn-evpn": ENABLED}}
     draft.add(in_vrf("default", {**bgp, "route-reflection": ENABLED} if reflects else bgp))

@@ -1,6 +1,6 @@
 """The two ways to bond a host across a pair of leaves."""
 
-from fabricgen.build.switch.bgp import in_vrf
+from fabricgen.build.switch.bgp import advertise
 from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, PEERLINK_SUBINTERFACE, SwitchDraft
 from fabricgen.nvue.tree import SharedTree, Tree, members, nested
 from fabricgen.nvue.views.mlag import MlagView
@@ -59,10 +59,7 @@ def add_mlag(draft: SwitchDraft) -> None:
     }
     draft.add({"mlag": mlag, "system": {"global": {"anycast-mac": plan.pair_mac}}})
     draft.add(nested(MlagView.SHARED_ADDRESS_SOURCE, format_address(shared)))
-    # OSPF advertises every address of the loopback by itself.
-    if not plan.ibgp_neighbors:
-        path = ("address-family", "ipv4-unicast", "network")
-        draft.add(in_vrf("default", nested(path, members(Prefix(shared, 32)))))
+    advertise(draft, Prefix(shared, 32))
     subinterface = draft.interfaces.setdefault(PEERLINK_SUBINTERFACE, {})
     subinterface.update({"type": "sub", "base-interface": PEERLINK, "vlan": PEERLINK_VLAN})
     for bond in (bond for bond in plan.bonds if bond.segment):

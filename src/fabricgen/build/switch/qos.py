@@ -34,6 +34,9 @@ def add_qos(draft: SwitchDraft, resolver: RoceResolver) -> None:
         message = "RoCE is a setting of the whole switch, and cannot be removed from single ports"
         hint = "remove `ports`, or give them `roce: {mode: lossy}`"
         raise Mistake("intent-conflict", message, hint, narrow[0].at("roce"))
+    if shares := [each.roce for each in for_ports if each.roce and each.roce.gives("buffer")]:
+        message, hint = "all the ports of a switch share its buffer", "remove `ports`"
+        raise Mistake("intent-conflict", message, hint, shares[0].at("buffer"))
     if roce is None:
         if narrow := [override for override in for_ports if override.roce]:
             message = f"RoCE is off on {plan.name}, and cannot be turned on for single ports"
@@ -69,6 +72,8 @@ def add_qos(draft: SwitchDraft, resolver: RoceResolver) -> None:
         draft.add({"nve": {"vxlan": _COPY_DSCP}})
     draft.origins.claims += _claims(base, GLOBAL_PROFILE, GLOBAL_PROFILE, GLOBAL_PROFILE)
     draft.origins.claim(roce.origin("mode"), "qos", "roce")
+    if roce.buffer:
+        draft.origins.claim(roce.origin("buffer"), "qos", "traffic-pool")
     for kind in kinds:
         names_of = {kind_name: name for kind_name, (name, _) in _profiles(kind, base).items()}
         profiles = (names_of.get(k, "") for k in ("mapping", "pfc", "congestion-control"))
@@ -164,16 +169,24 @@ def _switch_qos(base: _Ports, kinds: tuple[_Ports, ...]) -> SharedTree:
 
 
 def _traffic_pools(roce: RoceSettings) -> Tree:
-    if roce.mode == "lossless":
-        # NVIDIA's own split, with or without VXLAN; the default is half and half.
-        return {"default-lossy": {"memory-percent": 10}, "roce-lossless": {"memory-percent": 90}}
+    share = roce.buffer if isinstance(roce.buffer, int) else None
+    others: Tree = {}
+    own: Tree = {}
+    if roce.mode == "lossless" and roce.buffer is None:
+        share = 90  # NVIDIA's own split, with or without VXLAN; the default is half and half.
     if roce.mode == "lossy" and ROCE_CLASSES[roce.priority] != DATA_CLASS:
-        others = members(*(priority for priority in PRIORITIES if priority != roce.priority))
-        return {
-            "default-lossy": {"memory-percent": 50, "switch-priority": others},
-            "roce-lossy": {"memory-percent": 50, "switch-priority": members(roce.priority)},
-        }
-    return {}
+        share = share or 50
+        others = {"switch-priority": members(*(p for p in PRIORITIES if p != roce.priority))}
+        own = {"switch-priority": members(roce.priority)}
+    if not share:
+        return {}
+    if roce.mode == "lossless-single-ipool":
+        message, hint = f"`mode: {roce.mode}` has one pool for all traffic", "remove `buffer`"
+        raise Mistake("intent-conflict", message, hint, roce.origins["buffer"].position)
+    return {
+        "default-lossy": {"memory-percent": 100 - share, **others},
+        f"roce-{roce.mode}": {"memory-percent": share, **own},
+    }
 
 
 def _port_claims(roce: RoceSettings, port: str, logical: str) -> list[Claim]:

@@ -3,15 +3,18 @@
 from zlib import crc32
 
 from fabricgen.build.switch.draft import SwitchDraft
+from fabricgen.build.switch.evpn import add_vrf_loopback
 from fabricgen.findings import Mistake
 from fabricgen.nvue.services import SERVER_GROUPS_SINCE
 from fabricgen.nvue.tree import Tree, members, nested
 from fabricgen.plan.model import PlannedNetwork, PlannedSwitch, Vrf
-from fabricgen.values.addresses import Prefix, format_address
+from fabricgen.values.addresses import format_address
 
 
 def add_dhcp_relay(draft: SwitchDraft) -> None:
-    relayed = sorted((n for n in draft.plan.networks if n.dhcp_servers), key=lambda n: n.vlan)
+    relayed = sorted(
+        (n for n in draft.plan.routed_networks if n.dhcp_servers), key=lambda n: n.vlan
+    )
     for vrf in draft.plan.vrfs:
         by_servers: dict[frozenset[int], list[PlannedNetwork]] = {}
         for network in relayed:
@@ -30,9 +33,10 @@ def add_dhcp_relay(draft: SwitchDraft) -> None:
             _add_group(draft, vrf, servers, networks)
         if by_servers and draft.plan.mlag:
             # A reply to a VLAN's address could reach either leaf of the pair.
-            loopback = members(Prefix(draft.loopback, 32))
-            draft.add(nested(("vrf", vrf.name, "loopback", "ip", "address"), loopback))
-            draft.origins.claim(draft.origins.of(("interface", "lo")), "vrf", vrf.name, "loopback")
+            if vrf not in draft.plan.vrf_loopbacks:
+                add_vrf_loopback(draft, vrf, draft.loopback)
+                lo = draft.origins.of(("interface", "lo"))
+                draft.origins.claim(lo, "vrf", vrf.name, "loopback")
             path = ("service", "dhcp-relay", vrf.name, "gateway-interface")
             draft.add(nested(path, members(vrf.name)))
 

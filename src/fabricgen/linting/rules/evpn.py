@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules
-from fabricgen.network.domains import DisjointSets
+from fabricgen.network.domains import DisjointSets, LocalDomain
 from fabricgen.network.evpn_domains import evpn_neighbors
 from fabricgen.network.holders import owns
 from fabricgen.network.model import Network
@@ -53,13 +53,22 @@ class _Use(NamedTuple):
         return Fault(self.origin(), (self.switch.name,), message, hint)
 
 
-def _domain(view: SwitchView, vlan: int, vni: int) -> _Domain:
-    if svi := view.svis.get(vlan):
-        subnet = next((prefix.subnet for prefix in view.prefixes.get(svi, ())), None)
-        return _Domain(vlan, view.vrf(svi), subnet)
+def _exported(view: SwitchView, vni: int) -> tuple[str, ...]:
     explicit = (t for t in view.routing.route_targets if not t.is_automatic)
-    exported = (t.value for t in explicit if t.vni == vni and t.exported)
-    return _Domain(vlan, None, route_targets=tuple(sorted(exported)))
+    return tuple(sorted(t.value for t in explicit if t.vni == vni and t.exported))
+
+
+def _domain(network: Network, switch: Switch, vlan: int, vni: int) -> _Domain:
+    view = switch.view
+    if vlan not in view.svis:
+        targets, local = _exported(view, vni), LocalDomain(switch.name, vlan)
+        gateway = not network.site.is_read and network.domains[switch.name].central_gateway(local)
+        view = gateway[0].view if gateway else view
+        if vlan not in view.svis or _exported(view, vni) != targets:
+            return _Domain(vlan, None, route_targets=targets)
+    svi = view.svis[vlan]
+    subnet = next((prefix.subnet for prefix in view.prefixes.get(svi, ())), None)
+    return _Domain(vlan, view.vrf(svi), subnet)
 
 
 @shared_by_rules
@@ -68,7 +77,7 @@ def _vni_uses(network: Network) -> list[_Use]:
         _Use(
             switch,
             number,
-            _Domain(None, vrf) if vlan is None else _domain(view, vlan, number),
+            _Domain(None, vrf) if vlan is None else _domain(network, switch, vlan, number),
             source,
         )
         for switch, view in network.switches()

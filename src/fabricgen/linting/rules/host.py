@@ -75,7 +75,8 @@ def gateway_missing(network: Network) -> Iterator[Fault]:
     """
     for each, end in _ends(network):
         interface = each.interface
-        offered = {prefix.address for prefix in end.prefixes} if end.takes_tag else set()
+        prefixes = end.prefixes or end.central_prefixes
+        offered = {prefix.address for prefix in prefixes} if end.takes_tag else set()
         if network.site.is_read and not end.takes_tag:
             is_direct = not is_inferred(network.site, end.cable)
             yield _lost_tag(each, end)._replace(guess="" if is_direct else f"it is cabled to {end}")

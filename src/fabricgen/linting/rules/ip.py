@@ -140,10 +140,7 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
         for (first, _), holder in sorted(zip(subnets, space, strict=True), key=itemgetter(0)):
             if first > end:
                 widest, end = holder, holder.prefix.last
-            # NVIDIA's own designs take a VRF's loopback from one of its subnets.
-            elif not same_link(network, widest, holder) and not (
-                network.site.is_read and holder.prefix.size == 1
-            ):
+            elif not same_link(network, widest, holder) and not _may_be_within(network, holder):
                 guess = _GUESSES.get(subnet_contact(network, widest, holder))
                 yield from [] if guess is None else [_overlap(widest, holder)._replace(guess=guess)]
     for attached in grouped(network.attachments.interfaces, lambda each: each.host):
@@ -156,6 +153,17 @@ def subnet_overlap(network: Network) -> Iterator[Fault]:
                 yield from (
                     _overlap(a, b) for a, b in product(*pair) if a.prefix.overlaps(b.prefix)
                 )
+
+
+def _may_be_within(network: Network, holder: Holder) -> bool:
+    """NVIDIA's own designs take a VRF's loopback from one of its subnets."""
+    if holder.prefix.size > 1 or network.site.is_read:
+        return holder.prefix.size == 1
+    # A relay's copy of the switch's own loopback was not placed round the subnet's hosts.
+    switch = network.site.switches[holder.device.name]
+    return holder.interface == holder.vrf and holder.prefix not in switch.view.prefixes.get(
+        "lo", ()
+    )
 
 
 def _reached_through(each: HostInterface) -> list[Holder]:

@@ -56,6 +56,11 @@ class OverlayView(View):
         is_shared = get(self._tree, "evpn", "route-advertise", "nexthop-setting") == "shared-ip-mac"
         return not is_shared and any(value not in (None, "none") for value in anycast)
 
+    @property
+    def is_central_gateway(self) -> bool:
+        """Whether it offers its gateways to the VTEPs that only bridge."""
+        return bool(get(self._tree, "evpn", "route-advertise", "default-gateway") == "enabled")
+
     def sends_host_routes(self, vrf: str) -> bool:
         """Whether the VRF's layer 3 VNI goes into type 2 routes."""
         return bool(get(self._tree, "vrf", vrf, "evpn", "prefix-routes-only") != "enabled")

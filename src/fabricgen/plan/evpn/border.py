@@ -1,6 +1,6 @@
 """External peers and static routes."""
 
-from ipaddress import ip_network
+from ipaddress import IPv4Address, ip_network, summarize_address_range
 from itertools import chain, filterfalse
 
 from fabricgen.findings import Mistake, reported_at
@@ -17,7 +17,7 @@ from fabricgen.plan.model import PlannedPeer, PlannedPort, PlannedRoute, Planned
 from fabricgen.values.addresses import Prefix, format_address
 from fabricgen.values.groups import grouped
 
-_BGP_KEYS = ("remote_asn", "max_prefixes", "password", "bfd", "import", "export")
+_BGP_KEYS = ("remote_asn", "group", "max_prefixes", "password", "bfd", "import", "export")
 
 
 def peer_ports(group: LeafGroup) -> list[Peer]:
@@ -90,7 +90,10 @@ class Border:
         static = {r.to for r in routes} - {r.to for r in routes if r.via == peer.neighbor}
         own = [PrefixRange.exactly(prefix) for prefix in (*subnets, *static) if prefix.prefixlen]
         with_mlag = [group.names for group in self._groups if group.multihoming == "mlag"]
-        if with_mlag and any(network.dhcp_servers for network in networks):
+        if loopbacks := self._tenancy.tenants[peer.tenant].loopbacks:
+            ends = IPv4Address(loopbacks[0]), IPv4Address(loopbacks[-1])
+            own += (PrefixRange(block, 32, 32) for block in summarize_address_range(*ends))
+        elif with_mlag and any(network.dhcp_servers for network in networks):
             # An MLAG leaf relays from its loopback, which the server has to be able to answer.
             pool = self._fabric.pools.loopbacks
             own.append(PrefixRange(ip_network(str(pool)), 32, 32))
@@ -113,7 +116,7 @@ class Border:
             raise Mistake(
                 "intent-unknown-reference",
                 f"{via} is not another device's address in a subnet of `{vrf.tenant}` on {far}",
-                "use a peer's `neighbor`, or a host in a network that is on the leaf",
+                "use a peer's `neighbor`, or a host in a network that the leaf routes",
                 route.at("via"),
             )
         for leaf in self._switches.values():
@@ -130,7 +133,7 @@ def _link_addresses(leaf: PlannedSwitch, vrf: Vrf) -> list[Prefix]:
 def _check_route_on(leaf: PlannedSwitch, route: StaticRoute, vrf: Vrf) -> None:
     """A static route's next hop cannot be a leaf, nor its destination a leaf's own subnet."""
     own = _link_addresses(leaf, vrf)
-    families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
+    families = (f for each in leaf.routed_networks if each.vrf == vrf for f in each.families)
     own += (Prefix(leaf.addresses[family], family.subnet.length) for family in families)
     if any(prefix.address == route.via for prefix in own):
         message = f"{format_address(route.via)} is the address of {leaf.name} itself"
@@ -144,7 +147,7 @@ def _check_route_on(leaf: PlannedSwitch, route: StaticRoute, vrf: Vrf) -> None:
 
 def _is_next_to(leaf: PlannedSwitch, vrf: Vrf, address: int) -> bool:
     own = _link_addresses(leaf, vrf)
-    families = (f for network in leaf.networks if network.vrf == vrf for f in network.families)
+    families = (f for each in leaf.routed_networks if each.vrf == vrf for f in each.families)
     own += (Prefix(family.gateway, family.subnet.length) for family in families)
     return any(address in prefix.for_interfaces and address != prefix.address for prefix in own)
 
@@ -160,6 +163,9 @@ def check_subinterfaces(leaf: PlannedSwitch) -> None:
 
 
 def _check_link(peer: Peer) -> None:
+    if peer.is_one_of_several and (peer.address or peer.neighbor):
+        message, hint = "several links cannot have one address", "write an entry for each link"
+        raise Mistake("intent-conflict", message, hint, peer.at("address"))
     if peer.vlan:
         check_vlan(peer.vlan, peer.at("vlan"))
     if not peer.address or not peer.neighbor:

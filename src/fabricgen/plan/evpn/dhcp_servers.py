@@ -6,16 +6,29 @@ from ipaddress import IPv4Network
 
 from fabricgen.findings import Mistake, Report
 from fabricgen.plan.evpn.mlag import L3_VNI_VLANS
-from fabricgen.plan.evpn.networks import RESERVED_VLANS
-from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.evpn.networks import RESERVED_VLANS, check_vlan
+from fabricgen.plan.ledger import Choices, Demand, Fixed, Ledger
 from fabricgen.plan.model import PlannedNetwork, PlannedPeer, PlannedSwitch, Vrf
 from fabricgen.plan.overrides import Overrides
+from fabricgen.plan.tenancy import Tenancy
 from fabricgen.values.addresses import Prefix, format_address
 
 
-def assign_l3_vlans(leaves: list[PlannedSwitch], ledger: Ledger) -> None:
-    """Pin every VRF of a leaf that relays, since one left to NVUE could take a pinned VLAN."""
-    relays = {leaf: n.relay_position for leaf in leaves for n in leaf.networks if n.dhcp_servers}
+def assign_l3_vlans(leaves: list[PlannedSwitch], tenancy: Tenancy, ledger: Ledger) -> None:
+    """A leaf that relays has to know them, and a tenant may choose its own.
+
+    Such a leaf gets one for every VRF, since one left to NVUE could take a pinned VLAN.
+    """
+    relays = {
+        leaf: n.relay_position for leaf in leaves for n in leaf.routed_networks if n.dhcp_servers
+    }
+    chosen: dict[str, Fixed] = {}
+    for leaf in leaves:
+        for vrf in leaf.vrfs:
+            if vlan := (tenant := tenancy.tenants[vrf.tenant]).vlan:
+                check_vlan(vlan, tenant.at("vlan"))
+                chosen[f"vni{vrf.vni}"] = Fixed(str(vlan), tenant.at("vlan"))
+                relays.setdefault(leaf, tenant.at("vlan"))
     if not relays:
         return
     vlans = list(L3_VNI_VLANS)
@@ -24,7 +37,7 @@ def assign_l3_vlans(leaves: list[PlannedSwitch], ledger: Ledger) -> None:
     # By VNI, which stays when a tenant is renamed.
     keys = [f"vni{vni}" for vni in sorted({vrf.vni for leaf in relays for vrf in leaf.vrfs})]
     position = next(iter(relays.values()))
-    message = f"the leaves that relay DHCP have {len(keys)} VRFs, and too few VLANs for their VNIs"
+    message = f"the leaves have {len(keys)} VRFs, and too few VLANs for their VNIs"
     demand = Demand(
         keys,
         Choices.of(list(map(str, vlans))),
@@ -36,6 +49,7 @@ def assign_l3_vlans(leaves: list[PlannedSwitch], ledger: Ledger) -> None:
             *(str(network.vlan) for leaf in leaves for network in leaf.networks),
             *(str(peer.spec.vlan) for leaf in leaves for peer in leaf.peers),
         },
+        fixed=chosen,
     )
     labels = ledger.allocate("l3-vlans", [demand])
     for leaf in relays:
@@ -75,11 +89,12 @@ class _Routing:
 
 
 def check_dhcp_servers(leaves: list[PlannedSwitch], overrides: Overrides, report: Report) -> None:
-    relays = [(leaf, n) for leaf in leaves for n in leaf.networks if n.dhcp_servers]
+    relays = [(leaf, n) for leaf in leaves for n in leaf.routed_networks if n.dhcp_servers]
     routings = _routings(leaves) if relays else {}
     for leaf, network in relays:
         subnet = network.families[0].subnet
-        source = Prefix(overrides.loopback_of(leaf), 32) if leaf.mlag else subnet
+        own = network.vrf and leaf.vrf_loopbacks.get(network.vrf)
+        source = Prefix(own or overrides.loopback_of(leaf), 32) if leaf.mlag else subnet
         for server in network.dhcp_servers:
             _check(server, source, network, routings[network.vrf], report)
 
@@ -87,7 +102,9 @@ def check_dhcp_servers(leaves: list[PlannedSwitch], overrides: Overrides, report
 def _routings(leaves: list[PlannedSwitch]) -> dict[Vrf | None, _Routing]:
     routings: dict[Vrf | None, _Routing] = defaultdict(_Routing)
     for leaf in leaves:
-        for network in leaf.networks:
+        for vrf, loopback in leaf.vrf_loopbacks.items():
+            routings[vrf].owners[loopback] = leaf.name
+        for network in leaf.routed_networks:
             routing = routings[network.vrf]
             for family in network.families:
                 routing.routes.add(family.subnet)

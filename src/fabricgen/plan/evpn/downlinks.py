@@ -191,5 +191,5 @@ def add_networks(leaf: PlannedSwitch, networks: Iterable[PlannedNetwork]) -> Non
                 second.position,
             )
         leaf.networks.append(network)
-        if network.vrf:
+        if network.vrf and leaf.is_gateway:
             leaf.vrfs.setdefault(network.vrf)

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from functools import partial
-from itertools import product
 
 from fabricgen.findings import AlreadyReported, Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
 from fabricgen.plan.context import Planning
-from fabricgen.plan.evpn import mlag, underlay
+from fabricgen.plan.evpn import mlag, underlay, vrfs
 from fabricgen.plan.evpn.bonds import check_identities, label_bonds
 from fabricgen.plan.evpn.border import Border, check_subinterfaces, peer_ports
 from fabricgen.plan.evpn.dhcp_servers import assign_l3_vlans, check_dhcp_servers
@@ -23,6 +22,7 @@ from fabricgen.plan.evpn.downlinks import (
 from fabricgen.plan.evpn.host_keys import host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
 from fabricgen.plan.evpn.interlinks import check_shape, connect_interlinks
+from fabricgen.plan.evpn.multicast import plan_multicast
 from fabricgen.plan.evpn.ports import PortList, SwitchPorts, resolve_ports, whole_cages
 from fabricgen.plan.evpn.racks import Rack, pair_leaves, racks_of
 from fabricgen.plan.evpn.replacements import replace_switches
@@ -62,6 +62,8 @@ class EvpnPlanner:
                 asns = underlay.assign_asns(fabric, leaves, overrides, ledger)
             with report.step():
                 underlay.check_routing(fabric)
+            with report.step():
+                vrfs.check_gateways(fabric)
             spines = self._add_switches(fabric.spines, "spine") if fabric.spines else []
             for group in fabric.leaves.values():
                 with report.step():
@@ -70,23 +72,28 @@ class EvpnPlanner:
                 spine_ports = self._plan_spines(spines)
             with report.step():
                 self._connect_hosts()
+            planned = [self._switches[leaf] for leaf in leaves if leaf in self._switches]
+            with report.step():
+                vrfs.gather_networks(fabric, planned)
             for pair in self._mlag_pairs:
                 with report.step():
                     mlag.mirror(pair)
             with report.step():
                 report.each(self._racks, lambda each: label_bonds(*each, ledger))
                 check_identities([(group, rack[0]) for group, rack in self._racks])
-            planned = [self._switches[leaf] for leaf in leaves if leaf in self._switches]
             for switch in planned:
                 with report.step():
                     check_subinterfaces(switch)
             self._request_addresses(planned)
             with report.step():
+                vrfs.request_vrf_loopbacks(planned, self._planning, ledger)
+            with report.step():
                 names = [*fabric.spine_names, *leaves]
                 pool = fabric.pools.management
                 request_management(pool, {n: n for n in names}, self._planning, ledger)
         mlag.assign_shared_addresses(fabric, self._mlag_pairs, self._planning, ledger)
-        assign_l3_vlans(planned, ledger)
+        assign_l3_vlans(planned, self._planning.tenancy, ledger)
+        plan_multicast(fabric, [*spines, *planned], self._networks, ledger)
         multihoming = any(group.multihoming == "evpn" for group in fabric.leaves.values())
         for name, loopback in loopbacks.items():
             switch = self._switches[name]
@@ -142,6 +149,13 @@ class EvpnPlanner:
     def _plan_leaves(self, group: LeafGroup) -> None:
         report = self._report
         leaves = self._add_switches(group, "leaf")
+        with report.step():
+            for leaf in leaves:
+                leaf.is_gateway = (
+                    self._fabric.leaves.get(self._fabric.gateways or "", group) is group
+                )
+        with report.step():
+            vrfs.add_listed_vrfs(group, leaves, self._planning.tenancy)
         lists: list[PortList] = [group.uplinks] if group.uplinks else []
         lists += group.downlinks
         with report.step():
@@ -244,7 +258,7 @@ class EvpnPlanner:
         leaves_in: dict[PlannedNetwork, list[PlannedSwitch]] = defaultdict(list)
         hosts_in: dict[PlannedNetwork, dict[str, EvpnAttachment]] = defaultdict(dict)
         for leaf in leaves:
-            for network in leaf.networks:
+            for network in leaf.routed_networks:
                 leaves_in[network].append(leaf)
         for host, attachments in self._attachments.items():
             for attachment in attachments:
@@ -259,12 +273,7 @@ class EvpnPlanner:
 
     def _connect_spines(self, spine_ports: Table) -> None:
         fabric = self._fabric
-        leaves = [leaf for group in fabric.leaves.values() for leaf in group.names]
-        if fabric.routing == "ibgp" and not self._switches[leaves[0]].has_internal_links:
-            # With no spines to reflect their routes, the two leaves peer with each other.
-            for a, b in product(leaves, fabric.spine_names) if fabric.spines else [leaves]:
-                self._switches[a].ibgp_neighbors.append(self._switches[b])
-                self._switches[b].ibgp_neighbors.append(self._switches[a])
+        underlay.join_loopbacks(fabric, self._switches)
         for group in fabric.leaves.values():
             if not group.uplinks:
                 continue

@@ -66,6 +66,7 @@ class Networks:
             position=spec.at("vlan"),
             vni_origin=Origin(spec.at("vni"), 1) if spec.vni else Origin(spec.at("vlan")),
             relay_position=spec.at("dhcp_relay"),
+            gateway_mac=spec.gateway_mac,
         )
 
     def all(self) -> list[PlannedNetwork]:
@@ -167,6 +168,9 @@ def check_vlan(vlan: int, position: Position) -> None:
 def _families_of(spec: TenantVlan) -> tuple[Addressing, ...]:
     if spec.dhcp_relay and not spec.subnet:
         message, position = "`dhcp_relay` needs a `subnet`", spec.at("dhcp_relay")
+        raise Mistake("intent-missing-key", message, "add one, or remove this", position)
+    if spec.gateway_mac and not (spec.subnet or spec.subnet6):
+        message, position = "`gateway_mac` needs a `subnet`", spec.at("gateway_mac")
         raise Mistake("intent-missing-key", message, "add one, or remove this", position)
     if spec.subnet6 and not spec.static6 and spec.subnet6.length != _SLAAC_LENGTH:
         message = f"without `static6` hosts use SLAAC, which does not work in {spec.subnet6}"

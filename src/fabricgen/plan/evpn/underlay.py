@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 from fabricgen.catalog.switches import LogicalPort
 from fabricgen.findings import Mistake
@@ -10,6 +11,7 @@ from fabricgen.intent.evpn import EvpnVxlan, LeafGroup, Spines, Uplinks
 from fabricgen.plan.context import Planning
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Renumbering, address_of, numbered
 from fabricgen.plan.lock import Table
+from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
 from fabricgen.plan.pools import asns_too_few, subnet_too_small, usable
 from fabricgen.plan.rails.sizing import check_speed
@@ -26,6 +28,26 @@ def check_routing(fabric: EvpnVxlan) -> None:
         message = "weighted ECMP needs an eBGP underlay, and `routing: ibgp` has OSPF"
         hint = "use `routing: ebgp`, or remove this"
         raise Mistake("intent-conflict", message, hint, fabric.at("weighted_ecmp"))
+    bgp = fabric.bgp
+    if bgp.gives("route_map") and bgp.redistribute != "loopback":
+        message, hint = "only `redistribute: loopback` has a route map", "set that, or remove this"
+        raise Mistake("intent-conflict", message, hint, bgp.at("route_map"))
+    if fabric.has_ospf and bgp.overlay == "links":
+        message = "with `routing: ibgp`, the links run OSPF and have no BGP sessions"
+        raise Mistake("intent-conflict", message, "remove this", bgp.at("overlay"))
+    if fabric.has_ospf and bgp.redistribute != "none":
+        message = "with `routing: ibgp`, OSPF advertises the loopbacks"
+        raise Mistake("intent-conflict", message, "remove this", bgp.at("redistribute"))
+
+
+def join_loopbacks(fabric: EvpnVxlan, switches: dict[str, PlannedSwitch]) -> None:
+    """Each leaf peers with each spine. With no spines, the two leaves peer with each other."""
+    if not fabric.has_ospf and fabric.bgp.overlay != "loopbacks":
+        return
+    leaves = [leaf for group in fabric.leaves.values() for leaf in group.names]
+    for a, b in product(leaves, fabric.spine_names) if fabric.spines else [leaves]:
+        for near, far in ((switches[a], switches[b]), (switches[b], switches[a])):
+            (near.ibgp_neighbors if fabric.has_ospf else near.overlay_neighbors).append(far)
 
 
 def overridden_addresses(overrides: Overrides, ledger: Ledger) -> set[str]:
