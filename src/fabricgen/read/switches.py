@@ -204,7 +204,8 @@ def _note_unknowns(by_name: dict[str, list[NvueFile]], reading: SiteReading) -> 
     for name, switch in reading.site.switches.items():
         stated = next((file.stated for file in by_name[name] if file.stated), None)
         if not stated:
-            reason = f"no release is named, and the syntax fits {switch.release}; see --release"
+            fit = "is older than" if any(file.has_old_names for file in by_name[name]) else "fits"
+            reason = f"no release is named, and the syntax {fit} {switch.release}; see --release"
             notes["what the exact release accepts on", reason].append(name)
         elif not switch.is_release_exact:
             reason = f"{stated} was read as {switch.release}, the nearest with a schema"

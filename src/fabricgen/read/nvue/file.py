@@ -12,7 +12,13 @@ from fabricgen.nvue.check import refusals
 from fabricgen.nvue.tree import Path, Tree, leaves, nested
 from fabricgen.read.nvue.command_form import command_settings, is_commands, sample_settings
 from fabricgen.read.nvue.excerpts import Excerpt, configs_in
-from fabricgen.read.nvue.old_syntax import OLDEST, release_shown_by, renamed, without_speeds
+from fabricgen.read.nvue.old_syntax import (
+    OLDEST,
+    has_old_name,
+    release_shown_by,
+    renamed,
+    without_speeds,
+)
 from fabricgen.read.nvue.preamble import preamble_of, release_in
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
 from fabricgen.read.nvue.shell import PROMPT, commands_in
@@ -38,6 +44,7 @@ class NvueFile:
     model: str | None
     host: str | None  # The switch that its heading or a pasted prompt names.
     unread: list[UnreadLine]
+    has_old_names: bool = False  # It names no release, and its keys show one before the oldest.
 
     @cached_property
     def tree(self) -> Tree:
@@ -92,15 +99,16 @@ def read_nvue(source: Source, release: Release | None, report: Report) -> NvueFi
     named = release_in(header.get("version")) or preamble.release
     release = named or release_in(heading[3] if heading else "") or release
     release = release or release_shown_by(source.text)
-    known = _nearest(release) if release else _best_fit(sample)
+    known, has_old_names = (_nearest(release), False) if release else _best_fit(sample)
     model = header.get("model") or (heading and heading[2])
     host = heading[1] if heading else excerpt.host
     settings = [*typed(untyped, known), *command_settings(commands, known, log)]
     is_old = release is not None and release.is_before(OLDEST)
-    settings = list(renamed(settings)) if is_old else settings
+    settings = list(renamed(settings, is_old)) if is_old or has_old_names else settings
     if (is_old or not release) and "breakout" in source.text:
         settings = list(without_speeds(settings, None if is_old else log))
-    return NvueFile(source, settings, known, release, header, model and str(model), host, log.lines)
+    model = model and str(model)
+    return NvueFile(source, settings, known, release, header, model, host, log.lines, has_old_names)
 
 
 def _heading_of(source: Source) -> re.Match[str] | None:
@@ -114,14 +122,20 @@ def _nearest(release: Release) -> Release:
     return release if release.minor in MINORS else Release(MINORS[-1])
 
 
-def _best_fit(read: Callable[[Release], list[WrittenSetting]]) -> Release:
+def _misfits(settings: list[WrittenSetting], release: Release) -> int:
+    every = refusals(tree_of(settings), release)
+    refused = (r for r in every if r.kind == "unknown" or (r.kind != "secret" and not r.is_masked))
+    return sum(len(list(leaves(nested(r.path, r.value)))) for r in refused)
+
+
+def _best_fit(read: Callable[[Release], list[WrittenSetting]]) -> tuple[Release, bool]:
+    """The release, and whether one from before it fits better still."""
     misfits: dict[Release, int] = {}
     for release in map(Release, reversed(MINORS)):
-        every = refusals(tree_of(read(release)), release)
-        refused = (
-            r for r in every if r.kind == "unknown" or (r.kind != "secret" and not r.is_masked)
-        )
-        misfits[release] = sum(len(list(leaves(nested(r.path, r.value)))) for r in refused)
+        misfits[release] = _misfits(settings := read(release), release)
         if not misfits[release]:
-            break
-    return min(misfits, key=misfits.__getitem__)
+            return release, False
+    best = min(misfits, key=misfits.__getitem__)
+    others = [each for each in settings if not has_old_name(each)]
+    is_older = len(others) < len(settings) and _misfits(others, OLDEST) < misfits[best]
+    return (OLDEST, True) if is_older else (best, False)

@@ -17,7 +17,7 @@ OLDEST = Release(MINORS[0])
 FIRST_WITH_NVUE = Release(4, major=4)
 
 # Each pattern's group is what was renamed.
-_RENAMED = {
+_RENAMED_IN_5_0 = {
     r"(platform hostname value)": "system hostname",
     r"(platform) config": "system",
     r"vrf \S+ router bgp (peer)": "neighbor",
@@ -25,7 +25,21 @@ _RENAMED = {
     r"router (nexthop-group)": "nexthop group",
     r"evpn (evi)": "vni",
 }
-_PATTERNS = [(re.compile(rf"{old}(?= |$)"), new) for old, new in _RENAMED.items()]
+_BY_PROTOCOL = "tcp or udp"
+_RENAMED_LATER = {
+    r"service dhcp-relay \S+ (giaddress-interface)": "gateway-interface",
+    r"service dhcp-relay6 \S+ interface upstream \S+ (address)": "server-address",
+    r"service dhcp-relay6 \S+ interface downstream \S+ (address)": "link-address",
+    r"(?:vrf \S+ )?router pim timers (keep-alive)": "keepalive",
+    r"(?:vrf \S+ )?router pim timers (rp-keep-alive)": "rp-keepalive",
+    r"vrf \S+ router pim address-family (ipv4-unicast)": "ipv4",
+    r"acl \S+ rule \S+ match (ip) (?:source|dest)-port": _BY_PROTOCOL,
+}
+_EARLY, _LATER = (
+    [(re.compile(rf"{old}(?= |$)"), new) for old, new in table.items()]
+    for table in (_RENAMED_IN_5_0, _RENAMED_LATER)
+)
+_WITH_PORTS = {"tcp": "tcp", "6": "tcp", "udp": "udp", "17": "udp"}
 _SPLIT_WITH_SPEED = re.compile(r"([1248]x)\d+G")
 _SETS_HOSTNAME = re.compile(r"platform hostname value |^ +platform:\n +hostname:\n +value:", re.M)
 
@@ -34,11 +48,25 @@ def release_shown_by(text: str) -> Release | None:
     return FIRST_WITH_NVUE if "platform" in text and _SETS_HOSTNAME.search(text) else None
 
 
-def renamed(settings: list[WrittenSetting]) -> Iterator[WrittenSetting]:
+def has_old_name(setting: WrittenSetting) -> bool:
+    """One that the releases from 5.0 on had, which a file that names none may be for."""
+    return any(old.match(" ".join(setting.path)) for old, _ in _LATER)
+
+
+def renamed(settings: list[WrittenSetting], is_stated: bool) -> Iterator[WrittenSetting]:
+    patterns = [*_EARLY, *_LATER] if is_stated else _LATER
+    protocols = {
+        path[:4]: _WITH_PORTS.get(str(value))
+        for path, value, _ in settings
+        if path[4:] == ("match", "ip", "protocol")
+    }
     for setting in settings:
         text = " ".join(setting.path)
-        matches = ((found, new) for old, new in _PATTERNS if (found := old.match(text)))
-        if not (match := next(matches, None)):
+        matches = ((found, new) for old, new in patterns if (found := old.match(text)))
+        if (match := next(matches, None)) and match[1] == _BY_PROTOCOL:
+            protocol = protocols.get(setting.path[:4])
+            match = (match[0], f"ip {protocol}") if protocol else None
+        if not match:
             yield setting
             continue
         first, old, new = (
