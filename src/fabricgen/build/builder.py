@@ -7,6 +7,7 @@ from fabricgen.build.removals import check_removals
 from fabricgen.build.scope import PortScope, check_applicable
 from fabricgen.build.subnet import build_subnet
 from fabricgen.build.switch.assemble import build_switch
+from fabricgen.build.switch.fields import SwitchFields
 from fabricgen.plan.context import Planning
 from fabricgen.plan.design import describe_fabrics, describe_tenants
 from fabricgen.runtime.progress import tracked
@@ -16,7 +17,8 @@ from fabricgen.site.model import Site
 def build_site(planning: Planning) -> Site:
     intent, plan = planning.intent, planning.plan
     overrides, report = planning.overrides, planning.report
-    building = Building(report, overrides, PortScope(overrides, report), intent.switches)
+    scope, fields = PortScope(overrides, report), SwitchFields(plan.switches, overrides)
+    building = Building(report, overrides, scope, intent.switches, fields)
     site = Site(name=intent.name, cables=plan.cables, placements=plan.placements)
     site.former_managers, site.idle_hosts = plan.former_managers, plan.idle_hosts
 

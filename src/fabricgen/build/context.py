@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.build.roce import RoceResolver
 from fabricgen.build.scope import PortScope
+from fabricgen.build.switch.fields import SwitchFields
 from fabricgen.build.switch.raw import RawTrees
 from fabricgen.findings import Report
 from fabricgen.findings.positions import Origin, Position
@@ -69,6 +70,7 @@ class Building:
     overrides: Overrides
     scope: PortScope
     switch_settings: SwitchSettings
+    fields: SwitchFields
     roce: RoceResolver = field(default_factory=RoceResolver)
     raw_trees: RawTrees = field(default_factory=RawTrees)
 

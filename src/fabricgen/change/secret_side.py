@@ -33,6 +33,11 @@ class SecretSide:
         self.tree, self.is_read, self.omits_secrets = tree, is_read, switch.omits_secrets
         self.variables = Variables(side)
         self.slots = convert(switch.secrets, switch.release, release)
+        self.named_values = [
+            path
+            for path, value in leaves(self.slots)
+            if is_placeholder(str(value)) and not any(map(is_placeholder, path))
+        ]
         searched = tree if is_read or switch.has_raw_tree else self.slots
         found = [each for each in refusals(searched, release) if each.path[:3] != SNIPPETS]
         self.secrets = {place for each in found for place in _secrets_in(each, release)}

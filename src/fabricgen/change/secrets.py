@@ -21,6 +21,10 @@ _STORED = re.compile(r"\$(nvsec|[0-9a-z]{1,2})\$")  # One secret has many such f
 def hide_secrets(old: SecretSide, new: SecretSide) -> tuple[Tree, Tree, list[Doubt]]:
     """The two trees, which differ in a secret only if it changed or may have."""
     doubts: list[Doubt] = []
+    # A raw tree can make a secret of any text, and the other side may have it written out.
+    for place in (*old.named_values, *new.named_values):
+        for side in (side for side in (old, new) if isinstance(get(side.tree, *place), str | int)):
+            side.secrets.add(place)
     for place in sorted(old.secrets | new.secrets | old.masked | new.masked):
         was, now = (get(side.tree, *place) for side in (old, new))
         if has_secret_keys(place[-1]) and _are_trees(was, now):

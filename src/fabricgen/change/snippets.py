@@ -16,6 +16,8 @@ def with_digests(tree: Tree, other: Tree, variables: Variables, is_read: bool) -
     """`other` is the tree that it will be compared with."""
 
     def hidden(node: Any, facing: Any, path: Path) -> Any:
+        if isinstance(node, Hidden):  # A secret that an intent names.
+            return node
         if isinstance(node, dict) and (not node or _has_names(node, path)):
             return {key: hidden(node[key], get(facing, key), (*path, key)) for key in node}
         is_public = path[1:] in (("file",), ("permissions",)) or path[1:2] == ("services",)

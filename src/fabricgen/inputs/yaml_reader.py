@@ -7,6 +7,7 @@ Nothing is guessed: decimal integers and null are the only scalars with a type, 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import yaml
@@ -19,6 +20,9 @@ from fabricgen.findings.positions import Position
 
 MAX_DEPTH = 64
 MAX_VALUES = 1_000_000
+
+# What `{secret: NAME}` reads as where it is a key.
+SECRET_KEY = re.compile(r"\{secret: (.*)\}", re.DOTALL)
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
@@ -281,13 +285,26 @@ class _Composer:
             items.value_positions.append(position)
         return items
 
+    def _secret_key(self, start: Any) -> Any:
+        """`{secret: NAME}`, the only key that is not a scalar, as if it had quotes."""
+        match [start, *islice(self._events, 3)]:
+            case [
+                yaml.MappingStartEvent(),
+                yaml.ScalarEvent(value="secret"),
+                yaml.ScalarEvent(value=name),
+                yaml.MappingEndEvent(end_mark=end),
+            ]:
+                text = f"{{secret: {name}}}"
+                return yaml.ScalarEvent(None, None, (False, True), text, start.start_mark, end, '"')
+        hint = "put quotes round text that starts with a bracket"
+        raise self._mistake("a key must be a plain word", hint, start)
+
     def _map(self, position: Position, depth: int) -> YamlMap:
         mapping = YamlMap(position)
         inherited: list[YamlMap] = []
         while not isinstance(key_event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(key_event, yaml.ScalarEvent):
-                hint = "put quotes round text that starts with a bracket"
-                raise self._mistake("a key must be a plain word", hint, key_event)
+                key_event = self._secret_key(key_event)
             if key_event.anchor and not (key_event.value or key_event.style):
                 hint = "remove the `&`, or put quotes round a key that starts with one"
                 raise self._mistake("YAML reads this key as an anchor", hint, key_event)

@@ -1,9 +1,10 @@
 """The `overrides` and `lint` sections."""
 
 from functools import cached_property
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
-from pydantic import Field
+from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler, TypeAdapter, ValidationInfo
+from pydantic_core import CoreSchema, core_schema
 
 from fabricgen.findings import Invalid
 from fabricgen.findings.masking import holds_secrets
@@ -17,6 +18,7 @@ from fabricgen.intent.values import (
     FOLDED,
     Address,
     Asn,
+    NameList,
     Parsed,
     ReleaseName,
     Selector,
@@ -78,6 +80,30 @@ _EnvValue = Annotated[str | None, Parsed(_env_value, {"type": ["string", "number
 _Reason = Annotated[str, from_text(checker(r"(?s).*\S.*", "a reason", "say why this is safe"))]
 
 
+class Kind(Model):
+    """The Ethernet switches that fit every key given. Each key takes one name or a list."""
+
+    role: Texts = Field((), description="`leaf`, `spine` or `core`.")
+    fabric: Texts = Field((), description="The name of a fabric.")
+    group: Texts = Field((), description="The name of a group of leaves, or of custom switches.")
+
+
+class _NamesOrKind:
+    """Annotates `match`. A union would report each mistake twice."""
+
+    def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+        def read(value: object, info: ValidationInfo) -> object:
+            if isinstance(value, YamlMap):
+                return Kind.model_validate(value, context=info.context)
+            return get_args(Selector)[1].parse(value)
+
+        return core_schema.with_info_plain_validator_function(read)
+
+    def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> Any:
+        names = get_args(Selector)[1].json_schema["anyOf"]
+        return {"anyOf": [*names, handler(TypeAdapter(Kind).core_schema)]}
+
+
 class Override(SwitchSettings):
     """A change to some devices only. It can also set any key of `switches`.
 
@@ -86,7 +112,10 @@ class Override(SwitchSettings):
 
     null_removes: ClassVar[bool] = True
 
-    match: Selector = Field(description="Devices or host groups: names, ranges and globs.")
+    match: Annotated[NameList | Kind, _NamesOrKind()] = Field(
+        description="Devices or host groups: names, ranges and globs. Or switches by their `role`,"
+        " `fabric` and `group`, such as `{role: leaf}`."
+    )
     ports: Texts = Field(
         (), description="Narrows `mtu` and `roce` to these switch ports or host interfaces."
     )
@@ -111,6 +140,11 @@ class Override(SwitchSettings):
         None,
         description="A raw NVUE tree in the fabric's release, merged last. `null` removes a node.",
     )
+    fill: bool | None = Field(
+        None,
+        description="Fill the switch's own values, such as `{loopback}`, into `nvue`. Default: yes"
+        " if `match` is a mapping.",
+    )
     env: dict[_EnvName, _EnvValue] = Field(
         default_factory=dict,
         description="Variables for the hosts' nccl.conf, or for their environment if they start"
@@ -121,6 +155,10 @@ class Override(SwitchSettings):
     def can_remove(cls, key: str) -> bool:
         own = "ports", "management", "roce", "nvue", "env"
         return key in SwitchSettings.model_fields or key in own
+
+    @property
+    def fills(self) -> bool:
+        return isinstance(self.match, Kind) if self.fill is None else self.fill
 
     @cached_property
     def removals(self) -> frozenset[Keys]:

@@ -234,7 +234,7 @@ class SecretName:
     name: str
 
 
-def _secret(value: object) -> SecretName:
+def parse_secret(value: object) -> SecretName:
     name = value.get("secret") if isinstance(value, dict) and len(value) == 1 else None
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):
         raise Invalid(
@@ -292,7 +292,7 @@ RouteTarget = Annotated[str, from_text(_route_target)]
 Secret = Annotated[
     SecretName,
     Parsed(
-        _secret,
+        parse_secret,
         {
             "type": "object",
             "properties": {"secret": {**_TEXT, "description": "The secret's name."}},

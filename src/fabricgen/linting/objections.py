@@ -24,7 +24,8 @@ def found_on_switches(
     sound: set[Hashable] = set()
     for switch, view in network.switches():
         is_unique = network.site.is_read or (switch.has_raw_tree and not by_overrides)
-        kind = switch if is_unique else (view.table, *switch.origins.keys.values())
+        origins = switch.origins
+        kind = switch if is_unique else (view.table, origins.filled, *origins.keys.values())
         if kind not in sound:
             if found := list(search(view)):
                 yield switch, found

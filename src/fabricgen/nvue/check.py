@@ -211,7 +211,7 @@ def explain(refusal: SchemaRefusal, release: Release) -> tuple[str, str]:
     path, value = refusal.path, refusal.value
     words = public_words(refusal)
     if refusal.kind == "secret":
-        hint = "use a key that takes {secret: NAME}, or set it on the switch"
+        hint = "write {secret: NAME} in its place, and supply NAME when you deploy"
         return f"{words} is a secret, which a raw tree cannot hold", hint
     if refusal.kind == "unknown":
         message = f"Cumulus Linux {release} has no {words}"

@@ -99,7 +99,8 @@ class Switch:
     @property
     def view(self) -> SwitchView:
         if not self._view:
-            self._view = SwitchView(self.tree, self.release, [line.words for line in self.unread])
+            unread = [line.words for line in self.unread]
+            self._view = SwitchView(self.tree, self.release, unread, self.secrets)
         return self._view
 
 

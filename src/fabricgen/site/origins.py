@@ -57,6 +57,7 @@ class Origins:
     claims: list[Claim] = field(default_factory=list)
     # Where each key of a raw tree is written, for findings about a key and not its value.
     keys: dict[Path, Origin] = field(default_factory=dict)
+    filled: tuple[object, ...] = ()  # The switch's own values that went into its raw trees.
     _lookup: _Index | None = field(default=None, compare=False, repr=False)
 
     def claim(self, origin: Origin, *path: Step) -> None:

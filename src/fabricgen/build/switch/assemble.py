@@ -1,5 +1,6 @@
 """Puts a switch together: its features, then its release's dialect, then the raw overrides."""
 
+from functools import partial
 from itertools import chain
 
 from fabricgen.build.context import Building, DeviceOverrides
@@ -17,11 +18,13 @@ from fabricgen.build.switch import (
     telemetry,
 )
 from fabricgen.build.switch.draft import SwitchDraft
+from fabricgen.build.switch.raw import Trees
 from fabricgen.build.switch.settings import Layers
 from fabricgen.findings.positions import Origin
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.secrets import still_needed
+from fabricgen.nvue.tree import merged
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
@@ -57,11 +60,14 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     qos.add_qos(draft, building.roce)
 
     release, origins = draft.release, draft.origins
-    tree = built = lower({**draft.tree, "interface": draft.interfaces}, release)
+    built = lower({**draft.tree, "interface": draft.interfaces}, release)
+    trees = Trees(built, lower(draft.secrets, release), {})
+    releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
     for ranked in overrides.giving("nvue"):
-        tree = building.raw_trees.apply(tree, ranked, plan.fabric.release, release, origins)
+        trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
+    tree = trees.public
     switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
-    switch.secrets = still_needed(lower(draft.secrets, release), built, tree)
+    switch.secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)
     switch.netq = settings.get("telemetry", "netq")
     switch.unit, switch.rails, switch.tenants = plan.unit, plan.rails, _tenants(plan)
     return switch

@@ -10,7 +10,19 @@ from fabricgen.nvue.features import is_on, on_interfaces
 from fabricgen.nvue.interface_template import of_interfaces, templated
 from fabricgen.nvue.limits.objection import Objection
 from fabricgen.nvue.references import Reference, undefined_references
-from fabricgen.nvue.tree import FAMILIES, Path, SharedTree, Tree, get, leaves, subtree, without
+from fabricgen.nvue.tree import (
+    FAMILIES,
+    SNIPPETS,
+    Path,
+    SharedTree,
+    Tree,
+    get,
+    leaves,
+    merged,
+    nested,
+    subtree,
+    without,
+)
 from fabricgen.nvue.views.acl import AclView
 from fabricgen.nvue.views.bgp import BgpView
 from fabricgen.nvue.views.buffer import BufferView
@@ -73,12 +85,16 @@ class SwitchView:
 
     VXLAN_MTU_SOURCE = ("nve", "vxlan", "mtu")
 
-    def __init__(self, tree: Tree, release: Release, unread: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, tree: Tree, release: Release, unread: Iterable[Path] = (), secrets: Tree | None = None
+    ) -> None:
         self._unread = unread  # How the lines start that are not in the tree.
         self.shipped = templated(tree)
         self.refusals = refusals(self.shipped, release)
         # What the switch would refuse has no effect, and is reported on its own.
         accepted = reduce(without, (refusal.path for refusal in self.refusals), self.shipped)
+        if snippets := subtree(secrets or {}, *SNIPPETS):  # Their text is unknown, as any one's is.
+            accepted = merged(accepted, nested(SNIPPETS, snippets))
         self._tree = templated(lift(accepted, release))
         self._interfaces = subtree(self._tree, "interface")
         self._qos = SharedTree(qos) if type(qos := self._tree.get("qos", _NO_QOS)) is dict else qos
@@ -334,7 +350,7 @@ class SwitchView:
 
     @property
     def has_network_snippets(self) -> bool:
-        return bool(foreign_files(self.shipped))
+        return bool(foreign_files(self.shipped) or foreign_files(self._tree))
 
     @property
     def has_marking_acls(self) -> bool:

@@ -120,6 +120,10 @@ class EvpnPlanner:
             owners,
             lambda owner: self._planning.name_switches(owner.names, owner.at("names"), "rename it"),
         )
+        enrol = partial(self._planning.overrides.enrol, fabric=self._name)
+        enrol(fabric.spine_names, role="spine")
+        for name, group in fabric.leaves.items():
+            enrol(group.names, role="leaf", group=name)
         self._planning.named_fabrics.add(self._name)
         return [leaf for group in fabric.leaves.values() for leaf in group.names]
 

@@ -164,6 +164,10 @@ def _name_switches(
         names.update(named)
 
     planning.report.each(TIERS, name_role)
+    for switch in () if isinstance(fabric, Infiniband) else switches:
+        own = _fields(name, shape, switch)
+        place = {k: v for k, v in own.items() if switch.role == "leaf" or k not in ("unit", "rail")}
+        planning.overrides.enrol([names[switch]], role=switch.role, **place)
     planning.named_fabrics.add(name)
     return {switch: names[switch] for switch in switches}
 
