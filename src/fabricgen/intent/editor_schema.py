@@ -1,7 +1,7 @@
 """The JSON Schema for editors, which takes every spelling that the intent's reader takes."""
 
 import re
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from fabricgen.intent.base import Model
 from fabricgen.intent.merging import bare, is_section
@@ -30,7 +30,7 @@ def _in_override(model: type[Model], definitions: Schema) -> Schema:
         kind = bare(field.annotation)
         if is_section(kind):
             properties[key] = {**_in_override(kind, definitions), "description": field.description}
-        elif entry := next(filter(is_section, get_args(kind)), None):
+        elif get_origin(kind) is dict and is_section(entry := get_args(kind)[1]):
             entries = _either(_in_override(entry, definitions), _NULL)
             patterns = dict.fromkeys(properties[key]["patternProperties"], entries)
             properties[key] = {**properties[key], "patternProperties": patterns}
