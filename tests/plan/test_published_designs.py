@@ -37,7 +37,9 @@ def load(workspace, text):
 
 
 def planned(workspace, text):
-    return plan_intent(load(workspace, text), workspace.intent, FileSource(), (), Report()).plan
+    return plan_intent(
+        load(workspace, text), workspace.intent, FileSource(), (), Report(), list
+    ).plan
 
 
 def counts(workspace, text):

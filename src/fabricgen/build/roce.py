@@ -7,6 +7,7 @@ from typing import Any
 from fabricgen.findings import Mistake
 from fabricgen.findings.positions import Origin, culprit
 from fabricgen.intent.base import Model
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.roce import Roce
 from fabricgen.intent.spectrum_x import SpectrumX
@@ -90,7 +91,10 @@ class RoceResolver:
         self._known: dict[tuple[int, tuple[Ranked, ...], str], RoceSettings | None] = {}
 
     def settings(
-        self, fabric: SpectrumX | EvpnVxlan, overrides: Iterable[Ranked], driver: str = "doca"
+        self,
+        fabric: SpectrumX | EvpnVxlan | Custom,
+        overrides: Iterable[Ranked],
+        driver: str = "doca",
     ) -> RoceSettings | None:
         chain = tuple(ranked for ranked in overrides if ranked.override.gives("roce"))
         if (key := (id(fabric), chain, driver)) not in self._known:
@@ -98,7 +102,7 @@ class RoceResolver:
         return self._known[key]
 
     def _resolve(
-        self, fabric: SpectrumX | EvpnVxlan, chain: tuple[Ranked, ...], driver: str
+        self, fabric: SpectrumX | EvpnVxlan | Custom, chain: tuple[Ranked, ...], driver: str
     ) -> RoceSettings | None:
         default = (
             fabric.default_congestion_control(driver) if isinstance(fabric, SpectrumX) else "dcqcn"

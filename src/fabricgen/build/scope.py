@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from fabricgen.build.switch.fields import fields_in
 from fabricgen.findings import Mistake, Report, reported_at
 from fabricgen.findings.phrases import closest, listed
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.overrides import Override
 from fabricgen.intent.spectrum_x import SpectrumX
@@ -74,9 +76,14 @@ class PortScope:
 def check_applicable(overrides: Overrides, plan: Plan, report: Report) -> None:
     """Report each key of an override that none of the matched devices can take."""
     kinds: dict[Ranked, set[str]] = {ranked: set() for ranked in overrides.all}
+    has_custom = any(type(switch.fabric) is Custom for switch in plan.switches.values())
+    # A custom switch's ASN and loopback do nothing but fill the fields of raw trees.
+    filling = (r.override.nvue for r in overrides.all if has_custom and r.override.fills)
+    filled = {field for tree in filling for field in fields_in(tree)} & {"asn", "loopback"}
     for name, switch in plan.switches.items() if kinds else ():
         for ranked in overrides.for_device(name):
             kinds[ranked] |= {"switch", *(["slot"] if type(switch.fabric) is EvpnVxlan else [])}
+            kinds[ranked] |= filled if type(switch.fabric) is Custom else {"planned"}
             kinds[ranked] |= {"mlag"} if switch.mlag else set()
     for name, host in plan.hosts.items() if kinds else ():
         for ranked in overrides.for_device(name):
@@ -96,10 +103,11 @@ def _host_kinds(host: PlannedHost) -> set[str]:
 def _check_keys(override: Override, matched: set[str]) -> None:
     needs: dict[tuple[str, ...], tuple[set[str], str]] = {
         **{(key,): ({"switch"}, "Ethernet switches") for key in _SWITCH_KEYS},
-        **{("roce", key): ({"switch"}, "Ethernet switches") for key in _SWITCH_ROCE_KEYS},
+        **{(key,): ({"planned", key}, "Ethernet switches") for key in ("asn", "loopback")},
+        **{("roce", key): ({"planned"}, "Ethernet switches") for key in _SWITCH_ROCE_KEYS},
         ("roce", "congestion_control"): ({"ethernet"}, "hosts on Ethernet"),
-        ("roce",): ({"switch", "ethernet"}, "devices on Ethernet"),
-        ("mtu",): ({"switch", "ip"}, "Ethernet switches and hosts with IP interfaces"),
+        ("roce",): ({"planned", "ethernet"}, "devices on Ethernet"),
+        ("mtu",): ({"planned", "ip"}, "Ethernet switches and hosts with IP interfaces"),
         ("shared_address",): ({"mlag"}, "MLAG leaves"),
         ("env",): ({"host"}, "hosts"),
         ("slot",): ({"slot"}, "hosts and EVPN switches"),
@@ -109,6 +117,9 @@ def _check_keys(override: Override, matched: set[str]) -> None:
         if owner and owner.gives(path[-1]) and not able & matched:
             message = f"`{'.'.join(path)}` applies to {who}, and `match` names none"
             position = owner.key_at(path[-1])
+            if "switch" in matched and "planned" not in matched:
+                message = f"`{'.'.join(path)}` does not apply to the switches of a custom fabric"
+                raise Mistake("intent-conflict", message, "write it as `nvue`", position)
             raise Mistake("intent-conflict", message, "remove it, or change `match`", position)
     others = [
         key for key in (*_SWITCH_KEYS, "shared_address", "env", "slot") if override.gives(key)

@@ -183,6 +183,9 @@ _DATA = read_data("switches.yaml")
 
 ETHERNET = {name: _ethernet_platform(name, facts) for name, facts in _DATA["ethernet"].items()}
 
+# Stands for a virtual switch, and for a model that the intent does not name.
+UNKNOWN = EthernetPlatform("VX", Asic("none", None, 1, 0, ()), {}, range(0), None, None, ())
+
 INFINIBAND = {
     name: InfinibandPlatform(
         name, facts["ports"], parse_speed(facts["speed"]), facts.get("upstream_opensm", True)

@@ -42,12 +42,14 @@ def compare(old: Site, new: Site, whole: Network) -> Comparison:
     result = Comparison()
     doubted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for old_switch, switch in tracked([*_pairs(old.switches, new.switches, result)], "Comparing"):
-        step = transition(old_switch, switch, old.is_read, new.is_read)
+        step = transition(old_switch, switch, old.is_from_files, new.is_from_files)
         if interrupts_mlag(step.old, step.new):
             result.changes.append(
                 SettingChange(switch.role, switch.name, *_MLAG_DOWN, Effect.PORT_FLAP)
             )
-        result.changes += switch_changes(old_switch, step, not (old.is_read or new.is_read))
+        result.changes += switch_changes(
+            old_switch, step, not (old.is_from_files or new.is_from_files)
+        )
         for doubt in step.doubts:
             doubted[doubt].append(switch.name)
         if step.old != step.new and step.is_upgrade:

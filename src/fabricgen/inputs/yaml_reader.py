@@ -36,7 +36,7 @@ _QUOTED_INPUT = re.compile(r",? but (found|got) .*|(?:(?<=character)|(?<=handle)
 _TABS_ALONE = re.compile(r" *\t[ \t]*")
 
 # A name range or a pattern. Inside {...} or [...], YAML takes its brackets for structure.
-_BRACKETED_WORD = re.compile(r"[\w.*?/-]+(?:(?:\[[\d,:\- ]+\]|\{[\w:]+\})[\w.*?/-]*)+")
+_BRACKETED_WORD = re.compile(r"[\w.*?/-]+(?:(?:\[[\d,:\- ]+\]|\{[\w:+-]+\})[\w.*?/-]*)+")
 # Private-use stand-ins let such a word parse without moving any column.
 _HIDE_BRACKETS = str.maketrans("[]{},:", "\ue000\ue001\ue002\ue003\ue004\ue005")
 _SHOW_BRACKETS = {hidden: shown for shown, hidden in _HIDE_BRACKETS.items()}

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fabricgen.intent.base import Model
+from fabricgen.intent.cabling import Cabling
 from fabricgen.intent.values import FOLDED, Address, Length, ReleaseName, Subnet
 
 
@@ -41,6 +42,11 @@ class EthernetFabric(Model):
     release: ReleaseName = Field(description='The Cumulus Linux release, "5.9" to "5.18".')
     mtu: Mtus = Field(default_factory=Mtus, description="The MTUs of switches and hosts.")
     cables: Cables = Field(default_factory=Cables, description="The cables' lengths and medium.")
+    cabling: Cabling = Field(
+        (),
+        description="Cables that are not where the planner would put them: a mapping of"
+        " `device:port` to `device:port`, or the path of a file that lint reads.",
+    )
     bfd: bool = Field(
         False, description="Watch every link between switches with BFD, at 3 x 300 ms."
     )

@@ -5,21 +5,21 @@ from fractions import Fraction
 from pydantic import Field
 
 from fabricgen.intent.base import Model
-from fabricgen.intent.values import DeviceNames, Ratio, Speed
+from fabricgen.intent.values import DeviceNames, PatternOrNames, Ratio, Speed
 
-_FIELDS = "a pattern over `{fabric} {plane} {pod} {unit} {rail} {index}`"
+_FIELDS = "a list, or a pattern over `{fabric} {plane} {pod} {unit} {rail} {index}`"
 
 
 class SwitchNames(Model):
-    """Patterns for switch names. A number takes a width, as in `{unit:02}`."""
+    """Lists or patterns. A number takes an offset and a width, as in `{index+1:02}`."""
 
-    leaf: str | None = Field(
+    leaf: PatternOrNames | None = Field(
         None, description=f"Leaves' names: {_FIELDS}. Default: `<fabric>-leaf-su00-r0`."
     )
-    spine: str | None = Field(
+    spine: PatternOrNames | None = Field(
         None, description=f"Spines' names: {_FIELDS}. Default: `<fabric>-spine-s00`."
     )
-    core: str | None = Field(
+    core: PatternOrNames | None = Field(
         None, description=f"Cores' names: {_FIELDS}. Default: `<fabric>-core-c000`."
     )
 

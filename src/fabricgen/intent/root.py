@@ -13,6 +13,7 @@ from fabricgen.findings.positions import Position
 from fabricgen.inputs.files import FileSource
 from fabricgen.inputs.yaml_reader import YamlMap, locate, read_yaml
 from fabricgen.intent.base import Model, Validation
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.expectations import Expect
 from fabricgen.intent.hosts import HostGroup
@@ -26,12 +27,13 @@ from fabricgen.intent.switches import SwitchSettings
 from fabricgen.intent.tenants import Tenant
 from fabricgen.intent.values import Name, Texts
 
-Fabric = SpectrumX | EvpnVxlan | Infiniband
+Fabric = SpectrumX | EvpnVxlan | Infiniband | Custom
 
 _FABRIC_TYPES: dict[str, type[Fabric]] = {
     "spectrum-x": SpectrumX,
     "evpn-vxlan": EvpnVxlan,
     "infiniband": Infiniband,
+    "custom": Custom,
 }
 
 

@@ -130,6 +130,12 @@ def _names(pattern: str, what: str, hint: str) -> Parsed:
     return Parsed(parse, _TEXT_OR_LIST)
 
 
+def _is_pattern(value: object) -> bool:
+    return not isinstance(value, list) and (
+        "{" in str(value) or not re.search(r"[\[,]", str(value))
+    )
+
+
 def _port_names(value: object) -> tuple[str, ...]:
     names = [name for text in texts_of(value) for name in expand_ports(text)]
     for name in names:
@@ -259,7 +265,12 @@ check_netdev = checker(
 )
 
 Name = Annotated[str, patterned(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", "a usable name", _NAME_HINT)]
-DeviceNames = Annotated[NameList, _names(_DEVICE_NAME, "a usable device name", _NAME_HINT)]
+_DEVICES = _names(_DEVICE_NAME, "a usable device name", _NAME_HINT)
+DeviceNames = Annotated[NameList, _DEVICES]
+PatternOrNames = Annotated[
+    str | NameList,
+    Parsed(lambda v: text_of(v) if _is_pattern(v) else _DEVICES.parse(v), _TEXT_OR_LIST),
+]
 Selector = Annotated[
     NameList, _names(r"[A-Za-z0-9_.*?-]{1,80}", "a name, a range or a glob", "write it like leaf*")
 ]

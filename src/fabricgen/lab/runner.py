@@ -30,11 +30,16 @@ def run_fabrics(
     options: Options,
 ) -> Outcomes:
     """Raises Missing before anything is booted, if any of the fabrics cannot run here."""
-    whole = bootable if site.is_read else LabFabric.whole
+
+    def whole(name: str) -> LabFabric:
+        if site.is_from_files or name in site.custom_fabrics:
+            return bootable(site, topology, name)
+        return LabFabric.whole(site.planned_part(), topology, name)
+
     labs = {
         name: SubnetLab.prepare(LabSubnet.whole(site, topology, name), shipped, options)
         if name in site.subnets
-        else EthernetLab.prepare(whole(site, topology, name), shipped, compute, options)
+        else EthernetLab.prepare(whole(name), shipped, compute, options)
         for name in names
     }
     if options.keep and options.keep.exists() and any(options.keep.iterdir()):

@@ -41,6 +41,25 @@ class Linter:
     def lint(self, network: Network) -> list[Finding]:
         self.learn_groups(network.site)
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
+        for rule, fault in (
+            self._mixed(network) if network.site.custom_fabrics else self._faults(network)
+        ):
+            by_line[_place(fault.origin.position)].append((rule, fault))
+        return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+
+    def _mixed(self, network: Network) -> Iterator[tuple[Rule, Fault]]:
+        """What was planned is held to our design, and custom switches are judged as configs are."""
+        planned = replace(network.site.planned_part(), expectations=[])
+        ours = {*planned.switches, *planned.hosts, *(cable.b_device for cable in planned.cables)}
+        if ours or planned.subnets:
+            yield from self._faults(Network(planned))
+        custom = network.site.switches.keys() - ours
+        for rule, fault in self._faults(network):
+            if not ours or rule.id.startswith("expect-") or not custom.isdisjoint(fault.devices):
+                yield rule, fault
+        self.skipped = list(dict.fromkeys(self.skipped))
+
+    def _faults(self, network: Network) -> list[tuple[Rule, Fault]]:
         rules = sorted(RULES.values(), key=lambda rule: rule.severity.order)
 
         faults_of = partial(_faults_in, network)
@@ -67,11 +86,8 @@ class Linter:
             for rule in filter(_follows_routes, rules)
         }
         found = weighed | self._weigh(network, of_routes)
-        for rule in sorted(rules, key=_follows_routes):
-            for fault in found[rule]:
-                by_line[_place(fault.origin.position)].append((rule, fault))
         self.skipped += _skipped(network)
-        return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+        return [(rule, f) for rule in sorted(rules, key=_follows_routes) for f in found[rule]]
 
     def _weigh(self, network: Network, found: Faults) -> Faults:
         if not network.site.is_read:
@@ -202,7 +218,7 @@ def _milder(*severities: Severity) -> Severity:
 
 def _skipped(network: Network) -> Iterator[Skipped]:
     masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
-    if network.site.is_read and (names := list(masked)):
+    if network.site.is_from_files and (names := list(masked)):
         yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
     outside = network.sessions.unknown_peers if network.site.is_read else []
     if addresses := list(dict.fromkeys(each.peering.name for each in outside)):

@@ -1,13 +1,16 @@
 """What every fabric's planner shares."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
 
 from fabricgen.catalog.switches import EthernetPlatform
 from fabricgen.findings import Mistake, Report
 from fabricgen.findings.phrases import quoted
 from fabricgen.findings.positions import Position
 from fabricgen.inputs.files import FileSource
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.ethernet import EthernetFabric
 from fabricgen.intent.root import Intent
 from fabricgen.plan.address_book import AddressBook
@@ -17,12 +20,23 @@ from fabricgen.plan.lock import Lock
 from fabricgen.plan.model import Plan, PlannedHost
 from fabricgen.plan.overrides import Overrides
 from fabricgen.plan.tenancy import Tenancy
+from fabricgen.site.listed import ListedCable
 
 _HOSTNAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")
 
+CableReader = Callable[[Path], Sequence[ListedCable]]  # Raises Invalid.
+
 
 class Planning:
-    def __init__(self, intent: Intent, files: FileSource, report: Report, old_lock: Lock) -> None:
+    def __init__(
+        self,
+        intent: Intent,
+        files: FileSource,
+        report: Report,
+        old_lock: Lock,
+        read_cables: CableReader,
+    ) -> None:
+        self.read_cables = read_cables
         self.intent, self.files, self.report = intent, files, report
         self.inventory = Inventory(intent, report)
         self.tenancy = Tenancy(intent, self.inventory, report)
@@ -37,6 +51,11 @@ class Planning:
         self.named_fabrics: set[str] = set()  # Those whose switches all have their names by now.
         self.admitted: set[str] = set()  # The hosts whose new adapters the user vouches for.
 
+    @cached_property
+    def custom_switches(self) -> set[str]:
+        fabrics = (each for each in self.intent.fabrics.values() if isinstance(each, Custom))
+        return {name for each in fabrics for group in each.groups.values() for name in group.names}
+
     def host(self, name: str) -> PlannedHost:
         if name not in self.plan.hosts:
             self.plan.hosts[name] = PlannedHost(name, self.inventory.group_of[name])
@@ -45,7 +64,7 @@ class Planning:
     def name_switches(self, names: Iterable[str], position: Position, hint: str) -> None:
         """Take these names for switches. `hint` says how to choose others."""
         for name in names:
-            if not _HOSTNAME.fullmatch(name):
+            if not _HOSTNAME.fullmatch(name) and name not in self.custom_switches:
                 message = f"{quoted(name)} is not a switch name: use letters, digits and `-`"
                 raise Mistake("intent-invalid-value", message, hint, position)
             if name in self.switch_names:
@@ -57,7 +76,7 @@ class Planning:
             self.switch_names[name] = position
 
     def check_release(
-        self, fabric: EthernetFabric, platform: EthernetPlatform, switch: str = ""
+        self, fabric: EthernetFabric | Custom, platform: EthernetPlatform, switch: str = ""
     ) -> None:
         """Report a switch whose release is older than its platform."""
         ranked = self.overrides.last_giving("release", switch) if switch else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fabricgen.findings import Mistake
 from fabricgen.findings.positions import Position
-from fabricgen.plan.lock import FabricLock, Table, device_of
+from fabricgen.plan.lock import DETOURS, PINNED, FabricLock, Table, device_of
 from fabricgen.plan.overrides import Pins
 from fabricgen.plan.replacements import Replacements
 from fabricgen.values.addresses import Prefix, format_address
@@ -80,6 +80,7 @@ class Demand:
     cells: Callable[[str], Iterable[str]] = lambda label: (label,)
     excluded: Collection[str] = ()  # Choices that a new name is never given.
     avoided: Callable[[str], bool] | None = None  # Choices that are only given as a last resort.
+    undeterred: Collection[str] = ()  # The names that avoid nothing.
     # Given a name and a choice, the device outside this table that already has the choice.
     holder: Callable[[str, str], str | None] | None = None
     # Overrides with a `slot`, and the index of the choice that a slot stands for.
@@ -132,6 +133,10 @@ class Ledger:
 
     def held(self, table: str) -> Table:
         return self.locked.tables.get(table, {})
+
+    @property
+    def has_moved_cables(self) -> bool:
+        return bool(self.held(PINNED) or self.held(DETOURS))
 
     def held_by(
         self,
@@ -306,7 +311,7 @@ class Allocation:
             if name not in self.indexes:
                 attempts = (
                     (index, avoids)
-                    for avoids in (True, False)
+                    for avoids in (name not in demand.undeterred, False)
                     for index in chain((after_predecessor, after_highest), range(size))
                 )
                 for index, avoids in attempts:

@@ -27,6 +27,9 @@ FORMAT = 1
 AS_FOUND = {"cabling": "found"}  # The layout of an InfiniBand fabric that was not planned.
 CLOSED, HISTORY = "default-partition", "history"  # The tables of a subnet that has had tenants.
 RAIL_NAMES = "rail-names"  # What the names of each group's rails start with, in Kubernetes.
+SWITCH_NAMES = "switch-names"  # By place, where a rail fabric has them from a list.
+# The cables that are away from the planner's ports: by a pin, or to make way for one.
+PINNED, DETOURS = "pinned-cables", "detours"
 RESTORE = "restore it from Git; deleting it renumbers the fabrics in list order"
 
 _HEADER = """\
@@ -40,6 +43,7 @@ _ADDRESS6 = (
 )
 _HEX64 = "0x[0-9a-f]{16}"
 _PORT = r"swp[0-9]+(s[0-9]+)?"
+_MOVED = rf"[\w-]+:{_PORT}(\+{_PORT})?"
 
 
 class TableKind(NamedTuple):
@@ -57,6 +61,9 @@ KINDS = {
     "spine-ports": TableKind(_PORT, "spine port", by_place=True),
     "uplinks": TableKind(_PORT, "uplink", by_place=True),
     "host-ports": TableKind(rf"[\w+-]+:{_PORT}(\+{_PORT})*", "ports", by_place=True),
+    PINNED: TableKind(_MOVED, "pinned port", by_place=True),
+    DETOURS: TableKind(_MOVED, "port", by_place=True),
+    SWITCH_NAMES: TableKind(r"[\w-]+", "name"),
     "bonds": TableKind(r"bond[0-9]{1,2}", "bond"),
     "bond-indexes": TableKind(r"[0-9]{1,4}", "bond index", by_place=True),
     "addresses": TableKind(IPV4, "address", by_place=True),
@@ -81,6 +88,7 @@ _REQUIRED = {
     "spectrum-x": ("slots",),
     "infiniband": ("slots",),
     "evpn-vxlan": ("loopbacks", "asns"),
+    "custom": (),
 }
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)\w[\w.\[\]/#+ -]*")
 
@@ -131,7 +139,7 @@ class FabricLock:
             for key, value in table.items():
                 device = device_of(key)
                 new_key = names.get(device, device) + key[len(device) :]
-                if kind == "host-ports":
+                if kind in ("host-ports", PINNED, DETOURS):
                     rack, _, ports = value.partition(":")
                     value = f"{'+'.join(names.get(n, n) for n in rack.split('+'))}:{ports}"
                 if new_key == key or new_key not in table:
@@ -249,7 +257,8 @@ def _read_fabric(data: YamlMap) -> FabricLock:
     required += (
         f"uplinks {link}" for link in fabric.tables.get("spine-ports", ()) if "#" not in link
     )
-    if any("/" in name for table in fabric.tables.values() for name in table):
+    tables = (table for title, table in fabric.tables.items() if title not in (PINNED, DETOURS))
+    if any("/" in name for table in tables for name in table):
         required.append("host-ports")
     for title in (title for title in required if title not in fabric.tables):
         raise damaged(f"`{title}` is missing", data.position)

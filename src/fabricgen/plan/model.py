@@ -8,6 +8,7 @@ from fabricgen.catalog.switches import EthernetPlatform, LogicalPort
 from fabricgen.findings.positions import Origin, Position
 from fabricgen.intent.addressing import DEFAULT_ROUTES, PrefixRange, Route
 from fabricgen.intent.border import Peer
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.evpn import Downlink, EvpnVxlan
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.routing import Multicast
@@ -16,6 +17,7 @@ from fabricgen.opensm.model import DEFAULT_PREFIX
 from fabricgen.plan.infiniband.guids import Identity, Rows
 from fabricgen.plan.nics import NicNames, NicSet
 from fabricgen.site.design import FabricDesign
+from fabricgen.site.listed import ListedCable
 from fabricgen.site.model import Cable, ManagedSubnet, Placement, Role
 from fabricgen.values.addresses import Prefix
 
@@ -153,7 +155,7 @@ class Pairing(NamedTuple):
 class PlannedSwitch:
     name: str
     fabric_name: str
-    fabric: SpectrumX | EvpnVxlan
+    fabric: SpectrumX | EvpnVxlan | Custom
     role: Role
     platform: EthernetPlatform
     position: Position
@@ -301,5 +303,8 @@ class Plan:
     subnets: list[PlannedSubnet] = field(default_factory=list)
     former_managers: dict[str, list[ManagedSubnet]] = field(default_factory=dict)
     cables: list[Cable] = field(default_factory=list)
+    # The cables of custom fabrics, and the roles that their groups give.
+    listed: list[ListedCable] = field(default_factory=list)
+    stated_roles: dict[str, Role] = field(default_factory=dict)
     placements: dict[str, Placement] = field(default_factory=dict)
     designs: dict[str, FabricDesign] = field(default_factory=dict)  # Begun by the rail planners.

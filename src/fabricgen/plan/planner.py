@@ -7,10 +7,11 @@ from pathlib import Path
 from fabricgen.findings import AlreadyReported, Mistake, Report
 from fabricgen.findings.phrases import counted, listed
 from fabricgen.inputs.files import FileSource
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.intent.root import Fabric, Intent
 from fabricgen.intent.spectrum_x import SpectrumX
-from fabricgen.plan.context import Planning
+from fabricgen.plan.context import CableReader, Planning
 from fabricgen.plan.infiniband.history import LastRenderOf, settle_history
 from fabricgen.plan.infiniband.prefixes import assign_prefixes
 from fabricgen.plan.inventory import Inventory
@@ -28,6 +29,7 @@ def plan_intent(
     files: FileSource,
     renumber: Collection[str],
     report: Report,
+    read_cables: CableReader,
     admit: Collection[str] = (),
     last_render: LastRenderOf | None = None,
     lock: Lock | None = None,
@@ -37,7 +39,7 @@ def plan_intent(
         old_lock: Lock = {}
         with report.step():
             old_lock = lock or read_lock(lock_path(path), files)
-        planning = Planning(intent, files, report, old_lock)
+        planning = Planning(intent, files, report, old_lock, read_cables)
         inventory, tenancy = planning.inventory, planning.tenancy
         with report.step():
             note_servers(intent.switches, planning.addresses)
@@ -60,6 +62,11 @@ def plan_intent(
                 planning.loopbacks |= ledger.next.loopbacks
                 planning.lock[name] = ledger.next
 
+        if custom := {n: f for n, f in intent.fabrics.items() if isinstance(f, Custom)}:
+            from fabricgen.plan.custom import list_custom_cables
+
+            with report.step():
+                list_custom_cables({n: custom[n] for n in custom if n in planning.lock}, planning)
         with report.step():
             planning.addresses.hand_out()
         if len(planning.lock) == len(intent.fabrics):
@@ -94,6 +101,10 @@ def _plan_fabric(name: str, fabric: Fabric, planning: Planning, ledger: Ledger) 
         from fabricgen.plan.evpn.fabric import EvpnPlanner
 
         EvpnPlanner(name, fabric, planning, ledger).run()
+    elif isinstance(fabric, Custom):
+        from fabricgen.plan.custom import plan_custom
+
+        plan_custom(name, fabric, planning, ledger)
     else:
         from fabricgen.plan.infiniband.subnet import plan_infiniband
 
@@ -107,7 +118,7 @@ def _locked_as(
     types = {n: each.type if each else None for n, each in intent.fabrics.items()}
     part = locked_part(name, lock, types, lambda n: _devices(fabrics[n], inventory))
     gone = [old for old in lock if lock[old].type == fabric.type and old not in types]
-    if part or name in lock or not gone:
+    if part or name in lock or not gone or isinstance(fabric, Custom):
         return part
     raise Mistake(
         "intent-lock",
@@ -121,13 +132,15 @@ def _locked_as(
 def _devices(fabric: Fabric, inventory: Inventory) -> set[str]:
     if isinstance(fabric, EvpnVxlan):
         return {leaf for group in fabric.leaves.values() for leaf in group.names}
-    return inventory.known(fabric.hosts)
+    return set() if isinstance(fabric, Custom) else inventory.known(fabric.hosts)
 
 
 def _open_ledger(name: str, fabric: Fabric, locked: FabricLock | None, may_move: bool) -> Ledger:
     if locked is None or locked.type == fabric.type:
         return Ledger(name, fabric.type, locked, may_move)
     ledger = Ledger(name, fabric.type, None, may_move)
+    if locked.type == "custom":  # Nothing was allocated.
+        return ledger
     cause = f"`type` changes from {locked.type} to {fabric.type}"
     devices = {*locked.tables.get("slots", ()), *locked.tables.get("loopbacks", ())}
     ledger.moves.append(Renumbering(len(devices), "device", cause, fabric.at("type")))

@@ -1,5 +1,6 @@
 """Plans a Spectrum-X fabric: routed /31 host ports, and a VRF for each tenant."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from fabricgen.catalog.hosts import NICS
@@ -13,12 +14,13 @@ from fabricgen.plan.links import connect, is_forced
 from fabricgen.plan.management import request_management
 from fabricgen.plan.model import PlannedPort, PlannedSwitch, RailAddress, Vrf
 from fabricgen.plan.pools import asns_too_few, subnet_too_small
-from fabricgen.plan.rails.fabric import RailPlan, plan_rails
+from fabricgen.plan.rails.fabric import HostLink, RailPlan, plan_rails
 from fabricgen.plan.rails.host_pool import check_docker, choose_numbering
 from fabricgen.plan.rails.layout import Layout, record_layout
 from fabricgen.plan.rails.numbering import Numbering, asns_needed, loopbacks_needed, packed_fields
 from fabricgen.plan.rails.shape import Shape, SwitchId
 from fabricgen.site.design import Pool
+from fabricgen.site.model import Cable
 from fabricgen.values.addresses import Prefix, format_address
 
 
@@ -52,8 +54,21 @@ def plan_spectrum_x(name: str, fabric: SpectrumX, planning: Planning, ledger: Le
         planning.loopbacks.add(format_address(switch.loopback))
         planning.plan.switches[switch.name] = switch
         planning.check_release(fabric, switch.platform, switch.name)
-    _connect_hosts(fabric, rails, numbering, vrfs, switches, planning)
-    for cable in rails.uplinks(fabric.cables.fabric):
+    links = list(rails.host_links())
+    cables = [rails.host_cable(link, link.nic.netdev, fabric.cables.host) for link in links]
+    cables += rails.uplinks(fabric.cables.fabric)
+    if fabric.cabling or ledger.has_moved_cables:
+        from fabricgen.plan.cabling.listing import listing_of
+        from fabricgen.plan.cabling.patching import patched
+        from fabricgen.plan.rails.cabling import RailDesign
+
+        design = RailDesign(rails, switches.values(), cables, ledger)
+        cables = patched(
+            design, listing_of(fabric, planning), fabric.at("cabling"), planning, ledger
+        )
+        design.place_hosts(cables[: len(links)], planning.plan)
+    _connect_hosts(zip(links, cables, strict=False), rails, numbering, vrfs, planning)
+    for cable in cables[len(links) :]:
         connect(planning.plan, cable)
     ends = 2 * sum(len(attachment.addresses) for attachment in rails.hosts.values())
     used = Pool("Host addresses", str(numbering.hosts), ends, numbering.hosts.size)
@@ -172,36 +187,36 @@ def _switch(
 
 
 def _connect_hosts(
-    fabric: SpectrumX,
+    links: Iterable[tuple[HostLink, Cable]],
     rails: RailPlan,
     numbering: Numbering,
     vrfs: dict[str, Vrf],
-    switches: dict[SwitchId, PlannedSwitch],
     planning: Planning,
 ) -> None:
     rail_prefix, plane_prefix = cache(numbering.rail_prefix), cache(numbering.plane_prefix)
-    length, summarised = fabric.cables.host, set[object]()
-    for link in rails.host_links():
+    switches, summarised = planning.plan.switches, set[object]()
+    for link, cable in links:
         nic, lane, attachment = link.nic, link.rail_port.lane, rails.hosts[link.host]
-        leaf, vrf = switches[link.leaf], vrfs.get(link.host)
+        leaf, vrf = switches[cable.b_device], vrfs.get(link.host)
         address = numbering.host_address(nic.plane, *link.rail_port)
         attachment.vrf = vrf
         attachment.addresses[nic] = RailAddress(
             Prefix(address, 31), rail_prefix(nic.plane, lane), plane_prefix(nic.plane), lane
         )
-        cable = rails.host_cable(link, nic.netdev, length)
         planning.plan.cables.append(cable)
         leaf.ports.append(
             PlannedPort(
-                name=link.port.name,
+                name=cable.b_port,
                 speed=cable.speed,
                 description=f"{link.host} {nic.netdev}",
                 peer_role="host",
-                forced_speed=is_forced(cable.speed, length, leaf),
+                forced_speed=is_forced(cable.speed, leaf.fabric.cables.host, leaf),
                 address=Prefix(address + 1, 31),
                 vrf=vrf,
             )
         )
-        if (block := (leaf, vrf, lane)) not in summarised:
+        if leaf.name != rails.switches[link.leaf]:  # Its block is summarised by another leaf.
+            leaf.summaries.setdefault(vrf, []).append(Prefix(address, 31))
+        elif (block := (leaf, vrf, lane)) not in summarised:
             summarised.add(block)
             leaf.summaries.setdefault(vrf, []).append(numbering.summary(address))

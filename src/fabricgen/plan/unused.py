@@ -1,6 +1,7 @@
 """Reports what an intent defines and no fabric uses, so that nothing is dropped silently."""
 
 from fabricgen.findings.phrases import listed, suggest
+from fabricgen.intent.rails import RailFabric
 from fabricgen.intent.root import Intent
 from fabricgen.plan.context import Planning
 from fabricgen.values.names import as_ranges
@@ -8,15 +9,16 @@ from fabricgen.values.names import as_ranges
 
 def report_unused(intent: Intent, planning: Planning) -> None:
     report, hosts = planning.report, planning.plan.hosts
+    cabled = {end.device for cable in planning.plan.listed for end in (cable.a, cable.b)}
     for name, members in planning.inventory.members.items():
         group = intent.hosts[name]
-        if idle := [host for host in members if host not in hosts]:
-            planning.plan.idle_hosts += idle
+        planning.plan.idle_hosts += (host for host in members if host not in hosts)
+        if idle := [host for host in members if host not in hosts and host not in cabled]:
             message = f"{listed(as_ranges(idle))} is on no fabric, so nothing is written for it"
             hint = "add it to a fabric's or a downlink's `hosts`"
             report.warning("intent-unused", message, hint, group.at("names"), idle)
         with report.step():
-            rail_fabrics = [n for n, f in intent.fabrics.items() if f.type != "evpn-vxlan"]
+            rail_fabrics = [n for n, f in intent.fabrics.items() if isinstance(f, RailFabric)]
             used = {a.fabric_name for host in members if host in hosts for a in hosts[host].rails}
             for fabric in (fabric for fabric in group.nics if fabric not in used):
                 if fabric in rail_fabrics:

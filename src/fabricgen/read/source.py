@@ -6,30 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fabricgen.findings import Report, Skipped
 from fabricgen.findings.masking import mask_line
 from fabricgen.findings.positions import Position
 from fabricgen.inputs.files import FileSource, decode
-from fabricgen.site.model import Role, Site
+from fabricgen.site.listed import ListedCable
+from fabricgen.site.model import Site
 from fabricgen.values.releases import Release
-
-
-class ListedEnd(NamedTuple):
-    device: str
-    port: str
-    role: Role | None = None
-
-
-class ListedCable(NamedTuple):
-    a: ListedEnd
-    b: ListedEnd
-    position: Position | None  # None: inferred.
-    fabric: str = ""
-    speed: int = 0
-    rail: int | None = None
-    plane: int | None = None
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ _HOST_MATCH = ' [LLDP="match_type=portdescr"]'
 
 
 def cabling_files(site: Site) -> Iterator[Output]:
-    yield Output("cabling/cables.csv", lambda: _COLUMNS + "".join(map(_row, site.cables)))
+    yield Output("cabling/cables.csv", lambda: _COLUMNS + "".join(map(_row, site.listed_cables)))
     if site.switches:
         yield Output("cabling/topology.dot", partial(_topology, site))
 
@@ -35,7 +35,7 @@ def _topology(site: Site) -> str:
     edges = (
         f'    "{cable.b_device}":"{cable.b_port}" -- "{cable.a_device}":"{cable.a_port}"'
         f"{_HOST_MATCH if cable.a_role == 'host' else ''};\n"
-        for cable in site.cables
-        if cable.b_device in site.switches
+        for cable in site.listed_cables
+        if cable.b_device in site.switches or cable.a_device in site.switches
     )
     return f'/* {BANNER} */\ngraph G {{\n    hostnametype="hostname"\n{"".join(edges)}}}\n'

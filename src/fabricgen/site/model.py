@@ -10,6 +10,7 @@ from fabricgen.host.guesses import HostGuess
 from fabricgen.host.network import Interface, NetworkConfig
 from fabricgen.host.nics import NicSetup
 from fabricgen.host.rdma_ports import RdmaPort, VirtualFunctions
+from fabricgen.nvue.implied import with_implied
 from fabricgen.nvue.tree import Path, Tree
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.opensm.deployment import SubnetFiles
@@ -80,6 +81,7 @@ class Switch:
     unit: int | None = None  # Of a leaf on a rail fabric.
     rails: tuple[int, ...] = ()  # Those that it carries, unless it is open to all of them.
     tenants: tuple[str, ...] = ()  # Those with a VRF or a network on it.
+    is_custom: bool = False  # Of a `custom` fabric, so its tree is the user's own.
     _view: SwitchView | None = field(default=None, init=False, repr=False)
 
     @property
@@ -99,8 +101,9 @@ class Switch:
     @property
     def view(self) -> SwitchView:
         if not self._view:
+            tree = with_implied(self.tree) if self.is_custom else self.tree
             unread = [line.words for line in self.unread]
-            self._view = SwitchView(self.tree, self.release, unread, self.secrets)
+            self._view = SwitchView(tree, self.release, unread, self.secrets)
         return self._view
 
 
@@ -158,7 +161,9 @@ class Placement(NamedTuple):
 @dataclass(slots=True)
 class Site:
     name: str = ""
-    is_read: bool = False  # From existing files, so whatever they leave out is not known.
+    # From existing files, or with custom fabrics, so that its design is not known.
+    is_read: bool = False
+    custom_fabrics: frozenset[str] = frozenset()
     switches: dict[str, Switch] = field(default_factory=dict)
     hosts: dict[str, Host] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
@@ -184,3 +189,31 @@ class Site:
         """Any name that is no tenant's is taken for a VRF's."""
         design = self.tenants.get(tenant)
         return (design and design.vrf_name) or tenant
+
+    @property
+    def is_from_files(self) -> bool:
+        return self.is_read and not self.custom_fabrics
+
+    @property
+    def listed_cables(self) -> list[Cable]:
+        """Without those that only the addresses of their ports imply."""
+        if not self.is_read:
+            return self.cables
+        custom = self.custom_fabrics
+        return [
+            c for c in self.cables if c in self.cable_origins or (custom and c.fabric not in custom)
+        ]
+
+    def planned_part(self) -> "Site":
+        """An intent's site as it would be without its custom fabrics."""
+        if not self.custom_fabrics:
+            return self
+        return replace(
+            self,
+            is_read=False,
+            custom_fabrics=frozenset(),
+            switches={name: each for name, each in self.switches.items() if not each.is_custom},
+            cables=[cable for cable in self.cables if cable.fabric not in self.custom_fabrics],
+            guessed_roles=set(),
+            cable_origins={},
+        )

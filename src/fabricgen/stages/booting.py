@@ -26,7 +26,7 @@ def run_lab(
     """Boot a site's fabrics and check them. Raises OSError, Invalid or lab.machine.Missing."""
     compiled = load_whole(path, release, cabling, lints=False)
     network = compiled.network
-    is_read = bool(network and network.site.is_read)
+    is_read = bool(network and network.site.is_from_files)
     if not network or (compiled.has_errors and not is_read):
         yield path.name, CheckResult.of("lint", "the intent can be rendered", _errors(compiled))
         return

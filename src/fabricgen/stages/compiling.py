@@ -21,6 +21,7 @@ from fabricgen.plan.planner import plan_intent
 from fabricgen.read.sites.files import SiteFiles
 from fabricgen.site.expectations import Expectation
 from fabricgen.site.model import Site
+from fabricgen.stages.cable_files import cable_reader
 from fabricgen.stages.expecting import expectations_of
 from fabricgen.values.names import matching
 
@@ -82,8 +83,13 @@ def compile_intent(
         result.fabrics = tuple(intent.fabrics)
         # Mistakes that left every value whole, such as a repeated key, do not stop lint.
         errors_so_far = report.errors
-        planned = plan_intent(intent, path, files, renumber, report, admit, last_render)
+        cables = cable_reader(files, report)
+        planned = plan_intent(intent, path, files, renumber, report, cables, admit, last_render)
         site = build_site(planned)
+        if planned.custom_switches:
+            from fabricgen.stages.custom_wiring import wire_custom
+
+            wire_custom(site, planned.plan)
         site.expectations = [*own, *expectations]
         if report.errors == errors_so_far:
             result.network, result.lock = Network(site), format_lock(planned.lock)

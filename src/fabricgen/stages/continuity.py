@@ -20,6 +20,7 @@ from fabricgen.plan.planner import plan_intent
 from fabricgen.rendering.lock_file import LockFile
 from fabricgen.rendering.manifest import LOCK_COPY, MANIFEST, Manifest, read_manifest
 from fabricgen.rendering.output import OutputError
+from fabricgen.stages.cable_files import cable_reader
 from fabricgen.stages.rendered_before import RenderedBefore
 
 _Before = Lock | RenderedBefore  # A folder's copy of its lock, or else what its files show.
@@ -138,8 +139,9 @@ class Continuity:
         files, report, planned = FileSource().around(self.intent), Report(), None
         with report.step():
             intent = load_intent(self.intent, files, report)
+            cables = cable_reader(files, report)
             planned = plan_intent(
-                intent, self.intent, files, self.renumber, report, self.admit, lock=before
+                intent, self.intent, files, self.renumber, report, cables, self.admit, lock=before
             )
         if planned:
             self._refuse(root, losses(self._own, before, self._next, planned.lock), has_copy=True)

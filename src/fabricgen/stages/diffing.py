@@ -142,11 +142,11 @@ def compare_sides(old: Side, new: Side) -> Comparison:
     skipped += (*old.beside, *new.beside)
     a, b = replace(old.site), replace(new.site)
     handed_over: list[SettingChange] = []
-    if a.is_read or b.is_read:
+    if a.is_from_files or b.is_from_files:
         for side, site, other, facing in ((old, a, b, new), (new, b, a, old)):
-            if not site.is_read and facing.collected:
+            if not site.is_from_files and facing.collected:
                 skipped += _read_as_collected(side, site, facing)
-            elif not site.is_read and (other.hosts or other.subnets):
+            elif not site.is_from_files and (other.hosts or other.subnets):
                 outputs = *host_files(site), *subnet_files(site), *cabling_files(site)
                 sources = [Source.of(Path(each.path), each.text().encode()) for each in outputs]
                 _read_back(side, site, sources, Path())
@@ -159,7 +159,7 @@ def compare_sides(old: Side, new: Side) -> Comparison:
     result = compare(a, b, Network(new.site))
     add_reach(a, b, result)
     result.changes += [*handed_over, *_unread_secrets(old, new, b)]
-    if a.is_read or b.is_read:
+    if a.is_from_files or b.is_from_files:
         _compare_objects(old, new, result)
     result.skipped += [*skipped, *_unexplained(old, new, result)]
     return result
@@ -223,7 +223,7 @@ def _common(
     skipped: list[Skipped],
 ) -> tuple[dict[str, Device], dict[str, Device]]:
     for own, side in ((a, old), (b, new)):
-        if (a or b) and not own and side.site and side.site.is_read:
+        if (a or b) and not own and side.site and side.site.is_from_files:
             skipped.append(Skipped(f"the {what}", f"{side.name} has none"))
             return {}, {}
     if len(a) == len(b) == 1 and (what == "subnets" or (old.is_file and new.is_file)):
@@ -237,7 +237,7 @@ def _common(
 def _common_cables(a: Site, b: Site, skipped: list[Skipped]) -> None:
     """Only listed cables count. PTM's and Air's lists have no InfiniBand."""
     for site in (a, b):
-        site.cables, site.operators = list(site.cable_origins) if site.is_read else site.cables, {}
+        site.cables, site.operators = site.listed_cables, {}
     for what, is_numbered in (("Ethernet", False), ("InfiniBand", True)):
         having = [any(c.b_port.isdigit() == is_numbered for c in site.cables) for site in (a, b)]
         if any(having) and not all(having):

@@ -20,7 +20,9 @@ from fabricgen.build.switch import (
 from fabricgen.build.switch.draft import SwitchDraft
 from fabricgen.build.switch.raw import Trees
 from fabricgen.build.switch.settings import Layers
+from fabricgen.catalog.switches import UNKNOWN
 from fabricgen.findings.positions import Origin
+from fabricgen.intent.custom import Custom
 from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.secrets import still_needed
@@ -45,6 +47,28 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     system.add_system(draft, settings)
     telemetry.add_telemetry(draft, settings)
     system.check_servers(draft, settings, building.report)
+    if not (is_custom := isinstance(plan.fabric, Custom)):
+        _add_design(draft, building)
+
+    release, origins = draft.release, draft.origins
+    interface = {"interface": draft.interfaces} if draft.interfaces else {}
+    built = lower({**draft.tree, **interface}, release)
+    trees = Trees(built, lower(draft.secrets, release), {})
+    releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
+    for ranked in overrides.giving("nvue"):
+        trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
+    tree = trees.public
+    platform = None if plan.platform is UNKNOWN else plan.platform
+    switch = Switch(plan.name, plan.fabric_name, plan.role, platform, release, tree, origins)
+    switch.secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)
+    switch.is_custom = is_custom
+    switch.netq = settings.get("telemetry", "netq")
+    switch.unit, switch.rails, switch.tenants = plan.unit, plan.rails, _tenants(plan)
+    return switch
+
+
+def _add_design(draft: SwitchDraft, building: Building) -> None:
+    plan = draft.plan
     ports.add_ports(draft)
     ports.add_adaptive_routing(draft)
     (ibgp if plan.ibgp_neighbors else bgp).add_underlay(draft)
@@ -59,19 +83,6 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     relay.add_dhcp_relay(draft)
     qos.add_qos(draft, building.roce)
 
-    release, origins = draft.release, draft.origins
-    built = lower({**draft.tree, "interface": draft.interfaces}, release)
-    trees = Trees(built, lower(draft.secrets, release), {})
-    releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
-    for ranked in overrides.giving("nvue"):
-        trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
-    tree = trees.public
-    switch = Switch(plan.name, plan.fabric_name, plan.role, plan.platform, release, tree, origins)
-    switch.secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)
-    switch.netq = settings.get("telemetry", "netq")
-    switch.unit, switch.rails, switch.tenants = plan.unit, plan.rails, _tenants(plan)
-    return switch
-
 
 def _tenants(plan: PlannedSwitch) -> tuple[str, ...]:
     routed = {vrf.tenant for vrf in (*plan.summaries, *plan.vrfs) if vrf and vrf.tenant}
@@ -85,6 +96,8 @@ def _start(plan: PlannedSwitch, overrides: DeviceOverrides, of_site: Overrides) 
     if (ranked := overrides.last_giving("release")) and ranked.override.release:
         draft.release = ranked.override.release
         origins.claim(ranked.origin("release"), *RELEASE)
+    if isinstance(fabric, Custom):
+        return draft
     loopback_paths = ("interface", "lo"), RoutingView.ROUTER_ID_SOURCES[-1], RoutingView.VTEP_SOURCE
     draft.asn, asn_origin = overrides.number("asn", plan.asn, fabric.pools.at("asns"))
     pool = fabric.pools.at("loopbacks")

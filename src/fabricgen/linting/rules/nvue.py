@@ -43,7 +43,7 @@ def _refused(network: Network, kind: RefusalKind) -> Iterator[Fault]:
     counts = Counter(r.path for _, view in network.switches() for r in view.refusals)
     for switch, view in network.switches():
         for refusal in (refusal for refusal in view.refusals if refusal.kind == kind):
-            if network.site.is_read and refusal.is_masked:
+            if network.site.is_from_files and refusal.is_masked:
                 continue
             origin = _origin(switch, refusal)
             # One raw line can stand for many ports, and has one explanation.
@@ -99,7 +99,7 @@ def literal_secret(network: Network) -> Iterator[Fault]:
 
     It would be written to files that are committed.
     """
-    return iter(()) if network.site.is_read else _refused(network, "secret")
+    return iter(()) if network.site.is_from_files else _refused(network, "secret")
 
 
 @rule("nvue-unknown-key", Severity.ERROR)

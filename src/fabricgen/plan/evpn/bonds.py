@@ -88,7 +88,7 @@ def _indexes(
 
 
 def _labelled(group: LeafGroup, patterns: Bonds, bond: PlannedBond, fields: Fields) -> PlannedBond:
-    cage, part = parse_port_name(bond.members[0]) or (0, None)
+    cage, part = parse_port_name(bond.name.replace("bond", "swp")) or (0, None)
     numbers = {**fields, "port": cage if part is None else cage * 10 + part}
     if patterns.name:
         words = numbers if part is None else {**fields, "port": f"{cage}s{part}"}

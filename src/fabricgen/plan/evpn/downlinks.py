@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import filterfalse
+from typing import NamedTuple
 
 from fabricgen.catalog.switches import LogicalPort, parse_port_name
 from fabricgen.findings import Mistake
@@ -46,12 +47,12 @@ def bridging_of(downlink: Downlink, host: str | None, networks: Networks) -> Bri
     return Bridging(access, trunk)
 
 
-def _is_bonded(downlink: Downlink) -> bool:
+def is_bonded(downlink: Downlink) -> bool:
     return len(downlink.interfaces) > 1 if downlink.bond is None else downlink.bond
 
 
 def check_interfaces(downlink: Downlink, leaves_per_rack: int) -> None:
-    if downlink.lacp_bypass and not _is_bonded(downlink):
+    if downlink.lacp_bypass and not is_bonded(downlink):
         message, hint = "`lacp_bypass` is for bonds", "add `bond: true`, or remove this"
         raise Mistake("intent-conflict", message, hint, downlink.at("lacp_bypass"))
     names, position = downlink.interfaces, downlink.at("interfaces")
@@ -74,30 +75,53 @@ def configure_open_ports(
     for port in ports:
         bond = None
         if downlink.bond:
-            bond = _add_bond(leaf, downlink, (port.name,), None, bridging, multihomed=True)
+            bond = _add_bond(leaf, downlink, port.name, (port.name,), None, bridging, True)
         _add_port(leaf, port.name, downlink, downlink.description, bridging, bond)
 
 
+class HostCables(NamedTuple):
+    """One host on one downlink."""
+
+    name: str
+    entry: HostDownlink
+    cables: list[Cable]
+    bond_port: str  # The port that its bond is named after.
+
+    @classmethod
+    def at(
+        cls, fabric: str, length: int, entry: HostDownlink, host: str, access: AccessPorts
+    ) -> "HostCables":
+        downlink = entry.downlink
+        rest = downlink.speed or 0, None, None, length
+        cables = [
+            Cable(fabric, host, "host", interface, leaf, "leaf", port, *rest)
+            for interface, (leaf, port) in zip(downlink.interfaces, access.ends(), strict=False)
+        ]
+        return cls(host, entry, cables, access.ports[0])
+
+    @property
+    def key(self) -> str:
+        return self.entry.key(self.name)
+
+
 def connect_host(
-    name: str,
-    fabric: EvpnVxlan,
-    entry: HostDownlink,
-    host: str,
-    access: AccessPorts,
-    planning: Planning,
+    name: str, fabric: EvpnVxlan, cabled: HostCables, planning: Planning
 ) -> list[EvpnAttachment]:
+    host, entry, cables, bond_port = cabled
     downlink, bridging, switches = entry.downlink, entry.hosts[host], planning.plan.switches
     interfaces = downlink.interfaces
-    bonded = _is_bonded(downlink)
-    leaves = access.rack[: len(interfaces)]
+    bonded = is_bonded(downlink)
+    leaves = list(dict.fromkeys(cable.b_device for cable in cables))
     bond = None
     for leaf in leaves if bonded else ():
-        bond = _add_bond(switches[leaf], downlink, access.ports, host, bridging, len(leaves) > 1)
-    for interface, (leaf, port) in zip(interfaces, access.ends(), strict=False):
-        description = downlink.description or f"{host} {interface}"
-        _add_port(switches[leaf], port, downlink, description, bridging, bond)
-        cable = Cable(name, host, "host", interface, leaf, "leaf", port, downlink.speed or 0)
-        planning.plan.cables.append(cable._replace(length=fabric.cables.host))
+        ports = tuple(cable.b_port for cable in cables if cable.b_device == leaf)
+        bond = _add_bond(
+            switches[leaf], downlink, bond_port, ports, host, bridging, len(leaves) > 1
+        )
+    for cable in cables:
+        description = downlink.description or f"{host} {cable.a_port}"
+        _add_port(switches[cable.b_device], cable.b_port, downlink, description, bridging, bond)
+    planning.plan.cables += cables
     groups = [interfaces] if bonded else [(interface,) for interface in interfaces]
     position = downlink.at("interfaces")
     speed = downlink.speed or _top_speed(switches[leaves[0]], entry.ports[0])
@@ -139,14 +163,15 @@ def name_bonds(host: PlannedHost, attachments: list[EvpnAttachment], ledger: Led
 def _add_bond(
     leaf: PlannedSwitch,
     downlink: Downlink,
+    port: str,
     members: tuple[str, ...],
     host: str | None,
     bridging: Bridging,
     multihomed: bool,
 ) -> str:
-    """A bond is named and numbered after its first port, so it is the same on both leaves."""
-    name = members[0].replace("swp", "bond")
-    cage, part = parse_port_name(members[0]) or (0, None)
+    """A bond is named and numbered after one port, so it is the same on both leaves."""
+    name = port.replace("swp", "bond")
+    cage, part = parse_port_name(port) or (0, None)
     segment = cage * 10 + (part or 0) if multihomed and leaf.pairing else None
     description, bypass = downlink.description or host, downlink.lacp_bypass
     leaf.bonds.append(

@@ -5,12 +5,14 @@ from functools import partial
 
 from fabricgen.findings import AlreadyReported, Mistake
 from fabricgen.intent.evpn import Downlink, EvpnVxlan, LeafGroup, Spines
+from fabricgen.plan.cabling.listing import listing_of
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn import mlag, underlay, vrfs
 from fabricgen.plan.evpn.bonds import check_identities, label_bonds
 from fabricgen.plan.evpn.border import Border, check_subinterfaces, peer_ports
 from fabricgen.plan.evpn.dhcp_servers import assign_l3_vlans, check_dhcp_servers
 from fabricgen.plan.evpn.downlinks import (
+    HostCables,
     add_networks,
     bridging_of,
     check_interfaces,
@@ -44,6 +46,7 @@ class EvpnPlanner:
         self._networks = planning.networks
         self._ledger = ledger
         self._uplinks: dict[str, Table] = {}
+        self._spine_cables: list[Cable] = []
         self._border = Border(fabric, planning)
         self._mlag_pairs: list[mlag.Pair] = []
         self._racks: list[tuple[LeafGroup, list[PlannedSwitch]]] = []
@@ -55,6 +58,7 @@ class EvpnPlanner:
         leaves = self._name_switches()
         overrides = self._planning.overrides
         replace_switches(fabric, self._planning.inventory, ledger)
+        abandoned = report.abandoned_steps
         with report.all_steps():
             with report.step():
                 loopbacks = underlay.assign_loopbacks(fabric, leaves, self._planning, ledger)
@@ -69,9 +73,9 @@ class EvpnPlanner:
                 with report.step():
                     self._plan_leaves(group)
             with report.step():
-                spine_ports = self._plan_spines(spines)
+                self._spine_cables = self._cable_spines(self._plan_spines(spines))
             with report.step():
-                self._connect_hosts()
+                self._connect_hosts(is_whole=report.abandoned_steps == abandoned)
             planned = [self._switches[leaf] for leaf in leaves if leaf in self._switches]
             with report.step():
                 vrfs.gather_networks(fabric, planned)
@@ -99,7 +103,7 @@ class EvpnPlanner:
             switch = self._switches[name]
             switch.loopback, switch.asn = loopback, asns[name]
             switch.multihoming = multihoming and switch.role == "leaf"
-        self._connect_spines(spine_ports)
+        self._connect_spines()
         warn_of_unforced_optics((self._switches[name] for name in loopbacks), report)
         self._planning.addresses.afterwards.append(partial(self._add_routes, planned))
 
@@ -237,7 +241,7 @@ class EvpnPlanner:
         for leaf in leaves:
             configure_open_ports(downlink, open_ports, open_bridging, leaf)
 
-    def _connect_hosts(self) -> None:
+    def _connect_hosts(self, is_whole: bool) -> None:
         used: dict[tuple[str, str], Downlink] = {}
         for entry in self._host_downlinks:
             for host in entry.hosts:
@@ -251,10 +255,17 @@ class EvpnPlanner:
         planning = self._planning
         without_rails = (host for host, _ in used if not planning.host(host).rails)
         pins = planning.overrides.giving("slot", without_rails)
-        placed = place_hosts(self._host_downlinks, pins, self._ledger)
-        for entry, host, access in placed:
-            attachments = connect_host(self._name, self._fabric, entry, host, access, planning)
-            self._attachments[host] += attachments
+        listing = listing_of(self._fabric, planning)
+        listed = {end[:2] for row in listing.rows for end in (row.a, row.b)}
+        placed = place_hosts(self._host_downlinks, pins, listed, self._ledger)
+        hosts = [HostCables.at(self._name, self._fabric.cables.host, *each) for each in placed]
+        if is_whole and (self._fabric.cabling or self._ledger.has_moved_cables):
+            from fabricgen.plan.evpn.cabling import EvpnDesign
+
+            design = EvpnDesign(self._fabric, hosts, self._spine_cables, planning, self._ledger)
+            hosts, self._spine_cables = design.apply(listing)
+        for each in hosts:
+            self._attachments[each.name] += connect_host(self._name, self._fabric, each, planning)
         for host, attachments in self._attachments.items():
             name_bonds(planning.host(host), attachments, self._ledger)
 
@@ -275,11 +286,16 @@ class EvpnPlanner:
                 )
                 self._planning.addresses.request(request)
 
-    def _connect_spines(self, spine_ports: Table) -> None:
+    def _connect_spines(self) -> None:
         fabric = self._fabric
         underlay.join_loopbacks(fabric, self._switches)
+        for cable in self._spine_cables:
+            connect(self._planning.plan, cable)
+
+    def _cable_spines(self, spine_ports: Table) -> list[Cable]:
+        fabric, cables = self._fabric, []
         for group in fabric.leaves.values():
-            if not group.uplinks:
+            if not group.uplinks or not spine_ports.keys() >= set(group.names):
                 continue
             speed, length = group.uplinks.speed or 0, fabric.cables.fabric
             for leaf in group.names:
@@ -287,4 +303,5 @@ class EvpnPlanner:
                     spine, mark, number = link.partition("#")
                     far_port = spine_ports[leaf + mark + number]
                     cable = Cable(self._name, leaf, "leaf", port, spine, "spine", far_port, speed)
-                    connect(self._planning.plan, cable._replace(length=length))
+                    cables.append(cable._replace(length=length))
+        return cables

@@ -11,7 +11,7 @@ from fabricgen.intent.evpn import Downlink
 from fabricgen.plan.evpn.host_keys import carried_over, host_key, parse_host_key
 from fabricgen.plan.evpn.racks import Rack
 from fabricgen.plan.ledger import Choices, Demand, Ledger, Renumbering
-from fabricgen.plan.lock import device_of
+from fabricgen.plan.lock import DETOURS, device_of
 from fabricgen.plan.model import Bridging
 from fabricgen.plan.overrides import Pins
 from fabricgen.plan.replacements import Replacements, find_replacements
@@ -58,11 +58,12 @@ class HostDownlink(NamedTuple):
 
 
 def place_hosts(
-    downlinks: list[HostDownlink], pins: Pins, ledger: Ledger
+    downlinks: list[HostDownlink], pins: Pins, listed: set[tuple[str, str]], ledger: Ledger
 ) -> list[tuple[HostDownlink, str, AccessPorts]]:
     _replace_hosts(downlinks, pins, ledger)
     moves_so_far = len(ledger.moves)
     demands = [_demand(entry, pins) for entry in downlinks]
+    _avoid_taken_ports(demands, listed, ledger)
     held = carried_over(ledger.held(_TABLE), [key for each in demands for key in each.names])
     labels = ledger.allocate(_TABLE, demands, held)
     placed = [
@@ -87,6 +88,16 @@ def _demand(entry: HostDownlink, pins: Pins) -> Demand:
     pins = {entry.key(host): pins[host] for host in entry.hosts if host in pins}
     keys = [entry.key(host) for host in entry.hosts]
     return Demand(keys, Choices.of(labels), "host cable", "ports", position, shortage, pins=pins)
+
+
+def _avoid_taken_ports(demands: list[Demand], listed: set[tuple[str, str]], ledger: Ledger) -> None:
+    """A new host that `cabling` does not list passes over the ports that other cables have."""
+    detours = map(AccessPorts.parse, ledger.held(DETOURS).values())
+    taken = listed.union((entry.rack[0], entry.ports[0]) for entry in detours)
+    for demand in demands if taken else ():
+        demand.avoided = lambda label: not taken.isdisjoint(AccessPorts.parse(label).ends())
+        keys = ((key, *parse_host_key(key)) for key in demand.names)
+        demand.undeterred = {k for k, host, own in keys if any((host, i) in listed for i in own)}
 
 
 def _replace_hosts(downlinks: list[HostDownlink], pins: Pins, ledger: Ledger) -> None:

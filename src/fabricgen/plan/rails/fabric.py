@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from fabricgen.catalog.switches import InfinibandPlatform, LogicalPort
-from fabricgen.findings import Mistake, reported_at
+from fabricgen.findings import Mistake
 from fabricgen.findings.phrases import counted
 from fabricgen.intent.infiniband import Infiniband
 from fabricgen.plan.context import Planning
@@ -13,13 +13,13 @@ from fabricgen.plan.ledger import Ledger
 from fabricgen.plan.model import RailAttachment
 from fabricgen.plan.nics import NicNames, NicSet, nics_on
 from fabricgen.plan.overrides import Pins
-from fabricgen.plan.patterns import fill
 from fabricgen.plan.rails.layout import locked_layout
+from fabricgen.plan.rails.names import name_switches
 from fabricgen.plan.rails.shape import Shape, SwitchId
 from fabricgen.plan.rails.sizing import Need, RailFabric, check_speed, choose_shape, platform_of
 from fabricgen.plan.rails.slots import SLOTS, RailPort, assign_slots, replace_hosts, slots_needed
 from fabricgen.site.design import FabricDesign, Place, Pool, Zone
-from fabricgen.site.model import TIERS, Cable, Placement, Role
+from fabricgen.site.model import Cable, Placement
 
 # Beside hosts with this many rails, those with fewer are taken for storage or managers.
 FEWEST_GPU_RAILS = 4
@@ -73,7 +73,7 @@ def plan_rails(name: str, fabric: RailFabric, planning: Planning, ledger: Ledger
     units = sorted(
         {port.slot // shape.hosts_per_unit for each in rail_ports.values() for port in each}
     )
-    switches = _name_switches(name, fabric, shape, list(shape.switches(units)), planning)
+    switches = name_switches(fabric, shape, list(shape.switches(units)), planning, ledger)
     for host in gpu_hosts(hosts):
         leaf, _ = shape.host_port(0, *rail_ports[host][0])
         pod = leaf.pod if shape.pods > 1 else None
@@ -146,42 +146,6 @@ def attach(
         attachments[host.name] = RailAttachment(name, fabric, nics)
         host.rails.append(attachments[host.name])
     return attachments
-
-
-def _name_switches(
-    name: str, fabric: RailFabric, shape: Shape, switches: list[SwitchId], planning: Planning
-) -> dict[SwitchId, str]:
-    names: dict[SwitchId, str] = {}
-
-    def name_role(role: Role) -> None:
-        default = shape.default_name(role)
-        pattern = getattr(fabric.names, role) or default
-        position = fabric.names.at(role) if fabric.names.gives(role) else fabric.at()
-        with reported_at("intent-invalid-value", position):
-            named = {s: fill(pattern, _fields(name, shape, s)) for s in switches if s.role == role}
-        hint = f"set `names.{role}` to a pattern such as {default.replace('{fabric}-', '')}"
-        planning.name_switches(named.values(), position, hint)
-        names.update(named)
-
-    planning.report.each(TIERS, name_role)
-    for switch in () if isinstance(fabric, Infiniband) else switches:
-        own = _fields(name, shape, switch)
-        place = {k: v for k, v in own.items() if switch.role == "leaf" or k not in ("unit", "rail")}
-        planning.overrides.enrol([names[switch]], role=switch.role, **place)
-    planning.named_fabrics.add(name)
-    return {switch: names[switch] for switch in switches}
-
-
-def _fields(fabric: str, shape: Shape, switch: SwitchId) -> dict[str, str | int]:
-    is_leaf = switch.role == "leaf"
-    return {
-        "fabric": fabric,
-        "plane": switch.plane,
-        "pod": switch.pod,
-        "unit": switch.unit % (shape.units_per_pod or shape.units),
-        "rail": switch.rail,
-        "index": switch.unit * shape.leaves_per_unit + switch.rail if is_leaf else switch.number,
-    }
 
 
 def _design(

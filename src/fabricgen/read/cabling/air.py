@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Mistake, Report
 from fabricgen.inputs.yaml_reader import YamlList, YamlMap, read_yaml
-from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
+from fabricgen.read.source import Source, no_cable
+from fabricgen.site.listed import ListedCable, ListedEnd
 
 _LINKS = re.compile(r'"links"\s*:\s*\[')
 _AIRS_OWN = re.compile(r'"links"\s*:\s*\[\s*\[|"content"\s*:\s*\{\s*"(?:nodes|links|oob)"')

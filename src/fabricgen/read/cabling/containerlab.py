@@ -8,7 +8,8 @@ from typing import Any
 
 from fabricgen.findings import Invalid, Mistake, Report
 from fabricgen.inputs.yaml_reader import YamlList, YamlMap, read_yaml
-from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
+from fabricgen.read.source import Source, no_cable
+from fabricgen.site.listed import ListedCable, ListedEnd
 
 _TOPOLOGY = re.compile(r"^topology: *(?:#.*)?$", re.MULTILINE)
 _NODES = re.compile(r"^ {1,8}nodes:", re.MULTILINE)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from fabricgen.findings import Report
-from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
+from fabricgen.read.source import Source, no_cable
+from fabricgen.site.listed import ListedCable, ListedEnd
 
 _COMMENT_OR_TEXT = re.compile(r'("[^"\n]*")|/\*(?s:.*?)(?:\*/|\Z)|//.*|#.*')
 _OPENING = re.compile(r"\s*(?:strict\s+)?graph\b[^{}\n]*+\s*+\{", re.IGNORECASE)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fabricgen.catalog.switches import parse_port_name
-from fabricgen.read.source import ListedCable, ListedEnd
+from fabricgen.site.listed import ListedCable, ListedEnd
 from fabricgen.site.model import Site
 from fabricgen.values.addresses import Prefix
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from fabricgen.findings import Finding, Severity
 from fabricgen.findings.phrases import counted
 from fabricgen.read.cabling import air, containerlab, dot, lldp, table
-from fabricgen.read.source import ListedCable, ListedEnd, SiteReading, Source
+from fabricgen.read.source import SiteReading, Source
+from fabricgen.site.listed import ListedCable, ListedEnd
 
 # Where two files list one cable, the first kind says more about it.
 _PLANS = (table, air, dot, containerlab)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from fabricgen.findings import Invalid, Report
 from fabricgen.findings.positions import Position
-from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
+from fabricgen.read.source import Source, no_cable
+from fabricgen.site.listed import ListedCable, ListedEnd
 
 _START = re.compile(r'\s*\{\s*"lldp"\s*:')
 _NETDEV = re.compile(r"[A-Za-z][\w.-]{0,14}")

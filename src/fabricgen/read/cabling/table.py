@@ -7,7 +7,8 @@ from typing import get_args
 
 from fabricgen.findings import Invalid, Report
 from fabricgen.findings.positions import Position
-from fabricgen.read.source import ListedCable, ListedEnd, Source, no_cable
+from fabricgen.read.source import Source, no_cable
+from fabricgen.site.listed import ListedCable, ListedEnd
 from fabricgen.site.model import Role
 from fabricgen.values.quantities import parse_speed
 

@@ -10,23 +10,25 @@ from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Origin
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.read.cabling.inferred import described_links, inferred_links
-from fabricgen.read.source import ListedCable, ListedEnd, SiteReading
+from fabricgen.read.source import SiteReading
+from fabricgen.site.listed import ListedCable, ListedEnd
 from fabricgen.site.model import MANAGEMENT_PORTS, TIERS, Cable, Role, Site
 from fabricgen.values.names import as_ranges, short_name
 
 _ONE_FABRIC = "fabric"
 
 
-def wire_switches(reading: SiteReading) -> None:
+def wire_switches(reading: SiteReading, given: Mapping[str, Role] | None = None) -> None:
     site = reading.site
     views = {name: switch.view for name, switch in site.switches.items()}
     candidates = chain(_matched(reading.links, site), inferred_links(site))
     links = list(_distinct(candidates, reading))
     described = [] if reading.links else list(described_links(site))
-    roles, fabrics = _roles(links, views), _fabrics(links, described, site)
+    roles, fabrics = {**_roles(links, views), **(given or {})}, _fabrics(links, described, site)
     for name, switch in site.switches.items():
         switch.role, switch.fabric = roles[name], fabrics[name]
     stated = {plug.device for link in links for plug in (link.a, link.b) if plug.role}
+    stated.update(given or ())
     site.guessed_roles = {name for name, role in roles.items() if role != "host"} - stated
     for link in links:
         a, b = sorted((link.a, link.b), key=lambda plug: ("host", *TIERS).index(roles[plug.device]))

@@ -1,0 +1,143 @@
+"""Where the cables of an EVPN fabric may move to, and what follows when they do."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+
+from fabricgen.findings import Invalid, Mistake
+from fabricgen.findings.phrases import listed
+from fabricgen.findings.positions import Position
+from fabricgen.intent.evpn import EvpnVxlan
+from fabricgen.plan.cabling.design import Design
+from fabricgen.plan.cabling.listing import Listing
+from fabricgen.plan.cabling.patching import patched
+from fabricgen.plan.context import Planning
+from fabricgen.plan.evpn.downlinks import HostCables, is_bonded
+from fabricgen.plan.evpn.host_keys import carried_over
+from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.model import PEERLINK, Plan
+from fabricgen.site.model import Cable
+from fabricgen.values.names import as_ranges
+
+
+class EvpnDesign(Design):
+    """By now, the cables within pairs are in the plan. The others are not."""
+
+    def __init__(
+        self,
+        fabric: EvpnVxlan,
+        hosts: list[HostCables],
+        uplinks: list[Cable],
+        planning: Planning,
+        ledger: Ledger,
+    ) -> None:
+        self._fabric, self._hosts, self._planning, self._ledger = fabric, hosts, planning, ledger
+        plan, name = planning.plan, ledger.name
+        self.switches = {n: each for n, each in plan.switches.items() if each.fabric_name == name}
+        self._in_pairs = [index for index, cable in enumerate(plan.cables) if cable.fabric == name]
+        self.cables = [cable for host in hosts for cable in host.cables]
+        self.cables += (*uplinks, *(plan.cables[index] for index in self._in_pairs))
+        self._host_of = {(c.a_device, c.a_port): host for host in hosts for c in host.cables}
+        self._group_of = {leaf: group for group in fabric.leaves.values() for leaf in group.names}
+        self._held = carried_over(ledger.held("host-ports"), [host.key for host in hosts])
+
+    def apply(self, listing: Listing) -> tuple[list[HostCables], list[Cable]]:
+        """The hosts' cables and the uplinks, as they really run."""
+        cables = patched(self, listing, self._fabric.at("cabling"), self._planning, self._ledger)
+        start = len(cables) - len(self._in_pairs)
+        _move_in_pairs(self._planning.plan, dict(zip(self._in_pairs, cables[start:], strict=True)))
+        rest = iter(cables[:start])
+        hosts = [host._replace(cables=[next(rest) for _ in host.cables]) for host in self._hosts]
+        return self._name_bonds(hosts), list(rest)
+
+    def is_locked(self, cable: Cable) -> bool:
+        if cable.a_role == "host":
+            key = self._host_of[cable.a_device, cable.a_port].key
+            return self._held.get(key) == self._ledger.next.tables["host-ports"][key]
+        if cable.b_role == "spine":
+            return cable.a_port in self._ledger.held(f"uplinks {cable.a_device}").values()
+        return {cable.a_device, cable.b_device} <= self._ledger.held("pairs").keys()
+
+    def check_leaf(self, cable: Cable, leaf: str) -> None:
+        leaves = list(chain(*self._host_of[cable.a_device, cable.a_port].entry.racks))
+        if leaf not in leaves:
+            message = f"the downlink of {cable.a_device} {cable.a_port} is not on {leaf}"
+            hint = f"use {listed(as_ranges(leaves), 'or')}"
+            other = ", or move the host to a downlink of that leaf's group"
+            raise Invalid(message, hint + other * (leaf in self._group_of))
+
+    def spare_ports(self, cable: Cable, switch: str) -> Iterable[str]:
+        """Only the ports that the intent lists for the purpose, from the last."""
+        if cable.a_role == "host":
+            ports = self._host_of[cable.a_device, cable.a_port].entry.ports
+            return (cable.b_port, *(port.name for port in reversed(ports)))
+        if not (group := self._group_of.get(switch)):
+            return (port.name for port in reversed(self.switches[switch].reserved))
+        lists = [group.uplinks] if cable.b_role == "spine" else [group.peerlink, group.interlinks]
+        own = (each.ports for each in lists if each and cable.a_port in each.ports)
+        return reversed(next(own, ()))
+
+    def followers(
+        self, cables: list[Cable], pins: Mapping[int, Position]
+    ) -> Iterator[tuple[int, str, Position]]:
+        """A bond stays within one rack, and has as many links to one leaf as to the other."""
+        start = 0
+        for host in self._hosts:
+            own, start = range(start, start + len(host.cables)), start + len(host.cables)
+            pinned = [index for index in own if index in pins]
+            if not pinned or len(own) < 2 or not is_bonded(host.entry.downlink):
+                continue
+            rack = next(rack for rack in host.entry.racks if cables[pinned[0]].b_device in rack)
+            room = Counter(rack * (len(own) // len(rack)))
+            astray = []
+            for index in (*pinned, *(index for index in own if index not in pins)):
+                if room[cables[index].b_device]:
+                    room[cables[index].b_device] -= 1
+                elif index in pins:
+                    how = "shared evenly between" if len(rack) > 1 else "all on"
+                    message = f"the links of the bond of {host.name} must be {how} {listed(rack)}"
+                    raise Mistake("intent-conflict", message, "correct the leaf", pins[index])
+                else:
+                    astray.append(index)
+            for index, leaf in zip(astray, room.elements(), strict=True):
+                yield index, leaf, pins[pinned[0]]
+
+    def _name_bonds(self, hosts: list[HostCables]) -> list[HostCables]:
+        """A bond keeps its name while a link is at home, and else takes that of its new port."""
+        taken: dict[str, set[str]] = defaultdict(set)
+        for leaf in self.switches.values():
+            taken[leaf.name] = {bond.members[0] for bond in leaf.bonds if bond.downlink}
+
+        def is_at_home(number: int) -> bool:
+            return not set(hosts[number].cables).isdisjoint(self._hosts[number].cables)
+
+        def turn(number: int) -> tuple[bool, bool]:
+            return hosts[number].key not in self._held, not is_at_home(number)
+
+        for number in sorted(range(len(hosts)), key=turn):
+            if not is_bonded((host := hosts[number]).entry.downlink):
+                continue
+            leaves = sorted({cable.b_device for cable in host.cables})
+            ports = [cable.b_port for leaf in leaves for cable in host.cables if leaf in cable]
+            others = (port.name for port in self.switches[leaves[0]].reserved)
+            wanted = chain([host.bond_port] * is_at_home(number), ports, [host.bond_port], others)
+            port = next(port for port in wanted if all(port not in taken[n] for n in leaves))
+            hosts[number] = host._replace(bond_port=port)
+            for name in leaves:
+                taken[name].add(port)
+        return hosts
+
+
+def _move_in_pairs(plan: Plan, cables: Mapping[int, Cable]) -> None:
+    moves: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
+    for index, new in cables.items():
+        old, plan.cables[index] = plan.cables[index], new
+        moves[new.a_device][old.a_port] = new.a_port, f"{new.b_device} {new.b_port}"
+        moves[new.b_device][old.b_port] = new.b_port, f"{new.a_device} {new.a_port}"
+    for name, own in moves.items():
+        leaf = plan.switches[name]
+        for port in (port for port in leaf.ports if port.name in own):
+            port.name, port.description = own[port.name]
+        for place, bond in enumerate(leaf.bonds):
+            if bond.name == PEERLINK:
+                leaf.bonds[place] = bond._replace(members=tuple(own[m][0] for m in bond.members))
