@@ -58,6 +58,7 @@ def _network_facts(host: Host) -> Facts:
 
 def _interface_facts(interface: Interface) -> Iterator[tuple[Key, ComparedValue]]:
     name, ipv6 = interface.name, interface.ipv6
+    name_servers = ", ".join(map(format_address, interface.name_servers))
     yield Key("interface", "interface", name), ComparedValue(interface.kind, _FLAP, Effect.HITLESS)
     yield from _facts(
         name,
@@ -75,6 +76,7 @@ def _interface_facts(interface: Interface) -> Iterator[tuple[Key, ComparedValue]
         ("IPv6 address", ipv6 and (ipv6.address or "SLAAC"), _LOSS),
         ("IPv6 gateway", ipv6 and format_address(ipv6.gateway), _LOSS),
         ("IPv6 metric", ipv6 and ipv6.metric, _LOSS),
+        ("name servers", name_servers or None, Effect.HITLESS),
     )
     for route in interface.routes:
         table = f" in table {route.table}" if route.table else ""

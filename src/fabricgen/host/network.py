@@ -69,6 +69,7 @@ class Interface:
     parent: str | None = None  # What a VLAN or an IPoIB child sits on.
     vlan: int | None = None
     ipv6: Ipv6 | None = None
+    name_servers: tuple[int, ...] = ()
     is_rail: bool = False  # It takes no router advertisement, which would bring a default route.
     pkey: int | None = None  # The partition of an IPoIB interface, child or not.
     is_read: bool = False  # From existing files, whose IPv6 routes are not read.

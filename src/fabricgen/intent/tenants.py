@@ -1,9 +1,12 @@
 """The `tenants` section."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
+from fabricgen.findings import Invalid
+from fabricgen.findings.phrases import quoted
 from fabricgen.intent.addressing import Address6, AddressRange6, AnyAddresses, Subnet4, Subnet6
 from fabricgen.intent.base import Model
 from fabricgen.intent.values import (
@@ -14,8 +17,11 @@ from fabricgen.intent.values import (
     PKey,
     RouteTarget,
     Subnet,
+    Texts,
+    each_from_text,
     patterned,
 )
+from fabricgen.values.datagrams import PortRange
 
 _MAX_VNI = 16777214
 _Mac = Annotated[
@@ -26,6 +32,20 @@ _Mac = Annotated[
         "write it like 00:00:5e:00:01:10",
     ),
 ]
+
+
+def _port_range(text: str) -> PortRange:
+    if text.strip().lower() == "icmp":
+        return PortRange("icmp")
+    found = re.fullmatch(r"(tcp|udp)/([0-9]{1,5})(?:-([0-9]{1,5}))?", text.strip().lower())
+    if not (found and 1 <= int(found[2]) <= int(found[3] or found[2]) <= 65535):
+        hint = "write it like tcp/2049, udp/8000-8100 or icmp, with ports from 1 to 65535"
+        raise Invalid(f"{quoted(text)} is not a port or a range of ports", hint)
+    ports = range(int(found[2]), int(found[3] or found[2]) + 1)
+    return PortRange("tcp" if found[1] == "tcp" else "udp", ports)
+
+
+_PortRanges = Annotated[tuple[PortRange, ...], each_from_text(_port_range)]
 
 
 class TenantVlan(Model):
@@ -61,6 +81,12 @@ class TenantVlan(Model):
         default_factory=dict,
         description="Pinned addresses by host, `host:interface` or leaf, such as"
         " `{gpu02: 10.1.10.50}`. A list gives an IPv4 and an IPv6 one.",
+    )
+    dns: AnyAddresses = Field((), description="Name servers for the hosts with static addresses.")
+    allow: _PortRanges | None = Field(
+        None,
+        description="All that other networks may send to it, besides answers, such as"
+        " `[tcp/2049, udp/8000-8100, icmp]`. Default: anything.",
     )
 
 
@@ -115,6 +141,9 @@ class Tenant(Model):
     )
     hosts: DeviceNames | None = Field(
         None, description="Hosts or groups whose rails go into the tenant's VRF or partition."
+    )
+    uses: Texts = Field(
+        (), description="Other tenants' networks that its own reach, such as `storage/nfs`."
     )
     networks: dict[Name, TenantVlan] = Field(
         default_factory=dict, description="Its networks on EVPN fabrics, by name."

@@ -31,6 +31,7 @@ echo o >/proc/sysrq-trigger
 sleep 60
 """
 _START_SCRIPT = """modprobe -a ipv6 veth bridge vxlan vrf 8021q macvlan bonding
+modprobe -a sch_ingress cls_flower act_gact
 for family in ipv4 ipv6; do
     for n in 1 2 3; do echo 65536 >/proc/sys/net/$family/neigh/default/gc_thresh$n; done
 done

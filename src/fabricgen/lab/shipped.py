@@ -54,4 +54,5 @@ def _completed(read: Interface, meant: Interface) -> Interface:
         metric=meant.metric,
         takes_dhcp_routes=meant.takes_dhcp_routes,
         ipv6=ipv6,
+        policy_routes=tuple(p for p in meant.policy_routes if p.source.version == 6),
     )

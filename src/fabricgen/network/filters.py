@@ -143,7 +143,7 @@ def _bgp(a: Talker, b: Talker) -> Stop | None:
     # An unnumbered neighbor's address is learned from its router advertisements.
     for near, far in _both_ways(a, b) if not (a.address or b.address) else ():
         kind = only(ICMPV6_TYPES["router-advertisement"])
-        headers = _between(near, far, "icmpv6")._replace(destination=_ALL_NODES, icmpv6_type=kind)
+        headers = _between(near, far, "icmpv6")._replace(destination=_ALL_NODES, icmp_type=kind)
         found += _sent(near, far, headers)
     return _worst(*found)
 

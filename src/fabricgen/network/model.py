@@ -11,6 +11,7 @@ from fabricgen.network.crossings import Crossings
 from fabricgen.network.deadlocks.search import Deadlock, Unsearched, deadlocks
 from fabricgen.network.domains import DomainsBySwitch
 from fabricgen.network.evpn_domains import evpn_domains
+from fabricgen.network.leaks import Leaks
 from fabricgen.network.packet_sizes import PacketSizes
 from fabricgen.network.partitions import Partitions
 from fabricgen.network.ports import Ports
@@ -67,6 +68,10 @@ class Network:
     @cached_property
     def domains(self) -> DomainsBySwitch:
         return DomainsBySwitch(self.site, self.topology)
+
+    @cached_property
+    def leaks(self) -> Leaks:
+        return Leaks(self.site)
 
     @cached_property
     def segments(self) -> Segments:

@@ -15,6 +15,7 @@ from fabricgen.intent.ethernet import EthernetFabric
 from fabricgen.intent.root import Intent
 from fabricgen.plan.address_book import AddressBook
 from fabricgen.plan.evpn.networks import Networks
+from fabricgen.plan.evpn.sharing import Sharing
 from fabricgen.plan.inventory import Inventory
 from fabricgen.plan.lock import Lock
 from fabricgen.plan.model import Plan, PlannedHost
@@ -42,6 +43,7 @@ class Planning:
         self.tenancy = Tenancy(intent, self.inventory, report)
         self.overrides = Overrides(intent, self.inventory, report)
         self.networks = Networks(self.tenancy, report)
+        self.sharing = Sharing(self.tenancy, self.networks, report)
         self.addresses = AddressBook(report)
         # Those that the lock or the plan so far gives to any fabric.
         self.loopbacks = {address for each in old_lock.values() for address in each.loopbacks}

@@ -118,8 +118,10 @@ def describe_tenants(intent: Intent, plan: Plan) -> dict[str, TenantDesign]:
     networks = {each.name: each for switch in plan.switches.values() for each in switch.networks}
     for name, network in sorted(networks.items()):
         gateways = tuple(Prefix(each.gateway, each.subnet.length) for each in network.families)
+        partners = {far.name for each in plan.partners.values() for far in each.get(network, ())}
+        numbers = name.partition("/")[2], network.vlan, network.vni
         tenants[network.tenant].networks.append(
-            TenantNetwork(name.partition("/")[2], network.vlan, network.vni, gateways)
+            TenantNetwork(*numbers, gateways, network.allow, tuple(sorted(partners)))
         )
     for subnet in plan.subnets:
         for partition in subnet.partitions:

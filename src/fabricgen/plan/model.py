@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fabricgen.catalog.switches import EthernetPlatform, LogicalPort
 from fabricgen.findings.positions import Origin, Position
@@ -20,6 +20,7 @@ from fabricgen.site.design import FabricDesign
 from fabricgen.site.listed import ListedCable
 from fabricgen.site.model import Cable, ManagedSubnet, Placement, Role
 from fabricgen.values.addresses import Prefix
+from fabricgen.values.datagrams import PortRange
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,7 @@ class Vrf:
     has_ipv6: bool = field(default=False, compare=False)
     tenant: str = ""  # Empty for the VRF of the hosts that are in none.
     is_target_chosen: bool = field(default=False, compare=False)
+    tenant_id: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -60,11 +62,49 @@ class PlannedNetwork:
     position: Position
     vni_origin: Origin
     relay_position: Position
+    name_servers: tuple[int, ...]
+    dns_position: Position
+    allow: tuple[PortRange, ...] | None
+    allow_position: Position
     gateway_mac: str | None = None
 
     @property
     def tenant(self) -> str:
         return self.name.partition("/")[0]
+
+    def subnets_for(self, other: "PlannedNetwork") -> list[Prefix]:
+        """Those of the IP versions that the other has too."""
+        versions = {each.subnet.version for each in other.families}
+        return [each.subnet for each in self.families if each.subnet.version in versions]
+
+    def holds(self, address: int) -> bool:
+        return any(each.subnet.holds(address) for each in self.families)
+
+    def admits(self, protocol: str, port: int) -> bool:
+        return self.allow is None or any(each.holds(protocol, port) for each in self.allow)
+
+
+# For a network, those of other tenants that it reaches, each with the `uses` that asks for it.
+Partners = dict[PlannedNetwork, dict[PlannedNetwork, Position]]
+
+
+class Permit(NamedTuple):
+    """Some packets. None stands for any value."""
+
+    protocol: Literal["tcp", "udp", "icmp", "echo-reply", "fragment"] | None = None
+    ports: range | None = None
+    source_ports: range | None = None
+    source: Prefix | None = None
+    to: Prefix | None = None
+    is_answer: bool = False  # TCP that opens no connection, or ICMP's errors.
+
+
+class Guard(NamedTuple):
+    """Of the packets for a subnet, only these pass."""
+
+    to: Prefix
+    permits: tuple[Permit, ...]
+    position: Position
 
 
 class Bridging(NamedTuple):
@@ -180,6 +220,9 @@ class PlannedSwitch:
     vrf_loopbacks: dict[Vrf, int] = field(default_factory=dict)
     is_gateway: bool = True  # False if other leaves route for its networks.
     flooding: Flooding | None = None
+    # The subnets that each VRF takes from each other one, with the `uses` that asks for them.
+    leaks: dict[Vrf, dict[Vrf, dict[Prefix, Position]]] = field(default_factory=dict)
+    guards: dict[str, tuple[Guard, ...]] = field(default_factory=dict)  # By the way in.
     mlag: Mlag | None = field(default=None, repr=False)
     peers: list[PlannedPeer] = field(default_factory=list)
     routes: list[PlannedRoute] = field(default_factory=list)
@@ -306,5 +349,6 @@ class Plan:
     # The cables of custom fabrics, and the roles that their groups give.
     listed: list[ListedCable] = field(default_factory=list)
     stated_roles: dict[str, Role] = field(default_factory=dict)
+    partners: dict[str, Partners] = field(default_factory=dict)  # By fabric.
     placements: dict[str, Placement] = field(default_factory=dict)
     designs: dict[str, FabricDesign] = field(default_factory=dict)  # Begun by the rail planners.

@@ -71,6 +71,7 @@ def plan_intent(
             planning.addresses.hand_out()
         if len(planning.lock) == len(intent.fabrics):
             planning.networks.check_pinned_names()
+            planning.sharing.check_served()
             with report.step():
                 name_pod_rails(planning.plan, ledgers)
         for ledger in (ledgers[name] for name in planning.lock if name not in renumber):

@@ -135,6 +135,7 @@ class Tenancy:
             name in self._with_ipv6,
             name,
             tenant.route_target is not None,
+            tenant_id=tenant.id,
         )
 
     @cached_property

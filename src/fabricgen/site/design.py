@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fabricgen.values.addresses import Prefix
+from fabricgen.values.datagrams import PortRange
 
 Zone = tuple[str | None, str | None]  # A pod and a unit, either of which may be left out.
 
@@ -70,6 +71,8 @@ class TenantNetwork(NamedTuple):
     vlan: int
     vni: int
     gateways: tuple[Prefix, ...]
+    allow: tuple[PortRange, ...] | None = None
+    partners: tuple[str, ...] = ()  # Other tenants' networks that it reaches, as `tenant/name`.
 
 
 @dataclass(slots=True)

@@ -8,8 +8,11 @@ from fabricgen.network.gateways import free_address
 from fabricgen.network.model import Network
 from fabricgen.network.routing.answers import Doubt, Instance, Unknown
 from fabricgen.network.routing.places import HostPort, Onward, Target
+from fabricgen.nvue.views.acl import AclView
 from fabricgen.trace.journeys import gateways_in
 from fabricgen.trace.stations import Pair, Station
+from fabricgen.values.addresses import Prefix
+from fabricgen.values.datagrams import Datagram
 
 
 class Presence(NamedTuple):
@@ -24,8 +27,12 @@ class Crossing(NamedTuple):
 
 
 def _odd_interface(network: Network, switch: str, interface: str) -> str:
-    """Itself if it may divert packets, or else "", since the rest of a VRF's are alike."""
-    return interface if interface in network.site.switches[switch].view.acls.diversions else ""
+    """Itself if it may divert or drop packets, or else "": the rest of a VRF's are alike."""
+    return interface if interface in network.site.switches[switch].view.acls.bound else ""
+
+
+def _drops_all(acls: AclView, interface: str, subnet: Prefix) -> bool:
+    return acls.ruling(interface, "inbound", Datagram(None, subnet)).passes is False
 
 
 def crossings(
@@ -47,6 +54,8 @@ def crossings(
             fates = network.routing.fates(Target(address, (HostPort(local),)))
             for (start, interface), sender in starts.items():
                 router = network.routing.routers[start.switch]
+                if interface and _drops_all(router.view.acls, interface, subnet):
+                    continue
                 diversion = router.diversion(interface, subnet.version)
                 fate = fates.after(Onward(start, doubt=diversion))
                 doubts = (end.doubt for end in fate.endings if end.doubt)

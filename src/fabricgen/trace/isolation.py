@@ -56,7 +56,7 @@ class IsolationCheck:
         self._site, self._topology, self._fabric = network.site, network.topology, fabric
         self._partitions = network.partitions
         self._ends = [_end(network, word, fabric) for word in (source, destination)]
-        self._domains = network.domains
+        self._domains, self._leaks = network.domains, network.leaks
         self._memberships = [list(self._memberships_of(end)) for end in self._ends]
         self._routers = [self._routers_of(memberships) for memberships in self._memberships]
         self._doubts: list[str] = []
@@ -114,8 +114,13 @@ class IsolationCheck:
         for (near, (a, ours)), (far, (b, theirs)) in product(*(r.items() for r in self._routers)):
             if near == far and ours.vrf == theirs.vrf:
                 yield Sharing((a, b), f"the VRF {ours.vrf}")
-            elif near == far or far in self._domains[ours.switch].leaks_with(ours):
+            elif near == far or self._are_joined(ours, theirs, far):
                 yield Sharing((a, b), f"routes between the VRFs {ours.vrf} and {theirs.vrf}")
+
+    def _are_joined(self, ours: LocalDomain, theirs: LocalDomain, far: Hashable) -> bool:
+        """`uses` joins only some networks of two VRFs, so there the routes have to tell."""
+        is_leaked = far in self._domains[ours.switch].leaks_with(ours)
+        return is_leaked and not self._leaks.only_asked_for(ours.vrf or "", theirs.vrf or "")
 
     def _by_routes(self, network: Network) -> Iterator[Sharing]:
         """What the settings do not join directly, routes may join through a third VRF."""

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from fabricgen.values.addresses import Prefix
 
+DNS_PORT = 53
+DHCP_SERVER_PORT = 67
 BGP_PORT = 179
 BFD_PORT = 3784
 MULTIHOP_BFD_PORT = 4784
@@ -21,6 +23,21 @@ class Service(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.protocol}/{self.port}" if self.port else self.protocol
+
+
+class PortRange(NamedTuple):
+    """What a network lets in, as in `tcp/8000-8100`."""
+
+    protocol: Literal["tcp", "udp", "icmp"]
+    ports: range | None = None  # None for ICMP.
+
+    def holds(self, protocol: str, port: int | None) -> bool:
+        return protocol == self.protocol and (not self.ports or port in self.ports)
+
+    def __str__(self) -> str:
+        if not (ports := self.ports):
+            return self.protocol
+        return f"{self.protocol}/{ports[0]}" + f"-{ports[-1]}" * (len(ports) > 1)
 
 
 class Datagram(NamedTuple):

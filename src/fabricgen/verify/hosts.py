@@ -50,6 +50,8 @@ def check_interfaces(host: Host, netdevs: Netdevs, folder: DeviceFolder) -> None
             )
     if any(interface.routes for interface in host.interfaces):
         folder.skip("the routes in force", "only the files that set them are collected")
+    if any(interface.name_servers for interface in host.interfaces):
+        folder.skip("the name servers in force", "only the files that set them are collected")
 
 
 def _interface_values(

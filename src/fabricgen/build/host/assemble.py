@@ -27,7 +27,7 @@ def add_hosts(site: Site, whole: Plan, groups: dict[str, HostGroup], building: B
         group = groups[plan.group]
         _check_names(plan)
         origins = Origins(Origin(group.at("names")))
-        interfaces = build_interfaces(plan, reach, origins)
+        interfaces = build_interfaces(plan, reach, whole.partners, origins)
         overrides = building.overrides_for(plan.name, (each.name for each in interfaces))
         for interface in interfaces if overrides.all else ():
             interface.mtu, changed_by = overrides.mtu(interface.name, interface.mtu)

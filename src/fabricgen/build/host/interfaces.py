@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
+from typing import NamedTuple
 
 from fabricgen.findings.positions import Origin
 from fabricgen.host.effective import IPOIB_HEADER
@@ -12,6 +13,7 @@ from fabricgen.opensm.model import FULL_MEMBER_BIT
 from fabricgen.plan.model import (
     Addressing,
     EvpnAttachment,
+    Partners,
     PlannedHost,
     PlannedNetwork,
     PlannedSwitch,
@@ -27,7 +29,19 @@ _LONGEST_NAME = 15
 Reach = dict[tuple[str, str], set[Prefix]]
 
 
-def build_interfaces(host: PlannedHost, reach: Reach, origins: Origins) -> list[Interface]:
+class _Side(NamedTuple):
+    """An interface in one IP version of a network."""
+
+    interface: Interface
+    entry: EvpnAttachment
+    network: PlannedNetwork
+    family: Addressing
+    number: int
+
+
+def build_interfaces(
+    host: PlannedHost, reach: Reach, partners: dict[str, Partners], origins: Origins
+) -> list[Interface]:
     # One number is an interface's route metric and its table: equal routes need distinct metrics.
     numbers = (n for n in count(_FIRST_NUMBER) if n not in _KERNEL_TABLES)
     interfaces: list[Interface] = []
@@ -40,9 +54,12 @@ def build_interfaces(host: PlannedHost, reach: Reach, origins: Origins) -> list[
         rail.is_rail = True
     uses = Counter(network for entry in host.evpn for network in entry.bridging.networks)
     entries = _in_order(host.evpn)
+    sides: list[_Side] = []
     for entry in entries:
-        interfaces += _bridged(entry, uses, numbers, origins)
+        interfaces += _bridged(entry, uses, numbers, sides, origins)
     _add_policy_routes(entries, interfaces, reach)
+    if any(partners.values()):
+        _add_partner_routes(sides, partners)
     return interfaces
 
 
@@ -105,6 +122,7 @@ def _bridged(
     entry: EvpnAttachment,
     uses: Counter[PlannedNetwork],
     numbers: Iterator[int],
+    sides: list[_Side],
     origins: Origins,
 ) -> list[Interface]:
     name, fabric, mtu = entry.name, entry.fabric_name, entry.fabric.mtu.host
@@ -124,6 +142,9 @@ def _bridged(
         for family in network.families:
             own = entry.addresses.get(family)
             address = Prefix(own, family.subnet.length) if own else None
+            sides.append(_Side(interface, entry, network, family, number))
+            if address:
+                interface.name_servers = network.name_servers
             if family.is_ipv6:
                 interface.ipv6 = Ipv6(address, family.gateway, number if is_access else None)
             else:
@@ -202,6 +223,36 @@ def _add_policy_routes(
             source = Prefix.of_one(own) if own else family.subnet
             policy = PolicyRoute(source, family.gateway, _metric(interface), beyond)
             interface.policy_routes += (policy,)
+
+
+def _add_partner_routes(sides: list[_Side], partners: dict[str, Partners]) -> None:
+    """Another tenant's network is reached only from the networks that `uses` joins with it."""
+    routed = {side.family.subnet for side in sides}
+    for is_ipv6 in (False, True):
+        own = [side for side in sides if side.family.is_ipv6 == is_ipv6]
+        best = next((side for side in own if side.network is side.entry.bridging.access), None)
+        others = [to for side in own for p in side.interface.policy_routes for to in p.beyond]
+        for side in sorted(own, key=lambda each: each is not best):
+            reached = partners[side.entry.fabric_name].get(side.network, ())
+            subnets = {
+                each.subnet for n in reached for each in n.families if each.is_ipv6 == is_ipv6
+            }
+            wanted = sorted(subnets - routed)
+            routed.update(wanted)
+            if side is best:  # Its default route serves, unless a wider route draws them away.
+                wanted = [each for each in wanted if any(map(each.overlaps, others))]
+            if wanted:
+                _route_beyond(side, tuple(wanted))
+
+
+def _route_beyond(side: _Side, prefixes: tuple[Prefix, ...]) -> None:
+    interface, entry, _, family, number = side
+    own = entry.addresses.get(family)
+    source = Prefix.of_one(own) if own else family.subnet
+    policies = {each.source: each for each in interface.policy_routes}
+    policy = policies.get(source, PolicyRoute(source, family.gateway, number, ()))
+    policies[source] = policy._replace(beyond=(*policy.beyond, *prefixes))
+    interface.policy_routes = tuple(policies.values())
 
 
 def _metric(interface: Interface) -> int:

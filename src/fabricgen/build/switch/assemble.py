@@ -5,10 +5,12 @@ from itertools import chain
 
 from fabricgen.build.context import Building, DeviceOverrides
 from fabricgen.build.switch import (
+    acls,
     bgp,
     border,
     evpn,
     ibgp,
+    leaks,
     multicast,
     multihoming,
     ports,
@@ -80,6 +82,8 @@ def _add_design(draft: SwitchDraft, building: Building) -> None:
     multicast.add_multicast(draft)
     border.add_peers(draft)
     border.add_static_routes(draft)
+    leaks.add_leaks(draft)
+    acls.add_acls(draft)
     relay.add_dhcp_relay(draft)
     qos.add_qos(draft, building.roce)
 

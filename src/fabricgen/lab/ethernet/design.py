@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.findings.phrases import counted, listed
 from fabricgen.lab.ethernet import existing, expectations
+from fabricgen.lab.ethernet.access import Access
 from fabricgen.lab.ethernet.fabric import LabFabric
 from fabricgen.lab.ethernet.failures import Failures
 from fabricgen.lab.ethernet.hosts import Hosts
@@ -69,12 +70,19 @@ def _expect_the_plan(
     routers = [each.node for each in switches.values()]
     job.next_hops = expectations.planned_paths(fabric, hosts.stations)
     job.expected_routes = list(dict.fromkeys(outside.expected_routes))
+    access = Access(fabric.site)
+    job.calls = access.calls(hosts.stations, outside.stations)
     job.isolated_vrfs += expectations.isolated_vrfs(
-        routers, hosts.stations, outside.external_routes
+        routers, hosts.stations, outside.external_routes, access
     )
-    job.forbidden = expectations.forbidden(hosts.stations)
+    job.forbidden = expectations.forbidden(hosts.stations, access)
     job.failures = [each for each in failures if isinstance(each, Drill)]
-    return [each for each in failures if isinstance(each, CheckResult)]
+    skipped = [each for each in failures if isinstance(each, CheckResult)]
+    if not job.calls and any(node.tc for node in routers):
+        skipped.append(
+            CheckResult("access", "skipped", "no two hosts here have an ACL between them")
+        )
+    return skipped
 
 
 def _expect_what_files_show(

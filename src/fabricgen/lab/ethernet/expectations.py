@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
+from fabricgen.lab.ethernet.access import Access
 from fabricgen.lab.ethernet.fabric import LabFabric
 from fabricgen.lab.ethernet.hosts import LabStation
 from fabricgen.lab.rig.job import IsolatedVrf, LabNode, NextHops, ProbePair
@@ -13,6 +14,7 @@ from fabricgen.values.addresses import Prefix
 _SAME_RAIL, _ACROSS_RAILS = "on the same rail", "across rails"
 _ACROSS_UNITS, _ACROSS_PODS = "across units", "across pods"
 _SAME_NETWORK, _ACROSS_NETWORKS = "within a network", "between networks"
+_ACROSS_TENANTS = "across tenants, by `uses`"
 _OUTSIDE = "and the routers outside"
 _ORDER = (_SAME_RAIL, _ACROSS_RAILS, _ACROSS_UNITS, _ACROSS_PODS, _SAME_NETWORK, _ACROSS_NETWORKS)
 
@@ -39,12 +41,15 @@ def planned_paths(
     ]
 
 
-def _relation(fabric: LabFabric, one: LabStation, other: LabStation) -> str | None:
+def _relation(fabric: LabFabric, access: Access, one: LabStation, other: LabStation) -> str | None:
     """How two stations that are meant to reach each other are placed."""
     if not one.cable or not other.cable or one.endpoint.nodes == other.endpoint.nodes:
         return None
-    if (one.tenant, one.subnet.version) != (other.tenant, other.subnet.version):
+    if one.subnet.version != other.subnet.version or access.is_limited(one, other):
         return None
+    if one.tenant != other.tenant:
+        is_used = access.are_partners(one, other) and one.has_route_to(other)
+        return _ACROSS_TENANTS if is_used and other.has_route_to(one) else None
     if one.cable.rail is None:
         if one.subnet == other.subnet:
             return _SAME_NETWORK
@@ -66,13 +71,14 @@ def traffic(
     outside: Mapping[LabStation, list[LabStation]],
 ) -> dict[str, list[ProbePair]]:
     """Each station sends to one other of every kind, and they take turns at being that one."""
-    pairs: dict[str, list[ProbePair]] = {relation: [] for relation in (*_ORDER, _OUTSIDE)}
+    pairs: dict[str, list[ProbePair]] = {each: [] for each in (*_ORDER, _ACROSS_TENANTS, _OUTSIDE)}
+    access = Access(fabric.site)
     received = dict.fromkeys(stations, 0)
     for source in stations:
         kinds: dict[tuple[str, Hashable], list[LabStation]] = defaultdict(list)
         for target in stations:
-            if relation := _relation(fabric, source, target):
-                network = target.subnet if relation == _ACROSS_NETWORKS else None
+            if relation := _relation(fabric, access, source, target):
+                network = target.subnet if relation in (_ACROSS_NETWORKS, _ACROSS_TENANTS) else None
                 kinds[relation, (source.leaves == target.leaves, network)].append(target)
         for (relation, _), targets in kinds.items():
             target = min(targets, key=received.__getitem__)
@@ -80,10 +86,9 @@ def traffic(
             pairs[relation].append(ProbePair(source.endpoint, target.endpoint))
     for far, told in outside.items():
         for near in told:
-            pairs[_OUTSIDE] += (
-                ProbePair(near.endpoint, far.endpoint),
-                ProbePair(far.endpoint, near.endpoint),
-            )
+            pairs[_OUTSIDE].append(ProbePair(near.endpoint, far.endpoint))
+            if not access.is_limited(far, near):
+                pairs[_OUTSIDE].append(ProbePair(far.endpoint, near.endpoint))
     return {relation: found for relation, found in pairs.items() if found}
 
 
@@ -95,14 +100,17 @@ def _is_foreign(station: LabStation, tenant: str, stations: Sequence[LabStation]
 
 
 def isolated_vrfs(
-    switches: Sequence[LabNode], stations: Sequence[LabStation], external: Mapping[str, set[Prefix]]
+    switches: Sequence[LabNode],
+    stations: Sequence[LabStation],
+    external: Mapping[str, set[Prefix]],
+    access: Access,
 ) -> Iterator[IsolatedVrf]:
     vrfs = {vrf for node in switches for vrf in ("default", *node.tables)}
     foreign = {
         vrf: tuple(
             (each.endpoint.address, str(each.tenant))
             for each in stations
-            if _is_foreign(each, vrf, stations)
+            if _is_foreign(each, vrf, stations) and not access.is_leaked_into(vrf, each)
         )
         for vrf in vrfs
     }
@@ -115,17 +123,24 @@ def isolated_vrfs(
                 )
 
 
-def forbidden(stations: Sequence[LabStation]) -> list[ProbePair]:
-    """From each tenant on each leaf to every other tenant, on that leaf and on another."""
+def forbidden(stations: Sequence[LabStation], access: Access) -> list[ProbePair]:
+    """From each tenant on each leaf to every other tenant, on that leaf and on another.
+
+    Where `uses` joins some networks of two tenants, each other pair of their networks is tried.
+    """
     pairs: dict[Hashable, ProbePair] = {}
     for tenant in dict.fromkeys(each.tenant for each in stations if each.tenant):
         targets = [each for each in stations if _is_foreign(each, tenant, stations)]
         for source in (each for each in stations if each.tenant == tenant and each.endpoint.mark):
-            for target in targets:
+            for target in (each for each in targets if not access.are_partners(source, each)):
                 planes = {each.cable.plane for each in (source, target) if each.cable}
                 if source.subnet.version == target.subnet.version and len(planes) == 1:
                     origin = tenant, source.leaves, source.subnet.version
-                    key = origin, target.tenant, source.leaves == target.leaves
+                    is_near = access.is_leaked_into(tenant, target) or access.is_leaked_into(
+                        str(target.tenant), source
+                    )
+                    networks = (source.subnet, target.subnet) if is_near else None
+                    key = origin, target.tenant, source.leaves == target.leaves, networks
                     if source.endpoint.nodes != target.endpoint.nodes:
                         pairs.setdefault(key, ProbePair(source.endpoint, target.endpoint))
     return list(pairs.values())

@@ -43,8 +43,29 @@ class LabFabric(Graph):
         return [
             *[host.name for host in self.host_configs.values() if is_multihomed(host)][:1],
             *filter(is_border, leaves),
+            *self._sharing_hosts(),
             *(leaf for leaf in leaves if not self.downlinks(leaf)),
         ]
+
+    def _sharing_hosts(self) -> list[str]:
+        """A host on the network that is shared most, and on two of those that reach it."""
+        hosts = {
+            (each.vrf, gateway): host.name
+            for host in reversed(self.host_configs.values())
+            for each in self.interfaces(host)
+            for gateway in each.gateways
+        }
+        on = {
+            f"{tenant}/{network.name}": (host, network.partners)
+            for tenant, design in self.site.tenants.items()
+            for network in design.networks
+            if network.partners
+            and (host := hosts.get((self.site.vrf_of(tenant), network.gateways[0].address)))
+        }
+        if not on:
+            return []
+        host, partners = max(on.values(), key=lambda each: len(each[1]))
+        return [host, *[on[name][0] for name in partners if name in on][:2]]
 
     def cables_below(self, host: Host, interface: Interface) -> list[Cable]:
         """The cables below a port, a bond or a VLAN interface."""

@@ -28,6 +28,10 @@ class LabStation(NamedTuple):
     is_routed: bool  # Whether it is meant to reach the rest of its tenant.
     leaves: frozenset[str]
     cable: Cable | None = None  # One of its cables. None: it is outside the fabric.
+    beyond: tuple[Prefix, ...] = ()  # What it has routes to even if it is not routed.
+
+    def has_route_to(self, other: "LabStation") -> bool:
+        return self.is_routed or any(each.holds(other.endpoint.address) for each in self.beyond)
 
 
 class Hosts:
@@ -101,7 +105,8 @@ class Hosts:
             endpoint = ProbeEnd((node,), interface.name, prefix.address, mtu)
             tenant = interface.vrf if interface.gateways else None
             leaves = frozenset(cable.b_device for cable in cables)
-            return LabStation(endpoint, tenant, prefix.subnet, is_routed, leaves, cables[0])
+            beyond = tuple(to for policy in interface.policy_routes for to in policy.beyond)
+            return LabStation(endpoint, tenant, prefix.subnet, is_routed, leaves, cables[0], beyond)
 
         if interface.address:
             is_routed = any(route.via for route in interface.routes)

@@ -32,6 +32,7 @@ _PACKAGES = {
     "unshare": "util-linux",
     "ip": "iproute2",
     "bridge": "iproute2",
+    "tc": "iproute2",
 }
 _MIB_PER_SWITCH = 60
 _GUEST_LIMIT = SizeLimit(switches=10, cables=64)  # It has one slow CPU.
@@ -116,6 +117,8 @@ def _obstacle(job: Job, has_guest: bool) -> str | None:
     needed = (feature for sign, feature in _FEATURES.items() if sign in commands)
     if lacking := [name for name, trial in needed if machine.refusal([_VETH, trial])]:
         return f"this kernel lacks {listed(lacking)}"
+    if has_guest and any(node.tc for node in job.nodes):
+        return "its kernel is known to have the filters that ACLs need"
     if not find_daemon("zebra") or not shutil.which("vtysh", path=machine.search_path()):
         if has_guest:
             return "FRR is not installed"
@@ -139,7 +142,8 @@ def _pack(job: Job, work: Path) -> None:
     for node in job.nodes:
         folder = work / "nodes" / node.name
         folder.mkdir(parents=True, exist_ok=True)
-        for name, lines in {"frr.conf": node.frr, "ip": node.ip, "bridge": node.bridge}.items():
+        files = {"frr.conf": node.frr, "ip": node.ip, "bridge": node.bridge, "tc": node.tc}
+        for name, lines in files.items():
             if lines:
                 (folder / name).write_text("".join(f"{line}\n" for line in lines))
 

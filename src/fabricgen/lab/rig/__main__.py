@@ -39,6 +39,7 @@ def boot(job: Job) -> None:
     for node in job.nodes:
         batch(node.name, node.ip)
         batch(node.name, node.bridge, "bridge")
+        batch(node.name, node.tc, "tc")
     frr.start(job.nodes)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fabricgen.findings.phrases import counted, listed
 from fabricgen.lab.rig import frr
+from fabricgen.lab.rig.calls import wrong_calls
 from fabricgen.lab.rig.job import CheckResult, Job, NextHops, ProbePair, Scene
 from fabricgen.lab.rig.network import batch
 from fabricgen.lab.rig.routes import TableWatch
@@ -103,6 +104,8 @@ class EthernetChecks:
                 f" {FLOWS} flows each, at MTU {listed(sizes)} with DF"
             )
             yield CheckResult.of("reach", claim, self._losses(pairs))
+        if job.calls:
+            yield self._access()
         if vrfs := job.isolated_vrfs:
             claim = f"none of {counted(len(vrfs), 'routing table')} leads to another tenant"
             yield CheckResult.of("isolation-routes", claim, KernelTables(self._nodes).leaks(vrfs))
@@ -133,6 +136,24 @@ class EthernetChecks:
             return list(losses.values())
 
         return self._settle(observe)
+
+    def _access(self) -> CheckResult:
+        """Silence counts once the calls that have to pass do, so that the ways are known."""
+        closed = [call for call in self._job.calls if call.outcome == "dropped"]
+        pending = [call for call in self._job.calls if call.outcome != "dropped"]
+        claim = (
+            f"TCP and UDP get as far as `uses` and `allow` say: {counted(len(pending), 'call')}"
+            f" let through, {len(closed)} dropped"
+        )
+
+        def observe() -> list[str]:
+            wrong = wrong_calls(pending)
+            pending[:] = wrong
+            return list(wrong.values())
+
+        problems = self._settle(observe)
+        problems += (each for _ in range(_LEAK_TRIES) for each in wrong_calls(closed).values())
+        return CheckResult.of("access", claim, list(dict.fromkeys(problems)))
 
     def _isolation(self) -> CheckResult:
         """Lost packets prove isolation only if the same ends can be reached within their tenant."""

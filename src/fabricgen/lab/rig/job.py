@@ -31,6 +31,7 @@ class LabNode:
     sysctls: dict[str, int] = field(default_factory=dict)  # By path below /proc/sys/net.
     ip: list[str] = field(default_factory=list)  # Lines for `ip -batch`.
     bridge: list[str] = field(default_factory=list)  # Lines for `bridge -batch`.
+    tc: list[str] = field(default_factory=list)  # Lines for `tc -batch`.
     daemons: list[str] = field(default_factory=list)
     frr: list[str] = field(default_factory=list)
     tables: dict[str, str] = field(default_factory=dict)  # Each VRF's routing table.
@@ -101,6 +102,23 @@ class ProbePair(NamedTuple):
         return min(self.source.mtu, self.target.mtu)
 
 
+Outcome = Literal["dropped", "unanswered", "answered"]
+
+
+class Call(NamedTuple):
+    """A TCP connection, or a UDP datagram with its answer, and how it has to end."""
+
+    source: ProbeEnd
+    target: ProbeEnd
+    protocol: str
+    port: int
+    client_port: int  # 0 is any.
+    outcome: Outcome
+
+    def __str__(self) -> str:
+        return f"{self.protocol}/{self.port} from {self.source} to {self.target}"
+
+
 class Drill(NamedTuple):
     """Something that is lost and comes back, and what has to hold in between."""
 
@@ -151,6 +169,7 @@ class Job:
     traffic: dict[str, list[ProbePair]] = field(default_factory=dict)
     isolated_vrfs: list[IsolatedVrf] = field(default_factory=list)
     forbidden: list[ProbePair] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
     failures: list[Drill] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
     steady: float = 3  # Seconds for which the tables must not change, before they count.

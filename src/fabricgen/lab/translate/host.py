@@ -59,6 +59,9 @@ def _addressing(interface: Interface) -> list[str]:
     if ipv6 and ipv6.metric:
         gateway = format_address(ipv6.gateway)
         lines.append(f"route add ::/0 via {gateway} dev {name} metric {ipv6.metric} onlink")
+    for policy in (each for each in interface.policy_routes if each.source.version == 6):
+        way = f"via {format_address(policy.gateway)} dev {name} metric {policy.table} onlink"
+        lines += (f"route add {to} {way}" for to in policy.beyond)
     if interface.table and interface.address:
         source = format_address(interface.address.address)
         lines.append(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from fabricgen.lab.rig.job import LabNode, Session
-from fabricgen.lab.translate import bfd, bgp, links, ospf, overlay, policy, static
+from fabricgen.lab.translate import acls, bfd, bgp, links, ospf, overlay, policy, static
 from fabricgen.lab.translate.draft import NodeDraft
 from fabricgen.lab.translate.settings import TrackedTree
 from fabricgen.lab.translate.unmodelled import harmless_topic
@@ -110,6 +110,7 @@ def _draft(name: str, tree: Tree, is_standby: bool) -> NodeDraft:
     links.add_router_advertisements(draft)
     overlay.add_evpn_multihoming(draft)
     overlay.hold_mlag_bonds(draft)
+    acls.add_acls(draft)
     policy.add_policy(draft)
     bfd.add_bfd(draft)
     static.add_static_routes(draft)

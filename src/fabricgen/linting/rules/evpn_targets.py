@@ -68,9 +68,10 @@ def _fabrics(network: Network) -> list[_Fabric]:
 def tenants_joined(network: Network) -> Iterator[Fault]:
     """A VRF or a VNI takes in another's routes, by a route target or a direct leak.
 
-    Their tenants are no longer apart. Waive the rule where that is the aim. In existing configs,
-    a direct leak, or an extra import that several switches have, is taken as meant: an info. A
-    join is an error there only if it has taken the place of the tenant's own target.
+    Their tenants are no longer apart. Where that is the aim, write `uses`, or waive the rule. A
+    leak of `uses` is reported only if it admits other subnets too. In existing configs, any other
+    direct leak, or an extra import that several switches have, is taken as meant: an info. A join
+    is an error there only if it has taken the place of the tenant's own target.
     """
     for fabric in _fabrics(network):
         for alike in grouped(fabric.imports, lambda use: (use.target.owner, use.target.pattern)):
@@ -86,9 +87,11 @@ def tenants_joined(network: Network) -> Iterator[Fault]:
                         is_sure = not network.site.is_read or is_meant or fabric.is_astray(use)
                         yield fault._replace(guess="" if is_sure else "they are meant to be apart")
     for switch, view in network.switches():
-        for vrf, other, *_, source in view.vrfs.leaks():
-            origin = switch.origins.of(source)
-            message = f"On {switch.name}, the VRF {vrf} imports the routes of {other}."
+        for leak in view.vrfs.leaks():
+            if network.leaks.is_asked_for(switch, leak):
+                continue
+            origin = switch.origins.of(leak.source)
+            message = f"On {switch.name}, the VRF {leak.into} imports the routes of {leak.out_of}."
             hint = undo(origin, "remove the import, unless the two are meant to meet")
             yield Fault(origin, (switch.name,), message, hint, is_note=network.site.is_read)
 

@@ -82,7 +82,7 @@ def leak_vtep_addresses(network: Network) -> Iterator[Fault]:
     for switch, view in network.switches():
         family = "ipv6-unicast" if ":" in (view.routing.vtep_address or "") else "ipv4-unicast"
         for leak in view.vrfs.leaks() if view.routing.is_vtep else ():
-            if (leak.out_of, leak.family) == ("default", family) and not leak.is_filtered:
+            if (leak.out_of, leak.family) == ("default", family) and not leak.route_map:
                 message = f"On {switch.name}, the VRF {leak.into} imports the VTEPs' addresses."
                 hint = "filter them out with a `route-map`, or move shared services to a VRF"
                 yield fault_at(switch, message, hint, leak.source, is_doubtful=network.site.is_read)

@@ -237,7 +237,9 @@ class Ends:
             for each in (each for each in own if each.switch == BEYOND):
                 address = each.peering.address if each.peering else None
                 link = address and feeds.link_to(self._routers[at.switch], at.vrf, address)
-                found.append((at, each.interface or (link.interface if link else "lo")))
+                unnumbered = each.peering and not (address or each.peering.listen_range)
+                port = each.peering.name if each.peering and unnumbered else each.interface
+                found.append((at, port or (link.interface if link else "lo")))
         for name, router in self._routers.items():
             for hop in (hop for own in router.static.values() for hop in own if hop.address):
                 owners = self._routers.subnets(RoutePrefix.of_one(hop.address or 0))

@@ -156,7 +156,10 @@ class BgpRun:
             found = self._chooser.choose(party, paths)
             if self._is_unicast and party.vrf in self._routers[party.subject.switch].leaks:
                 # FRR leaks every path, and not only the best.
-                own = tuple(path for path in paths if path.learned is not Learned.BY_LEAK)
+                # It does not import its partner's route to a host that is on its own port.
+                has_host = (stake := self._stakes.get(key)) and stake.has_host
+                barred = (Learned.BY_LEAK, Learned.BY_EVPN) if has_host else (Learned.BY_LEAK,)
+                own = tuple(path for path in paths if path.learned not in barred)
                 found = found._replace(leakable=own)
         self._selections[key] = found
         if not before or (before.best, before.leakable) != (found.best, found.leakable):

@@ -29,6 +29,21 @@ _DSCPS = {
     **{f"cs{rank}": 8 * rank for rank in range(1, 8)},
     **{f"af{rank}{drop}": 8 * rank + 2 * drop for rank in range(1, 5) for drop in range(1, 4)},
 }
+_ICMP_TYPES = {
+    "echo-reply": 0,
+    "dest-unreachable": 3,
+    "port-unreachable": 3,
+    "echo-request": 8,
+    "time-exceeded": 11,
+}
+# ICMP that starts an exchange is a ping, and its answer the reply. By IP version and stage.
+_PING = {(4, "new"): 8, (4, "established"): 0, (6, "new"): 128, (6, "established"): 129}
+_TCP_FLAGS = frozenset({"syn", "ack", "fin", "rst", "psh", "urg"})
+# The segments that a connection needs at each stage.
+_SEGMENTS = {
+    "new": [{"syn"}],
+    "established": [{"ack"}, {"syn", "ack"}, {"psh", "ack"}, {"fin", "ack"}],
+}
 _PORT_RANGE = re.compile(r"([0-9]{1,5})(?::([0-9]{1,5}))?")
 _NOT_IP = ("arp", "bpdu", "cdp", "cisco-pvst", "lacp", "lldp")
 _NOT_PLAIN = ("fragment", "extension-header", "routing-header")
@@ -52,7 +67,7 @@ class Headers(NamedTuple):
     port: range | None = None
     source_port: range | None = None
     dscp: range | None = None
-    icmpv6_type: range | None = None
+    icmp_type: range | None = None
     stage: Stage | None = None  # How far their connection has come.
 
     @classmethod
@@ -63,7 +78,12 @@ class Headers(NamedTuple):
             numbers = PROTOCOLS.get(name or ""), packet.port, packet.source_port, packet.dscp
             protocol, port, source_port, dscp = map(only, numbers)
             ends = span(packet.source), span(packet.destination)
-            yield cls(version, *ends, protocol, port, source_port, dscp, stage=packet.stage)
+            kind = (
+                only(_PING.get((version, packet.stage or "")))
+                if packet.protocol == "icmp"
+                else None
+            )
+            yield cls(version, *ends, protocol, port, source_port, dscp, kind, packet.stage)
 
     @property
     def may_be_tunnel(self) -> bool:
@@ -78,11 +98,16 @@ class Criteria(NamedTuple):
     stages: frozenset[str] = frozenset()
     needs_tunnel: bool = False
     is_whole: bool = True  # False: it also asks for something that is not modelled.
+    flags: tuple[frozenset[str], frozenset[str]] | None = None  # TCP's: the mask, and those set.
 
     def match(self, headers: Headers) -> bool | None:
         answers = [_within(getattr(headers, name), wanted) for name, wanted in self.fields]
         if self.stages:
             answers.append(headers.stage and headers.stage in self.stages)
+        if self.flags:
+            mask, wanted = self.flags
+            found = {each & mask == wanted for each in _SEGMENTS.get(headers.stage or "", ())}
+            answers.append(found.pop() if len(found) == 1 else None)
         if False in answers or (self.needs_tunnel and not headers.may_be_tunnel):
             return False
         return True if self.is_whole and None not in answers else None
@@ -95,6 +120,10 @@ def _within(values: range | None, wanted: tuple[range, ...]) -> bool | None:
         return True
     overlaps = any(each.start < values.stop and values.start < each.stop for each in wanted)
     return None if overlaps else False
+
+
+def _flags(names: Tree) -> frozenset[str]:
+    return _TCP_FLAGS if "all" in names else _TCP_FLAGS.intersection(names)
 
 
 def dscp_of(value: Any) -> int | None:
@@ -111,6 +140,7 @@ def criteria_of(match: Tree, version: int) -> Criteria:
         frozenset(reader.stages),
         needs_tunnel="inner-ip" in match,
         is_whole=reader.is_whole and match.keys() <= {"ip", "mac"},
+        flags=reader.flags,
     )
 
 
@@ -120,6 +150,7 @@ class _CriteriaReader:
         self.fields: list[tuple[str, tuple[range, ...]]] = []
         self.stages: set[str] = set()
         self.is_whole = True
+        self.flags: tuple[frozenset[str], frozenset[str]] | None = None
 
     def _ask(self, field: str, number: int | None) -> None:
         if values := only(number):
@@ -145,10 +176,11 @@ class _CriteriaReader:
             elif key == "icmpv6-type":
                 self._ask("protocol", PROTOCOLS["icmpv6"])
                 number = value if isinstance(value, int) else ICMPV6_TYPES.get(value)
-                self._ask("icmpv6_type", number)
+                self._ask("icmp_type", number)
             elif key == "icmp-type":
                 self._ask("protocol", PROTOCOLS["icmp"])
-                self.is_whole = False
+                self._ask("icmp_type", value if isinstance(value, int) else _ICMP_TYPES.get(value))
+                self.is_whole &= value != "port-unreachable"  # It asks for a code too.
             elif key == "connection-state":
                 self.stages.update(subtree(ip, key))
             elif key in _NOT_PLAIN:
@@ -179,6 +211,9 @@ class _CriteriaReader:
                 self._read_ports("port" if key == "dest-port" else "source_port", names)
             elif key == "state":
                 self.stages.add("established")
+            elif key in ("flags", "mask") and all(subtree(settings, k) for k in ("flags", "mask")):
+                mask, wanted = (_flags(subtree(settings, each)) for each in ("mask", "flags"))
+                self.flags = mask, wanted
             else:
                 self.is_whole = False
 

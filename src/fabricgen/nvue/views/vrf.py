@@ -7,13 +7,14 @@ from fabricgen.nvue.features import View, is_on, on_interfaces
 from fabricgen.nvue.tree import Path, Tree, get, subtree
 
 _FAMILIES = ("ipv4-unicast", "ipv6-unicast")
+USES_MAP = "uses-"  # How the names of the route maps start that we write for `uses`.
 
 
 class Leak(NamedTuple):
     into: str
     out_of: str
     family: str
-    is_filtered: bool
+    route_map: str  # Empty if it has none.
     source: Path
 
 
@@ -48,9 +49,15 @@ class VrfView(View):
                 bgp = ("vrf", vrf, "router", "bgp", "address-family", family)
                 path = (*bgp, "route-import", "from-vrf")
                 if is_on(leak := subtree(self._tree, *path)):
-                    is_filtered = leak.get("route-map", "none") != "none"
+                    name = str(leak.get("route-map", "none"))
                     for other in subtree(leak, "list"):
-                        yield Leak(vrf, other, family, is_filtered, (*path, "list", other))
+                        yield Leak(
+                            vrf,
+                            other,
+                            family,
+                            "" if name == "none" else name,
+                            (*path, "list", other),
+                        )
 
     def static_leaks(self) -> Iterator[tuple[str, str]]:
         """Each VRF that a static route or a PBR rule sends packets from, with where they go."""

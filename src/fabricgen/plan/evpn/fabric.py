@@ -21,6 +21,7 @@ from fabricgen.plan.evpn.downlinks import (
     name_bonds,
     references,
 )
+from fabricgen.plan.evpn.filters import Filters
 from fabricgen.plan.evpn.host_keys import host_key
 from fabricgen.plan.evpn.host_ports import HostDownlink, place_hosts
 from fabricgen.plan.evpn.interlinks import check_shape, connect_interlinks
@@ -88,6 +89,10 @@ class EvpnPlanner:
             for switch in planned:
                 with report.step():
                     check_subinterfaces(switch)
+            with report.step():
+                self._plan_access(planned)
+            with report.step():
+                report.each(self._mlag_pairs, mlag.check_vrf_count)
             self._request_addresses(planned)
             with report.step():
                 vrfs.request_vrf_loopbacks(planned, self._planning, ledger)
@@ -106,6 +111,14 @@ class EvpnPlanner:
         self._connect_spines()
         warn_of_unforced_optics((self._switches[name] for name in loopbacks), report)
         self._planning.addresses.afterwards.append(partial(self._add_routes, planned))
+
+    def _plan_access(self, leaves: list[PlannedSwitch]) -> None:
+        partners = self._planning.sharing.add_leaks(self._fabric, leaves)
+        self._planning.plan.partners[self._name] = partners
+        filters = Filters(self._fabric, leaves, partners)
+        filters.add_guards()
+        if not self._report.abandoned_steps:  # Or a network or a `uses` may be missing.
+            filters.check_name_servers(self._report)
 
     def _add_routes(self, leaves: list[PlannedSwitch]) -> None:
         routes = [(g, route) for g in self._fabric.leaves.values() for route in g.static_routes]

@@ -60,6 +60,9 @@ def mirror(pair: Pair) -> None:
         leaf.vrfs.update(partner.vrfs)
     for network in pair[0].networks:
         check_mlag_vlan(pair[0], network.vlan, network.position)
+
+
+def check_vrf_count(pair: Pair) -> None:
     if (count := len(pair[0].vrfs)) > len(L3_VNI_VLANS):
         message = f"{pair[0].name} has {count} VRFs, and MLAG has VLANs for {len(L3_VNI_VLANS)}"
         hint = "spread the tenants over more pairs, or use `multihoming: evpn`"

@@ -67,6 +67,10 @@ class Networks:
             vni_origin=Origin(spec.at("vni"), 1) if spec.vni else Origin(spec.at("vlan")),
             relay_position=spec.at("dhcp_relay"),
             gateway_mac=spec.gateway_mac,
+            name_servers=tuple(dict.fromkeys(spec.dns)),
+            dns_position=spec.at("dns"),
+            allow=spec.allow,
+            allow_position=spec.at("allow"),
         )
 
     def all(self) -> list[PlannedNetwork]:
@@ -172,6 +176,14 @@ def _families_of(spec: TenantVlan) -> tuple[Addressing, ...]:
     if spec.gateway_mac and not (spec.subnet or spec.subnet6):
         message, position = "`gateway_mac` needs a `subnet`", spec.at("gateway_mac")
         raise Mistake("intent-missing-key", message, "add one, or remove this", position)
+    if spec.allow is not None and not (spec.subnet or spec.subnet6):
+        message = "`allow` filters routed traffic, and this network is layer 2 only"
+        raise Mistake("intent-missing-key", message, "add a `subnet`", spec.at("allow"))
+    for server in spec.dns:
+        key, subnet = ("subnet6", spec.subnet6) if server >> 32 else ("subnet", spec.subnet)
+        if not subnet:
+            message = f"the name server {format_address(server)} needs a `{key}` to be reached from"
+            raise Mistake("intent-missing-key", message, "add one, or remove this", spec.at("dns"))
     if spec.subnet6 and not spec.static6 and spec.subnet6.length != _SLAAC_LENGTH:
         message = f"without `static6` hosts use SLAAC, which does not work in {spec.subnet6}"
         hint = "use a /64, or add `static6`"
