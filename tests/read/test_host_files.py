@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from fabricgen.read.hosts import assemble, notes
+from fabricgen.read.hosts import assemble, masking
 from fabricgen.stages.examining import examine
 from fabricgen.values.qos import Setting
 from tests.support.workspace import MARK, run
@@ -334,12 +334,12 @@ def test_a_call_is_no_repeat_once_a_function_has_been_defined_anew(lint):
 
 
 def test_a_long_line_is_masked_once_however_many_values_it_has(lint):
-    notes._masked_line.cache_clear()
+    masking._after_secret.cache_clear()
     addresses = ", ".join(f"10.0.{number}.1/24" for number in range(200))
 
     lint({"net.yaml": f"network:\n  ethernets:\n    eth0: {{addresses: [{addresses}]}}\n"})
 
-    assert 0 < notes._masked_line.cache_info().misses <= 3  # The lines of the file.
+    assert 0 < masking._after_secret.cache_info().misses <= 3  # The lines of the file.
 
 
 @pytest.mark.parametrize(("count", "hosts"), [(3, ["gpu1", "gpu2"]), (4, ["gpu2"])])

@@ -30,7 +30,7 @@ def is_dockerfile(source: Source) -> bool:
 
 
 def read_dockerfile(source: Source, reading: SiteReading) -> Iterator[Notes]:
-    notes, stages = Notes(source, HostFileKind.CONFIG, reading), [Variables()]
+    notes, stages = Notes(source, HostFileKind.CONFIG, reading, has_commands=True), [Variables()]
     for found in _INSTRUCTION.finditer(source.text):
         if found[1] == "FROM":
             stages.append({})
@@ -58,7 +58,7 @@ def is_manifest(source: Source) -> bool:
 
 
 def read_manifest(source: Source, reading: SiteReading) -> Iterator[Notes]:
-    notes = Notes(source, HostFileKind.CONFIG, reading)
+    notes = Notes(source, HostFileKind.CONFIG, reading, has_commands=True)
     try:
         nodes = list(yaml.compose_all(source.text, yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError):

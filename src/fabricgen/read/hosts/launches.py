@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from fabricgen.findings.positions import Position
 from fabricgen.host.variables import NETWORK_VARIABLES
+from fabricgen.read.hosts.masking import own_value
 from fabricgen.read.hosts.notes import Launch, Notes, Variables, variable
 from fabricgen.read.hosts.places import Place, place_of
 from fabricgen.read.hosts.shell.values import UNKNOWN, Value
@@ -128,7 +129,8 @@ def _exported(word: Value, notes: Notes) -> Iterator[tuple[str, Value]]:
         if found := re.fullmatch(rf"({NAME})=(.*)", item.strip("\"'")):
             value = word.with_text(found[2].strip("\"'"))
             if value.is_known and re.fullmatch(r"[a-z][\w:.-]*", following):
-                message = f"Slurm ends {found[1]} at the comma, so the job gets only {value.text}."
+                kept = own_value(value.text)
+                message = f"Slurm ends {found[1]} at the comma, so the job gets only {kept}."
                 hint = "export it in the script, and leave it out of --export"
                 _warn(message, hint, _position(found[1], value, notes), notes)
                 value = value.with_text(UNKNOWN)  # The cut list is no second mistake.

@@ -8,7 +8,8 @@ from fabricgen.findings import Report
 from fabricgen.findings.positions import Position
 from fabricgen.inputs.yaml_reader import YamlList, YamlMap, read_yaml
 from fabricgen.read.hosts.declared import Declaration, Declared
-from fabricgen.read.hosts.notes import HOST, HostFileKind, Notes, masked
+from fabricgen.read.hosts.masking import masked
+from fabricgen.read.hosts.notes import HOST, HostFileKind, Notes
 from fabricgen.read.source import SiteReading, Source
 
 _NETWORK = re.compile(r"""^(?:\{\s*)?["']?network["']?[ \t]*:""", re.MULTILINE)

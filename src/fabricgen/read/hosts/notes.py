@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
-from functools import lru_cache
 from ipaddress import ip_interface
 from typing import Any, Literal, NamedTuple
 
 from fabricgen.findings import Fix
 from fabricgen.findings.positions import Position
 from fabricgen.host.effective import listed_devices
+from fabricgen.read.hosts.masking import masked, masked_command, own_value
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.values.addresses import Prefix
 
@@ -20,12 +20,6 @@ SYSCTL_KEY = r"net[./]ipv4[./]conf[./](\S+)[./](arp_ignore|arp_announce|rp_filte
 
 _PCI = re.compile(r"(?:([0-9a-f]{4}):)?([0-9a-f]{2}:[0-9a-f]{2}\.[0-7])", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[0-9]{1,18}|0[xX][0-9a-fA-F]{1,16}")
-# The rest of a line is masked after any of these words, since it may hold a secret.
-_SECRET = re.compile(
-    r"(?:token|passw|passphrase|sshpass|psk|secret|credential|bearer|auth|api.?key|\bpass\b)[\w-]*"
-    r"|\b(?:curl|wget|ipmitool|login)\b|(?<!\bp)[-_]key(?![a-z])|://",
-    re.IGNORECASE,
-)
 
 
 class HostFileKind(IntEnum):
@@ -59,7 +53,7 @@ Variables = dict[str, HostFact]  # By name.
 
 
 def variable(name: str, value: str | None, position: Position) -> HostFact:
-    return HostFact(HOST, f"env {name}", value, position)
+    return HostFact(HOST, f"env {name}", value and own_value(value), position)
 
 
 class Launch(NamedTuple):
@@ -82,15 +76,21 @@ class Notes:
     runs_at_boot: bool = False
     launches: list[Launch] = field(default_factory=list)
     installs_variables: bool = False  # It writes them to a file such as /etc/nccl.conf.
+    has_commands: bool = False  # Or variables, which may be any program's.
 
     def add(self, device: DeviceName, key: str, value: object, position: Position) -> None:
         self.facts.append(HostFact(device, key, value, position))
 
     def at(self, line: int, column: int = 1, width: int = 0) -> Position:
-        return masked(self.source.at(line, column, width))
+        return self._masked(self.source.at(line, column, width))
 
     def at_offset(self, offset: int, width: int = 0) -> Position:
-        return masked(self.source.at_offset(offset, width))
+        return self._masked(self.source.at_offset(offset, width))
+
+    def _masked(self, at: Position) -> Position:
+        if not (self.has_commands and at.text):
+            return masked(at)
+        return replace(at, text=masked_command(self.source.lines[at.line - 1], at.column, at.width))
 
     def refuse(self, message: str, hint: str, position: Position, fix: Fix | None = None) -> None:
         self.reading.report.error("host-invalid-setting", message, hint, position, fix)
@@ -105,21 +105,6 @@ def nccl_devices(facts: Iterable[HostFact]) -> list[str]:
     """The RDMA devices that any of these facts lists in NCCL_IB_HCA."""
     lists = (fact.value for fact in facts if fact.key == "env NCCL_IB_HCA" and fact.value)
     return [name for text in lists for name in listed_devices(text)]
-
-
-def masked(position: Position) -> Position:
-    text = _masked_line(position.text)
-    return position if text == position.text else replace(position, text=text)
-
-
-@lru_cache(maxsize=16)  # One long line can hold thousands of values.
-def _masked_line(text: str) -> str:
-    if re.search(r"\bsudo\s+-S", text):  # A password is piped into it.
-        start = text.index("sudo")
-        text = re.sub(r"\S", "*", text[:start]) + text[start:]
-    if found := _SECRET.search(text):
-        return text[: found.end()] + re.sub(r"\S", "*", text[found.end() :])
-    return text
 
 
 def pci_or_rdma(name: str) -> DeviceName:

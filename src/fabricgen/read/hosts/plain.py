@@ -8,6 +8,7 @@ from fabricgen.findings import Finding, Fix, Severity
 from fabricgen.findings.positions import Position
 from fabricgen.host.names import STOCK_RULE
 from fabricgen.host.variables import NCCL_LISTS
+from fabricgen.read.hosts.masking import own_value
 from fabricgen.read.hosts.notes import (
     HOST,
     SYSCTL_KEY,
@@ -16,6 +17,7 @@ from fabricgen.read.hosts.notes import (
     Notes,
     number_in,
     pci_or_rdma,
+    variable,
 )
 from fabricgen.read.hosts.scripts import is_script
 from fabricgen.read.source import SiteReading, Source
@@ -56,7 +58,8 @@ def is_variables(source: Source) -> bool:
 
 
 def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
-    notes, program = Notes(source, HostFileKind.CONFIG, reading), _program_of(source)
+    notes = Notes(source, HostFileKind.CONFIG, reading, has_commands=True)
+    program = _program_of(source)
     is_nccl_conf, lines = program == "nccl", dict[str, int]()
     conditional = _conditional_lines(source.lines) if program == "ucx" else set()
     if conditional:
@@ -79,7 +82,7 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
             hint = "write NAME=value, with no `export`, spaces or quotes"
             _refuse_shell_syntax(message, hint, notes.at(number, 1, len(old)), Fix(old, new), notes)
         elif is_nccl_conf and name in lines:
-            if not any(fact[1:3] == (f"env {name}", text) for fact in notes.facts):
+            if not any(fact[1:3] == (f"env {name}", own_value(text)) for fact in notes.facts):
                 message = f"NCCL ignores this {name}, and keeps that of line {lines[name]}."
                 notes.refuse(message, "keep one of the two", notes.at(number, 1, len(name)))
         elif "$" in text:
@@ -90,7 +93,7 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
             if is_nccl_conf and name in NCCL_LISTS:
                 text = line[:2000].partition("=")[2]  # With any comment, and any space at its end.
             position = notes.at(number, found.start(4) + 1 + is_quoted, len(text))
-            notes.add(HOST, f"env {name}", text, position)
+            notes.facts.append(variable(name, text, position))
             if is_nccl_conf and name in NCCL_LISTS and f"{line}\r".encode() in source.data:
                 message = "NCCL takes this line's carriage return for a part of the last name."
                 hint = "save the file with Unix line ends"
@@ -106,12 +109,13 @@ def read_variables(source: Source, reading: SiteReading) -> Iterator[Notes]:
 def _refuse_shell_syntax(message: str, hint: str, at: Position, fix: Fix, notes: Notes) -> None:
     """Only its place proves that the library reads a file whose every line suits a shell."""
     path, text = notes.source.path, notes.source.text
+    safe = fix if own_value(fix.new) == fix.new else None
     is_in_place = path.name == ".nccl.conf" or "etc" in path.absolute().parts[-3:-1]
     if is_in_place or re.search(r"^[ \t]*\w+[ \t]*=", text, re.MULTILINE):
-        notes.refuse(message, hint, at, fix)
+        notes.refuse(message, hint, at, safe)
     else:
         hint += "; or, if a shell sources this file, give it a name that ends in .sh"
-        finding = Finding("host-invalid-setting", Severity.WARNING, message, hint, at, (), fix)
+        finding = Finding("host-invalid-setting", Severity.WARNING, message, hint, at, (), safe)
         notes.reading.report.add(replace(finding, is_doubtful=True))
 
 

@@ -78,7 +78,7 @@ def _is_hook(source: Source) -> bool:
 
 def read_script(source: Source, reading: SiteReading) -> Iterator[Notes]:
     notes = Notes(source, HostFileKind.SCRIPT, reading, runs_at_boot=_is_hook(source))
-    notes.starts = _COMMENT.sub("", source.text)
+    notes.has_commands, notes.starts = True, _COMMENT.sub("", source.text)
     read_variables_of(_read_commands(source.text, notes), notes)
     yield notes
 
@@ -86,7 +86,7 @@ def read_script(source: Source, reading: SiteReading) -> Iterator[Notes]:
 def read_unit(source: Source, reading: SiteReading) -> Iterator[Notes]:
     text = source.text
     notes = Notes(source, HostFileKind.UNIT, reading, runs_at_boot=bool(_INSTALLED.search(text)))
-    notes.starts = "\n".join(_PULLS_IN.findall(text))
+    notes.has_commands, notes.starts = True, "\n".join(_PULLS_IN.findall(text))
     # With all else blanked out, the commands are a script whose offsets are the unit's.
     script = list(re.sub(r"[^\n]", " ", text))
     for found in (*_ENVIRONMENT.finditer(text), *_EXEC.finditer(text)):
