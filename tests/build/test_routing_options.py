@@ -146,6 +146,13 @@ def test_vrf_loopbacks_serve_the_relay_go_to_peers_and_avoid_hosts(workspace):
     assert any("match 10.1.10.12/30 min-prefix-len 32" in s for s in settings(switches["leaf3"]))
 
 
+def test_vrf_loopbacks_can_be_given_leaf_by_leaf(workspace):
+    switches = workspace.site(fabric(in_red("loopbacks: {leaf3: 10.1.255.7}"))).switches
+
+    assert below(switches["leaf3"], "vrf red loopback ip address") == {"10.1.255.7/32"}
+    assert below(switches["leaf1"], "vrf red loopback") == set()
+
+
 def group_of(site, vlan):
     below_vni = below(site.switches["leaf3"], f"bridge domain br_default vlan {vlan} vni")
     return next(line.split()[-1] for line in below_vni if "multicast-group" in line)
@@ -257,6 +264,8 @@ REFUSED = {
     "no leaf of this fabric": (flooding(leaves="spine1"),),
     "not within 239.1.1.0/24": (flooding(more="networks: {web: 239.2.2.2}"),),
     "it must hold 3": (in_red("loopbacks: 10.1.255.1-10.1.255.2  # <-"),),
+    "no leaf with the VRF": (in_red("loopbacks: {spine1: 10.1.255.1}  # <-"),),
+    "is pinned for": (in_red("loopbacks: {leaf1: 10.1.255.1, leaf2: 10.1.255.1}  # <-"),),
     "keeps VLANs 3725": (in_red("vlan: 3800  # <-"),),
     "one pool for all": (marked("roce: {mode: lossless-single-ipool, buffer: 50}"),),
     "no tenant is named": (("names: leaf3", "names: leaf3\n        tenants: [green]  # <-"),),

@@ -1,6 +1,9 @@
 """The `tenants` section."""
 
 import re
+from collections.abc import Mapping
+from ipaddress import IPv4Address, IPv4Network, summarize_address_range
+from types import MappingProxyType
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
@@ -14,12 +17,16 @@ from fabricgen.intent.values import (
     AddressRange,
     DeviceNames,
     Name,
+    Parsed,
     PKey,
     RouteTarget,
     Subnet,
     Texts,
     each_from_text,
+    parse_address,
     patterned,
+    span_of,
+    text_of,
 )
 from fabricgen.values.datagrams import PortRange
 
@@ -46,6 +53,17 @@ def _port_range(text: str) -> PortRange:
 
 
 _PortRanges = Annotated[tuple[PortRange, ...], each_from_text(_port_range)]
+
+
+def _loopbacks(value: object) -> range | Mapping[str, int]:
+    if isinstance(value, dict):
+        return MappingProxyType({leaf: parse_address(text_of(a)) for leaf, a in value.items()})
+    return span_of(parse_address, "10.1.255.1-10.1.255.99")(text_of(value))
+
+
+_Loopbacks = Annotated[
+    range | Mapping[str, int], Parsed(_loopbacks, {"type": ["string", "object"]})
+]
 
 
 class TenantVlan(Model):
@@ -134,10 +152,10 @@ class Tenant(Model):
     vlan: int | None = Field(
         None, ge=2, le=4094, description="The VLAN of its L3 VNI on EVPN leaves. Default: any."
     )
-    loopbacks: AddressRange | None = Field(
+    loopbacks: _Loopbacks | None = Field(
         None,
-        description="An address in its VRF for each EVPN leaf that has the VRF, such as"
-        " `10.1.255.1-10.1.255.99`. Default: none.",
+        description="The EVPN leaves' own addresses in its VRF: a range such as"
+        " `10.1.255.1-10.1.255.99`, or one for each leaf by name. Default: none.",
     )
     hosts: DeviceNames | None = Field(
         None, description="Hosts or groups whose rails go into the tenant's VRF or partition."
@@ -151,6 +169,13 @@ class Tenant(Model):
     infiniband: _Partitions = Field(
         (), description="Its partition on InfiniBand fabrics, or a list with one for each `fabric`."
     )
+
+    @property
+    def loopback_blocks(self) -> list[IPv4Network]:
+        """Prefixes that hold its `loopbacks` and nothing else."""
+        if isinstance(own := self.loopbacks, range):
+            return list(summarize_address_range(IPv4Address(own[0]), IPv4Address(own[-1])))
+        return list(map(IPv4Network, own.values())) if own else []
 
     def partition_on(self, fabric: str) -> TenantPartition:
         by_fabric = {item.fabric: item for item in self.infiniband}

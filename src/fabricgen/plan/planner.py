@@ -73,6 +73,8 @@ def plan_intent(
             planning.networks.check_pinned_names()
             planning.sharing.check_served()
             with report.step():
+                tenancy.check_loopbacks(planning.plan.switches)
+            with report.step():
                 name_pod_rails(planning.plan, ledgers)
         for ledger in (ledgers[name] for name in planning.lock if name not in renumber):
             with report.step():

@@ -1,6 +1,7 @@
 """Tenants: who belongs to each, and the numbers that follow from its id."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 
 from fabricgen.findings import AlreadyReported, Mistake, Report
@@ -11,7 +12,7 @@ from fabricgen.intent.infiniband import Infiniband
 from fabricgen.intent.root import Intent
 from fabricgen.intent.tenants import Tenant
 from fabricgen.plan.inventory import Inventory
-from fabricgen.plan.model import Vrf
+from fabricgen.plan.model import PlannedSwitch, Vrf
 from fabricgen.values.names import as_ranges
 
 VNIS_PER_TENANT = 10_000
@@ -112,6 +113,16 @@ class Tenancy:
                 raise Mistake(
                     "intent-conflict", f"an earlier item {what} too", hint, item.at("fabric")
                 )
+
+    def check_loopbacks(self, switches: Mapping[str, PlannedSwitch]) -> None:
+        """Each leaf that a tenant's `loopbacks` names has to have its VRF."""
+        for name, tenant in self.tenants.items():
+            for leaf in tenant.loopbacks if isinstance(tenant.loopbacks, Mapping) else ():
+                if leaf not in switches or all(vrf.tenant != name for vrf in switches[leaf].vrfs):
+                    message = f"{quoted(leaf)} is no leaf with the VRF of `{name}`"
+                    hint = "correct it, or list the tenant under its group's `tenants`"
+                    position = tenant.key_at("loopbacks", leaf)
+                    self._report.error("intent-unknown-reference", message, hint, position)
 
     def vrf(self, name: str) -> Vrf:
         tenant = self.tenants[name]

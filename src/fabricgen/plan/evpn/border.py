@@ -1,6 +1,6 @@
 """External peers and static routes."""
 
-from ipaddress import IPv4Address, ip_network, summarize_address_range
+from ipaddress import ip_network
 from itertools import chain, filterfalse
 
 from fabricgen.findings import Mistake, reported_at
@@ -90,10 +90,10 @@ class Border:
         static = {r.to for r in routes} - {r.to for r in routes if r.via == peer.neighbor}
         own = [PrefixRange.exactly(prefix) for prefix in (*subnets, *static) if prefix.prefixlen]
         with_mlag = [group.names for group in self._groups if group.multihoming == "mlag"]
-        if loopbacks := self._tenancy.tenants[peer.tenant].loopbacks:
-            ends = IPv4Address(loopbacks[0]), IPv4Address(loopbacks[-1])
-            own += (PrefixRange(block, 32, 32) for block in summarize_address_range(*ends))
-        elif with_mlag and any(network.dhcp_servers for network in networks):
+        tenant = self._tenancy.tenants[peer.tenant]
+        own += (PrefixRange(block, 32, 32) for block in tenant.loopback_blocks)
+        has_all = isinstance(tenant.loopbacks, range)
+        if with_mlag and not has_all and any(network.dhcp_servers for network in networks):
             # An MLAG leaf relays from its loopback, which the server has to be able to answer.
             pool = self._fabric.pools.loopbacks
             own.append(PrefixRange(ip_network(str(pool)), 32, 32))

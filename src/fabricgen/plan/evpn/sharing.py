@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from ipaddress import IPv4Address, summarize_address_range
 from typing import NamedTuple
 
 from fabricgen.findings import Mistake, Report
@@ -78,9 +77,8 @@ class Sharing:
         self._uses.append(_Use(tenant, used, users, position))
 
     def _loopbacks(self, tenant: str) -> Iterator[_Claim]:
-        if span := self._tenancy.tenants[tenant].loopbacks:
-            for block in summarize_address_range(IPv4Address(span[0]), IPv4Address(span[-1])):
-                yield _Claim(Prefix.parse(str(block)), f"the `loopbacks` of `{tenant}`", None)
+        for block in self._tenancy.tenants[tenant].loopback_blocks:
+            yield _Claim(Prefix.parse(str(block)), f"the `loopbacks` of `{tenant}`", None)
 
     def _pairs(self) -> Iterator[tuple[PlannedNetwork, PlannedNetwork, _Use]]:
         for use in self._uses:

@@ -1,6 +1,7 @@
 """Which leaves route for the tenants, and their loopbacks in the tenants' VRFs."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from fabricgen.findings import Mistake
 from fabricgen.findings.phrases import counted, quoted, suggest
@@ -8,7 +9,7 @@ from fabricgen.intent.evpn import EvpnVxlan, LeafGroup
 from fabricgen.plan.address_book import AddressRequest, Space
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.downlinks import add_networks
-from fabricgen.plan.ledger import Choices, Demand, Ledger
+from fabricgen.plan.ledger import Choices, Demand, Fixed, Ledger
 from fabricgen.plan.model import PlannedSwitch, Vrf
 from fabricgen.plan.tenancy import Tenancy
 from fabricgen.values.addresses import Prefix, format_address
@@ -53,14 +54,27 @@ def request_vrf_loopbacks(leaves: list[PlannedSwitch], planning: Planning, ledge
         for vrf in leaf.vrfs:
             holders[vrf].append(leaf)
     for vrf, own in holders.items():
-        if pool := planning.tenancy.tenants[vrf.tenant].loopbacks:
-            planning.addresses.request(_request(vrf, pool, own, planning.tenancy, ledger))
+        if given := planning.tenancy.tenants[vrf.tenant].loopbacks:
+            planning.addresses.request(_request(vrf, given, own, planning.tenancy, ledger))
 
 
 def _request(
-    vrf: Vrf, pool: range, leaves: list[PlannedSwitch], tenancy: Tenancy, ledger: Ledger
+    vrf: Vrf,
+    given: range | Mapping[str, int],
+    leaves: list[PlannedSwitch],
+    tenancy: Tenancy,
+    ledger: Ledger,
 ) -> AddressRequest:
-    position = tenancy.tenants[vrf.tenant].at("loopbacks")
+    tenant, pins = tenancy.tenants[vrf.tenant], {}
+    position = tenant.at("loopbacks")
+    if isinstance(given, range):
+        pool = given
+    else:
+        pool = range(min(given.values()), max(given.values()) + 1)
+        leaves = [leaf for leaf in leaves if leaf.name in given]
+        for leaf in leaves:
+            label = format_address(given[leaf.name])
+            pins[leaf.name] = Fixed(label, tenant.at("loopbacks", leaf.name))
 
     def shortage() -> Mistake:
         message = f"`loopbacks` holds {counted(len(pool), 'address')}, and it must hold"
@@ -72,7 +86,8 @@ def _request(
             leaf.vrf_loopbacks[vrf] = addresses[leaf.name]
 
     names, kind = [leaf.name for leaf in leaves], "vrf-loopbacks"
-    demand = Demand(names, Choices.addresses(pool), "VRF loopback", "loopbacks", position, shortage)
+    choices = Choices.addresses(pool)
+    demand = Demand(names, choices, "VRF loopback", "loopbacks", position, shortage, fixed=pins)
     cover = Prefix(pool[0], 32 - (pool[0] ^ pool[-1]).bit_length()).subnet
     held = ledger.held_by(kind, vrf.tenant, vrf.vni, cover, tenancy.tenants)
     table, space = f"{kind} {vrf.tenant}@{vrf.vni}", Space(vrf.tenant, cover)
