@@ -19,7 +19,7 @@ NOWHERE = Origins(Origin(Position("test"), 0))
 def read(texts, minor=16):
     """`texts` are by file name."""
     sources = [Source(Path(name), text, text.encode()) for name, text in texts.items()]
-    return read_site(sources, Release(minor)).site
+    return read_site(sources, minor and Release(minor)).site
 
 
 def as_commands(settings):
