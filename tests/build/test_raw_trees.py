@@ -166,6 +166,11 @@ def test_secrets_follow_a_switch_to_its_own_release(workspace):
     assert "snmp-server" in switches["compute-leaf-su00-r1"].secrets["system"]
 
 
+def test_a_value_that_the_schema_marks_as_secret_can_be_one(workspace):
+    site = workspace.site(rails(raw("system: {aaa: {ldap: {secret: {secret: LDAP}}}}")))
+    assert "secret" in site.switches["compute-leaf-su00-r1"].secrets["system"]["aaa"]["ldap"]
+
+
 def test_null_takes_a_secret_away(workspace):
     gone = "system: {config: null, snmp-server: {readonly-community: {{secret: COMMUNITY}: null}}}"
     site = workspace.site(with_secrets("5.16", raw(gone)))

@@ -50,6 +50,30 @@ def test_the_routes_work_and_the_files_lint_clean(workspace, case):
     assert workspace.try_render(text, "--check").exit_code == 0
 
 
+@pytest.mark.parametrize("is_ibgp", slow_but([False, True], False))
+def test_a_shared_network_keeps_its_limits_under_every_option(workspace, is_ibgp):
+    sharing = in_red("uses: [blue/lab]"), ("{vlan: 30,", "{vlan: 30, allow: [tcp/2049],")
+    wishes = (
+        "expect:\n  - {from: db1, to: blue/lab, port: tcp/2049, reach: true}\n"
+        "  - {from: db1, to: blue/lab, port: tcp/22, reach: false}\n"
+    )
+    named, lossy = ("    id: 2\n", "    id: 2\n    vrf: BLUE\n"), ("buffer: 60", "mode: lossy")
+    site = workspace.site(fabric(*everything(is_ibgp), *sharing, named, lossy, rest=wishes))
+
+    assert below(site.switches["leaf3"], "vrf BLUE evpn vni") == {"20000"}
+
+
+def test_a_central_gateway_applies_allow(workspace):
+    limit = "{vlan: 20,", "{vlan: 20, allow: [tcp/5432],"
+    wishes = (
+        "expect:\n  - {from: red/web, to: db1, port: tcp/5432, reach: true}\n"
+        "  - {from: red/web, to: db1, port: tcp/22, reach: false}\n"
+    )
+    site = workspace.site(fabric(in_fabric("gateways: a"), limit, rest=wishes))
+
+    assert below(site.switches["leaf1"], "interface vlan10 acl") != set()
+
+
 def test_an_overlay_of_its_own_takes_evpn_off_the_links(workspace):
     switches = workspace.site(fabric(*OPTIONS["overlay"])).switches
 
