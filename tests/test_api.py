@@ -52,7 +52,7 @@ def test_what_load_returns_is_the_callers_own():
     [
         (lambda: fabricgen.lint(ROOT / "absent.yaml"), OSError),
         (lambda: fabricgen.lint(), fabricgen.Error),
-        (lambda: fabricgen.lint(ROOT / "intent", release="4.4"), fabricgen.Error),
+        (lambda: fabricgen.lint(ROOT / "intent", release="4.3"), fabricgen.Error),
         (lambda: fabricgen.load(ROOT / "intent"), fabricgen.Error),
         (lambda: fabricgen.diff(ROOT / "LICENSE", ROOT / "NOTICE"), fabricgen.Error),
     ],

@@ -72,7 +72,8 @@ def commands():
     ]
     texts = [(ROOT / f"rendered/{name}.nv").read_text() for name in files]
     lines = (line for text in texts for line in text.splitlines() if line.startswith("nv"))
-    return [line for line in lines if not re.search(r"swp([3-9]|\d\d)", line)]
+    second_identity = r"lo ipv4 address (?!10\.20\.0\.3/)"  # That would make it several switches.
+    return [line for line in lines if not re.search(rf"swp([3-9]|\d\d)|{second_identity}", line)]
 
 
 def random_tree(rng):

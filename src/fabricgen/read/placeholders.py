@@ -20,4 +20,9 @@ def has_placeholder(words: Iterable[str]) -> bool:
     if not PLACEHOLDER.search(" ".join(words := list(words))):
         return False
     ends = (n for n, word in enumerate(words) if word in _FREE_TEXT or leads_to_secret(word))
-    return bool(PLACEHOLDER.search(" ".join(words[: next(ends, len(words))])))
+    keys = (word for word in words[: next(ends, len(words))] if not _is_sentence(word))
+    return bool(PLACEHOLDER.search(" ".join(keys)))
+
+
+def _is_sentence(word: str) -> bool:
+    return " " in PLACEHOLDER.sub("", word).strip()
