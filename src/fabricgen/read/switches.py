@@ -4,6 +4,7 @@ import pathlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import cast
 
@@ -20,7 +21,7 @@ from fabricgen.read.nvue.file import NvueFile, is_nvue, read_nvue
 from fabricgen.read.nvue.origins import FileOrigins
 from fabricgen.read.nvue.setting_counts import SwitchSettingCounts
 from fabricgen.read.nvue.settings import WrittenSetting, tree_of
-from fabricgen.read.sites.paths import is_copy, unmarked
+from fabricgen.read.sites.paths import has_role, is_copy, is_switch_name, is_topic, unmarked
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.runtime.progress import tracked
 from fabricgen.site.model import Switch, UnreadLine
@@ -30,6 +31,7 @@ from fabricgen.values.releases import Release
 _HOSTNAME = ("system", "hostname")
 _FACTORY_NAME = "cumulus"
 _MODEL = re.compile(r"SN\d{4}[A-Z]?")
+_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?!\d)")  # Backup tools may name a file so.
 _FOR_AIR = "\n# In NVIDIA Air only:"  # Render's script for a simulation is no part of the config.
 # Names of files and folders that say nothing about which switch they are from.
 GENERIC_NAME = re.compile(r"(startup|running|applied)(.config)?|config|nvue(\.d)?|etc|commands")
@@ -89,8 +91,13 @@ def name_of(file: NvueFile) -> str:
 def name_from(path: pathlib.Path) -> str:
     """The switch that a file is for, by its name or its folder's."""
     path = path.absolute()
-    own = path.name.partition(".")[0]
-    folders = (parent.name for parent in path.parents)
+    if address := _ADDRESS.match(path.name):
+        return address[0].replace(".", "-")
+    own, *others = path.name.split(".")
+    folders = [parent.name for parent in path.parents]
+    if not has_role(own):  # As in dc1.leaf01.nv, leaf01/bgp.nv and leaf01/files/startup.yaml.
+        others += folders[:2] if is_topic(own) else ()
+        own = next(filter(is_switch_name, others), own)
     for name in chain([] if _GENERIC_FILE.fullmatch(own) else [own], folders):
         if (bare := unmarked(name)) and not GENERIC_NAME.fullmatch(name):
             # leaf01-old is a version of leaf01, and spine-v2 may be a switch's own name.
@@ -175,9 +182,12 @@ def _agree(name: str, first: NvueFile, other: NvueFile, reading: SiteReading) ->
     more = ", among others" * (len({path[:2] for path in differing}) > 1)
     message = f"{rival.source.path} is also for {name}, and differs in this setting{more}."
     hint = "remove the outdated file, or correct its hostname"
-    reading.report.add(
-        Finding("system-duplicate-hostname", Severity.ERROR, message, hint, position, (name,))
-    )
+    finding = Finding("system-duplicate-hostname", Severity.ERROR, message, hint, position, (name,))
+    stems = {unmarked(file.source.path.name) for file in (first, other)}
+    if len(stems) > 1 and not any(hostname_in(file) or file.host for file in (first, other)):
+        message += " This assumes that the two, which set no hostname, are for one switch."
+        finding = replace(finding, severity=Severity.WARNING, message=message, is_doubtful=True)
+    reading.report.add(finding)
     reading.skip(other.source.path, f"{first.source.path} was taken for {name}")
     return False
 

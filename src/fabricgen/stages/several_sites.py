@@ -60,6 +60,7 @@ def skipped_in(every: Sequence[Compiled]) -> Iterator[Skipped]:
     is_several = sum(bool(each.files) for each in every) > 1
     for each in every:
         name = each.files.name if each.files and is_several else ""
+        files = {str(source.path) for source in each.files.sources} if each.files and name else ()
         for entry in each.skipped:
-            is_clear = not name or isinstance(entry, SkippedFile) or entry.what.startswith(name)
+            is_clear = not name or isinstance(entry, SkippedFile) or entry.what in files
             yield entry if is_clear else replace(entry, what=f"{entry.what} (in {name})")

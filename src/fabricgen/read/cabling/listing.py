@@ -27,6 +27,8 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     for kind in _PLANS:
         for source in filter(kind.recognises, sources):
             links = list(kind.links(source, reading.report))
+            if not links:
+                reading.skip(source.path, "no cable was read from it")
             if kind is containerlab:
                 links = _by_their_configs(links, source, reading)
             planned += _between_ports(links, source, reading)

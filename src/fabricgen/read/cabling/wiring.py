@@ -8,11 +8,14 @@ from fabricgen.catalog.switches import parse_port_name
 from fabricgen.findings import Finding, Severity
 from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Origin
+from fabricgen.nvue.tree import get
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.read.cabling.inferred import described_links, inferred_links
+from fabricgen.read.sites.paths import bare_name
 from fabricgen.read.source import SiteReading
 from fabricgen.site.listed import ListedCable, ListedEnd
 from fabricgen.site.model import MANAGEMENT_PORTS, TIERS, Cable, Role, Site
+from fabricgen.values.groups import grouped
 from fabricgen.values.names import as_ranges, short_name
 
 _ONE_FABRIC = "fabric"
@@ -55,6 +58,13 @@ def wire_hosts(reading: SiteReading) -> None:
 def _matched(links: Iterable[ListedCable], site: Site) -> Iterator[ListedCable]:
     """The links in the devices' own names, without those of the out-of-band ports."""
     by_short_name = {short_name(name): name for name in sorted(site.switches)}
+    # A switch that is named after its file, as leaf01-startup, is the list's leaf01.
+    unnamed = (
+        name for name, own in site.switches.items() if not get(own.tree, "system", "hostname")
+    )
+    for first, *others in grouped(unnamed, bare_name):
+        if not others:
+            by_short_name.setdefault(bare_name(first), first)
 
     def match(plug: ListedEnd) -> ListedEnd:
         if plug.device in site.switches:

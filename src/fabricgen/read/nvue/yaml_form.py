@@ -23,7 +23,7 @@ from fabricgen.read.source import Source
 from fabricgen.values.releases import Release
 
 ITEM = re.compile(
-    r"""^(?:-\s+\{?|(?:\[\s*+|[ \t]*+)\{\s*+|(?=set))"""
+    r"""^(?:-\s+\{?|\A\s++(?:- +)?|(?:\[\s*+|[ \t]*+)\{\s*+|(?=set))"""
     r"""["']?(?:set|unset|header)["']?\s*:(?! *[\w'"])""",
     re.M,
 )

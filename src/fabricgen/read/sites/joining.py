@@ -7,7 +7,7 @@ from pathlib import Path
 from fabricgen.read.nvue.command_form import is_commands
 from fabricgen.read.sites import paths
 from fabricgen.read.sites.members import Cluster, Member, SwitchFile
-from fabricgen.read.sites.switch_sets import agree, are_two_switches
+from fabricgen.read.sites.switch_sets import agree, are_two_switches, is_misnamed
 from fabricgen.values.groups import grouped
 from fabricgen.values.names import short_name
 
@@ -32,6 +32,7 @@ def joined(clusters: Sequence[Cluster], merges_copies: bool = False) -> list[Clu
             _drop_lone_date(here)
             for peers in grouped(here, lambda each: each.era):
                 found += _join(peers, folder, collections)
+            found = _across_eras(found, folder)
             if folder == top:
                 return found
             for each in found:
@@ -47,6 +48,23 @@ def _drop_lone_date(clusters: list[Cluster]) -> None:
     if len(eras) == 2 and paths.is_dated(max(eras, key=len)[len(era := min(eras, key=len)) :]):
         for each in (each for each in clusters if not each.version):
             each.era = era
+
+
+def _across_eras(clusters: list[Cluster], folder: Path) -> list[Cluster]:
+    """01-spines/ and 02-rack/ are no steps if cables join them and no switch is in both."""
+    live = [
+        each
+        for each in clusters
+        if each.switches and not (each.version or each.is_apart)
+        if not any(paths.is_outdated(mark) or paths.stands_alone(mark) for mark in each.era)
+    ]
+    if len({each.era for each in live}) < 2 or any(_rivals(live)):
+        return clusters
+    found = [each for each in clusters if each not in live]
+    for group in _tied(live, by_cables_alone=True):
+        found.append(cluster := Cluster.of(group, folder, is_guess=False))
+        cluster.era = tuple(dict.fromkeys(mark for each in group for mark in each.era))
+    return found
 
 
 def _join(peers: list[Cluster], folder: Path, collections: set[Path]) -> list[Cluster]:
@@ -114,11 +132,20 @@ def _rivals(peers: list[Cluster]) -> tuple[set[Cluster], bool]:
                 repeats[holder] |= {own.name} - {other.name}
         for other_cluster in {*clashes, *repeats} - {each}:
             pairs = list(clashes[other_cluster].values())
+            if len(pairs) == 1 and _is_slip(*pairs[0]):
+                pairs = []
             has_namesakes |= bool(pairs)
             if _are_rivals(each, other_cluster, pairs, len(repeats[other_cluster])):
                 is_as_large = len(other_cluster.names) == len(each.names)
                 losers |= {each, other_cluster} if is_as_large else {each}
     return losers, has_namesakes
+
+
+def _is_slip(a: Member, b: Member) -> bool:
+    """Whether one of two switches was given the other's hostname by mistake."""
+    if not (isinstance(a, SwitchFile) and isinstance(b, SwitchFile)):
+        return False
+    return are_two_switches(a, b) and is_misnamed(a) != is_misnamed(b)
 
 
 def _are_rivals(
@@ -138,14 +165,15 @@ def _reaches(names: set[str], cluster: Cluster) -> bool:
     return bool(names) and not names.isdisjoint(map(short_name, cluster.names))
 
 
-def _tied(clusters: list[Cluster]) -> Iterator[list[Cluster]]:
+def _tied(clusters: list[Cluster], by_cables_alone: bool = False) -> Iterator[list[Cluster]]:
     """Those that cables or sessions join. Only an end that a folder lacks itself can tie it."""
     offers = {each: {*map(short_name, each.names), *each.addresses} for each in clusters}
     counts = Counter(end for own in offers.values() for end in own)
     holders = {end: each for each, own in offers.items() for end in own if counts[end] == 1}
     near: dict[Cluster, set[Cluster]] = defaultdict(set)
     for each in clusters:
-        wanted = (end for s in each.switches for end in (*s.cabled_to, *s.described, *s.peers))
+        others = () if by_cables_alone else each.switches
+        wanted = (*each.cabled_to, *(end for s in others for end in (*s.described, *s.peers)))
         for other in filter(None, map(holders.get, wanted)):
             near[each].add(other)
             near[other].add(each)

@@ -19,8 +19,9 @@ _OLD = (
     r"old(?:er)?|bak|bkp|orig(?:inal)?|prev(?:ious)?|before|archived?|archives|attic|legacy"
     r"|deprecated|obsolete|retired|decommissioned|unused|copy|dpkg-old|rpmsave"
 )
-_STEP = r"step|lab|lesson|exercise|ex|chapter|module|task|day|week|session|scenario"
-_NUMBERED_STEP = re.compile(rf"{_START}(?:{_STEP})[-_ ]?(\d{{1,6}})")
+_STEP = r"step|lab|lesson|exercise|ex|practice|chapter|module|task|day|week|session|scenario"
+# A terminal's logs are numbered as sessions, and are no steps.
+_NUMBERED_STEP = re.compile(rf"{_START}(?!session)(?:{_STEP})[-_ ]?(\d{{1,6}})")
 _FRAGMENT = re.compile(rf"{_START}(?:patch|unset){_END}")
 # A word counts at the end of a name, so that new-york/ is a place.
 _LAST = r"(?:[-_. (]*(?:\d+\)?|configs?|backups?|switches|hosts))?$"
@@ -34,6 +35,8 @@ _OF_A_COPY = re.compile(rf"{_START}(?:backup|saved?){_LAST}|(?<=[a-z])\.\d+$| \(
 _EXTENSION = re.compile(
     r"\.(?:ya?ml|nv|nvue|txt|cfg|conf|config|sh|json|log|dot|csv|env|out)(?!\w)"
 )
+_GENERIC = r"nv|nvue|cumulus|configs?|cfg|conf|startup|running|applied|show|commands|cmds|backup"
+_OF_ANY_CONFIG = re.compile(rf"^(?:(?:{_GENERIC})[-_])+|(?:[-_](?:{_GENERIC}))+$")
 _ALONE = re.compile(
     r"(?<![a-z])(?:lab|example|sample|demo|design|variant|option|solution|tutorial|test|fixture"
     r"|testdata|snippet|scratch|playground)s?(?![a-z])"
@@ -48,6 +51,7 @@ _LAYER = re.compile(
 )
 _COUNTED = re.compile(r"(?:config|conf|cfg|startup|file|part|case|output|log)?[-_ ]?\d+")
 _DEVICE = re.compile(rf"\d|(?<![a-z])(?:{_ROLES}|sw|switch|router)(?![a-z])")
+_SWITCH = re.compile(rf"(?<![a-z])(?:{_ROLES}|sw|switch)[-_]?\d+[a-z]?$")
 
 
 def absolute(path: Path) -> Path:
@@ -121,6 +125,11 @@ def unmarked(name: str) -> str:
     return stem
 
 
+def bare_name(name: str) -> str:
+    """What leaf01-startup, leaf01_config and nv-config-show-leaf01 have in common."""
+    return _OF_ANY_CONFIG.sub("", name.lower()) or name.lower()
+
+
 def step_in(name: str) -> int:
     """The step of a course that a name gives, or -1."""
     found = _NUMBERED_STEP.search(name)
@@ -138,6 +147,30 @@ def is_device_name(name: str) -> bool:
     """Whether a file's name could be a switch's, unlike `startup`, `bgp` or `example2`."""
     bare = unmarked(name)
     return bool(_DEVICE.search(bare)) and not (_ALONE.search(bare) or _COUNTED.fullmatch(bare))
+
+
+def is_switch_name(name: str) -> bool:
+    """Whether a name can hardly be anything but one switch's, as `leaf01` and `dc1-sw-2`."""
+    return bool(_SWITCH.search(name.lower())) and not _NUMBER_IN_FRONT.match(name.lower())
+
+
+def is_topic(name: str) -> bool:
+    """Whether a file is named for what it sets or when, as `bgp` and `02-qos`, and no device."""
+    return not is_device_name(_NUMBER_IN_FRONT.sub("", name.lower()))
+
+
+def has_role(name: str) -> bool:
+    return bool(_DEVICE.search(re.sub(r"\d", " ", name.lower())))
+
+
+def is_marked_name(text: str, name: str) -> bool:
+    """Whether it is a switch's name and nothing else but a date, a mark or a number in front."""
+    return unmarked(_NUMBER_IN_FRONT.sub("", text)) == name
+
+
+def starred(text: str, name: str) -> str:
+    """With `*` for the name, which may be written leaf-1 as well as leaf1."""
+    return re.sub("[-_]?".join(map(re.escape, re.split(r"(?<=[a-z])(?=\d)", name))), "*", text)
 
 
 def mentions(text: str, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Finds the switches that share a folder, and sets their other versions aside."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,17 +13,23 @@ from fabricgen.values.groups import grouped
 from fabricgen.values.names import short_name
 
 _DEEPEST = 5  # How far below a switch's own folder its files are looked for.
+_MOST_NAMES = 50  # Tried for a file, of those that have its loopback.
 
 
 def switch_files(files: Sequence[NvueFile]) -> list[SwitchFile]:
     members = []
     for file in files:
         name, is_named = name_of(file), bool(hostname_in(file) or file.host)
-        own = name.lower() if is_named else paths.unmarked(name) or name.lower()
+        own = name.lower() if is_named else paths.bare_name(paths.unmarked(name) or name)
         members.append(member := SwitchFile(file, own))
         is_backup = "nvue.d" in member.path.parts[-2:] or member.path.stem == "startup"
         is_backup &= not paths.stands_alone(own)
         member.is_anonymous = not (is_named or is_backup or paths.is_device_name(own))
+    for alike in grouped((m for m in members if m.loopbacks), lambda m: frozenset(m.loopbacks)):
+        # leaf01-commands.txt with no hostname, and with the loopback of leaf01, is for leaf01.
+        names = sorted({each.name for each in alike}, key=len)[:_MOST_NAMES]
+        for each in (each for each in alike if not each.is_whole):
+            each.name = next((n for n in names if paths.mentions(each.name, n)), each.name)
     return members
 
 
@@ -39,8 +46,12 @@ def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
                 (others if _is_version(each, first, tags) else present).append(each)
         if others:  # A switch that the last step leaves out is of an earlier one.
             steps = {each: paths.step_in("/".join(tags[each])) for each in present}
-            last = max(steps.values())
-            earlier = {each for each, step in steps.items() if 0 <= step < last}
+            last, aside = max(steps.values()), {tags[each] for each in others}
+            earlier = {
+                each
+                for each, step in steps.items()
+                if step >= 0 and (step < last or tags[each] in aside)
+            }
             others += (each for each in present if each in earlier)
             present = [each for each in present if each not in earlier]
         # A file that is named like no switch may be an example, so its folder proves nothing.
@@ -71,13 +82,14 @@ def _settle(members: Sequence[SwitchFile]) -> Iterator[tuple[SwitchFile, tuple[s
             folder = folder.parent
         member.home = paths.home_above(own.parent if own else folder)
         below = member.path.parts[len(folder.parts) :]
-        yield member, tuple(name.lower().replace(member.name, "*") for name in below)
+        marked = [own.name] if own and paths.is_version(own.name) else []
+        yield member, tuple(paths.starred(name.lower(), member.name) for name in (*marked, *below))
 
 
 def _is_own(folder: Path, member: SwitchFile, namesakes: int) -> bool:
     """Whether a folder that holds one switch is that switch's, and not a lab's or a version's."""
     name, host = folder.name.lower(), short_name(member.name)
-    if host == short_name(name) or paths.is_sibling(name, host):
+    if host == short_name(name) or paths.is_sibling(name, host) or paths.is_marked_name(name, host):
         return True
     if paths.is_version(name) or paths.stands_alone(name) or GENERIC_NAME.fullmatch(name):
         return False
@@ -137,7 +149,8 @@ def _is_version(
         return True
     # With no loopback to go by, the paths have to show that both are meant for this switch.
     name, texts = short_name(first.name), [_below_home(each) for each in (first, other)]
-    if all(paths.mentions(text, name) for text in texts):
+    # A letter after the name marks a variant, but leaf1a and leaf1b are a pair.
+    if all(paths.mentions(re.sub(r"(?<=\d)[c-z]\b", "", text), name) for text in texts):
         return True
     words = (paths.unmarked(part) for text in texts for part in text.split("/"))
     return bool(other.loopbacks or first.loopbacks) and not any(
@@ -153,6 +166,13 @@ def _marks(tag: tuple[str, ...]) -> list[str]:
 def are_two_switches(a: SwitchFile, b: SwitchFile) -> bool:
     """A version may add a loopback address. The two of a pair may share their anycast one."""
     return not (a.loopbacks <= b.loopbacks or b.loopbacks <= a.loopbacks)
+
+
+def is_misnamed(member: SwitchFile) -> bool:
+    """Whether its path is named for another switch of the series, as after a careless copy."""
+    name, text = short_name(member.name), _below_home(member)
+    is_sibling = any(paths.is_sibling(paths.unmarked(part), name) for part in text.split("/"))
+    return is_sibling and not paths.mentions(text, name)
 
 
 def agree(first: SwitchFile, other: SwitchFile) -> bool:
