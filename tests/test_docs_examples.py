@@ -7,6 +7,7 @@ from tests.support.workspace import ROOT
 
 PAGES = [
     "ansible",
+    "cabling",
     "diff",
     "expect",
     "hosts",

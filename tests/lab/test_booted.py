@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 import pytest
 
 from fabricgen.lab.options import Options
-from fabricgen.lab.runner import run_fabrics
+from fabricgen.lab.runner import Part, run_fabrics
 from fabricgen.lab.shipped import Shipped
 from fabricgen.network.model import Network
 from fabricgen.stages.booting import shipped_files
@@ -267,7 +267,7 @@ def test_damaged_opensm_files_fail_their_check(workspace, template, old, new, fa
         )
     shipped = Shipped({path: partial(str, text) for path, text in texts.items()}, None)
     outcomes = run_fabrics(
-        site, Network(site).topology, ("compute",), shipped, None, Options(max_switches=1)
+        {"compute": Part(site, Network(site).topology, None)}, shipped, Options(max_switches=1)
     )
 
     assert {outcome.check for _, outcome in outcomes if outcome.problems} == failed

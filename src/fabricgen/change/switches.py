@@ -53,7 +53,8 @@ def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -
     if is_upgrade:
         # The newer dialect has names, as of BFD profiles, that the older one cannot know.
         release = min(old.release, new.release, key=lambda each: each.minor)
-    before, after = (normalized(each, release, old_is_read or new_is_read) for each in (old, new))
+    is_by_hand = old_is_read or new_is_read or old.is_custom or new.is_custom
+    before, after = (normalized(each, release, is_by_hand) for each in (old, new))
     doubts: list[Doubt] = []
     if before != after or old_is_read or new_is_read:
         before, after, doubts = hide_secrets(

@@ -1,9 +1,10 @@
 """Runs a site's fabrics, one after the other."""
 
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from fabricgen.findings import Invalid
 from fabricgen.lab.ethernet.existing import bootable
@@ -21,27 +22,25 @@ from fabricgen.site.model import Site
 Outcomes = Generator[tuple[str, CheckResult], None, None]  # Each with its fabric.
 
 
-def run_fabrics(
-    site: Site,
-    topology: Topology,
-    names: tuple[str, ...],
-    shipped: Shipped,
-    compute: Computation,
-    options: Options,
-) -> Outcomes:
+class Part(NamedTuple):
+    """The part of a site that a fabric is booted from, and that its routes are computed for."""
+
+    site: Site
+    topology: Topology
+    compute: Computation
+
+
+def run_fabrics(parts: Mapping[str, Part], shipped: Shipped, options: Options) -> Outcomes:
     """Raises Missing before anything is booted, if any of the fabrics cannot run here."""
 
-    def whole(name: str) -> LabFabric:
-        if site.is_from_files or name in site.custom_fabrics:
-            return bootable(site, topology, name)
-        return LabFabric.whole(site.planned_part(), topology, name)
+    def prepare(name: str) -> SubnetLab | EthernetLab:
+        site, topology, compute = parts[name]
+        if name in site.subnets:
+            return SubnetLab.prepare(LabSubnet.whole(site, topology, name), shipped, options)
+        whole = bootable if site.is_read else LabFabric.whole
+        return EthernetLab.prepare(whole(site, topology, name), shipped, compute, options)
 
-    labs = {
-        name: SubnetLab.prepare(LabSubnet.whole(site, topology, name), shipped, options)
-        if name in site.subnets
-        else EthernetLab.prepare(whole(name), shipped, compute, options)
-        for name in names
-    }
+    labs = {name: prepare(name) for name in parts}
     if options.keep and options.keep.exists() and any(options.keep.iterdir()):
         raise Invalid(f"{options.keep} is not empty", "give --keep a new folder")
     for name, lab in labs.items():

@@ -41,22 +41,21 @@ class Linter:
     def lint(self, network: Network) -> list[Finding]:
         self.learn_groups(network.site)
         by_line: dict[Position, list[tuple[Rule, Fault]]] = defaultdict(list)
-        for rule, fault in (
-            self._mixed(network) if network.site.custom_fabrics else self._faults(network)
-        ):
+        is_mixed = network.site.custom_fabrics and not network.site.is_read
+        for rule, fault in self._mixed(network) if is_mixed else self._faults(network):
             by_line[_place(fault.origin.position)].append((rule, fault))
         return [finding for faults in by_line.values() if (finding := self._fold(faults))]
 
     def _mixed(self, network: Network) -> Iterator[tuple[Rule, Fault]]:
         """What was planned is held to our design, and custom switches are judged as configs are."""
-        planned = replace(network.site.planned_part(), expectations=[])
-        ours = {*planned.switches, *planned.hosts, *(cable.b_device for cable in planned.cables)}
-        if ours or planned.subnets:
-            yield from self._faults(Network(planned))
-        custom = network.site.switches.keys() - ours
-        for rule, fault in self._faults(network):
-            if not ours or rule.id.startswith("expect-") or not custom.isdisjoint(fault.devices):
-                yield rule, fault
+        site = replace(network.site, expectations=[])
+        yield from self._faults(Network(site.planned_part()))
+        custom = {name for name, switch in site.switches.items() if switch.is_custom}
+        whole = Network(replace(site, is_read=True))
+        yield from (each for each in self._faults(whole) if _concerns(whole, each[1], custom))
+        self.skipped += judge_expectations(network, lambda *fault: bool(self._covering(*fault)))
+        for rule in (rule for rule in RULES.values() if rule.id.startswith("expect-")):
+            yield from ((rule, fault) for fault in _faults_in(network, rule))
         self.skipped = list(dict.fromkeys(self.skipped))
 
     def _faults(self, network: Network) -> list[tuple[Rule, Fault]]:
@@ -177,6 +176,12 @@ class Linter:
         given = [waiver for waiver in self._policy.waivers if not waiver.position]
         self._policy = replace(self._policy, waivers=given)
         return list(self.judge(findings))
+
+
+def _concerns(network: Network, fault: Fault, switches: set[str]) -> bool:
+    from fabricgen.linting.proof import devices_named
+
+    return not switches.isdisjoint(devices_named(network, fault))
 
 
 def _follows_routes(rule: Rule) -> bool:

@@ -24,7 +24,7 @@ def weigh(network: Network, found: Faults, run: _Run) -> tuple[Faults, list[Skip
     found = {rule: list(faults) for rule, faults in found.items()}
     skipped = list(_hold_against_lost_lines(network, found))
     hold_against_subnet_guesses(network, found)
-    devices = {name for _, _, fault in _sure(found) for name in _named(network, fault)}
+    devices = {name for _, _, fault in _sure(found) for name in devices_named(network, fault)}
     for guess in guesses(network, devices) if devices else ():
         _hold_against(guess, network, found, run)
     return found, skipped
@@ -40,7 +40,7 @@ def _sure(found: Faults) -> list[tuple[Rule, int, Fault]]:
     ]
 
 
-def _named(network: Network, fault: Fault) -> list[str]:
+def devices_named(network: Network, fault: Fault) -> list[str]:
     """A fault is about the devices that it blames, and those that it holds them against."""
     site = network.site
     others = (w for w in _WORD.findall(fault.message) if w in site.switches or w in site.hosts)
@@ -50,7 +50,7 @@ def _named(network: Network, fault: Fault) -> list[str]:
 def _lost_line(network: Network, rule: Rule, fault: Fault) -> LostLine | None:
     words, lines = _WORD.findall(fault.message), list[LostLine]()
     asked = [Topic.at(path) for path in fault.lacks] or premises_of(rule.id)
-    for switch in filter(None, map(network.site.switches.get, _named(network, fault))):
+    for switch in filter(None, map(network.site.switches.get, devices_named(network, fault))):
         view = switch.view
         if switch.unread or view.refusals or view.has_network_snippets:
             ports = {word for word in words if view.has_interface(word) or word.startswith("swp")}
@@ -80,7 +80,7 @@ def _hold_against_lost_lines(network: Network, found: Faults) -> Iterator[Skippe
 
 
 def _hold_against(guess: Guess, network: Network, found: Faults, run: _Run) -> None:
-    tried = [each for each in _sure(found) if guess.taken.keys() & _named(network, each[2])]
+    tried = [each for each in _sure(found) if guess.taken.keys() & devices_named(network, each[2])]
     rivals = guess.rivals() if tried else []
     for own in grouped(tried, lambda each: each[0]):
         rule = own[0][0]
@@ -90,7 +90,7 @@ def _hold_against(guess: Guess, network: Network, found: Faults, run: _Run) -> N
         parties = {frozenset(fault.devices) for fault in again}
         for _, index, fault in own:
             if fault.origin.position not in places and frozenset(fault.devices) not in parties:
-                words = _phrase(guess, _named(network, fault))
+                words = _phrase(guess, devices_named(network, fault))
                 found[rule][index] = fault._replace(guess=words)
 
 

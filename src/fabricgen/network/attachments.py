@@ -178,12 +178,12 @@ class Attachments:
             interface = view.bridging.vlan_interface(own.bridge, vlan)
             local = vlan_domain(leaf, own.bridge, vlan) if vlan else None
         vrf = view.vrf(interface) if interface and takes_tag else None
-        is_unknown = self._site.is_read and is_routing_unknown(self._site, leaf.name)
+        is_unknown = is_routing_unknown(self._site, leaf.name)
         found = Attachment(cable, leaf, tag, takes_tag, vlan, interface, vrf, is_unknown, local)
         return self._with_central_gateway(found) if takes_tag and not interface else found
 
     def _with_central_gateway(self, end: Attachment) -> Attachment:
-        if self._site.is_read or not end.local:
+        if self._site.is_unplanned(self._site.switches[end.switch].fabric) or not end.local:
             return end
         if not (gateway := self._domains[end.switch].central_gateway(end.local)):
             return end

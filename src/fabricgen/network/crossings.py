@@ -26,7 +26,7 @@ def hop_of(cable: Cable) -> Hop:
 
 def is_inferred(site: Site, cable: Cable | None) -> bool:
     """Whether only a subnet joins its ends, so that another device may lie between them."""
-    return bool(site.is_read and cable and cable not in site.cable_origins)
+    return bool(cable and site.is_inferred(cable))
 
 
 def is_tunnelled(end: Attachment) -> bool:

@@ -80,7 +80,9 @@ class Network:
 
     @cached_property
     def sessions(self) -> Sessions:
-        pairs = self.mlag_pairs if self.site.is_read else []
+        site = self.site
+        found = self.mlag_pairs if site.is_read or site.custom_fabrics else []
+        pairs = [pair for pair in found if site.is_unplanned(pair[0].fabric)]
         return Sessions(self.site, self.topology, self.segments.wiring, pairs)
 
     @cached_property

@@ -23,7 +23,9 @@ def mlag_pairs(site: Site, topology: Topology, with_guesses: bool = True) -> lis
             pairs[a] = pairs[b] = a, b
 
     # The two leaves of an existing pair may have been given different roles.
-    for cable in topology.switch_cables if site.is_read else topology.peer_cables:
+    for cable in (
+        topology.switch_cables if site.is_read or site.custom_fabrics else topology.peer_cables
+    ):
         a, b = site.switches.get(cable.a_device), site.switches.get(cable.b_device)
         if a and b and ("mlag" in a.tree or "mlag" in b.tree):
             ends = _is_peerlink(a, cable.a_port), _is_peerlink(b, cable.b_port)

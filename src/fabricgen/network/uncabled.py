@@ -7,7 +7,7 @@ from fabricgen.site.model import Role, Site, Switch
 
 class Uncabled:
     def __init__(self, site: Site) -> None:
-        switches = site.switches.values() if site.is_read else ()
+        switches = [each for each in site.switches.values() if site.is_unplanned(each.fabric)]
         asns = {switch.view.routing.asn for switch in switches}
         self._outside = {switch: _outside_links(switch.view, asns) for switch in switches}
 

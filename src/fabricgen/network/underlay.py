@@ -11,7 +11,7 @@ from fabricgen.site.model import Site
 def is_routing_unknown(site: Site, switch: str) -> bool:
     """Whether the files leave open how a switch routes."""
     known = site.switches.get(switch)
-    return not known or (site.is_read and not known.view.forwarding.has_routing)
+    return not known or (site.is_unplanned(known.fabric) and not known.view.forwarding.has_routing)
 
 
 def _bgp_breaks(near: LinkEnd, far: LinkEnd | None, is_far_known: bool) -> Iterator[Break | None]:

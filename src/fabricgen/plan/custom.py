@@ -35,45 +35,51 @@ def plan_custom(name: str, fabric: Custom, planning: Planning, ledger: Ledger) -
 
 def list_custom_cables(fabrics: dict[str, Custom], planning: Planning) -> None:
     """This comes last, since a cable may lead to any device of the intent."""
-    plan, rows = planning.plan, list[Row]()
-    with planning.report.all_steps():
-        for name, fabric in fabrics.items():
-            with planning.report.step():
-                rows += _own_rows(name, fabric, planning)
+    plan, custom, hosts = planning.plan, planning.custom_switches, planning.inventory.group_of
+    listings = planning.report.each(fabrics.items(), lambda each: _rows(*each, planning))
+    rows = [row for own in listings for row in own]
+    own = distinct((row for row in rows if not custom.isdisjoint(_devices(row))), planning)
     planned = {ends[side]: ends[1 - side] for ends in map(ends_of, plan.cables) for side in (0, 1)}
-    rows = distinct(rows, planning)
-    planning.report.each(rows, lambda row: _check_free(row, planned))
+    planning.report.each(own, lambda row: _check_free(row, planned))
+    for near, far in (ends for row in own for ends in ((row.a, row.b), (row.b, row.a))):
+        bonds = plan.switches[near.device].bonds if near.device in plan.switches else []
+        for place, bond in enumerate(bonds):
+            if near.port in bond.members and far.device in custom:
+                bonds[place] = bond._replace(has_switch=True)
 
     def with_role(end: ListedEnd) -> ListedEnd:
-        role = plan.stated_roles.get(end.device, end.role)
-        if end.device in planning.inventory.group_of:
-            role = "host"
-        elif end.device in plan.switches.keys() - planning.custom_switches:
-            role = plan.switches[end.device].role
-        return end._replace(role=role)
+        if end.device in plan.switches and end.device not in custom:
+            return end._replace(role=plan.switches[end.device].role)
+        return end._replace(role="host") if end.device in hosts else end
 
+    rows = [*own, *(row for row in rows if custom.isdisjoint(_devices(row)))]
     plan.listed = [row.listed._replace(a=with_role(row.a), b=with_role(row.b)) for row in rows]
 
 
-def _own_rows(name: str, fabric: Custom, planning: Planning) -> list[Row]:
-    switches = planning.plan.switches
-    own = {switch.name for switch in switches.values() if switch.fabric_name == name}
-    listing = listing_of(fabric, planning)
-    rows = [row for row in listing.rows if row.a.device in own or row.b.device in own]
+def _devices(row: Row) -> tuple[str, str]:
+    return row.a.device, row.b.device
 
-    def check(row: Row) -> None:
-        if row.a.device not in own and row.b.device not in own:
-            a, b = row.a.device, row.b.device
+
+def _rows(name: str, fabric: Custom, planning: Planning) -> list[Row]:
+    """Those of its switches, and those of a file that join two devices unknown to the intent."""
+    own = {switch for group in fabric.groups.values() for switch in group.names}
+    known = {*planning.switch_names, *planning.inventory.group_of}
+    listing, kept = listing_of(fabric, planning), list[Row]()
+
+    def sort(row: Row) -> None:
+        a, b = devices = _devices(row)
+        if any(e.port in MANAGEMENT_PORTS and e.device in planning.switch_names for e in row[:2]):
+            message = "the cables of switches' management ports are no part of a fabric"
+            planning.report.warning("intent-unused", message, "remove this", row.position)
+        elif not own.isdisjoint(devices) or (listing.is_file and known.isdisjoint(devices)):
+            kept.append(row._replace(listed=row.listed._replace(fabric=name)))
+        elif not listing.is_file:
             message = f"neither {quoted(a)} nor {quoted(b)} is a switch of this fabric"
             hint = did_you_mean(a, own, did_you_mean(b, own, "add one of them to a group"))
             raise Mistake("intent-unknown-reference", message, hint, row.position)
-        if any(end.device in switches and end.port in MANAGEMENT_PORTS for end in (row.a, row.b)):
-            message = "the cables of switches' management ports are no part of a fabric"
-            planning.report.warning("intent-unused", message, "remove this", row.position)
-            rows.remove(row)
 
-    planning.report.each(() if listing.is_file else listing.rows, check)
-    return rows
+    planning.report.each(listing.rows, sort)
+    return kept
 
 
 def _check_free(row: Row, planned: dict[End, End]) -> None:

@@ -143,6 +143,7 @@ class PlannedBond(NamedTuple):
     downlink: Downlink | None = None
     host: str | None = None
     mac: str | None = None  # Its segment's, if that is not the pair's.
+    has_switch: bool = False  # It leads to a custom switch, which may speak spanning tree.
 
 
 class PlannedPeer(NamedTuple):

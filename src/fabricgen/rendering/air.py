@@ -68,9 +68,11 @@ def _back_to_dhcp(switch: Switch) -> str:
 
 def _topology(network: Network) -> str:
     site, topology = network.site, network.topology
-    cables = [cable for cable in site.cables if cable.b_device in site.switches]
+    cables = [cable for cable in site.cables if _is_simulated(cable, site)]
     roles = {name: topology.roles[name] for name in site.switches}
-    roles |= {c.a_device: "host" for c in topology.host_cables if c.b_device in site.switches}
+    for cable in cables:
+        roles.setdefault(cable.a_device, cable.a_role)
+        roles.setdefault(cable.b_device, cable.b_role)
     columns: Counter[str] = Counter()
     nodes = []
     for name, role in roles.items():
@@ -91,6 +93,10 @@ def _topology(network: Network) -> str:
         f'  "oob": true,\n  "nodes": {{{_lines(nodes)}}},\n'
         f'  "links": [{_lines(links)}]\n}}}}\n'
     )
+
+
+def _is_simulated(cable: Cable, site: Site) -> bool:
+    return cable.b_device in site.switches or cable.a_device in site.switches
 
 
 def _ports(switch: Switch) -> list[str]:

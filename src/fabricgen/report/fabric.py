@@ -14,6 +14,7 @@ _KINDS = {
     "evpn-vxlan": "EVPN-VXLAN",
     "infiniband": "InfiniBand",
     "ethernet": "Ethernet",
+    "custom": "Custom",
 }
 
 
@@ -32,6 +33,10 @@ class ReportFabric:
         return self.network.topology.fabric(self.name)
 
     @property
+    def is_unplanned(self) -> bool:
+        return self.site.is_unplanned(self.name)
+
+    @property
     def title(self) -> str:
         return _KINDS[self.design.kind] + ", as found" * self.design.is_found
 
@@ -40,7 +45,7 @@ class ReportFabric:
         """Of each switch, in the order in which the page lists them."""
         roles, subnet = self.topology.roles, self.site.subnets.get(self.name)
         listed = list(subnet.config.switches) if subnet else []
-        if self.site.is_read:  # A dump has them in the order in which it came upon them.
+        if self.is_unplanned:  # A dump has them in the order in which it came upon them.
             listed.sort(key=natural_order)
         return {name: roles[name] for name in listed if name in roles} | roles
 
@@ -55,7 +60,7 @@ class ReportFabric:
     @cached_property
     def uncabled(self) -> set[str]:
         """The existing switches that no cable list has."""
-        if not self.site.is_read:
+        if not self.is_unplanned:
             return set()
         listed = {end.device for cable in self.known_cables for end in ends_of(cable)}
         return self.roles.keys() - listed
@@ -64,7 +69,7 @@ class ReportFabric:
     def without_config(self) -> list[str]:
         """The devices that only a cable list names. A dump shows its devices itself."""
         site = self.site
-        if not site.is_read or self.name in site.subnets:
+        if not self.is_unplanned or self.name in site.subnets:
             return []
         devices = (*self.roles, *self.topology.hosts)
         return [name for name in devices if name not in site.switches and name not in site.hosts]
@@ -72,7 +77,7 @@ class ReportFabric:
     @cached_property
     def why_no_bandwidth(self) -> str | None:
         """Existing files may lack cables, and speeds may be left to negotiation."""
-        if self.site.is_read and (self.uncabled or not self.topology.host_cables):
+        if self.is_unplanned and (self.uncabled or not self.topology.host_cables):
             return "some links are in no cable list"
         has_speeds = all(cable.speed for cable in self.topology.cables)
         return None if has_speeds else "some links have no stated speed"
@@ -81,7 +86,7 @@ class ReportFabric:
     def has_tiers(self) -> bool:
         """In an existing ring or mesh, what reaches the top tier says nothing of the bisection."""
         is_tree = len(self.roles) == 1 or all(map(self.topology.uplinks, self.tier("leaf")))
-        return is_tree or not self.site.is_read
+        return is_tree or not self.is_unplanned
 
     def role_mark(self, role: Role) -> str:
         """What follows the name of a role that is a guess."""
@@ -116,14 +121,14 @@ class ReportFabric:
 
 
 def is_inferred(cable: Cable, site: Site) -> bool:
-    """Whether only the addresses of its ends speak for a cable."""
-    return site.is_read and cable not in site.cable_origins and cable.fabric not in site.subnets
+    """A dump shows its cables itself."""
+    return site.is_inferred(cable) and cable.fabric not in site.subnets
 
 
 def as_drawn(network: Network) -> Network:
     """In existing configs, a cable takes its ports' speed, and a partition stands for a tenant."""
     site = network.site
-    if not site.is_read:
+    if not site.is_read and not site.custom_fabrics:
         return network
 
     def with_speed(cable: Cable) -> Cable:
@@ -133,6 +138,8 @@ def as_drawn(network: Network) -> Network:
 
     cables = [with_speed(c) for c in site.cables if carries_data(c) and c.b_role != "host"]
     origins = {with_speed(cable): origin for cable, origin in site.cable_origins.items()}
+    if site.custom_fabrics:
+        return Network(replace(site, cables=cables, cable_origins=origins))
     dumped = (c for c in cables if c.fabric in site.subnets and c not in origins)
     guessed = site.guessed_roles | {end.device for cable in dumped for end in ends_of(cable)}
     partitions = (each for subnet in site.subnets.values() for each in subnet.config.partitions)

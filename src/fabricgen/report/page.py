@@ -113,7 +113,7 @@ def _with_devices(findings: list[Finding], site: Site) -> list[Finding]:
     """A finding about a file's syntax names no device. It goes on the file's own."""
     devices: list[Switch | Host] = [*site.switches.values(), *site.hosts.values()]
     owners = defaultdict(list)
-    for device in devices if site.is_read else ():
+    for device in devices if site.is_from_files else ():
         owners[device.origins.device.position.file].append(device.name)
     only = {file: tuple(names) for file, names in owners.items() if len(names) == 1}
     return [replace(f, devices=f.devices or only.get(f.position.file, ())) for f in findings]

@@ -43,9 +43,9 @@ class ClassJourney(NamedTuple):
 def traffic_classes(fabrics: list[ReportFabric]) -> Iterator[ClassJourney]:
     for fabric in fabrics:
         if subnet := fabric.site.subnets.get(fabric.name):
-            if not fabric.site.is_read or subnet.config.managers:
+            if not fabric.is_unplanned or subnet.config.managers:
                 yield from _infiniband(fabric, subnet.config)
-        elif fabric.topology.cables or not fabric.site.is_read:
+        elif fabric.topology.cables or not fabric.is_unplanned:
             yield from _ethernet(fabric)
 
 
@@ -87,7 +87,7 @@ def _ethernet(fabric: ReportFabric) -> Iterator[ClassJourney]:
         own = [sender for sender in senders if sender.roce.cnp_dscp == dscp]
         nic = _stage(((f"DSCP {dscp}", f"priority {s.roce.cnp_priority}"), s.names) for s in own)
         yield row("CNP", dscp, _everywhere("The receiving NIC", "in answer to ECN marks"), nic)
-    alone = "Unmarked traffic" if fabric.site.is_read else "All traffic"
+    alone = "Unmarked traffic" if fabric.is_unplanned else "All traffic"
     name = "Other traffic" if senders else alone
     yield row(name, 0, _everywhere("Unmarked"), _everywhere("DSCP 0"))
 

@@ -161,7 +161,7 @@ class Placement(NamedTuple):
 @dataclass(slots=True)
 class Site:
     name: str = ""
-    # From existing files, or with custom fabrics, so that its design is not known.
+    # From existing files, or of custom fabrics alone, so that nothing of its design is known.
     is_read: bool = False
     custom_fabrics: frozenset[str] = frozenset()
     switches: dict[str, Switch] = field(default_factory=dict)
@@ -194,15 +194,19 @@ class Site:
     def is_from_files(self) -> bool:
         return self.is_read and not self.custom_fabrics
 
+    def is_unplanned(self, fabric: str) -> bool:
+        """Whether a fabric's design is its users' own, so that only its settings tell of it."""
+        return self.is_read or fabric in self.custom_fabrics
+
+    def is_inferred(self, cable: Cable) -> bool:
+        """Whether only the addresses of its ends speak for a cable."""
+        return self.is_unplanned(cable.fabric) and cable not in self.cable_origins
+
     @property
     def listed_cables(self) -> list[Cable]:
-        """Without those that only the addresses of their ports imply."""
-        if not self.is_read:
+        if not self.is_read and not self.custom_fabrics:
             return self.cables
-        custom = self.custom_fabrics
-        return [
-            c for c in self.cables if c in self.cable_origins or (custom and c.fabric not in custom)
-        ]
+        return [cable for cable in self.cables if not self.is_inferred(cable)]
 
     def planned_part(self) -> "Site":
         """An intent's site as it would be without its custom fabrics."""
@@ -216,4 +220,16 @@ class Site:
             cables=[cable for cable in self.cables if cable.fabric not in self.custom_fabrics],
             guessed_roles=set(),
             cable_origins={},
+        )
+
+    def custom_part(self, fabric: str) -> "Site":
+        """One custom fabric alone, as its configs and its cable list would show it."""
+        return Site(
+            self.name,
+            is_read=True,
+            custom_fabrics=frozenset([fabric]),
+            switches={name: each for name, each in self.switches.items() if each.fabric == fabric},
+            cables=[cable for cable in self.cables if cable.fabric == fabric],
+            guessed_roles=self.guessed_roles,
+            cable_origins=self.cable_origins,
         )

@@ -8,7 +8,7 @@ from fabricgen.findings.phrases import listed
 from fabricgen.host.network import Interface
 from fabricgen.lab.options import Options
 from fabricgen.lab.rig.job import CheckResult
-from fabricgen.lab.runner import Outcomes, run_fabrics
+from fabricgen.lab.runner import Outcomes, Part, run_fabrics
 from fabricgen.lab.shipped import AsRead, Shipped
 from fabricgen.network.model import Network
 from fabricgen.read.reader import read_site
@@ -45,7 +45,15 @@ def run_lab(
         yield from _reading(path, compiled, network)
     names = options.fabrics or compiled.fabrics
     shipped = AsRead() if is_read else shipped_files(network)
-    yield from run_fabrics(site, network.topology, names, shipped, computation(network), options)
+    yield from run_fabrics({name: part_for(name, network) for name in names}, shipped, options)
+
+
+def part_for(fabric: str, network: Network) -> Part:
+    """A custom fabric is booted apart from the others, also where a cable joins them."""
+    if (site := network.site).custom_fabrics:
+        is_custom = fabric in site.custom_fabrics
+        network = Network(site.custom_part(fabric) if is_custom else site.planned_part())
+    return Part(network.site, network.topology, computation(network))
 
 
 def _errors(compiled: Compiled) -> list[str]:

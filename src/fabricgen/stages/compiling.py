@@ -89,7 +89,7 @@ def compile_intent(
         if planned.custom_switches:
             from fabricgen.stages.custom_wiring import wire_custom
 
-            wire_custom(site, planned.plan)
+            result.skipped += wire_custom(site, planned.plan)
         site.expectations = [*own, *expectations]
         if report.errors == errors_so_far:
             result.network, result.lock = Network(site), format_lock(planned.lock)
@@ -113,7 +113,7 @@ def compile_intent(
         note = NAMES_NOT_GIVEN, Severity.INFO
         result.findings = [f for f in result.findings if (f.rule, f.severity) != note]
     result.findings.sort(key=lambda f: (f.position.file != str(path), f.position, f.rule))
-    result.skipped = linter.skipped
+    result.skipped += linter.skipped
     return result
 
 

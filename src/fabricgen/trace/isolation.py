@@ -205,7 +205,9 @@ class IsolationCheck:
             for memberships, routers in zip(self._memberships, self._routers, strict=True)
         )
         site = self._site
-        for a, b in sorted(product(near, far), key=str) if site.is_read else ():
+        for a, b in (
+            sorted(product(near, far), key=str) if site.is_read or site.custom_fabrics else ()
+        ):
             if a[1:] == b[1:] and a.switch != b.switch and a.vrf != "default":
                 vnis = (v for p in (a, b) for v in site.switches[p.switch].view.routing.vnis)
                 is_tunnelled = any((vni.vlan, vni.vrf) == (a.vlan, a.vrf) for vni in vnis)

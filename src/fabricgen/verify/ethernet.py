@@ -21,7 +21,7 @@ _NEIGHBORS = "the LLDP neighbors"
 def _planned_wiring(site: Site) -> ObservedCabling:
     """The planned cables, after any override that slows a port down or shuts it."""
     cables, shut = [], set()
-    for cable in (cable for cable in site.cables if cable.fabric not in site.subnets):
+    for cable in (cable for cable in site.listed_cables if cable.fabric not in site.subnets):
         links = [
             subtree(site.switches[device].tree, "interface", port, "link")
             for device, port in ends_of(cable)
@@ -39,7 +39,9 @@ class EthernetSurvey:
     def __init__(self, site: Site, times: CollectionTimes) -> None:
         self.wiring, self._times = _planned_wiring(site), times
         self._switches = site.switches
-        self._devices = {short_name(name): name for name in (*site.hosts, *site.switches)}
+        # A custom fabric's cables may lead to devices that the intent has nothing else on.
+        cabled = (plug.device for plug in self.wiring.planned if site.custom_fabrics)
+        self._devices = {short_name(name): name for name in (*cabled, *site.hosts, *site.switches)}
         self._netdevs: dict[str, Mapping[str, object]] = {}
         self._macs: dict[str, list[Plug]] = defaultdict(list)
         self._heard: dict[Plug, list[Neighbor]] = defaultdict(list)

@@ -93,7 +93,7 @@ def _bond(draft: SwitchDraft, bond: PlannedBond) -> Tree:
         "type": "bond",
         "bond": {"mode": "lacp", "lacp-rate": "fast", "member": members(*bond.members)},
         "link": {"state": members("up"), "mtu": host_mtu(draft, bond.name)},
-        "bridge": _bridge_port(bond.bridging, faces_host=True),
+        "bridge": _bridge_port(bond.bridging, faces_host=not bond.has_switch),
     }
     if bond.lacp_bypass:
         tree["bond"]["lacp-bypass"] = "enabled"

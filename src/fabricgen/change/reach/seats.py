@@ -57,9 +57,9 @@ class Seating:
         taken.update(self._name_of(ports[0].local) for ports in places if ports[0].port)
         for ports in places:
             local, port = ports[0]
-            label = self._name_of(local)
+            label, fabric = self._name_of(local), self._site.switches[local.switch].fabric
             # A network that is on no port still has its routes. A bare VLAN has nothing.
-            is_idle = not label.tenant and not (self._site.is_read and port)
+            is_idle = not label.tenant and not (self._site.is_unplanned(fabric) and port)
             if not is_idle and (port or label not in taken):
                 found.update(self._of_ports(ports))
         return found
@@ -108,7 +108,7 @@ class Seating:
         switch, address = self._site.switches[local.switch], contact and contact.address
         vrf = switch.view.vrf(local.interface or "")
         vrf = self._of_vrf.get(vrf, vrf)
-        if not self._site.is_read:
+        if not self._site.is_unplanned(switch.fabric):
             return NetworkName("" if vrf == "default" else vrf, switch.fabric)
         return NetworkName(vrf, str(address.subnet) if address and address.size > _LINK else "")
 

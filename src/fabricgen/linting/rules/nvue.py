@@ -82,8 +82,8 @@ def _may_be_older(switch: Switch, refusal: SchemaRefusal, switches: int) -> bool
 def _is_certain(switch: Switch, refusal: SchemaRefusal) -> bool:
     """An existing config may be right where the schema is behind, or is another release's."""
     elsewhere = releases_accepting(refusal)
-    if refusal.kind == "unknown":
-        return switch.is_release_exact and bool(elsewhere)
+    if refusal.kind == "unknown":  # No switch has saved a custom tree, so a slip is likelier.
+        return switch.is_custom or (switch.is_release_exact and bool(elsewhere))
     if refusal.expected == "keys" or is_schema_too_narrow(refusal, switch.release):
         return False
     if switch.is_release_exact:

@@ -35,14 +35,17 @@ class Contacts:
             served = {end.cable for each in own for end in each.attachments}
             found += self._of_infiniband(name)
             is_whole = True
-            if self._site.is_read:
-                bundles = self._network.attachments.bundles(name).values()
-                for cables in (each for each in bundles if served.isdisjoint(each)):
+            site, bundles = self._site, self._network.attachments.bundles
+            if site.is_read or (site.custom_fabrics and self._is_on_custom(name)):
+                for cables in (each for each in bundles(name).values() if served.isdisjoint(each)):
                     found += self._of_cables(cables)
                 is_whole = bool(found) and all(i.attachments for i in own if i.interface.address)
             host, every = self._site.hosts.get(name), tuple(found)
             self._hosts[name] = Endpoint(name, EndpointKind.HOST, every, host, every, is_whole)
         return self._hosts[name]
+
+    def _is_on_custom(self, host: str) -> bool:
+        return not self._site.custom_fabrics.isdisjoint(self._network.topology.fabrics_of([host]))
 
     def _of_interface(self, own: HostInterface) -> Iterator[Contact]:
         interface, ports = own.interface, self._network.routing.ports(own.attachments)

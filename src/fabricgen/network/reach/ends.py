@@ -173,9 +173,9 @@ class Ends:
         """Adds stand-ins on the ports that are open to hosts, or else wherever the network is."""
         bundles: dict[Hashable, list[HostPort]] = defaultdict(list)
         found = list(hosts)
-        is_planned = not self._site.is_read and bool(found)
         for local in domains:
-            view = self._site.switches[local.switch].view
+            switch = self._site.switches[local.switch]
+            view, is_planned = switch.view, found and not self._site.is_unplanned(switch.fabric)
             # An intent also sets up the ports of the hosts that are still to come.
             for port in () if is_planned and local.interface else self._open_ports(local):
                 identity = view.routing.bond_identities.get(view.bonds.get(port, ""))
@@ -201,7 +201,7 @@ class Ends:
         for local in self._domains:
             view = self._site.switches[local.switch].view
             # An intent also sets up the routed ports of the hosts that are still to come.
-            if self._site.is_read or local.vlan:
+            if self._network.routing.routers.is_unplanned(local.switch) or local.vlan:
                 yield (HostPort(local),)
                 for port in self._open_ports(local):
                     identity = view.routing.bond_identities.get(view.bonds.get(port, ""))

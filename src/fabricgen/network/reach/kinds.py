@@ -124,7 +124,9 @@ class Kinds:
         for vlan, name in view.svis.items():
             own = (a for a in view.addresses if a.interface == name)
             addresses = frozenset(a.prefix if a.anycast else a.prefix.subnet for a in own)
-            is_open = self._routers.is_read and segments.is_open(domain_of(router.switch, name))
+            is_open = self._routers.is_unplanned(switch) and segments.is_open(
+                domain_of(router.switch, name)
+            )
             state = view.vrf(name), name in segments.down(switch), view.acls.bound.get(name)
             has_shared = any(a.anycast for a in view.addresses if a.interface == name)
             vlans.append((vlan, addresses, is_open, *state, has_shared or switch))

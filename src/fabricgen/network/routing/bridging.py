@@ -78,7 +78,7 @@ class FrameForwarder:
 
     def _unanswered(self, place: OnLink, is_placed: bool, goals: list[LocalDomain]) -> Ending:
         switch, segments = place.local.switch, self._segments
-        is_open = self._routers.is_read and segments.is_open(place.local)
+        is_open = self._routers.is_unplanned(switch) and segments.is_open(place.local)
         source: Path = (
             ("interface", place.local.interface) if place.local.interface else ("bridge", "domain")
         )

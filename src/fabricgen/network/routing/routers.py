@@ -35,6 +35,9 @@ class Routers(dict[str, Router]):
         self._matched: dict[str, bool] = {}
         self._evis: dict[str, dict[str | int, Evi]] = {}
 
+    def is_unplanned(self, switch: str) -> bool:
+        return self.is_read or self[switch].switch.is_custom
+
     @cached_property
     def have_acls(self) -> bool:
         return any(router.view.acls.bound for router in self.values())

@@ -52,7 +52,7 @@ def wire_hosts(reading: SiteReading) -> None:
             switch = site.switches[leaf.device]
             ends = host.device, host.role, host.port, switch.name, switch.role, leaf.port
             site.cables.append(Cable(switch.fabric, *ends, speed=0))
-    _note_unknowns(reading)
+    note_unknowns(reading, {*site.switches, *site.hosts}, "see --cabling")
 
 
 def _matched(links: Iterable[ListedCable], site: Site) -> Iterator[ListedCable]:
@@ -164,11 +164,11 @@ def _with_unknown_far_ends(
             yield name
 
 
-def _note_unknowns(reading: SiteReading) -> None:
+def note_unknowns(reading: SiteReading, configured: set[str], cure: str) -> None:
     site = reading.site
     ethernet = [c for c in site.cables if parse_port_name(c.b_port)]
     roles = {c.a_device: c.a_role for c in ethernet} | {c.b_device: c.b_role for c in ethernet}
-    absent = roles.keys() - site.switches.keys() - site.hosts.keys()
+    absent = roles.keys() - configured
     for is_host in (False, True):
         if names := [name for name in absent if (roles[name] == "host") == is_host]:
             reading.skip(
@@ -178,5 +178,5 @@ def _note_unknowns(reading: SiteReading) -> None:
     if uncabled := [name for name in site.switches if name not in listed_in]:
         reading.skip(
             f"the far ends of the ports of {listed(as_ranges(uncabled))}, but for numbered links",
-            "no cabling lists them; see --cabling",
+            f"no cabling lists them; {cure}",
         )
