@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fabricgen.host.rdma_ports import RdmaPort
 from fabricgen.opensm.deployment import ManagerFiles, SubnetFiles
 from fabricgen.read.opensm.cables import port_names
-from fabricgen.read.opensm.grouping import are_on_one_host, file_of
+from fabricgen.read.opensm.grouping import are_on_one_host
 from fabricgen.read.opensm.paths import Kinship, home_of, kinship
 from fabricgen.site.model import Host, Site
 from fabricgen.values.names import short_name
@@ -46,11 +46,11 @@ def bindings(site: Site) -> Iterator[Binding]:
 def _host_of(
     manager: ManagerFiles, files: SubnetFiles, hosts: list[Host]
 ) -> tuple[Host | None, bool]:
-    file = file_of(manager).absolute()
+    file = manager.path
     for host in hosts:
         if manager.guid and any(port.guid == manager.guid for port in host.rdma_ports):
             return host, True
-    if sum(home_of(file_of(each)) == home_of(file) for each in files.managers) > 1:
+    if sum(home_of(each.path) == home_of(file) for each in files.managers) > 1:
         return None, False
     named = [host for host in hosts if short_name(host.name) == short_name(home_of(file).name)]
     beside = [h for h in hosts if home_of(Path(h.rdma_ports[0].position.file)) == home_of(file)]
@@ -86,7 +86,7 @@ def rivals_for_a_port(site: Site) -> Iterator[tuple[ManagerFiles, ManagerFiles]]
 
 
 def _is_numbered(manager: ManagerFiles) -> bool:
-    return file_of(manager).suffix[1:].isdecimal()
+    return manager.path.suffix[1:].isdecimal()
 
 
 def _are_instances(a: ManagerFiles, b: ManagerFiles) -> bool:
@@ -95,9 +95,9 @@ def _are_instances(a: ManagerFiles, b: ManagerFiles) -> bool:
         return False
     if _is_numbered(a) or _is_numbered(b):  # They may be successive copies of one file.
         return _is_numbered(a) and _is_numbered(b) and a.prefix != b.prefix
-    names = {file_of(a).name, file_of(b).name}
+    names = {a.path.name, b.path.name}
     has_original = "opensm.conf" in names and len(names) > 1
-    return not has_original and kinship(file_of(a), file_of(b)) is Kinship.PORTS
+    return not has_original and kinship(a.path, b.path) is Kinship.PORTS
 
 
 def meetings(site: Site) -> Iterator[Meeting]:

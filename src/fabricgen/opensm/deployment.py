@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from fabricgen.opensm.guid_list import GuidList
@@ -36,15 +37,26 @@ class ManagerFiles:
     guessed: set[Companion] = field(default_factory=set)
     is_spare: bool = False  # An old copy, or an input to another file, which is judged alone.
 
-    @property
+    @cached_property
+    def file(self) -> Path:
+        """The first of its files."""
+        files = (self.options, self.partitions, self.policy, self.roots)
+        return Path(next(file.raw.file for file in files if file))
+
+    @cached_property
+    def path(self) -> Path:
+        """The same in full. Each manager's is held against every other's."""
+        return self.file.absolute()
+
+    @cached_property
     def guid(self) -> int | None:
         return (self.options.number("guid").value or None) if self.options else None
 
-    @property
+    @cached_property
     def priority(self) -> int:
         return self.options.number("sm_priority").value if self.options else 0
 
-    @property
+    @cached_property
     def prefix(self) -> int:
         options = self.options
         return options.number("subnet_prefix", DEFAULT_PREFIX).value if options else DEFAULT_PREFIX

@@ -17,7 +17,7 @@ from fabricgen.opensm.topology import SubnetMap
 from fabricgen.read.opensm.cables import cables_of, topology_of
 from fabricgen.read.opensm.config import describe, names_of_ports
 from fabricgen.read.opensm.folders import Folders, raw_file_of
-from fabricgen.read.opensm.grouping import are_shown_together, attach_dumps, file_of, subnets_of
+from fabricgen.read.opensm.grouping import are_shown_together, attach_dumps, subnets_of
 from fabricgen.read.opensm.ipoib import attach_interfaces
 from fabricgen.read.opensm.kinds import SubnetFileKind, kind_of
 from fabricgen.read.opensm.launches import launches_in, launches_of
@@ -44,9 +44,7 @@ def read(sources: Sequence[Source], reading: SiteReading) -> None:
     launches = [launch for source in starters for launch in launches_in(source)]
     folders = Folders(by_kind, launches)
     managers = list(folders.managers())
-    used = [
-        each.source for m in managers if m.options for each in launches_of(file_of(m), launches)
-    ]
+    used = [each.source for m in managers if m.options for each in launches_of(m.path, launches)]
     for source in (each for each in by_kind[SubnetFileKind.LAUNCH] if each not in used):
         reading.skip(source.path, "it starts OpenSM, but with no file of options that is here")
     for source in folders.samples:
@@ -95,14 +93,14 @@ def _add_subnet(
 ) -> None:
     master, site = managers[0], reading.site
     shared = [Path(file.raw.file) for file in (master.partitions, master.policy) if file]
-    folder = Path(commonpath([home_of(file) for file in (*shared, *map(file_of, managers))]))
+    folder = Path(commonpath([home_of(file) for file in (*shared, *(m.path for m in managers))]))
     is_named_by_folder = (
         master.options and not master.is_spare and not _has_siblings(managers, by_kind)
     )
     name = _unique_name((folder.name if is_named_by_folder else master.name) or "subnet", reading)
     if len({manager.name for manager in managers}) < len(managers):
         for manager in managers:
-            manager.name = str(file_of(manager).absolute().relative_to(folder))
+            manager.name = str(manager.path.relative_to(folder))
 
     def beside(kind: SubnetFileKind) -> list[Source]:
         return [source for source in by_kind[kind] if home_of(source.path) == folder]
@@ -128,7 +126,7 @@ def _add_subnet(
         topology=topology,
         is_only=is_only,
     )
-    origins = _origins(str(file_of(master)))
+    origins = _origins(str(master.file))
     config = describe(managers, topology, keys, origins)
     site.subnets[name] = Subnet(name, config, origins, files)
     for what, reason in _gaps_in(files, bool(site.hosts)):
@@ -137,7 +135,7 @@ def _add_subnet(
 
 def _has_siblings(managers: list[ManagerFiles], by_kind: Sorted) -> bool:
     """Whether the master's folder also has the options of another subnet."""
-    own = list(map(file_of, managers))
+    own = [manager.file for manager in managers]
     others = (each.path for each in by_kind[SubnetFileKind.OPTIONS] if each.path not in own)
     return managers[0].name == own[0].name and any(each.parent == own[0].parent for each in others)
 

@@ -42,6 +42,7 @@ class Folders:
     ) -> None:
         self._launches = launches
         self._options: dict[Path, OptionFile] = {}
+        self._options_in: dict[Path, list[OptionFile]] = defaultdict(list)  # By folder.
         self._raw_files: dict[tuple[Path, SubnetFileKind], list[RawFile]] = defaultdict(list)
         self._spares: list[tuple[Source, SubnetFileKind]] = []
         self._taken: set[RawFile] = set()
@@ -64,6 +65,7 @@ class Folders:
         elif kind is SubnetFileKind.OPTIONS:
             given = given_by(launches_of(path, self._launches))
             self._options[path] = parse_options(str(path), source.data, given)
+            self._options_in[path.parent].append(self._options[path])
         else:
             self._raw_files[path.absolute().parent, kind].append(raw_file_of(source))
 
@@ -123,7 +125,7 @@ class Folders:
         self._taken.update(self.other_lists)
         # What the manager beside this one asks for by name is not this one's under another name.
         own = Path(options.raw.file).parent
-        beside = {_wanted(each, kind) for path, each in self._options.items() if path.parent == own}
+        beside = {_wanted(each, kind) for each in self._options_in[own]}
         others |= beside - {_wanted(options, kind)}
         return [raw for raw in raw_files if raw.name not in others]
 
@@ -133,7 +135,7 @@ class Folders:
             for kind in _PATH_OPTIONS
         }
         home = home_of(folder / "file")
-        has_manager = any(home_of(path) == home for path in self._options)
+        has_manager = any(left.values()) and any(home_of(path) == home for path in self._options)
         main = ManagerFiles(home.name, is_spare=has_manager)
         for kind, raw_files in left.items():
             chosen = _pick(raw_files, kind, "")

@@ -6,18 +6,13 @@ from pathlib import Path
 
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.topology import SubnetMap
-from fabricgen.read.opensm.paths import Kinship, home_of, kinship
-
-
-def file_of(manager: ManagerFiles) -> Path:
-    files = (manager.options, manager.partitions, manager.policy, manager.roots)
-    return Path(next(file.raw.file for file in files if file))
+from fabricgen.read.opensm.paths import Kinship, home_of, kinship, names_a_port
 
 
 def attach_dumps(managers: Sequence[ManagerFiles], dumps: Sequence[SubnetMap]) -> None:
     """By the GUIDs that they share; failing that, the only dump around, or the only one given."""
     for manager in (each for each in managers if not each.is_spare):
-        guids, home = _guids(manager), home_of(file_of(manager))
+        guids, home = _guids(manager), home_of(manager.path)
         homes = {dump: home_of(Path(dump.source)) for dump in dumps}
         # A partitions file may serve several subnets, so the manager's own port counts first.
         fits = {
@@ -51,7 +46,7 @@ def subnets_of(managers: Sequence[ManagerFiles]) -> Iterator[list[ManagerFiles]]
                 joined = groups[a] + groups[b]
                 groups.update(dict.fromkeys(joined, joined))
     for group in {id(group): group for group in groups.values()}.values():
-        yield sorted(group, key=lambda each: (-each.priority, each.guid or 0, file_of(each)))
+        yield sorted(group, key=lambda each: (-each.priority, each.guid or 0, each.path))
 
 
 def are_shown_together(a: ManagerFiles, b: ManagerFiles) -> bool:
@@ -67,12 +62,14 @@ def are_shown_together(a: ManagerFiles, b: ManagerFiles) -> bool:
 
 def are_on_one_host(a: ManagerFiles, b: ManagerFiles) -> bool:
     """Their files lie together, and are named after ports or are in that host's own folder."""
-    first, second = file_of(a), file_of(b)
+    first, second = a.path, b.path
+    is_installed = first.parts[:-1] == second.parts[:-1] and first.parts[-3:-2] == ("etc",)
+    if not (is_installed or names_a_port(first) or names_a_port(second)):
+        return False
     homes = home_of(first), home_of(second)
     are_together = homes[0] == homes[1] or (
         homes[0].parent == homes[1].parent and first.name == second.name
     )
-    is_installed = first.parent == second.parent and first.parent.parent.name == "etc"
     kinds = (Kinship.PORTS, Kinship.APART, Kinship.UNKNOWN) if is_installed else (Kinship.PORTS,)
     return are_together and kinship(first, second) in kinds
 
@@ -86,7 +83,7 @@ def _guids(manager: ManagerFiles) -> set[int]:
 
 
 def _are_apart(a: ManagerFiles, b: ManagerFiles) -> bool:
-    first, second = file_of(a), file_of(b)
+    first, second = a.path, b.path
     if home_of(first) == home_of(second) and not (a.options and b.options):
         return True
     if a.topology and b.topology and a.topology.is_apart_from(b.topology):
@@ -99,14 +96,15 @@ def _are_apart(a: ManagerFiles, b: ManagerFiles) -> bool:
 
 def _look_like_a_pair(a: ManagerFiles, b: ManagerFiles) -> bool:
     """They are named as `sm1` and `sm2` are, or ranked in one folder, and nothing parts them."""
-    first, second = file_of(a), file_of(b)
-    is_ranked = a.priority != b.priority and first.parent == second.parent
-    if kinship(first, second) is not Kinship.STANDBY and not (
-        is_ranked and a.priority * b.priority
-    ):
-        return False
+    first, second = a.path, b.path
     lists = (a.listed_ports, b.listed_ports), (_roots(a), _roots(b))
     if any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in lists):
+        return False
+    is_ranked = a.priority != b.priority and first.parent == second.parent
+    if (
+        not (is_ranked and a.priority * b.priority)
+        and kinship(first, second) is not Kinship.STANDBY
+    ):
         return False
     # Managers of two subnets need no ranking, and should have two prefixes.
     return a.prefix == b.prefix or a.priority != b.priority
@@ -115,7 +113,7 @@ def _look_like_a_pair(a: ManagerFiles, b: ManagerFiles) -> bool:
 def _share_files(a: ManagerFiles, b: ManagerFiles) -> bool:
     """Or a dump, or the GUIDs in them."""
     is_ranked = a.priority != b.priority
-    if home_of(file_of(a)) == home_of(file_of(b)) and not is_ranked:
+    if home_of(a.path) == home_of(b.path) and not is_ranked:
         return False
     if a.partitions and b.partitions and a.partitions.raw is b.partitions.raw:
         return True

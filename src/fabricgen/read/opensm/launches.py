@@ -29,8 +29,8 @@ _FLAGS = {
 _OPTIONS = {flag: option for option, flags in _FLAGS.items() for flag in flags.split()}
 _SWITCHES = ("qos", "allow_both_pkeys")
 _COMMAND = re.compile(
-    rb"(?m)^(?:[^#\n]{0,200}?(?:[=;&(]|bin/|\b(?:exec|sudo|nohup|do|then) ))?[ \t]*+opensm"
-    rb"((?:[ \t]|\\\n)++-(?:\\\n|[^\n#;&|>])*+)"
+    rb"(?m)^(?:[^#\n]{0,200}?(?:[=;&(]|bin/|\b(?:exec|sudo(?: -[a-zA-Z])*|nohup|do|then) ))?"
+    rb"[ \t]*+opensm((?:[ \t]|\\\n)++-(?:\\\n|[^\n#;&|>])*+)"
 )
 _VARIABLE = re.compile(rb"""(?m)^(?:export )?([A-Z_]+)=["']?([^"'#\n]*)""")
 _OF_VARIABLES = ("opensm", "opensmd", "opensm.sysconfig")
@@ -39,6 +39,7 @@ _OF_VARIABLES = ("opensm", "opensmd", "opensm.sysconfig")
 class Launch(NamedTuple):
     source: Source
     given: Given
+    home: Path  # Of its file.
 
     @property
     def config(self) -> str:
@@ -56,20 +57,24 @@ class Launch(NamedTuple):
 def launches_in(source: Source) -> list[Launch]:
     if source.path.name in _OF_VARIABLES and not source.text.startswith("#!"):
         found = [given] if (given := _from_variables(_raw_file(source))) else []
-    elif "opensm" in source.text and (source.text.startswith("#!") or "[Service]" in source.text):
+    elif "opensm" in source.text and _has_commands(source):
         raw = _raw_file(source)
         found = [_from_flags(raw.word(*each.span(1))) for each in _COMMAND.finditer(raw.data)]
     else:
         found = []
-    return [Launch(source, given) for given in found if given]
+    return [Launch(source, given, home_of(source.path)) for given in found if given]
+
+
+def _has_commands(source: Source) -> bool:
+    return source.text.startswith("#!") or source.path.suffix == ".sh" or "[Service]" in source.text
 
 
 def launches_of(file: Path, launches: Sequence[Launch]) -> list[Launch]:
     """Those beside a file of options that start it, or else those in the folder above."""
     own = [each for each in launches if each.config in ("", file.name)]
-    homes = [home_of(each.source.path) for each in own]
-    home = home_of(file) if home_of(file) in homes else home_of(file).parent
-    return [each for each, its in zip(own, homes, strict=True) if its == home]
+    home = home_of(file)
+    home = home if home in {each.home for each in own} else home.parent
+    return [each for each in own if each.home == home]
 
 
 def given_by(launches: Sequence[Launch]) -> Given:

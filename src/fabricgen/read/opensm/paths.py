@@ -61,6 +61,11 @@ def is_ufms(file: Path) -> bool:
     return folders[-2:] == ("conf", "opensm") or file.name.endswith(".user_ext")
 
 
+@lru_cache(maxsize=4096)
+def names_a_port(file: Path) -> bool:
+    return any(map(_PORT.fullmatch, _words(file.absolute())))
+
+
 def kinship(a: Path, b: Path) -> Kinship:
     """By the words in which the paths of two files of one kind differ."""
     ours, theirs = _words(a.absolute()), _words(b.absolute())
