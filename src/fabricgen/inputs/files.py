@@ -22,7 +22,7 @@ MAX_TYPED_BYTES = 32 * 2**20  # For what people write: intents, policies and tem
 
 _OPENING_BYTES = 2**18
 _HISTORIES = (".git", ".hg", ".svn")  # Nobody expects these to be read.
-_VARIABLE_FILES = (".nccl.conf", ".bashrc", ".bash_profile", ".profile", ".env")
+_VARIABLE_FILES = (".nccl.conf", ".bashrc", ".bash_profile", ".profile", ".env", ".deepspeed_env")
 _PACKAGES = ("node_modules", "site-packages", "__pycache__")
 WILDCARD = re.compile(r"[*?[]")
 

@@ -24,15 +24,27 @@ _ASKED = {
 }
 # What these find is wrong on any host.
 _ANYWHERE = ("host-variable-", "host-socket-loopback", "host-pkey-", "host-gid-", "host-hca-prefix")
+# A job on one host has no use for RDMA, and may well meet on the loopback.
+_BETWEEN_HOSTS = (
+    "host-rdma-disabled",
+    "host-socket-loopback",
+    "host-hca-unreachable",
+    "host-hca-count",
+)
 
 
 def job_faults(rule: Rule, network: Network) -> Iterator[Fault]:
     """Only the faults in a job's own lines. The rest are the hosts', and found without it."""
     variables = tuple(v for ids, own in _ASKED.items() if rule.id.startswith(ids) for v in own)
+    sound = set[int]()
     for job, its in network.jobs if rule.check and variables else ():
+        if job.kind in sound or (job.on_one_host and rule.id in _BETWEEN_HOSTS):
+            continue
+        sound.add(job.kind)
         if rule.check and any(name.startswith(variables) for name in job.variables):
             places = set(job.variables.values())
             for fault in (each for each in rule.check(its) if each.origin.position in places):
+                sound.discard(job.kind)
                 is_sure = job.is_alone or rule.id.startswith(_ANYWHERE)
                 host = next((h.name for h in job.hosts if h.name in fault.devices), None)
                 guess = f"this job runs on {host or job.hosts[0].name}"

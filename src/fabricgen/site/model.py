@@ -131,6 +131,8 @@ class Job(NamedTuple):
     variables: dict[str, Position]  # Its own.
     hosts: list[Host]  # Those that it may run on, as they are with its variables.
     is_alone: bool  # There are none, and `hosts` has one that stands for the job.
+    on_one_host: bool  # Its launcher is told so.
+    kind: int  # The same for jobs that give the same values to the same hosts.
 
 
 @dataclass(slots=True, eq=False)

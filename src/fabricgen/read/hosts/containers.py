@@ -72,7 +72,7 @@ def read_manifest(source: Source, reading: SiteReading) -> Iterator[Notes]:
         nodes += fields.values() if isinstance(node, yaml.MappingNode) else node.value
         if variables := _variables(fields, notes):
             is_partial = not fields.keys().isdisjoint(("envFrom", "env_file", "<<", "extends"))
-            notes.launches.append(Launch(variables, True, is_partial))
+            notes.launches.append(Launch(variables, True, is_partial or "data" in fields))
     yield notes
 
 
@@ -100,7 +100,8 @@ def _variables(container: dict[str, yaml.Node], notes: Notes) -> Variables:
     for entry in map(_fields, _items(container.get("env"))):
         if name := entry.get("name"):
             add(name.value, entry.get("value", name), "value" in entry and entry["value"].value)
-    for key, node in _fields(container.get("environment")).items():
+    # A ConfigMap's data is for the containers that name it in `envFrom`.
+    for key, node in _fields(container.get("environment") or container.get("data")).items():
         add(key, node, node.value)
     for node in _items(container.get("environment")):
         if isinstance(node, yaml.ScalarNode):

@@ -55,6 +55,8 @@ def add_jobs(
     kinds = grouped(owners, lambda each: (site.hosts[each.name].setup, bool(cables[each.name])))
     first_of = {owner.name: alike[0] for alike in kinds for owner in alike}
     left_to_jobs: dict[str, set[str]] = {}
+    job_kinds: dict[object, int] = {}
+    left_to_users: dict[str, set[str]] = defaultdict(set)
     for notes, launch in launches:
         places = {name: fact.position for name, fact in launch.variables.items()}
         counts.of_jobs.update(places.values())
@@ -68,6 +70,8 @@ def add_jobs(
             hosts += (replace(site.hosts[n], setup=setup, origins=host.origins) for n in alike)
         for name in names if not launch.is_partial else ():
             left_to_jobs[name] = left_to_jobs.get(name, set(places)) & places.keys()
+        for name in names if place_of(notes.source.path) is Place.USER_PROFILE else ():
+            left_to_users[name].update(places)
         if not names:
             name, origins = notes.source.path.name, Origins(Origin(notes.at(1)))
             host = Host(name, "", "netplan", [], NO_SETUP, origins)
@@ -75,9 +79,12 @@ def add_jobs(
                 host, _during(launch, Hardware(HostFacts(), [])), Owner(name), counts
             )
             hosts.append(host)
-        site.jobs.append(Job(str(notes.source.path), places, hosts, is_alone=not names))
-    for name, variables in left_to_jobs.items():
-        host = site.hosts[name]
+        values = tuple((name, fact.value) for name, fact in launch.variables.items())
+        kind = job_kinds.setdefault((values, launch[1:], tuple(names)), len(job_kinds))
+        job = Job(str(notes.source.path), places, hosts, not names, launch.on_one_host, kind)
+        site.jobs.append(job)
+    for name in left_to_jobs | left_to_users:
+        host, variables = site.hosts[name], left_to_users[name].union(left_to_jobs.get(name, ()))
         host.setup = replace(host.setup, unknown_variables=host.setup.unknown_variables | variables)
     if unknown := {
         str(notes.source.path): None

@@ -9,6 +9,7 @@ from fabricgen.read.hosts.notes import Launch, Notes, Variables, variable
 from fabricgen.read.hosts.places import Place, place_of
 
 _HOST_NAME = re.compile(r"(?:gpu|node|host|[dh]gx|worker|server|compute)[-_a-z]*\d", re.IGNORECASE)
+_OF_ONE_PROGRAM = (".env", ".deepspeed_env")
 
 
 def set_jobs_apart(every: Sequence[Notes], cabled: Collection[str]) -> None:
@@ -31,7 +32,8 @@ def set_jobs_apart(every: Sequence[Notes], cabled: Collection[str]) -> None:
         folder = notes.source.path.parent
         is_a_choice = any(len(values[folder, fact.key]) > 1 for fact in notes.facts)
         is_placed = folder in host_folders or names_a_host(folder.name)
-        if not (names_a_host(notes.source.path.stem) or (is_placed and not is_a_choice)):
+        is_hosts = names_a_host(notes.source.path.stem) or (is_placed and not is_a_choice)
+        if not is_hosts or notes.source.path.name in _OF_ONE_PROGRAM:
             own = {f.key.removeprefix("env "): f for f in notes.facts if f.key.startswith("env ")}
             notes.launches = [*notes.launches, *[Launch(own, is_partial=True)] * bool(own)]
             notes.facts = []
@@ -39,8 +41,9 @@ def set_jobs_apart(every: Sequence[Notes], cabled: Collection[str]) -> None:
 
 def is_loose(notes: Notes) -> bool:
     is_variables = all(fact.key.startswith(("env ", "file ")) for fact in notes.facts)
-    is_anywhere = place_of(notes.source.path) is Place.JOB and not notes.installs_variables
-    return bool(notes.facts) and is_variables and is_anywhere
+    # A user's profile is for that user's jobs alone.
+    is_anywhere = place_of(notes.source.path) in (Place.JOB, Place.USER_PROFILE)
+    return bool(notes.facts) and is_variables and is_anywhere and not notes.installs_variables
 
 
 def launches_of(every: Sequence[Notes]) -> Iterator[tuple[Notes, Launch]]:

@@ -14,7 +14,11 @@ from fabricgen.read.hosts.shell.values import UNKNOWN, Value
 from fabricgen.read.hosts.shell.walk import WRITE, Call, Run
 
 NAME = r"(?:NCCL|UCX)_\w{1,80}"
-SETS_A_VARIABLE = re.compile(rf"(?<![\w${{]){NAME}=|-g?env +{NAME}|\$\{{{NAME}:?=")
+# Apptainer hands such a variable to its container without the prefix.
+FOR_APPTAINER = re.compile(rf"(?<![\w${{])(?:APPTAINER|SINGULARITY)ENV_(?={NAME}=)")
+SETS_A_VARIABLE = re.compile(
+    rf"(?<![\w${{]){NAME}=|-g?env +{NAME}|\$\{{{NAME}:?=|{FOR_APPTAINER.pattern}"
+)
 
 _LAUNCHER = re.compile(
     r"s(?:run|batch|alloc)|mpi(?:run|exec)[\w.]*|orterun|torchrun|horovodrun|deepspeed|accelerate"
@@ -34,6 +38,8 @@ _MAY_PASS_ON = re.compile(
     re.MULTILINE,
 )
 _SBATCH_EXPORT = re.compile(r"^#SBATCH[ \t]+--export[= ](\S+)", re.MULTILINE)
+_ONE_HOST = re.compile(r"(?<!\S)(?:--standalone|--(?:nnodes|num[_-](?:nodes|machines))[= ]1)(?!\S)")
+_ONE_NODE = re.compile(r"^#SBATCH\b.*\s(?:-N ?|--nodes[= ])1(?!\S)", re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 _WORD = re.compile(r"[^\s;)]*")
 _HOST_OPTIONS = {"-H", "-host", "--host", "-hostfile", "--hostfile", "-machinefile"}
@@ -50,13 +56,20 @@ def read_variables_of(run: Run, notes: Notes) -> None:
     directives = (Value(found[1], found.start(1)) for found in _SBATCH_EXPORT.finditer(text))
     given = {name: value for word in directives for name, value in _exported(word, notes)}
     calls = [call for call in run.calls if _is_launch(call)] if place is Place.JOB else []
-    started = [(_received(call, given, notes), call.program in _ENGINES) for call in calls]
+    started = [(_received(call, given, notes), call) for call in calls]
     is_job = any(values or not notes.facts for values, _ in started) or "#SBATCH" in text
-    hidden = _not_passed(run, notes) if is_job or place is not Place.JOB else set()
+    is_shells = place in (Place.PROFILE, Place.USER_PROFILE, Place.TASK_PROLOG)
+    hidden = _not_passed(run, notes) if is_job or is_shells else set()
     # Another script may source this one, and export what it only assigns.
     last = given | (run.environment if is_job else dict(run.assigned) | run.environment)
     last = {name: value for name, value in last.items() if name not in hidden}
-    launches = [Launch(_facts(values, notes), in_container) for values, in_container in started]
+    # A profile may set a variable only for some users, or on some hosts.
+    for name, value in (run.assigned[index] for index in run.conditional if is_shells):
+        last |= {name: value.with_text(UNKNOWN)} if last.get(name) == value else {}
+    launches = [
+        Launch(_facts(values, notes), call.program in _ENGINES, on_one_host=_on_one_host(call))
+        for values, call in started
+    ]
     whole = _facts(last, notes)
     seen = {fact.position for each in launches for fact in each.variables.values()}
     if not is_job:
@@ -73,6 +86,8 @@ def read_variables_of(run: Run, notes: Notes) -> None:
         notes.installs_variables = True
     else:
         launches += (Launch(each, is_partial=True) for each in rest)
+    if _ONE_NODE.search(text):
+        launches = [each._replace(on_one_host=True) for each in launches]
     distinct = {tuple(each.variables.values()): each for each in launches if each.variables}
     notes.launches += list(distinct.values())[:_MOST_LAUNCHES]
     if len(distinct) > _MOST_LAUNCHES:
@@ -84,6 +99,10 @@ def _is_launch(call: Call) -> bool:
     if call.program in _ENGINES:
         return any(word.text in ("run", "exec", "create") for word in call.arguments[:2])
     return bool(_LAUNCHER.fullmatch(call.program)) or call.has_own_variables
+
+
+def _on_one_host(call: Call) -> bool:
+    return bool(_ONE_HOST.search(" ".join(word.text for word in call.arguments)))
 
 
 def _received(call: Call, given: Values, notes: Notes) -> Values:

@@ -62,6 +62,7 @@ class Launch(NamedTuple):
     variables: Variables
     in_container: bool = False  # It sees neither the host's variables nor its nccl.conf.
     is_partial: bool = False  # The program may be given others.
+    on_one_host: bool = False
 
 
 @dataclass(eq=False)

@@ -16,8 +16,10 @@ from fabricgen.values.names import short_name
 # The folder above one of these paths stands for a host's `/`.
 _SYSTEM_FILE = re.compile(
     r"/(?:usr/(?:local/)?)?(?:etc|lib)/(?:netplan|ucx|sys(?:temd|ctl)|udev|[nN]etwork|infiniband"
-    r"|environment\.d|profile\.d|init\.d|rc\.d|cron)[^/]*/.*|/(?:etc|usr/(?:local/)?(?:s?bin|etc))/[^/]+$"
+    r"|environment\.d|profile\.d|enroot|slurm|init\.d|rc\.d|cron)[^/]*/.*|/(?:etc|usr/(?:local/)?(?:s?bin|etc))/[^/]+$"
 )
+# A home folder is named after a user, and not after a host.
+_USERS_FILE = re.compile(r"/(?:root|home/[^/]+)/(?:\.[^/]+|ucx\.conf)$")
 _TOP_FOLDERS = ("etc", "usr", "opt", "root", "var", "srv", "home")
 # Folders that sort files by their kind, and name no host.
 _KIND_FOLDER = re.compile(
@@ -170,6 +172,8 @@ def _host_in(path: Path, root: Path | None, known: dict[str, str], has_address: 
 
 
 def folder_of(path: Path) -> Path:
+    if found := _USERS_FILE.search(path.as_posix()):
+        return Path(found.string[: found.start()] or "/")
     return next(each for each in path.parents if not _KIND_FOLDER.fullmatch(each.name))
 
 

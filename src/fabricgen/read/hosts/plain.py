@@ -29,6 +29,8 @@ _SYSCTL = re.compile(rf"^[ \t-]*{SYSCTL_KEY}[ \t\xa0]*=[ \t\xa0]*(\d+)", re.MULT
 _UDEV_RULE = re.compile(r'^(?:ACTION|SUBSYSTEM|KERNELS)\s*==\s*"', re.MULTILINE)
 _UDEV_PCI = re.compile(r'KERNELS=="([0-9a-fA-F:.]+)"')
 _UDEV_NAME = re.compile(r'\bNAME:?="([\w.-]+)"|NAME_FIXED ([\w.-]+)')
+_UDEV_NETDEV = re.compile(r'SUBSYSTEM=="net".*\b(?:KERNEL|NAME)=="([\w.-]+)"')
+_UDEV_FUNCTIONS = re.compile(r'ATTR\{device/sriov_numvfs\}="(\d+)"')
 _RDMA_RENAME = re.compile(r"rdma_rename +(?:%k|\$kernel) +NAME_FIXED")
 _STOCK_POLICY = re.compile(r"NAME_(?:FALLBACK|PCI|GUID|ONBOARD)")
 _UCX_LONGEST = 199
@@ -150,6 +152,9 @@ def read_udev(source: Source, reading: SiteReading) -> Iterator[Notes]:
             position = notes.at(number, rename.start() + 1, len(rename[0]))
             notes.add(HOST, "late rename", True, position)
             is_late = False  # One finding is enough for the file.
+        if (count := _UDEV_FUNCTIONS.search(line)) and (netdev := _UDEV_NETDEV.search(line)):
+            position = notes.at(number, count.start(1) + 1, len(count[1]))
+            notes.add(DeviceName("netdev", netdev[1]), "functions", number_in(count[1]), position)
         if (pci := _UDEV_PCI.search(line)) and (name := _UDEV_NAME.search(line)):
             device = DeviceName("netdev", name[1]) if name[1] else DeviceName("rdma", name[2])
             notes.aliases.append((pci_or_rdma(pci[1]), device))

@@ -5,7 +5,12 @@ from collections.abc import Iterator
 
 from fabricgen.findings.positions import Position
 from fabricgen.read.hosts.arguments import BadArgument, ToolSetting, check_dashes
-from fabricgen.read.hosts.launches import SETS_A_VARIABLE, assignments_in, read_variables_of
+from fabricgen.read.hosts.launches import (
+    FOR_APPTAINER,
+    SETS_A_VARIABLE,
+    assignments_in,
+    read_variables_of,
+)
 from fabricgen.read.hosts.notes import HOST, HostFact, HostFileKind, Launch, Notes, Variables
 from fabricgen.read.hosts.places import Place, place_of
 from fabricgen.read.hosts.shell.values import UNKNOWN
@@ -79,7 +84,8 @@ def _is_hook(source: Source) -> bool:
 def read_script(source: Source, reading: SiteReading) -> Iterator[Notes]:
     notes = Notes(source, HostFileKind.SCRIPT, reading, runs_at_boot=_is_hook(source))
     notes.has_commands, notes.starts = True, _COMMENT.sub("", source.text)
-    read_variables_of(_read_commands(source.text, notes), notes)
+    text = FOR_APPTAINER.sub(lambda found: " " * len(found[0]), source.text)
+    read_variables_of(_read_commands(text, notes), notes)
     yield notes
 
 
