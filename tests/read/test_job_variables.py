@@ -38,6 +38,8 @@ def found(files):
         ("a.sh", "sbatch <<END\nexport NCCL_IB_TC=26\nEND\n"),
         ("a.sh", "#!/bin/sh\necho NCCL_IB_TC=26 >> /etc/nccl.conf"),
         ("a.slurm", "#SBATCH --export=ALL,NCCL_IB_TC=26\nsrun ./train"),
+        ("a.sh", "export APPTAINERENV_NCCL_IB_TC=26\nsrun apptainer exec a.sif ./train"),
+        ("map.yaml", "apiVersion: v1\nkind: ConfigMap\ndata:\n  NCCL_IB_TC: '26'"),
         (".env", "A=1\nNCCL_IB_TC=26"),
         ("env.sh", "export NCCL_IB_TC=${NCCL_IB_TC:-26}"),
         ("a.service", '[Service]\nEnvironment="A=1" "NCCL_IB_TC=26"\nExecStart=/bin/serve'),
@@ -103,7 +105,7 @@ def test_a_variable_that_does_not_reach_the_job_is_reported(text):
         ("etc/nccl.conf", "root/.nccl.conf"),
         ("etc/nccl.conf", "etc/environment"),
         ("etc/environment", "etc/profile.d/a.sh"),
-        ("etc/profile.d/z.sh", "root/.bashrc"),
+        ("etc/profile.d/z.sh", ".bashrc"),
     ],
 )
 def test_the_environment_wins_over_the_librarys_file(loser, winner):

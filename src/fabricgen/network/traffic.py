@@ -141,6 +141,16 @@ class Traffic:
             if nic.roce
         ]
 
+    def dscps_of_jobs(self, host: str, netdev: str) -> dict[int, Position]:
+        """What a NIC sends while a job's own NCCL_IB_TC marks it, each with the first such line."""
+        found: dict[int, Position] = {}
+        for job in (job for job in self.site.jobs if "NCCL_IB_TC" in job.variables):
+            for setup in (each.setup for each in job.hosts if each.name == host):
+                nics = (nic for nic in setup.nics if nic.netdev == netdev)
+                if (tos := next((nccl_tos(setup, nic) for nic in nics), None)) is not None:
+                    found.setdefault(tos >> 2, job.variables["NCCL_IB_TC"])
+        return found
+
     @cached_property
     def data_flows(self) -> list[Flow]:
         def suits(port: Treatment) -> bool:

@@ -28,7 +28,10 @@ def trace_roce(network: Network, pairs: list[Pair], dscp: int | None, outage: Ou
         ports = [[switches.port(end.switch, end.port) for end in side] for side in (near, far)]
         senders = Senders((source, target), ports[0], ports[1], trace)
         a, b = placed(HostEnd(network, source, near), HostEnd(network, target, far), trace)
-        out += tracer.paths(senders.data(dscp), Journey(network, a, b))
+        sending = senders.data(dscp)
+        out += tracer.paths(sending, Journey(network, a, b))
+        if dscp is None:
+            _note_jobs(network, source, sending.flow.dscp, trace)
         back += tracer.paths(senders.cnp(), Journey(network, b, a))
     first, second = (label(stations) for stations in zip(*pairs, strict=True))
     trace.legs += [
@@ -36,6 +39,13 @@ def trace_roce(network: Network, pairs: list[Pair], dscp: int | None, outage: Ou
         leg_of("CNP", second, first, gathered(back)),
     ]
     return trace
+
+
+def _note_jobs(network: Network, source: Station, traced: int, trace: Trace) -> None:
+    own = network.traffic.dscps_of_jobs(source.host, source.nic.netdev) if source.nic else {}
+    for dscp, at in own.items():
+        if dscp != traced:
+            trace.note(f"The job at {at.file}:{at.line} sends DSCP {dscp}; see --dscp {dscp}.")
 
 
 class _Tracer:

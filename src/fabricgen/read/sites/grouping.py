@@ -92,7 +92,9 @@ def group_files(
     for beside in grouped(spare, lambda each: each.home if each.is_observed else each):
         sites.append(SiteFiles.of([each.source for each in beside], is_spare=True))
     if homeless and (files or not drafts):
-        sites.append(SiteFiles.of([*homeless, *([] if drafts else suspects)], is_spare=bool(sites)))
+        # Jobs alone are no network, so they never rival an intent beside them.
+        is_spare = bool(sites) or set(homeless).issubset(kinds[hosts])
+        sites.append(SiteFiles.of([*homeless, *([] if drafts else suspects)], is_spare))
         if any(site.name == sites[-1].name for site in sites[:-1]):
             sites[-1].name += " (other files)"
     return sorted(sites, key=lambda site: natural_order(site.name))
