@@ -1,5 +1,7 @@
 """However files and folders are named, one fabric stays whole and two switches stay two."""
 
+from pathlib import Path
+
 import pytest
 
 import fabricgen
@@ -125,6 +127,30 @@ def test_a_step_keeps_its_switch_although_another_has_a_later_file(lint):
     faults, sizes = lint({**files, "leaf01.nv": switch("leaf01", 1, mtu=9000)})
 
     assert (faults, sizes) == ({("ip-duplicate", "error")}, [1, 2])
+
+
+def test_a_script_beside_a_switchs_backup_is_no_part_of_it(lint):
+    files = {f"{name}/startup.nv": switch(name, number) for number, name in enumerate(NAMES, 1)}
+    files["leaf02/clash.nv"] = "nv set interface swp9 ip address 10.0.0.1/32\n"
+
+    assert lint(files) == (set(), [1, 3])
+
+
+@pytest.mark.parametrize("other", ["tor-a.nv.bak", "leaf01-old.nv", "leaf.nv.example"])
+def test_an_old_file_or_an_example_may_have_a_loopback_that_is_in_use(lint, other):
+    assert lint({"leaf01.nv": switch("leaf01", 1), other: switch("tor-a", 1)}) == (set(), [1, 1])
+
+
+@pytest.mark.parametrize("other", ["templates/leaf.nv", "leaf-template.nv"])
+def test_a_template_may_have_capitals_for_its_blanks(lint, other):
+    assert lint({"leaf01.nv": switch("leaf01", 1), other: switch("LEAF_NAME", 1)}) == (set(), [1])
+
+
+def test_a_link_does_not_take_a_switch_out_of_its_own_site(lint, write):
+    write({"a/spine01.nv": switch("spine01", 1), "b/leaf01.nv": switch("leaf01", 2)})
+    Path("b/spine01.nv").symlink_to("../a/spine01.nv")
+
+    assert lint({"a/leaf01.nv": switch("leaf01", 1)}) == ({("ip-duplicate", "error")}, [2, 2])
 
 
 def test_numbered_logs_are_no_steps(lint):

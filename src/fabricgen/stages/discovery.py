@@ -1,6 +1,7 @@
 """Sorts the files under some paths into intents, sites of existing configs, and the rest."""
 
 import errno
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -216,10 +217,10 @@ def _files_under(paths: Sequence[Path], files: FileSource, found: Found) -> list
             except OutsideProject:
                 found.outside.append(file)
             else:
-                # Labs often link to one cable list, which then belongs to each.
-                is_list = is_link and file.suffix in (".dot", ".csv", ".json")
-                place = files.identity(file.parent) if is_list else ""
-                inside[files.identity(file), place] = file
+                # Labs often link to one cable list or one spine, which then belongs to each.
+                identity = files.identity(file)
+                place = files.identity(file.parent) if is_link else os.path.dirname(identity)  # noqa: PTH120
+                inside[identity, place] = file
     given = {path.absolute() for path in paths} if passed_over else set()
     found.passed_over = [
         SkippedFile(f"{path}{'/' * files.is_folder(path)}", reason)

@@ -16,6 +16,7 @@ _FORMAT_OPTION = re.compile(r"--format|\b(?:docker|podman|kubectl|helm|jq|awk|se
 _YAML_VALUE = re.compile(r"\s*(?:- |[^\s:]+:(?: |$))")
 _ANGLED_VALUE = re.compile(r"\s*(?:export )?[a-zA-Z][\w.]*(?: *= *| )[\"']?(?:0x)?<[^<>]*>[\"']?$")
 _HOSTNAME = re.compile(r"\bsystem hostname |^ +hostname: ")
+_BLANK_HOSTNAME = re.compile(rf"(?:{_HOSTNAME.pattern})[\"']?(?:[A-Z_]+|\S*XX\S*)[\"']?$", re.M)
 
 
 def kind_of(sample: Sample) -> str | None:
@@ -23,6 +24,9 @@ def kind_of(sample: Sample) -> str | None:
         tagged = [line for line in sample.lines if _TAG.search(line) and not _is_secret(line)]
         if _CONTROL.search(sample.text) or not all(map(_FORMAT_OPTION.search, tagged)):
             return TEMPLATE
+    is_named_so = any("template" in name.lower() for name in sample.source.path.parts[-2:])
+    if is_named_so and _BLANK_HOSTNAME.search(sample.text):
+        return TEMPLATE
     if containerlab.recognises(sample.source):  # It fills in its own variables.
         return None
     if sample.has_prompts or not re.search(r"[<$@]|__", sample.text):

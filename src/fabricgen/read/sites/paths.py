@@ -39,7 +39,7 @@ _GENERIC = r"nv|nvue|cumulus|configs?|cfg|conf|startup|running|applied|show|comm
 _OF_ANY_CONFIG = re.compile(rf"^(?:(?:{_GENERIC})[-_])+|(?:[-_](?:{_GENERIC}))+$")
 _ALONE = re.compile(
     r"(?<![a-z])(?:lab|example|sample|demo|design|variant|option|solution|tutorial|test|fixture"
-    r"|testdata|snippet|scratch|playground)s?(?![a-z])"
+    r"|testdata|template|snippet|scratch|playground)s?(?![a-z])"
 )
 _ROLES = (
     r"lea(?:f|fs|ves)|(?:super[-_]?)?spines?|borders?(?:[-_]?lea(?:f|fs|ves))?|tors?|cores?"

@@ -44,6 +44,9 @@ def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
             first = max(namesakes, key=lambda each: _rank(each, tags[each], usual))
             for each in namesakes:
                 (others if _is_version(each, first, tags) else present).append(each)
+        retired = _retired(present, tags)
+        others += retired
+        present = [each for each in present if each not in retired]
         if others:  # A switch that the last step leaves out is of an earlier one.
             steps = {each: paths.step_in("/".join(tags[each])) for each in present}
             last, aside = max(steps.values()), {tags[each] for each in others}
@@ -65,6 +68,19 @@ def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
                     layers[number].append(each)
             for layer in layers.values():
                 yield Cluster([layer], own[0].home, "/".join(tags[alike[0]]), is_apart=True)
+
+
+def _retired(
+    present: list[SwitchFile], tags: dict[SwitchFile, tuple[str, ...]]
+) -> list[SwitchFile]:
+    """Old files and examples that have a present switch's loopback, under another hostname."""
+    marked = {
+        each: None
+        for each in present
+        if any(paths.is_outdated(name) or paths.stands_alone(name) for name in tags[each])
+    }
+    taken = {frozenset(each.loopbacks) for each in present if each not in marked} if marked else ()
+    return [each for each in marked if each.loopbacks and frozenset(each.loopbacks) in taken]
 
 
 def _settle(members: Sequence[SwitchFile]) -> Iterator[tuple[SwitchFile, tuple[str, ...]]]:
@@ -143,6 +159,8 @@ def _is_version(
     if other.name != first.name or is_marked:
         # The files of one backup are of one version, and may be twins or parts.
         return _marks(tags[other]) != _marks(tags[first]) or not agree(first, other)
+    if _is_a_change(other, first):
+        return True
     if agree(first, other):
         return False
     if other.loopbacks and first.loopbacks:
@@ -156,6 +174,16 @@ def _is_version(
     return bool(other.loopbacks or first.loopbacks) and not any(
         paths.is_sibling(word, name) for word in words
     )
+
+
+def _is_a_change(other: SwitchFile, first: SwitchFile) -> bool:
+    """Beside a switch's backup, a file such as shutdown.nv is a script that may never be run."""
+
+    def is_backup(member: SwitchFile) -> bool:
+        stem = paths.bare_name(paths.unmarked(member.path.name))
+        return bool(GENERIC_NAME.fullmatch(stem)) or paths.mentions(stem, short_name(member.name))
+
+    return not other.is_whole and is_backup(first) and not is_backup(other)
 
 
 def _marks(tag: tuple[str, ...]) -> list[str]:
