@@ -2,7 +2,12 @@
 
 import pytest
 
-from fabricgen.nvue.tree import get, leaves
+from fabricgen.build.switch.raw_secrets import Slot, check_setting
+from fabricgen.findings.masking import has_secret_keys, holds_secrets
+from fabricgen.nvue.check import refusals
+from fabricgen.nvue.schema import schema_of
+from fabricgen.nvue.tree import get, leaves, nested
+from fabricgen.values.releases import MINORS, Release
 from tests.change.test_secrets import AWKWARD, everything_shown, executed
 from tests.support.border import EBGP, EVPN_MULTIHOMING, below, border, with_overrides
 from tests.support.secrets import filled, names_in
@@ -157,6 +162,24 @@ def test_secrets_go_only_to_the_template(workspace, release):
     words = {word for path, value in leaves(tree) for word in (*path, str(value))}
     assert {f"{AWKWARD}{name}" for name in NAMES} <= words
     assert not [path for path in (out / "switches").iterdir() if "secret" in path.read_text()]
+
+
+@pytest.mark.parametrize("minor", slow_but(list(MINORS), 16))
+def test_whatever_must_not_be_written_out_can_be_named(minor):
+    def values(node, path):
+        for key, child in (node.fields or {"1": node.entries}).items():
+            if child.holds_keys:
+                yield from values(child, (*path, key)) if not has_secret_keys(key) else ()
+            elif holds_secrets(key) or key == "value" or "secret" in str(child.forms):
+                yield (*path, key), child
+
+    release, named = Release(minor), 0
+    for path, node in values(schema_of(minor), ()):
+        refused = [each.kind for each in refusals(nested(path, "x"), release)]
+        if refused == ["secret"] or "secret" in str(node.forms):
+            check_setting(path, Slot("secret/A"), release)
+            named += 1
+    assert named > 8
 
 
 def test_secrets_follow_a_switch_to_its_own_release(workspace):

@@ -18,11 +18,14 @@ SERVICES = {
     "ntp": ["192.168.200.2"],
     "dns": ["192.168.200.2"],
     "syslog": ["192.168.200.4:5514"],
-    "snmp": {"community": SECRET},
+    "snmp": {"community": SECRET, "traps": ["192.168.200.9"]},
     "telemetry": {"what_just_happened": True},
     "lldp": {"interval": 10},
     "users": {"netops": {"role": "system-admin", "password_hash": SECRET}},
     "banners": {"before_login": "Authorised use only"},
+    "tacacs": {"servers": ["192.168.200.7", "192.168.200.8:4949"], "secret": SECRET},
+    "radius": {"servers": ["192.168.200.6"], "secret": SECRET},
+    "ssh_from": ["192.168.200.0/24", "2001:db8:200::/64"],
 }
 
 

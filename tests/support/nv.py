@@ -23,7 +23,7 @@ import sys
 import time
 from pathlib import Path
 
-SECRET_TABLES = ("readonly-community", "auth-sha", "encrypt-aes")
+SECRET_TABLES = ("readonly-community", "community-password", "auth-sha", "encrypt-aes")
 # What a switch prints, and whether the revision then counts as the applied one.
 FAILURES = {
     "service": (
@@ -92,7 +92,7 @@ def merge(tree, patch, table=None, salt=None):
         if isinstance(value, dict):
             merge(tree.setdefault(key, {}), value, key, salt)
         else:
-            tree[key] = encrypted(value, salt) if key == "password" else value
+            tree[key] = encrypted(value, salt) if key in ("password", "secret") else value
 
 
 def remove(tree, patch):

@@ -26,7 +26,10 @@ _RECORDED = (
 )
 
 # Finds a device by its name, by an address that it has, or by its lease while it uses DHCP.
+# A new connection is refused while the configuration has the text of the file `locks-out`. One that
+# is multiplexed is not new, and the real ssh says which those are: with -G, it connects nowhere.
 _SSH = r"""#!/bin/sh
+[ -e DEVICES/locks-out ] && shared=$(ssh -G -F none "$@" 2>/dev/null | grep -c '^controlpath ')
 while [ $# -gt 2 ]; do shift; done
 root=DEVICES/$1
 if [ ! -d "$root" ]; then
@@ -39,6 +42,10 @@ if [ ! -d "$root" ]; then
         { echo "ssh: connect to host $1 port 22: No route to host" >&2; exit 255; }
 fi
 root=$(readlink -f "$root")
+if [ "$shared" = 0 ] || [ -e DEVICES/cuts-off ]; then
+    grep -qFf DEVICES/locks-out "$root/etc/nvue.d/startup.yaml" &&
+        { echo "ssh: connect to host $1 port 22: Connection timed out" >&2; exit 255; }
+fi
 exec env -i DEVICE_ROOT="$root" HOME="$root" PATH="$root/bin:DEVICES/bin" LC_ALL=C.UTF-8 \
     FABRICGEN_SYSFS="$root/sys" /bin/sh -c "$2"
 """

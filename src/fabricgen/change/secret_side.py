@@ -13,8 +13,9 @@ from fabricgen.findings.masking import (
 )
 from fabricgen.nvue.check import SchemaRefusal, may_set_secret, refusals
 from fabricgen.nvue.dialect import convert
+from fabricgen.nvue.logins import TACACS_SERVERS
 from fabricgen.nvue.secrets import is_placeholder, name_in
-from fabricgen.nvue.tree import SNIPPETS, Path, Tree, get, leaves, nested, replaced
+from fabricgen.nvue.tree import SNIPPETS, Path, Tree, get, leaves, merged, nested, replaced, subtree
 from fabricgen.site.model import Switch
 from fabricgen.values.releases import Release
 
@@ -32,7 +33,10 @@ class SecretSide:
     ) -> None:
         self.tree, self.is_read, self.omits_secrets = tree, is_read, switch.omits_secrets
         self.variables = Variables(side)
-        self.slots = convert(switch.secrets, switch.release, release)
+        # A TACACS+ server's secret can be respelt only together with the server.
+        servers = subtree(switch.secrets, *TACACS_SERVERS) and subtree(switch.tree, *TACACS_SERVERS)
+        slots = merged(nested(TACACS_SERVERS, servers) if servers else {}, switch.secrets)
+        self.slots = convert(slots, switch.release, release)
         self.named_values = [
             path
             for path, value in leaves(self.slots)

@@ -78,6 +78,10 @@ _Banner = Annotated[
 _Certificate = Annotated[
     str, patterned(r"[\w.-]{1,64}", "a certificate's id", "use up to 64 letters, digits and `-`")
 ]
+_EngineId = Annotated[
+    str,
+    patterned(r"0x([0-9a-fA-F]{2}){5,32}", "an engine id", "write 0x and 5 to 32 bytes in hex"),
+]
 
 
 def _without_removed(table: object, info: ValidationInfo) -> object:
@@ -128,6 +132,31 @@ class Snmp(_Removable):
     )
     contact: _Line | None = Field(None, description="sysContact.")
     location: _Line | None = Field(None, description="sysLocation.")
+    traps: tuple[Server, ...] = Field(
+        (), description="The receivers of traps for links and for failed authentication."
+    )
+    trap_community: Secret | None = Field(
+        None, description="The SNMPv2c community of traps. Default: `community`."
+    )
+    trap_user: _UserName | None = Field(
+        None, description="Send traps by SNMPv3, as this one of `users`."
+    )
+    engine_id: _EngineId | None = Field(
+        None, description="The engine id of SNMPv3 traps, such as `0x80001f8880aabbccdd`."
+    )
+    inform: bool | None = Field(None, description="Have the receivers acknowledge SNMPv3 traps.")
+
+
+class LoginServers(_Removable):
+    """Central logins, through the management VRF. Local accounts stay as the fallback."""
+
+    servers: tuple[ServerPort, ...] = Field(
+        (), description="Up to eight, in the order to try them: `address` or `address:port`."
+    )
+    secret: Secret | None = Field(None, description="The key that is shared with the servers.")
+    timeout: int | None = Field(
+        None, ge=1, le=60, description="The seconds to wait for each server, up to 60."
+    )
 
 
 class Lldp(_Removable):
@@ -188,6 +217,14 @@ class SwitchSettings(_Removable):
     lldp: Lldp = Field(default_factory=Lldp, description="LLDP.")
     users: Annotated[dict[_UserName, User], _REMOVABLE_ENTRIES] = Field(
         default_factory=dict, description="Accounts, by name."
+    )
+    tacacs: LoginServers = Field(default_factory=LoginServers, description="TACACS+ logins.")
+    radius: LoginServers = Field(default_factory=LoginServers, description="RADIUS logins.")
+    ssh_from: tuple[RoutePrefix, ...] = Field(
+        (),
+        max_length=1000,
+        description="The only IPv4 and IPv6 subnets that may use SSH, the NVUE API, gNMI and SNMP."
+        " Default: any.",
     )
     flap_protection: FlapProtection = Field(
         default_factory=FlapProtection, description="Link flap protection."

@@ -46,11 +46,15 @@ class Blockage(NamedTuple):
 
 
 def blockages(network: "Network") -> Iterator[Blockage]:
-    filtering = [switch for switch, view in network.switches() if view.acls.bound]
+    filtering = [switch for switch, view in network.switches() if view.acls.hindering]
     if not filtering:
         return
     for a, ours, b, theirs in network.sessions.answered:
-        if (a.view.acls.bound or b.view.acls.bound) and ours.terms.is_on and theirs.terms.is_on:
+        if (
+            (a.view.acls.hindering or b.view.acls.hindering)
+            and ours.terms.is_on
+            and theirs.terms.is_on
+        ):
             yield from _of_bgp(_talker(a, ours, theirs), ours, _talker(b, theirs, ours), theirs)
     yield from _of_lone_sessions(network, filtering) if network.site.is_read else ()
     vteps = _vteps(network)
@@ -155,7 +159,9 @@ def _of_ospf6(network: "Network", switch: Switch) -> Iterator[Blockage]:
 def _of_roce(network: "Network", switch: Switch, has_tunnels: bool) -> Iterator[Blockage]:
     """RoCE from anywhere to anywhere, so that a rule for some hosts proves nothing."""
     view = switch.view
-    for port in (name for name in view.acls.bound if name.startswith("swp") and "." not in name):
+    for port in (
+        name for name in view.acls.hindering if name.startswith("swp") and "." not in name
+    ):
         if view.ports[port].qos.mode == "off" or not view.ports[port].up:
             continue
         logical = view.logical(port)
@@ -202,7 +208,8 @@ def _of_vxlan(network: "Network", vtep: Switch, vteps: dict[Switch, Prefix]) -> 
     links = [
         (link, far)
         for link in network.topology.links(vtep.name)
-        if (far := switches.get(link.far_device)) and (vtep.view.acls.bound or far.view.acls.bound)
+        if (far := switches.get(link.far_device))
+        and (vtep.view.acls.hindering or far.view.acls.hindering)
         if (name := vtep.view.logical(link.port)) in vtep.view.routing_links
         if vtep.view.vrf(name) == "default"
     ]

@@ -28,7 +28,7 @@ class Talker(NamedTuple):
 
     @property
     def is_filtered(self) -> bool:
-        bound = self.switch.view.acls.bound
+        bound = self.switch.view.acls.hindering
         if not bound or CONTROL_PLANE in bound:
             return bool(bound)
         return any(name in bound for name in (*self._ways_in(), *self._bridge_ports()))
@@ -50,7 +50,7 @@ class Talker(NamedTuple):
 
     def stops(self, direction: Direction, headers: Headers) -> Iterator[Stop]:
         acls = self.switch.view.acls
-        ports = [[port] for port in self._bridge_ports() if port in acls.bound]
+        ports = [[port] for port in self._bridge_ports() if port in acls.hindering]
         for names in (self._ways_in(), *ports):
             ruling = agreed([acls.ruling_on(name, direction, headers, True) for name in names])
             if not ruling.passes:
@@ -101,7 +101,7 @@ def session_ruling(
 
     Each address is that end's own, or None on an unnumbered link.
     """
-    if not (a.view.acls.bound or b.view.acls.bound):
+    if not (a.view.acls.hindering or b.view.acls.hindering):
         return None
     near, far = Talker(a, a_interface, a_address), Talker(b, b_interface, b_address)
     if not (near.is_filtered or far.is_filtered):

@@ -5,6 +5,7 @@ A path that no step here knows is passed through untouched, for the schema check
 
 from collections.abc import Callable
 
+from fabricgen.nvue.logins import lift_logins, lower_logins
 from fabricgen.nvue.moves import lift_moves, lower_moves
 from fabricgen.nvue.respelling import lift_bfd, lift_interface, lower_bfd, lower_interface
 from fabricgen.nvue.schema import SchemaNode, schema_of
@@ -22,6 +23,7 @@ def lower(tree: Tree, release: Release) -> Tree:
     """A canonical tree, as the release spells it."""
     if release.minor >= CANONICAL_SINCE:
         return tree
+    tree = lower_logins(tree, release.minor)
     tree = lower_services(lower_moves(tree, release.minor), release.minor)
     tree = lower_bfd(_each_interface(tree, lower_interface))
     return _lower_words(tree, schema_of(release.minor))
@@ -33,6 +35,7 @@ def lift(tree: Tree, release: Release) -> Tree:
         return tree
     tree = _lift_words(tree, schema_of(release.minor))
     tree = lift_services(lift_moves(tree, release.minor), release.minor)
+    tree = lift_logins(tree, release.minor)
     return lift_bfd(_each_interface(tree, lift_interface))
 
 

@@ -80,7 +80,9 @@ def _note_overrides(pool: ManagementPool | None, own: Pins, book: AddressBook) -
 def note_servers(settings: SwitchSettings, book: AddressBook) -> None:
     """Keep the pools off the servers that the switches are told to use."""
     telemetry = settings.telemetry
-    for server in (*settings.ntp, *settings.dns, *settings.syslog, telemetry.otlp, telemetry.netq):
+    servers = *settings.ntp, *settings.dns, *settings.syslog, telemetry.otlp, telemetry.netq
+    logins = *settings.tacacs.servers, *settings.radius.servers
+    for server in (*servers, *logins, *settings.snmp.traps):
         with suppress(ValueError):  # It is a name, or IPv6.
             address = IPv4Address(server.host if isinstance(server, HostAndPort) else server)
             book.note(int(address), Space(None, None), Use.SERVER, "a server")

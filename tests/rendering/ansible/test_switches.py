@@ -312,3 +312,77 @@ def test_a_switch_that_was_configured_through_its_files_needs_a_variable(bed, wo
     assert "/etc/frr/frr.conf:2" in bed.fail(*LEAF).output and bed.take_applies() == []
     bed.play(*LEAF, fabricgen_overwrite_files=True)
     assert leaf.applied == expected(bed, "leaf-1")
+
+
+ACCESS = """\
+  ssh_from: [192.0.2.0/24]
+  tacacs: {servers: [192.0.2.7, 192.0.2.8], secret: {secret: KEY}}
+  snmp: {community: {secret: COMMUNITY}, traps: [192.0.2.9]}
+"""
+KEYS = {"KEY": "hunter-1", "COMMUNITY": "hunter-2"}
+OWN_MULTIPLEXING = "-o ControlMaster=auto -o ControlPersist=9 -o ControlPath=/nowhere/%C"
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="it takes OpenSSH to read the options")
+@pytest.mark.parametrize(
+    ("cause", "variables"),
+    [("ssh-from", {}), ("tacacs", {"ansible_ssh_extra_args": OWN_MULTIPLEXING})],
+)
+def test_a_change_that_locks_ansible_out_is_rolled_back(bed, leaf, cause, variables):
+    before, other = copy.deepcopy(leaf.applied), live_switch(bed, "leaf-2")
+    bed.workspace.render(INTENT + ACCESS)
+    (bed.devices / "locks-out").write_text(cause)
+
+    run = bed.fail("switches.yml", "--limit", "leaf-*", **KEYS, **variables)
+
+    assert "No new login works" in run.output and "The switch was rolled back" in run.output
+    assert cause in str(leaf.history[0])
+    assert (leaf.applied, other.history) == (before, [])
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="it takes OpenSSH to read the options")
+def test_a_switch_that_cuts_off_every_connection_rolls_back_by_itself(bed, leaf):
+    before = copy.deepcopy(leaf.applied)
+    bed.workspace.render(INTENT + ACCESS)
+    for name in ("locks-out", "cuts-off"):
+        (bed.devices / name).write_text("ssh-from")
+
+    run = bed.fail(*LEAF, fabricgen_confirm_timeout=15, **KEYS)
+    wait_until(lambda: leaf.record("status")["state"] == "failed")
+
+    assert "rolls back by itself within 15 seconds" in run.output
+    assert leaf.applied == before
+
+
+@pytest.mark.parametrize("release", ["5.11", "5.16"])
+def test_access_and_raw_secrets_are_set_rotated_and_removed(bed, workspace, release):
+    plain = edited(INTENT, "5.11", release)
+    key = "{secret: KEY}"
+    raw = f"{{snmp-server: {{system-contact: {key}}}, aaa: {{user: {{u: {{password: {key}}}}}}}}}"
+    workspace.render(plain)
+    leaf = bed.switch("leaf-1", release)
+    factory = {"acl": {"acl-default-whitelist": {"inbound": {}}}}
+    leaf.by_hand(workspace.tree("leaf-1"))
+    leaf.by_hand({"system": {"control-plane": factory}})
+    before = copy.deepcopy(leaf.applied)
+    workspace.render(
+        f"{plain}{ACCESS}overrides: [{{match: {{role: leaf}}, nvue: {{system: {raw}}}}}]"
+    )
+
+    runs = [bed.play(*LEAF, "-vvv", "--diff", **KEYS)]
+    assert leaf.take_calls() == ["systemctl restart nvued.service"]
+    runs.append(bed.play(*LEAF, "-vvv", "--diff", **KEYS))
+    runs.append(bed.play(*LEAF, "-vvv", "--diff", KEY="hunter-3", COMMUNITY="hunter-4"))
+
+    assert [bool(run.changed) for run in runs] == [True, False, True]
+    system = leaf.applied["system"]
+    servers = system["aaa"]["tacacs"]["server"].values()
+    assert [nv.decrypted(server["secret"]) for server in servers] == ["hunter-3"] * 2
+    receiver = system["snmp-server"]["trap-destination"]["192.0.2.9"]["vrf"]["mgmt"]
+    assert list(map(nv.decrypted, receiver["community-password"])) == ["hunter-4"]
+    assert system["snmp-server"]["system-contact"] == "hunter-3"
+    workspace.render(plain)
+    runs.append(bed.play(*LEAF, "-vvv", "--diff"))
+    assert leaf.applied == before
+    kept = [file.read_text() for file in leaf.root.glob("[rv]*/**/*") if file.is_file()]
+    assert not [text for text in (*kept, *(run.output for run in runs)) if "hunter" in text]

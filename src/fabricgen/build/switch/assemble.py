@@ -5,12 +5,14 @@ from itertools import chain
 
 from fabricgen.build.context import Building, DeviceOverrides
 from fabricgen.build.switch import (
+    access,
     acls,
     bgp,
     border,
     evpn,
     ibgp,
     leaks,
+    logins,
     multicast,
     multihoming,
     ports,
@@ -48,6 +50,8 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     settings = Layers(building.switch_settings, overrides.all)
     system.add_system(draft, settings)
     telemetry.add_telemetry(draft, settings)
+    logins.add_logins(draft, settings)
+    access.add_access(draft, settings, building.report)
     system.check_servers(draft, settings, building.report)
     if not (is_custom := isinstance(plan.fabric, Custom)):
         _add_design(draft, building)
@@ -59,7 +63,7 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
     for ranked in overrides.giving("nvue"):
         trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
-    tree = trees.public
+    tree = access.with_moved_ports(trees.public, settings)
     platform = None if plan.platform is UNKNOWN else plan.platform
     switch = Switch(plan.name, plan.fabric_name, plan.role, platform, release, tree, origins)
     switch.secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)

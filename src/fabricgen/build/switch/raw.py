@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, NamedTuple
 
 from fabricgen.build.switch import raw_secrets
@@ -153,9 +154,12 @@ class _Reader:
             elif value is not None:
                 patch.secrets = merged(patch.secrets, nested(path, value))
             patch.settings += self._settings[key] if value is None or not is_secret else ()
-        patch.tree = convert(patch.tree, self._written_for, self._release)
+        # They are respelt as one, since a secret moves with the server that it belongs to.
+        patch.tree = convert(merged(patch.tree, patch.secrets), self._written_for, self._release)
         if patch.secrets:
-            patch.secrets = convert(patch.secrets, self._written_for, self._release)
+            found = [each for each in leaves(patch.tree) if raw_secrets.has_slot(*each)]
+            patch.secrets = merged(*(nested(path, value) for path, value in found))
+            patch.tree = reduce(without, (path for path, _ in found), patch.tree)
         return patch
 
     def _spelt(self, node: _Node, is_secret: bool) -> list[_Setting]:

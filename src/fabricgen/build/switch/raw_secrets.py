@@ -81,8 +81,9 @@ def check_setting(path: Path, value: Any, release: Release) -> None:
                 raise Invalid(*explain(refusal, release))
         raise Invalid(f"Cumulus Linux {release} has no {setting}", "check the path")
     if type(value) is Slot:
-        is_text = node.open or any(form.type in ("text", "secret") for form in node.forms)
-        if not is_text or (bears_on_routes(path) and not holds_secrets(path[-1])):
+        kinds = {form.type for form in node.forms}
+        is_idle = holds_secrets(path[-1]) or not bears_on_routes(path)
+        if not ("secret" in kinds or ((node.open or "text" in kinds) and is_idle)):
             raise Invalid(f"lint has to know {setting}, so it cannot be secret", "write its value")
     elif value is not None and not (
         value == {} if node.holds_keys else node.accepts(node.typed(value))

@@ -5,6 +5,7 @@ from ipaddress import IPv4Address, ip_address
 
 from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, SwitchDraft
 from fabricgen.build.switch.settings import Layers
+from fabricgen.build.switch.traps import SNMP, add_traps, user_keys
 from fabricgen.findings import Mistake, Report
 from fabricgen.findings.positions import Origin
 from fabricgen.intent.addressing import HostAndPort
@@ -17,7 +18,6 @@ from fabricgen.values.addresses import Prefix, format_address
 _IN_MGMT = {"vrf": MANAGEMENT_VRF}
 _SYSLOG_PORT = 514
 _FACTORY_USER = "cumulus"
-_SNMP = ("system", "snmp-server")
 # The settings that are one value in the intent and one in the tree.
 _PLAIN: dict[Path, Path] = {
     ("timezone",): ("system", "date-time", "timezone"),
@@ -29,7 +29,14 @@ _PLAIN: dict[Path, Path] = {
     ("banners", "after_login"): ("system", "message", "post-login"),
 }
 _COMMUNITY, _SNMP_USERS = ("snmp", "community"), ("snmp", "users")
-_SERVER_KEYS = ("ntp",), ("dns",), ("syslog",), ("telemetry", "otlp"), ("telemetry", "netq")
+_SERVER_KEYS: tuple[Path, ...] = (
+    ("ntp",),
+    ("dns",),
+    ("syslog",),
+    ("telemetry", "otlp"),
+    ("telemetry", "netq"),
+)
+_SERVER_KEYS += ("tacacs", "servers"), ("radius", "servers"), ("snmp", "traps")
 
 
 def add_system(draft: SwitchDraft, settings: Layers) -> None:
@@ -120,25 +127,21 @@ def _add_snmp(draft: SwitchDraft, settings: Layers) -> None:
         message = "`allow` takes the IPv4 subnets that may use a `community`"
         hint = "list IPv4 subnets" if community else "add `community`, or remove this"
         raise Mistake("intent-conflict", message, hint, settings.origin("snmp", "allow").position)
-    if not community and not users:
+    sends_traps = add_traps(draft, settings)
+    if not community and not users and not sends_traps:
         if any(about.values()):
             message, hint = "nobody could query SNMP", "add `community` or `users`"
             raise Mistake("intent-missing-key", message, hint, settings.origin("snmp").position)
         return
     for key, text in about.items():
-        _add_plain(draft, (*_SNMP, f"system-{key}"), text, settings.origin("snmp", key))
+        _add_plain(draft, (*SNMP, f"system-{key}"), text, settings.origin("snmp", key))
     listener = format_address(draft.management.address) if draft.management else "all"
-    draft.add(nested(_SNMP, {**ENABLED, "listening-address": {listener: _IN_MGMT}}))
+    draft.add(nested(SNMP, {**ENABLED, "listening-address": {listener: _IN_MGMT}}))
     if community:
-        path = (*_SNMP, "readonly-community", placeholder_for(community.name), "access")
+        path = (*SNMP, "readonly-community", placeholder_for(community.name), "access")
         draft.add_secret(nested(path, members(*allowed or ["any"])))
     for name in users:
-        keys = ("auth_password", "privacy_password")
-        auth, privacy = (
-            placeholder_for(settings.get("snmp", "users", name, key).name) for key in keys
-        )
-        user: Path = (*_SNMP, "username", name, "auth-sha", auth, "encrypt-aes", privacy)
-        draft.add_secret(nested(user, {}))
+        draft.add_secret(nested((*SNMP, *user_keys(settings, name)), {}))
 
 
 def _add_user(draft: SwitchDraft, settings: Layers, name: str) -> None:

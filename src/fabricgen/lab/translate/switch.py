@@ -72,7 +72,7 @@ def translate(
     draft = _draft(switch.name, tree, is_standby)
     # Unmodelled settings are reported on the ports that a slice leaves out too.
     unread = list((_draft(switch.name, whole, is_standby) if absent else draft).root.unread())
-    topics = [harmless_topic(path) for path, _ in unread]
+    topics = [harmless_topic(path, switch.view.acls.guards) for path, _ in unread]
     refused = (each.path for each in switch.view.refusals if not harmless_topic(each.path))
     unmodelled = [
         *(f"{' '.join(path)}, which NVUE refuses" for path in refused),

@@ -1,5 +1,7 @@
 """Sorts the settings that the translator did not read. What is not listed here fails the run."""
 
+from collections.abc import Collection
+
 from fabricgen.nvue.tree import Path
 
 _MANAGEMENT = "management and monitoring"
@@ -60,8 +62,14 @@ _HARMLESS = {
 _PATTERNS = [(each.split(), topic) for topic, patterns in _HARMLESS.items() for each in patterns]
 
 
-def harmless_topic(path: Path) -> str | None:
-    """What a setting is about, if the lab's results hold without it."""
+def harmless_topic(path: Path, guards: Collection[str] = ()) -> str | None:
+    """What a setting is about, if the lab's results hold without it.
+
+    `guards` are the ACLs that only close the switch's own management ports.
+    """
+    acl = path[2:] if path[:2] == ("system", "control-plane") else path
+    if acl[:1] == ("acl",) and acl[1:] and acl[1] in guards:
+        return _MANAGEMENT
     for pattern, topic in _PATTERNS:
         is_long_enough = len(path) >= len(pattern)
         if is_long_enough and all(p in ("*", key) for p, key in zip(pattern, path, strict=False)):

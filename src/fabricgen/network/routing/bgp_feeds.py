@@ -50,7 +50,7 @@ class BgpFeeds:
             view = router.view
             for peering in (each for each in view.sessions.unlike if not each.address):
                 terms = peering.terms
-                is_simple = not (terms.has_password or terms.is_passive or view.acls.bound)
+                is_simple = not (terms.has_password or terms.is_passive or view.acls.hindering)
                 if (
                     is_simple
                     and terms.is_on

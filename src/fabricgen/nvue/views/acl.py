@@ -91,6 +91,23 @@ class AclView(View):
         return found
 
     @cached_property
+    def guards(self) -> frozenset[str]:
+        """The ACLs that only close some of the switch's own services, such as SSH."""
+        on_ports = {
+            name for at, own in self._bindings.items() if at != CONTROL_PLANE for name in own
+        }
+        names = (self._bindings[CONTROL_PLANE].keys() & self._acls.keys()) - on_ports
+        return frozenset(name for name in names if self._acls[name].spares_the_fabric)
+
+    @cached_property
+    def hindering(self) -> dict[str, Hashable]:
+        """`bound`, less a control plane on which no ACL can touch a session or a tunnel."""
+        own = (self._control(CONTROL_PLANE, way) for way in DIRECTIONS if self.bound)
+        if all(acl.spares_the_fabric for chain in own for acl, _ in chain):
+            return {name: each for name, each in self.bound.items() if name != CONTROL_PLANE}
+        return self.bound
+
+    @cached_property
     def diversions(self) -> dict[str, list[Diversion]]:
         """By interface. A member's count for its bond, and a port's for its subinterfaces."""
         found = diversions(self._tree)

@@ -34,6 +34,16 @@ class AclAction(Enum):
     UNKNOWN = auto()
 
 
+_HARMFUL = (AclAction.DENY, AclAction.LOG, AclAction.UNKNOWN)
+# DHCP, BGP, BFD, VXLAN, RoCE and MLAG.
+_FABRIC_PORTS = (67, 68, 546, 547, 179, 3784, 3785, 4784, 4789, 4791, 5342)
+_SERVICES_END = 10000  # Well below the ports that clients get their answers on.
+
+
+def _is_other_service(ports: range) -> bool:
+    return ports.stop <= _SERVICES_END and not any(port in ports for port in _FABRIC_PORTS)
+
+
 class AclRule(NamedTuple):
     source: Path
     version: int
@@ -52,8 +62,16 @@ class Acl:
 
     @cached_property
     def can_drop(self) -> bool:
-        harmful = (AclAction.DENY, AclAction.LOG, AclAction.UNKNOWN)
-        return any(rule.action in harmful for rule in self.rules)
+        return any(rule.action in _HARMFUL for rule in self.rules)
+
+    @cached_property
+    def spares_the_fabric(self) -> bool:
+        """Whether it drops only by destination ports that no session or tunnel is sent to."""
+        dropping = (rule for rule in self.rules if rule.action in _HARMFUL)
+        return all(
+            any(name == "port" and all(map(_is_other_service, ports)) for name, ports in fields)
+            for fields in (rule.criteria.fields for rule in dropping)
+        )
 
     def _matching(self, headers: Headers) -> Iterator[tuple[AclRule, bool]]:
         """The rules that may match, and whether each is certain to."""
