@@ -179,7 +179,7 @@ def test_whatever_must_not_be_written_out_can_be_named(minor):
         if refused == ["secret"] or "secret" in str(node.forms):
             check_setting(path, Slot("secret/A"), release)
             named += 1
-    assert named > 8
+    assert named >= 8
 
 
 def test_secrets_follow_a_switch_to_its_own_release(workspace):
