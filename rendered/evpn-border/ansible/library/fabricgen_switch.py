@@ -1,11 +1,11 @@
 # Written by fabricgen. Change the intent, not this file.
-"""Stages, starts or confirms a change to a Cumulus Linux switch."""
+"""Stages, starts, confirms or abandons a change to a Cumulus Linux switch."""
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.fabricgen_device import rollout
 from ansible.module_utils.fabricgen_device.task import finish
 
-STEPS = {"stage": rollout.stage, "start": rollout.start, "confirm": rollout.confirm}
+STEPS = {step: getattr(rollout, step) for step in ("stage", "start", "wait", "confirm", "abandon")}
 OPTIONS = {
     "step": {"required": True, "choices": list(STEPS)},
     "name": {"required": True},

@@ -60,9 +60,8 @@ def fingerprint(secrets: dict[str, Any], switch: str) -> str:
 def hash_digests(secrets: dict[str, Any]) -> dict[str, str]:
     """By user. A password's hash is salted, so its digest gives nothing to guess from."""
     users = secrets.get("system", {}).get("aaa", {}).get("user", {})
-    return {
-        name: sha256(own["hashed-password"].encode()).hexdigest() for name, own in users.items()
-    }
+    hashes = {name: own.get("hashed-password") for name, own in users.items()}
+    return {name: sha256(text.encode()).hexdigest() for name, text in hashes.items() if text}
 
 
 class FilterModule:

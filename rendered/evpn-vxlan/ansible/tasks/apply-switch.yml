@@ -48,6 +48,18 @@
       ansible.builtin.wait_for_connection:
         timeout: "{{ fabricgen_confirm_timeout | default(600) }}"
 
+    - name: Wait for the apply to end, since an earlier login proves nothing
+      fabricgen_switch:
+        step: wait
+        name: "{{ inventory_hostname }}"
+        root: "{{ fabricgen_root | default(omit) }}"
+        run: "{{ fabricgen_staged.run }}"
+
+- name: Note the options of SSH
+  ansible.builtin.set_fact:
+    fabricgen_ssh_options: >-
+      {{ lookup('ansible.builtin.config', 'ssh_extra_args', plugin_type='connection', plugin_name='ssh') }}
+
 - name: Confirm by a new login, or the switch rolls back
   fabricgen_switch:
     step: confirm
@@ -55,5 +67,37 @@
     root: "{{ fabricgen_root | default(omit) }}"
     run: "{{ fabricgen_staged.run }}"
   vars:
-    # A connection that is already open would prove nothing.
+    # A connection that is already open would prove nothing. `-S` outranks any other ControlPath.
     ansible_control_path: none
+    ansible_ssh_extra_args: "{{ fabricgen_ssh_options }} -S none"
+  ignore_unreachable: true
+  any_errors_fatal: false
+  ignore_errors: true
+  register: fabricgen_confirmed
+
+- name: Roll back now, if the old connection is still open
+  fabricgen_switch:
+    step: abandon
+    name: "{{ inventory_hostname }}"
+    root: "{{ fabricgen_root | default(omit) }}"
+    run: "{{ fabricgen_staged.run }}"
+  when: fabricgen_confirmed is unreachable
+  ignore_unreachable: true
+  any_errors_fatal: false
+  ignore_errors: true
+  register: fabricgen_abandoned
+
+- name: Say that the change locks Ansible out
+  ansible.builtin.fail:
+    msg: >-
+      No new login works, so check `ssh_from`, `tacacs`, `radius` and `users`.
+      {{ _later if fabricgen_abandoned is unreachable else fabricgen_abandoned.msg | default('') }}
+  vars:
+    _later: >-
+      The switch rolls back by itself within {{ fabricgen_confirm_timeout | default(600) }} seconds.
+  when: fabricgen_confirmed is unreachable
+
+- name: End the run, since the change is not confirmed
+  ansible.builtin.fail:
+    msg: "{{ fabricgen_confirmed.msg | default('the switch did not confirm it') }}"
+  when: fabricgen_confirmed is failed

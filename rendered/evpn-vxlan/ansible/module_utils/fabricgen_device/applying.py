@@ -185,7 +185,9 @@ class Attempt:
         self._backup.unlink(missing_ok=True)
 
     def do_the_rest(self) -> None:
-        """What NVUE has no say in: a password that was set behind its back, and NetQ."""
+        """What NVUE has no say in: a password that was set behind its back, NetQ, and itself."""
+        if self._change.logins_differ:  # The guide asks for it, before central users can run `nv`.
+            run("systemctl", "restart", "nvued.service")
         for name in self._change.other_hashes:
             hashed = get(self._options["secrets"], *USERS, name, "hashed-password")
             run("chpasswd", "--encrypted", feed=f"{name}:{hashed}\n")

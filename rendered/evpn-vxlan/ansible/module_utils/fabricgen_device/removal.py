@@ -93,6 +93,8 @@ def _is_rival(path: Keys, wanted: Tree) -> bool:
         return any((":" in key) == (":" in path[-1]) for key in wanted)
     if table in ("state", "vrr-state", "action"):
         return any(path[-1] in choice and choice & wanted.keys() for choice in _CHOICES)
+    if wanted and "authentication-order" in path[-3:-1]:
+        return True  # A login method under another rank, or another under this one.
     if table == "server" and "ntp" in path:
         return path[-1].endswith(".cumulusnetworks.pool.ntp.org")  # The factory's.
     is_vni = table == "vni" and path[0] != "evpn"

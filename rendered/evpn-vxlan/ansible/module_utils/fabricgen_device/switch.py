@@ -92,6 +92,13 @@ class Change:
         return bool(self.places) and (is_doubtful or bool(self.other_hashes))
 
     @property
+    def logins_differ(self) -> bool:
+        before = self.unfinished.get("before", self.applied)
+        methods = (("system", "aaa", method) for method in ("tacacs", "radius"))
+        own = from_leaves(leaf for at in methods for leaf in leaves(subtree(self.wanted, *at), at))
+        return any(outstanding(Step([], own), before))
+
+    @property
     def netq_differs(self) -> bool:
         return bool(self.options["netq"] != self.record.get("netq"))
 

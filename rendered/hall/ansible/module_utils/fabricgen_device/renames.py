@@ -18,6 +18,7 @@ _RENAMES = (
     (r"^system ntp server .*", "system ntp vrf"),
     (r"^system timezone\b", "system date-time timezone"),
     (r"^system aaa ldap hostname\b", "system aaa ldap server"),
+    (r"^(system aaa tacacs server) \S+ host\b", r"\1"),
     (r"^system aaa authentication-order\b.*", "system aaa authentication order"),
     (r"^(system telemetry .*) cert-id\b", r"\1 certificate"),
     (r"^(qos advance-buffer-config \S+ (in|e)gress)-pool\b", r"\1-service-pool"),

@@ -17,6 +17,7 @@ from .switch import Change
 from .system import Device, Failure, Record
 
 _POLL = 0.2
+_LOCKED_OUT = ".locked-out"
 
 
 def stage(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
@@ -49,15 +50,30 @@ def start(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
     return {"changed": True}
 
 
-def confirm(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
-    if check_mode:
-        return {"changed": False, "skipped": True}
+def wait(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    """A login that came before the end of the apply proves nothing, so it confirms nothing."""
     if device.recall("status").get("run") != options["run"]:
         raise Failure("this is not the switch on which the change was started")
     _await_apply(device)
-    (device.scratch / options["run"]).touch()
+    return {"changed": False}
+
+
+def confirm(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    return _answer(device, options, options["run"], check_mode)
+
+
+def abandon(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
+    """No new login works. If an old connection still does, the switch need not wait."""
+    return _answer(device, options, options["run"] + _LOCKED_OUT, check_mode)
+
+
+def _answer(device: Device, options: dict[str, Any], file: str, check_mode: bool) -> Record:
+    if check_mode:
+        return {"changed": False, "skipped": True}
+    wait(device, options, check_mode)
+    (device.scratch / file).touch()
     with device.locked(wait=True):
-        (device.scratch / options["run"]).unlink()
+        (device.scratch / file).unlink()
         status = device.recall("status")
     device.warnings += status.get("warnings", ())
     if status["state"] != "done":
@@ -80,6 +96,8 @@ def _carry_out(attempt: Attempt, device: Device, run: str, timeout: float) -> Re
         device.keep("status", {"run": run, "state": "unconfirmed"})
         deadline = time.monotonic() + timeout
         while not (device.scratch / run).exists():
+            if (device.scratch / (run + _LOCKED_OUT)).exists():
+                raise Failure("after the change, Ansible could not log in again")
             if time.monotonic() > deadline:
                 raise Failure(f"no new login confirmed the change within {timeout:g} seconds")
             time.sleep(_POLL)
