@@ -224,3 +224,11 @@ def test_a_backup_s_text_is_hidden_where_the_intent_has_a_secret(workspace, tmp_
     workspace.intent.write_text(rails(raw("system: {message: {post-login: {secret: A}}}")))
     (tmp_path / "shown").mkdir()
     assert "hunter2" not in everything_shown(tmp_path / "shown", out / "switches", workspace.intent)
+
+
+def test_a_group_of_custom_switches_gets_one_tree(workspace):
+    groups = "{tor: {names: 'oob[1-2]', platform: SN2201}, top: {names: agg1, platform: SN2201}}"
+    fabric = f"{{type: custom, release: '5.16', groups: {groups}}}"
+    rest = with_overrides(banner("{group: tor}", "{name} is {index+1}"))
+    site = workspace.compile(f"version: 1\nname: c\nfabrics: {{oob: {fabric}}}\n{rest}").site
+    assert banners(site) == {"oob1": "oob1 is 1", "oob2": "oob2 is 2"}
