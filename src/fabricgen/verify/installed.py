@@ -11,7 +11,7 @@ from fabricgen.findings.phrases import quoted
 from fabricgen.findings.positions import Position
 from fabricgen.linting.rule import Rule
 from fabricgen.linting.rules.drift import HOST_FILE
-from fabricgen.read.hosts.notes import masked
+from fabricgen.read.hosts.masking import masked
 from fabricgen.read.source import Source
 from fabricgen.rendering.ansible.device.environment import OURS, SHARED
 from fabricgen.rendering.ansible.device.redaction import redacted
