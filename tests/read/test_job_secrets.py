@@ -18,6 +18,7 @@ POD = "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: a\n"
         ("a.sh", 'export NCCL_IB_HCA="mlx5_0\nPW=hunter2"\nsrun a'),
         ("a.sh", "./unlock hunter2 && cma_roce_tos -d mlx5_0 -t 26; ./lock hunter2"),
         ("a.sh", "mlnx_qos -i eth0 --pfc $(ask hunter2)"),
+        ("a.sh", "sh -c 'cma_roce_tos -d mlx5_0 -t 26' hunter2"),
         (".env", "NCCL_IB_TC=26 # the old login was hunter2"),
         ("Dockerfile", "FROM cuda\nENV A=hunter2 NCCL_IB_TC=26"),
         ("compose.yaml", "services:\n  a:\n    environment: {PW: hunter2, NCCL_IB_TC: 26}"),

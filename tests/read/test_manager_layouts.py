@@ -1,7 +1,11 @@
 """How the managers' files of one site become subnets, however they are named and laid out."""
 
+from pathlib import Path
+
 import pytest
 
+from fabricgen.read.reader import reader_of
+from fabricgen.read.source import Source
 from tests.support.opensm_files import lint, places
 
 MASTER, STANDBY = "sm_priority 15\nrouting_engine updn\n", "sm_priority 14\nrouting_engine minhop\n"
@@ -142,6 +146,7 @@ def test_the_partitions_are_found_in_the_folder_that_the_options_name():
     [
         ("opensm.service", "[Service]\nExecStart=/usr/sbin/opensm -B --qos\n", True),
         ("start.sh", "#!/bin/sh\nopensm -F /etc/opensm/opensm.conf \\\n  -Q\n", True),
+        ("start.sh", "sudo -E opensm -B -Q\n", True),
         ("etc/sysconfig/opensm", 'OPTIONS="-Q"\n', True),
         ("start.sh", "#!/bin/sh\nopensm -F /etc/opensm/other.conf -Q\n", False),
         ("start.sh", "#!/bin/sh\n# opensm -Q\npacman -S opensm -Q\n", False),
@@ -151,6 +156,17 @@ def test_options_on_the_command_line_count(name, text, is_on):
     files = {"opensm.conf": "qos_vlarb_low 0:64,1:64\n", name: text}
 
     assert [rule for rule, *_ in places(lint(files))] == ["ib-qos-off"] * (not is_on)
+
+
+@pytest.mark.parametrize(("folder", "is_read"), [("files", False), ("etc/opensm", True)])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("opensm.conf", "guid ${GUID}\nqos TRUE\n"), ("partitions.conf", "a=0x1 : <GUID>=full;\n")],
+)
+def test_a_blank_makes_a_template_unless_the_file_is_installed(name, text, folder, is_read):
+    source = Source.of(Path(folder, name), text.encode())
+
+    assert bool(reader_of(source)) is is_read
 
 
 def test_a_line_that_starts_opensm_is_quoted_without_its_secrets():

@@ -86,6 +86,12 @@ def test_virtual_functions_count_unless_their_nic_runs_ethernet(commands, expect
     assert [each.is_infiniband for each in functions] == expected
 
 
+def test_a_udev_rule_can_make_virtual_functions():
+    rule = 'ACTION=="add", SUBSYSTEM=="net", KERNEL=="ib0", ATTR{device/sriov_numvfs}="4"\n'
+
+    assert [each.is_infiniband for each in host_of({"70.rules": rule}).virtual_functions] == [True]
+
+
 def test_netplan_can_make_virtual_functions():
     text = "network:\n  ethernets:\n    ib0: {virtual-function-count: 4}\n"
 

@@ -69,6 +69,12 @@ def test_a_job_on_one_host_needs_no_network(start, count):
     assert len(graded(HOST | {"job.sh": job})) == count
 
 
+def test_the_hint_gives_a_tos_that_is_paused():
+    (finding,) = lint_texts(HOST | {"a.sh": "NCCL_IB_TC=162 srun a\n"}).findings
+
+    assert finding.hint.endswith("106 for DSCP 26")
+
+
 def test_each_of_several_equal_jobs_gets_its_finding():
     jobs = {f"{name}.sh": "NCCL_IB_TC=162 srun a\n" for name in "abc"}
 

@@ -22,6 +22,7 @@ from fabricgen.linting.tos import ROCE_DSCPS, as_tos
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End, PortSettings
 from fabricgen.network.roce_paths import lacks_roce, mode_in_effect
+from fabricgen.network.traffic import likely_dscp
 from fabricgen.network.treatment import lacks_headroom, priority_origins
 from fabricgen.site.model import Switch
 from fabricgen.values.qos import DEFAULT_DSCP_MAP, PortQos, Setting
@@ -156,6 +157,8 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
         origins = priority_origins(hop, flow.dscp)
         if not (network.site.is_read and DEFAULT_DSCP_MAP[flow.dscp] in qos.pfc):
             origins.append(hop.origin(Setting.PFC))
+        paused = likely_dscp([qos])
+        example = f", so {paused * 4 + 2} for DSCP {paused}" if qos.pauses(paused) else ""
         fault = hop_fault(
             network,
             flow,
@@ -163,7 +166,7 @@ def traffic_unprotected(network: Network) -> Iterator[Fault]:
             origins,
             f"{sender} sends RoCE with DSCP {flow.dscp}, which {hop} puts in priority"
             f" {priority}, and that port has {describe_pfc(qos)}.",
-            "send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2",
+            f"send a DSCP that is paused at every hop; a ToS byte is the DSCP x 4 + 2{example}",
             (Setting.PFC, 0),
             (Setting.TRUST, 0),
             guess="" if qos.pfc else "its link is not lossy on purpose",

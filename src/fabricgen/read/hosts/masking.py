@@ -25,7 +25,7 @@ _KEYWORD = (
     r"|environment:|env:|command:|args:|#SBATCH|#PBS|-[a-zA-Z]?|-np|-genv|[^\w\s]{1,2}"
 )
 _SHOWN = re.compile(
-    rf"""(?<![^\s"'\[{{(,;=/])(?:{_TOOL}\ (?:[^;&|#`()<>]*(?<!\$))"""
+    rf"""(?<![^\s"'\[{{(,;=/])(?:{_TOOL}\ (?:[^;&|#`()<>"']|"[^"\s]*"|'[^'\s]*')*(?<!\$)"""
     r"""|(?:-[xe]|(?:SINGULARITY|APPTAINER)ENV_)?(?:NCCL|UCX)_\w+"""
     r"""(?:(?:\ ?=\ ?|:\ )["']?[\w^=:,.${}*/+-]*)?)"""
     r"""|(?<![^\s"'\[{(,;])(?:(?:Environment|ExecStart\w*|--export|--env)=(?:ALL\b)?"""

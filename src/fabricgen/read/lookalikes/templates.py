@@ -15,6 +15,7 @@ _TAG = re.compile(r"\{\{-? *[\w.$(\"'].*?\}\}|\{%-? *[a-z]+\b.*?%\}|<%=.*?%>")
 _FORMAT_OPTION = re.compile(r"--format|\b(?:docker|podman|kubectl|helm|jq|awk|sed)\b")
 _YAML_VALUE = re.compile(r"\s*(?:- |[^\s:]+:(?: |$))")
 _ANGLED_VALUE = re.compile(r"\s*(?:export )?[a-zA-Z][\w.]*(?: *= *| )[\"']?(?:0x)?<[^<>]*>[\"']?$")
+_OPENSM_FILE = re.compile(r"(?:opensm|partitions|qos-policy).*\.conf")
 _HOSTNAME = re.compile(r"\bsystem hostname |^ +hostname: ")
 _BLANK_HOSTNAME = re.compile(rf"(?:{_HOSTNAME.pattern})[\"']?(?:[A-Z_]+|\S*XX\S*)[\"']?$", re.M)
 
@@ -41,6 +42,11 @@ def kind_of(sample: Sample) -> str | None:
             return TEMPLATE if len(blanks) > most else None
         are_many = len(blanks) > max(1, _MOST_BLANK * len(commands or sample.lines))
         return TEMPLATE if are_many or is_nameless else None
+    # In /etc, a blank that was never filled in is a fault.
+    path = sample.source.path
+    is_opensms = _OPENSM_FILE.match(path.name) and "etc" not in path.absolute().parts[-3:-1]
+    if is_opensms and any(not line.lstrip().startswith("#") for line in blanks):
+        return TEMPLATE
     is_setting = (_YAML_VALUE.match(line) or _ANGLED_VALUE.match(line) for line in blanks)
     return TEMPLATE if not sample.is_shell and any(is_setting) else None
 
