@@ -141,3 +141,13 @@ def test_a_stray_character_shows_no_secret(tmp_path):
         path.write_text(text[:at] + rng.choice("\t'\"[]{}*&!@|") + text[at:])
 
         assert "SEK" not in shown(path, ["text"]), path.read_text()
+
+
+def test_a_word_alone_on_a_line_is_not_quoted(tmp_path):
+    path = tmp_path / "leaf1.nv"
+    path.write_text("nv set system hostname leaf1\nHunter2SEK\nnv set interface swp1\n")
+
+    output = run("lint", str(path)).output
+
+    assert "leaf1.nv:2:1: warning nvue-syntax" in output
+    assert "SEK" not in output

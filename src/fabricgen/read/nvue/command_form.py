@@ -94,7 +94,9 @@ def _note_other(command: CommandLine, in_secret: bool, log: UnreadLog) -> None:
     paths = configured_by(command.words) if is_sent or not is_plain else []
     if paths or not (is_plain or is_script):
         position = _program_alone(command)
-        position = replace(position, text="") if in_secret else position
+        # A word alone may be a password that was typed at a prompt.
+        is_hidden = in_secret or (len(command.words) == 1 and not paths)
+        position = replace(position, text="") if is_hidden else position
         log.warn(*complaint_about(command.words), position, None)
         for path in paths:
             log.keep(path, position)
