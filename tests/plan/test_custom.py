@@ -133,6 +133,8 @@ def test_a_fault_between_two_fabrics_is_found(workspace):
             "oob1:swp1: cam1:eth0\n      oob1:swp2: core1:eth0",
             "management ports",
         ),
+        ("oob1:swp1: cam1:eth0", "oob1:swp99: cam1:eth0", "has no port swp99"),
+        ("oob1:swp1: cam1:eth0", "oob1:swp1s3: cam1:eth0", "cannot be split"),
         ("oob1, platform: SN2201}", "oob1, platform: SN2210}", "not a known"),
         ("overrides:", "overrides:\n  - {match: oob1, mtu: 9000}", "custom fabric"),
         ("overrides:", "overrides:\n  - {match: oob1, asn: 65001}", "custom fabric"),
@@ -153,3 +155,16 @@ def test_an_asn_fills_the_field_of_a_raw_tree(workspace):
     text = edited(RING, "6500{index+1}", "{asn}")
     text += "".join(f"  - {{match: sw{n}, asn: 6420{n}}}\n" for n in (1, 2, 3))
     assert workspace.site(text).switches["sw2"].view.routing.asn == 64202
+
+
+def test_a_name_from_a_file_has_to_fit_in_the_rendered_lists(workspace):
+    text = RING[: RING.index("    cabling:")] + "    cabling: site.csv\n"
+    text = edited(text, 'hosts:\n  web: {names: "web[1-2]"}\n', "")
+    rows = "a_device,a_port,b_device,b_port\nsw1,swp1,Café router,ge-0/0/1:2\n=a,1,b,2\n"
+    (workspace.folder / "site.csv").write_text(rows)
+    workspace.render(text)
+    assert [(c["a_device"], c["a_port"]) for c in workspace.cables()] == [
+        ("Café router", "ge-0/0/1:2")
+    ]
+    (workspace.folder / "site.csv").write_text(rows + 'sw2,swp1,"a,""b",eth0\n')
+    assert [f.position.line for f in workspace.findings(text)] == [4]

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.programs import succeed
 from tests.support.workspace import edited, run, slow_but, spectrum_x
 
 LEAF, SPINE = "compute-leaf-su00-r0", "compute-spine-s00"
@@ -259,3 +260,19 @@ def test_a_pin_follows_a_renamed_leaf(workspace):
     text = edited(text, "    cabling:", "    names: {leaf: [a, b, c, d]}\n    cabling:")
     after = workspace.site(edited(text, LEAF, "a"))
     assert [cable.b_port for cable in after.cables] == [cable.b_port for cable in before.cables]
+
+
+def test_an_intents_file_is_no_site_of_its_own_and_follows_a_revision(workspace, monkeypatch):
+    monkeypatch.chdir(workspace.folder)
+    (workspace.folder / "infiniband-guids.csv").unlink()
+    path = workspace.folder / "site.csv"
+    path.write_text(SITE_LIST)
+    workspace.commit(evpn("site.csv"))
+    assert run("lint", ".").stdout == "Checked 6 switches, 3 hosts, 18 cables: no findings.\n"
+    assert run("routes", ".", "leaf1").exit_code == 0
+    git = "git", "-c", "user.name=a", "-c", "user.email=a@example.com"
+    for words in ("init -b main", "add .", "commit -m first"):
+        succeed(*git, *words.split())
+    path.write_text(SITE_LIST.replace("swp20", "swp22"))
+    changes = run("diff", "main:site.yaml", "site.yaml").stdout
+    assert "cable web2 eth0: far end leaf1 swp20 → leaf1 swp22" in changes

@@ -14,7 +14,9 @@ from fabricgen.read.source import SiteReading, load
 from fabricgen.site.listed import ListedCable
 
 
-def cable_reader(files: FileSource, report: Report) -> CableReader:
+def cable_reader(files: FileSource, report: Report, seen: set[str] | None = None) -> CableReader:
+    """`seen` gains the identity of each file that is read."""
+
     @cache  # Several fabrics may name the list of a whole site.
     def read(path: Path) -> Sequence[ListedCable]:
         from fabricgen.read.cabling import listing
@@ -24,6 +26,8 @@ def cable_reader(files: FileSource, report: Report) -> CableReader:
         except OSError as error:
             hint = hint_for(error, "give a path from this file's folder")
             raise Invalid(f"{quoted(path, 200)} cannot be read: {error.strerror}", hint) from None
+        if seen is not None:
+            seen.add(files.identity(path))
         reading = SiteReading()
         if is_known := listing.recognises(source):
             listing.read([source], reading)

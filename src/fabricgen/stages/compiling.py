@@ -36,6 +36,7 @@ class Compiled:
     lock: str = ""  # The text that the lock file should have.
     is_whole: bool = True  # False if a mistake kept some rules from running.
     policy_files: Collection[str] = ()  # As `FileSource.identity` names them.
+    cable_files: set[str] = field(default_factory=set)  # Likewise.
     policy: Policy = field(default_factory=Policy)
     beside: list[Skipped] = field(default_factory=list)  # The other sites in its folder.
     files: SiteFiles | None = None  # Those that it was read from, if it is no intent.
@@ -83,7 +84,7 @@ def compile_intent(
         result.fabrics = tuple(intent.fabrics)
         # Mistakes that left every value whole, such as a repeated key, do not stop lint.
         errors_so_far = report.errors
-        cables = cable_reader(files, report)
+        cables = cable_reader(files, report, result.cable_files)
         planned = plan_intent(intent, path, files, renumber, report, cables, admit, last_render)
         site = build_site(planned)
         if planned.custom_switches:

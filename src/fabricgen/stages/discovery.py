@@ -252,6 +252,8 @@ def discover_one(
     if found.outside and not found.intents and not found.sites:
         files.around(path).admit(found.outside[0])
     sites = [site for site in found.sites if not site.is_spare]
+    if found.intents:  # A cable list with no configs is likely an intent's `cabling`.
+        sites = [site for site in sites if not _is_cabling(site)]
     sites = sites if sites or found.intents else found.sites
     sites = [site for site in sites if site.is_fabric] or sites
     sites = [site for site in sites if site.name == str(path)] or sites
@@ -266,9 +268,19 @@ def discover_one(
         problem = f"{path} holds {len(names)} {kinds}: {listed(names, limit=12)}"
         cure = "name one of them, and give a cable list outside it with --cabling"
         raise Invalid(problem, cure if sites else "name one intent")
-    others = [site.name for site in found.sites if site is not choices[0]]
+    others = [
+        site.name
+        for site in found.sites
+        if site is not choices[0] and not (found.intents and _is_cabling(site))
+    ]
     beside = Skipped(listed(others, limit=12), "another site or version")
     return choices[0], [beside] * bool(others), chain(found.unread(), found.passed_over)
+
+
+def _is_cabling(site: SiteFiles) -> bool:
+    from fabricgen.read.cabling import listing
+
+    return all(reader_of(source) is listing for source in site.sources)
 
 
 def load_cabling(path: Path, files: FileSource) -> Source:

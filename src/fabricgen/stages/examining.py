@@ -75,10 +75,11 @@ def examine(
     results = list(map(compiled, found.intents))
     schemas = Policies(files, policies)
     own = schemas.files_read.union(*(result.policy_files for result in results))
+    pinning = {file for result in results for file in result.cable_files}
     main = [site for site in found.sites if site.is_fabric and not site.is_spare] or found.sites
     for site in found.sites:
         site.sources = [s for s in site.sources if not own or files.identity(s.path) not in own]
-        if site.sources:
+        if any(files.identity(source.path) not in pinning for source in site.sources):
             asked = wishes if wishes and site in main else ()
             results.append(read_configs(site, release, ignore, schemas, True, asked))
     blamed = {finding.position.file for result in results for finding in result.findings}
