@@ -9,6 +9,8 @@ import pytest
 from fabricgen.change.waves import waves
 from fabricgen.nvue.tree import without
 from fabricgen.read.source import Source
+from fabricgen.report.fabric import fabrics_of
+from fabricgen.report.materials import materials_of
 from fabricgen.stages.examining import read_configs
 from tests.support.custom import BELOW_EVPN, RING
 from tests.support.hall import Hall
@@ -168,3 +170,16 @@ def test_a_name_from_a_file_has_to_fit_in_the_rendered_lists(workspace):
     ]
     (workspace.folder / "site.csv").write_text(rows + 'sw2,swp1,"a,""b",eth0\n')
     assert [f.position.line for f in workspace.findings(text)] == [4]
+
+
+def test_a_packet_is_traced_across_two_fabrics_and_each_switch_is_counted_once(workspace):
+    assert "Built oob: 1 host and 1 leaf." in workspace.try_render(BELOW_EVPN).stdout
+    result = run("trace", workspace.intent, "web1", "cam1")
+    assert result.exit_code == 0, result.output
+    assert "core1" in result.stdout and "oob1" in result.stdout
+    assert run("trace", workspace.intent, "web1", "cam1", "--isolated").exit_code == 1
+    materials = materials_of(fabrics_of(workspace.compile(BELOW_EVPN).network))
+    assert [(line.fabric, line.model) for line in materials.switches] == [
+        ("oob", "SN2201"),
+        ("core", "SN4700"),
+    ]

@@ -110,7 +110,9 @@ def _report_stale(root: Path, changes: "Changes", stale_lock: Path | None) -> in
 def _built(network: "Network") -> Iterator[str]:
     """A line for each fabric."""
     for fabric, topology in network.topology.fabrics.items():
-        counts = Counter(topology.roles.values())
+        counts = Counter(
+            role for name, role in topology.roles.items() if not network.site.is_guest(name, fabric)
+        )
         counts["host"] = len(topology.hosts)
         parts = (counted(counts[r], r) for r in ("host", "leaf", "spine", "core") if counts[r])
         yield f"Built {fabric}: {listed(parts)}."

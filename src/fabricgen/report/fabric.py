@@ -6,7 +6,7 @@ from functools import cached_property
 from fabricgen.network.model import Network
 from fabricgen.network.topology import Topology, carries_data, ends_of
 from fabricgen.site.design import FabricDesign, TenantDesign
-from fabricgen.site.model import Cable, Role, Site
+from fabricgen.site.model import TIERS, Cable, Role, Site
 from fabricgen.values.names import natural_order
 
 _KINDS = {
@@ -93,7 +93,12 @@ class ReportFabric:
         return "?" * (not self.guessed_roles.isdisjoint(self.tier(role)))
 
     def tier(self, role: Role) -> list[str]:
-        return [name for name, own in self.roles.items() if own == role]
+        names = (name for name, own in self.roles.items() if own == role)
+        return [name for name in names if not self.site.is_guest(name, self.name)]
+
+    @property
+    def switch_count(self) -> int:
+        return sum(len(self.tier(role)) for role in TIERS)
 
     def model(self, switch: str) -> str | None:
         config = self.site.switches.get(switch)

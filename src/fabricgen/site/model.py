@@ -200,6 +200,11 @@ class Site:
         """Whether a fabric's design is its users' own, so that only its settings tell of it."""
         return self.is_read or fabric in self.custom_fabrics
 
+    def is_guest(self, switch: str, fabric: str) -> bool:
+        """Whether a custom fabric only has cables to this switch, which is another fabric's."""
+        own = self.switches.get(switch)
+        return bool(own and own.fabric != fabric and fabric in self.custom_fabrics)
+
     def is_inferred(self, cable: Cable) -> bool:
         """Whether only the addresses of its ends speak for a cable."""
         return self.is_unplanned(cable.fabric) and cable not in self.cable_origins

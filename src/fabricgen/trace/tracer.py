@@ -8,6 +8,7 @@ from fabricgen.network.model import Network
 from fabricgen.network.outages import Outage
 from fabricgen.trace.infiniband import trace_infiniband
 from fabricgen.trace.isolation import IsolationCheck
+from fabricgen.trace.joined import joined
 from fabricgen.trace.model import Isolation, Trace
 from fabricgen.trace.roce import trace_roce
 from fabricgen.trace.stations import Pair, choose, other_interfaces, shared_fabrics, stations_of
@@ -25,6 +26,7 @@ def trace_site(
     outage: Outage = _NO_OUTAGE,
 ) -> Trace:
     """The ends are `HOST[:RAIL]`. Raises Invalid if they name nothing that can be traced."""
+    network = joined(network, source, destination)
     pairs = choose(network, source, destination, fabric)
     first, second = pairs[0]
     if dscp is not None and first.fabric in network.site.subnets:
@@ -50,6 +52,7 @@ def trace_isolation(
     outage: Outage = _NO_OUTAGE,
 ) -> Trace:
     """Judges every network of the two ends, and traces one that they share if there is any."""
+    network = joined(network, source, destination)
     near, far = (stations_of(network, word) for word in (source, destination))
     common = [a.fabric for a in near if any(a.fabric == b.fabric for b in far)]
     if fabric or near[0].host == far[0].host:

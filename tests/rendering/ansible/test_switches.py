@@ -11,6 +11,7 @@ import pytest
 from fabricgen.change.waves import waves
 from fabricgen.network.model import Network
 from tests.support import nv
+from tests.support.custom import RING
 from tests.support.testbed import Testbed, contents, wait_until
 from tests.support.workspace import edited
 
@@ -386,3 +387,15 @@ def test_access_and_raw_secrets_are_set_rotated_and_removed(bed, workspace, rele
     assert leaf.applied == before
     kept = [file.read_text() for file in leaf.root.glob("[rv]*/**/*") if file.is_file()]
     assert not [text for text in (*kept, *(run.output for run in runs)) if "hunter" in text]
+
+
+def test_custom_switches_are_set_up_one_by_one_and_lose_what_the_intent_lost(bed, workspace):
+    workspace.render(RING)
+    switches = {name: bed.switch(name, "5.16") for name in ("sw1", "sw2", "sw3")}
+    assert bed.play("switches.yml").changed == set(switches)
+    assert all(each.applied == expected(bed, name, "5.16") for name, each in switches.items())
+
+    workspace.render(edited(RING, ", link: {mtu: 1500}", ""))
+    assert bed.play("switches.yml", "--limit", "sw1").changed == {"sw1"}
+    assert switches["sw1"].applied == expected(bed, "sw1", "5.16")
+    assert bed.play("switches.yml", "--limit", "sw1").changed == set()
