@@ -35,6 +35,17 @@ def test_a_random_fabric_that_works_has_no_error(seeds):
     assert [error for fabric in working for error in false_errors(fabric)] == []
 
 
+def test_leaves_may_rely_on_a_spine_that_has_no_config_to_replace_their_asn():
+    wanted = {"replace-peer-as", "symmetric"}
+    fabric = next(each for each in map(UsualDesign, MANY) if wanted <= each.traits)
+    spines = [f"{name}.nv" for name in fabric.uppers]
+
+    assert errors(fabric, without=spines) == []
+    for leaf in fabric.leaves:
+        fabric.replace(leaf, "allow-my-asn state enabled", "allow-my-asn state disabled")
+    assert any("bgp-duplicate-asn" in error for error in errors(fabric, without=spines))
+
+
 def test_the_seeds_bring_every_design():
     seen = {trait for seed in (*QUICK, *MANY) for trait in UsualDesign(seed).traits}
 

@@ -96,6 +96,8 @@ def _clashes_in_the_routes(network: Network) -> Iterator[Fault]:
             continue
         for pair in (pair for pair in pairs if asns.may_clash(*pair)):
             guess = "" if asns.share_a_vni(*pair) else "the two need each other's routes"
+            if not guess and asns.allow_it_in_evpn(*pair):
+                guess = "no switch between the two replaces their ASN"
             yield _clash(*pair, guess)
 
 

@@ -84,6 +84,17 @@ class SharedAsns:
         domains, vteps = self._network.evpn_domains, {self._routers[s.name].vtep for s in (a, b)}
         return bool(ours & theirs) and len(vteps - {None}) == 2 and domains[a] == domains[b]
 
+    def allow_it_in_evpn(self, *switches: Switch) -> bool:
+        """Then only the underlay is in doubt, where a switch with no config may replace the ASN."""
+        return all(
+            any(
+                name == EVPN and own.own_asn_allowed
+                for rules in self._routers[switch.name].unlike_peers
+                for name, own in rules.families
+            )
+            for switch in switches
+        )
+
     def _reaches(self, a: Switch, b: Switch) -> bool:
         tables = self._network.routing.tables
         try:
