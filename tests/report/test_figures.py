@@ -141,7 +141,7 @@ def test_the_hall_s_materials():
 def test_a_tenant_on_three_fabrics():
     fabrics = list(example_fabrics("hall").values())
     _, blue = tenants_of(fabrics[0].site, fabrics)
-    ((name, vlan, vni, (gateway,)),) = blue.design.networks
+    ((name, vlan, vni, (gateway,), *_),) = blue.design.networks
 
     assert (blue.gpus, blue.design.vrf) == (32, (20000, "2:20000"))
     assert (name, vlan, vni, str(gateway)) == ("data", 210, 20210, "10.2.10.1/24")
