@@ -26,6 +26,27 @@ def passes(text, packet=ROCE, interface="swp1", direction="inbound", is_own=Fals
 
 
 @pytest.mark.parametrize(
+    ("protocol", "matches", "new", "established"),
+    [
+        ("tcp", ["tcp flags ack", "tcp mask ack"], True, False),
+        ("tcp", ["tcp flags syn", "tcp mask syn", "tcp mask ack"], False, True),
+        ("tcp", ["tcp flags syn", "tcp mask all"], False, True),
+        ("tcp", ["tcp flags syn", "tcp mask syn"], False, None),
+        ("tcp", ["tcp flags none", "tcp mask all"], True, True),
+        ("tcp", ["tcp flags syn"], None, None),
+        ("icmp", ["icmp-type echo-request"], False, True),
+        ("icmp", ["icmp-type 0"], True, False),
+        ("icmp", ["icmp-type port-unreachable"], True, True),
+    ],
+)
+def test_flags_and_types_follow_from_the_stage(protocol, matches, new, established):
+    text = acl(DENY, *(f"10 match ip {each}" for each in matches))
+    packets = (ROCE._replace(protocol=protocol, stage=s) for s in ("new", "established", None))
+
+    assert [passes(text, each) for each in packets] == [new, established, None]
+
+
+@pytest.mark.parametrize(
     ("match", "expected"),
     [
         ("ip protocol udp", False),

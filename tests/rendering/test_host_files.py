@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.border import border
 from tests.support.programs import program, succeed
+from tests.support.sharing import sharing
 from tests.support.two_networks import DUAL_STACK, SLOW_BY_DHCP, two_networks
 from tests.support.workspace import edited, example, run, spectrum_x
 
@@ -46,6 +47,15 @@ HOSTS = {
     ),
     "two networks": (two_networks(), "gpu", "gpu1"),
     "two leased networks": (two_networks(*DUAL_STACK, SLOW_BY_DHCP), "gpu", "gpu1"),
+    # Name servers, and routes to other tenants over a tagged network.
+    "shared": (
+        sharing(
+            ("networkmanager", "netplan"),
+            ("vlan: 900", 'vlan: 900\n        dns: [10.9.0.12, "2001:db8:9::12"]'),
+        ),
+        "nas",
+        "nas1",
+    ),
 }
 
 

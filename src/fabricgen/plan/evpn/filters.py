@@ -43,9 +43,8 @@ class Filters:
         for target, subnets in self._watched.get(vrf, {}).items():
             use = self._partners.get(source, {}).get(target) if source else None
             for subnet in sorted(subnets) if target is not source else ():
-                if source and subnet.version not in own:
-                    continue
-                if target.vrf != vrf and not use:
+                # A gateway routes both IP versions, even where it has an address of only one.
+                if target.vrf != vrf and not (use and subnet.version in own):
                     # A leak serves the whole VRF, and this part of it was not meant.
                     brought_by = (p for n, p in self._partners[target].items() if n.vrf == vrf)
                     yield Guard(subnet, (), next(brought_by))
