@@ -18,14 +18,14 @@ _SAID = {"dropped": "is dropped", "unanswered": "gets no answer", "answered": "i
 
 
 def wrong_calls(calls: Sequence[Call]) -> dict[Call, str]:
-    """Those that do not end as they should, each with what happened."""
+    """Those that do not end as they should, each with how it did end."""
     with ExitStack() as stack:
         found = _Round(stack).run(calls)
-    return {
-        call: f"{call} {_SAID.get(got, got)}"
-        for call, got in zip(calls, found, strict=True)
-        if got != call.outcome
-    }
+    return {call: got for call, got in zip(calls, found, strict=True) if got != call.outcome}
+
+
+def described(wrong: dict[Call, str]) -> list[str]:
+    return [f"{call} {_SAID.get(got, got)}" for call, got in wrong.items()]
 
 
 class _Round:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from fabricgen.findings.phrases import counted, listed
 from fabricgen.lab.rig import frr
-from fabricgen.lab.rig.calls import wrong_calls
-from fabricgen.lab.rig.job import CheckResult, Job, NextHops, ProbePair, Scene
+from fabricgen.lab.rig.calls import described, wrong_calls
+from fabricgen.lab.rig.job import Call, CheckResult, Job, NextHops, ProbePair, Scene
 from fabricgen.lab.rig.network import batch
 from fabricgen.lab.rig.routes import TableWatch
 from fabricgen.lab.rig.tables import KernelTables
@@ -146,14 +146,19 @@ class EthernetChecks:
             f" let through, {len(closed)} dropped"
         )
 
+        wrong: dict[Call, str] = {}
+
         def observe() -> list[str]:
-            wrong = wrong_calls(pending)
-            pending[:] = wrong
-            return list(wrong.values())
+            """Waiting mends only a call that stops short."""
+            found = wrong_calls(pending)
+            wrong.update((call, got) for call, got in found.items() if got == "answered")
+            pending[:] = (call for call in found if call not in wrong)
+            return described({call: found[call] for call in pending})
 
         problems = self._settle(observe)
-        problems += (each for _ in range(_LEAK_TRIES) for each in wrong_calls(closed).values())
-        return CheckResult.of("access", claim, list(dict.fromkeys(problems)))
+        for _ in range(_LEAK_TRIES):
+            wrong.update(wrong_calls(closed))
+        return CheckResult.of("access", claim, [*problems, *described(wrong)])
 
     def _isolation(self) -> CheckResult:
         """Lost packets prove isolation only if the same ends can be reached within their tenant."""

@@ -1,0 +1,118 @@
+# Written by fabricgen. Change the intent, not this file.
+# Put your own variables in group_vars/ and host_vars/ beside it, which render leaves alone.
+---
+switches:
+  hosts:
+    "core1":
+    "core2":
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "gs01":
+    "gs02":
+servers:
+  children:
+    group_gpu:
+    group_nas:
+subnet_managers: {}
+fabric_compute:
+  hosts:
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "gs[01:02]":
+    "gpu[01:04]":
+fabric_core:
+  hosts:
+    "nas[1:2]":
+    "core[1:2]":
+    "gpu[01:04]":
+group_gpu:
+  vars:
+    fabricgen_group: "gpu"
+  hosts:
+    "gpu[01:04]":
+group_nas:
+  vars:
+    fabricgen_group: "nas"
+  hosts:
+    "nas[1:2]":
+rail_compute_0:
+  hosts:
+    "gl-a":
+rail_compute_1:
+  hosts:
+    "gl-b":
+rail_compute_2:
+  hosts:
+    "gl-c":
+rail_compute_3:
+  hosts:
+    "gl-d":
+rail_compute_4:
+  hosts:
+    "gl-a":
+rail_compute_5:
+  hosts:
+    "gl-b":
+rail_compute_6:
+  hosts:
+    "gl-c":
+rail_compute_7:
+  hosts:
+    "gl-d":
+role_leaf:
+  hosts:
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "core[1:2]":
+role_spine:
+  hosts:
+    "gs[01:02]":
+tenant_blue:
+  hosts:
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "core[1:2]":
+    "gpu[03:04]":
+tenant_red:
+  hosts:
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "core[1:2]":
+    "gpu[01:02]":
+tenant_storage:
+  hosts:
+    "nas[1:2]":
+    "core[1:2]":
+unit_compute_0:
+  hosts:
+    "gl-a":
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "gpu[01:04]":
+wave_1:
+  hosts:
+    "gs01":
+wave_2:
+  hosts:
+    "gs02":
+wave_3:
+  hosts:
+    "gl-a":
+    "core1":
+wave_4:
+  hosts:
+    "gl-b":
+    "gl-c":
+    "gl-d":
+    "core2":

@@ -1,0 +1,2241 @@
+# Written by fabricgen. Change the intent, not this file.
+# gl-b: SN5600, Cumulus Linux 5.16
+# Apply it with `nv config patch`. It holds no passwords, so never boot from it or use it
+# with `nv config replace`: that would lock every account.
+- set:
+    acl:
+      ssh-from:
+        rule:
+          '10':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
+                    '22': {}
+                    '8765': {}
+                    '9339': {}
+          '20':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 127.0.0.0/8
+                udp:
+                  dest-port:
+                    '161': {}
+          '30':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '22': {}
+                    '8765': {}
+                    '9339': {}
+          '40':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 192.168.200.0/24
+                udp:
+                  dest-port:
+                    '161': {}
+          '60000':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+                    '8765': {}
+                    '9339': {}
+          '60010':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: udp
+                udp:
+                  dest-port:
+                    '161': {}
+        type: ipv4
+      ssh-from-v6:
+        rule:
+          '10':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
+                    '22': {}
+                    '8765': {}
+                    '9339': {}
+          '20':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: '::1/128'
+                udp:
+                  dest-port:
+                    '161': {}
+          '60000':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+                    '8765': {}
+                    '9339': {}
+          '60010':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: udp
+                udp:
+                  dest-port:
+                    '161': {}
+        type: ipv6
+    evpn:
+      state: enabled
+    interface:
+      lo:
+        ipv4:
+          address:
+            10.253.128.2/32: {}
+        type: loopback
+      swp1:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp1s0:
+        description: 'gpu01 eth_rail1'
+        ipv4:
+          address:
+            172.18.0.1/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: red
+      swp1s1:
+        description: 'gpu01 eth_rail5'
+        ipv4:
+          address:
+            172.26.0.1/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: red
+      swp2:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp2s0:
+        description: 'gpu02 eth_rail1'
+        ipv4:
+          address:
+            172.18.0.3/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: red
+      swp2s1:
+        description: 'gpu02 eth_rail5'
+        ipv4:
+          address:
+            172.26.0.3/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: red
+      swp3:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp3s0:
+        description: 'gpu03 eth_rail1'
+        ipv4:
+          address:
+            172.18.0.5/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: blue
+      swp3s1:
+        description: 'gpu03 eth_rail5'
+        ipv4:
+          address:
+            172.26.0.5/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: blue
+      swp4:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp4s0:
+        description: 'gpu04 eth_rail1'
+        ipv4:
+          address:
+            172.18.0.7/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: blue
+      swp4s1:
+        description: 'gpu04 eth_rail5'
+        ipv4:
+          address:
+            172.26.0.7/31: {}
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc:
+            profile: host-ports
+          pfc-watchdog:
+            state: enable
+        type: swp
+        vrf: blue
+      swp5:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp5s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp5s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp6:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp6s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp6s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp7:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp7s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp7s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp8:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp8s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp8s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp9:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp9s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp9s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp10:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp10s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp10s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp11:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp11s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp11s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp12:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp12s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp12s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp13:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp13s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp13s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp14:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp14s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp14s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp15:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp15s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp15s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp16:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp16s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp16s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp17:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp17s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp17s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp18:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp18s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp18s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp19:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp19s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp19s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp20:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp20s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp20s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp21:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp21s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp21s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp22:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp22s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp22s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp23:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp23s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp23s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp24:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp24s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp24s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp25:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp25s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp25s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp26:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp26s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp26s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp27:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp27s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp27s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp28:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp28s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp28s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp29:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp29s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp29s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp30:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp30s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp30s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp31:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp31s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp31s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp32:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp32s0:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp32s1:
+        link:
+          state:
+            down: {}
+        type: swp
+      swp33:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp33s0:
+        description: 'gs01 swp17s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp33s1:
+        description: 'gs01 swp17s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp34:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp34s0:
+        description: 'gs01 swp18s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp34s1:
+        description: 'gs01 swp18s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp35:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp35s0:
+        description: 'gs01 swp19s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp35s1:
+        description: 'gs01 swp19s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp36:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp36s0:
+        description: 'gs01 swp20s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp36s1:
+        description: 'gs01 swp20s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp37:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp37s0:
+        description: 'gs01 swp21s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp37s1:
+        description: 'gs01 swp21s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp38:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp38s0:
+        description: 'gs01 swp22s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp38s1:
+        description: 'gs01 swp22s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp39:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp39s0:
+        description: 'gs01 swp23s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp39s1:
+        description: 'gs01 swp23s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp40:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp40s0:
+        description: 'gs01 swp24s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp40s1:
+        description: 'gs01 swp24s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp41:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp41s0:
+        description: 'gs01 swp25s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp41s1:
+        description: 'gs01 swp25s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp42:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp42s0:
+        description: 'gs01 swp26s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp42s1:
+        description: 'gs01 swp26s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp43:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp43s0:
+        description: 'gs01 swp27s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp43s1:
+        description: 'gs01 swp27s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp44:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp44s0:
+        description: 'gs01 swp28s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp44s1:
+        description: 'gs01 swp28s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp45:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp45s0:
+        description: 'gs01 swp29s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp45s1:
+        description: 'gs01 swp29s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp46:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp46s0:
+        description: 'gs01 swp30s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp46s1:
+        description: 'gs01 swp30s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp47:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp47s0:
+        description: 'gs01 swp31s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp47s1:
+        description: 'gs01 swp31s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp48:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp48s0:
+        description: 'gs01 swp32s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp48s1:
+        description: 'gs01 swp32s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp49:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp49s0:
+        description: 'gs02 swp17s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp49s1:
+        description: 'gs02 swp17s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp50:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp50s0:
+        description: 'gs02 swp18s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp50s1:
+        description: 'gs02 swp18s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp51:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp51s0:
+        description: 'gs02 swp19s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp51s1:
+        description: 'gs02 swp19s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp52:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp52s0:
+        description: 'gs02 swp20s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp52s1:
+        description: 'gs02 swp20s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp53:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp53s0:
+        description: 'gs02 swp21s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp53s1:
+        description: 'gs02 swp21s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp54:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp54s0:
+        description: 'gs02 swp22s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp54s1:
+        description: 'gs02 swp22s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp55:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp55s0:
+        description: 'gs02 swp23s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp55s1:
+        description: 'gs02 swp23s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp56:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp56s0:
+        description: 'gs02 swp24s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp56s1:
+        description: 'gs02 swp24s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp57:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp57s0:
+        description: 'gs02 swp25s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp57s1:
+        description: 'gs02 swp25s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp58:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp58s0:
+        description: 'gs02 swp26s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp58s1:
+        description: 'gs02 swp26s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp59:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp59s0:
+        description: 'gs02 swp27s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp59s1:
+        description: 'gs02 swp27s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp60:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp60s0:
+        description: 'gs02 swp28s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp60s1:
+        description: 'gs02 swp28s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp61:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp61s0:
+        description: 'gs02 swp29s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp61s1:
+        description: 'gs02 swp29s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp62:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp62s0:
+        description: 'gs02 swp30s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp62s1:
+        description: 'gs02 swp30s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp63:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp63s0:
+        description: 'gs02 swp31s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp63s1:
+        description: 'gs02 swp31s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp64:
+        link:
+          breakout:
+            2x: {}
+        type: swp
+      swp64s0:
+        description: 'gs02 swp32s0'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+      swp64s1:
+        description: 'gs02 swp32s1'
+        link:
+          auto-negotiate: enabled
+          mtu: 9216
+          speed: 400G
+          state:
+            up: {}
+        qos:
+          pfc-watchdog:
+            state: enable
+        router:
+          adaptive-routing:
+            state: enabled
+        type: swp
+    nve:
+      vxlan:
+        decapsulation:
+          dscp:
+            action: preserve
+        encapsulation:
+          dscp:
+            action: copy
+        source:
+          address: 10.253.128.2
+        state: enabled
+    qos:
+      congestion-control:
+        default-global:
+          traffic-class:
+            '3':
+              ecn: enable
+              max-threshold: 1500000
+              min-threshold: 150000
+              probability: 100
+      pfc:
+        default-global:
+          cable-length: 100
+          rx: enable
+          switch-priority:
+            '3': {}
+          tx: enable
+        host-ports:
+          cable-length: 30
+          rx: enable
+          switch-priority:
+            '3': {}
+          tx: enable
+      roce:
+        mode: lossless
+        state: enabled
+      traffic-pool:
+        default-lossy:
+          memory-percent: 10
+        roce-lossless:
+          memory-percent: 90
+    router:
+      adaptive-routing:
+        state: enabled
+      bgp:
+        autonomous-system: 4200000002
+        router-id: 10.253.128.2
+        state: enabled
+      policy:
+        prefix-list:
+          HOST_PORTS:
+            rule:
+              '10':
+                action: permit
+                match:
+                  172.18.0.0/26:
+                    max-prefix-len: 31
+              '20':
+                action: permit
+                match:
+                  172.26.0.0/26:
+                    max-prefix-len: 31
+            type: ipv4
+          HOST_SUMMARIES:
+            rule:
+              '10':
+                action: permit
+                match:
+                  172.18.0.0/26: {}
+              '20':
+                action: permit
+                match:
+                  172.26.0.0/26: {}
+            type: ipv4
+        route-map:
+          HOST_PORTS:
+            rule:
+              '10':
+                action:
+                  permit: {}
+                match:
+                  ip-prefix-list: HOST_PORTS
+                  type: ipv4
+          HOST_SUMMARIES:
+            rule:
+              '10':
+                action:
+                  permit: {}
+                match:
+                  ip-prefix-list: HOST_SUMMARIES
+                  type: ipv4
+    system:
+      aaa:
+        authentication:
+          order:
+          - tacacs
+          - local
+        tacacs:
+          server:
+            192.168.200.7:
+              priority: 1
+            192.168.200.8:
+              priority: 2
+          vrf: mgmt
+      control-plane:
+        acl:
+          ssh-from:
+            inbound: {}
+          ssh-from-v6:
+            inbound: {}
+      hostname: gl-b
+      snmp-server:
+        listening-address:
+          all:
+            vrf: mgmt
+        state: enabled
+        trap-link-down:
+          check-frequency: 60
+        trap-link-up:
+          check-frequency: 60
+        trap-snmp-auth-failures: {}
+    vrf:
+      blue:
+        evpn:
+          state: enabled
+          vni:
+            '20000': {}
+        router:
+          bgp:
+            address-family:
+              ipv4-unicast:
+                aggregate-route:
+                  172.18.0.0/26:
+                    summary-only: enabled
+                  172.26.0.0/26:
+                    summary-only: enabled
+                redistribute:
+                  connected:
+                    route-map: HOST_PORTS
+                    state: enabled
+                route-export:
+                  to-evpn:
+                    route-map: HOST_SUMMARIES
+                    state: enabled
+                state: enabled
+              l2vpn-evpn:
+                state: enabled
+            autonomous-system: 4200000002
+            route-export:
+              to-evpn:
+                route-target:
+                  '2:20000': {}
+            route-import:
+              from-evpn:
+                route-target:
+                  '2:20000': {}
+            router-id: 10.253.128.2
+            state: enabled
+      default:
+        router:
+          bgp:
+            address-family:
+              ipv4-unicast:
+                multipaths:
+                  ebgp: 64
+                network:
+                  10.253.128.2/32: {}
+                state: enabled
+              l2vpn-evpn:
+                state: enabled
+            neighbor:
+              swp33s0:
+                peer-group: fabric
+                type: unnumbered
+              swp33s1:
+                peer-group: fabric
+                type: unnumbered
+              swp34s0:
+                peer-group: fabric
+                type: unnumbered
+              swp34s1:
+                peer-group: fabric
+                type: unnumbered
+              swp35s0:
+                peer-group: fabric
+                type: unnumbered
+              swp35s1:
+                peer-group: fabric
+                type: unnumbered
+              swp36s0:
+                peer-group: fabric
+                type: unnumbered
+              swp36s1:
+                peer-group: fabric
+                type: unnumbered
+              swp37s0:
+                peer-group: fabric
+                type: unnumbered
+              swp37s1:
+                peer-group: fabric
+                type: unnumbered
+              swp38s0:
+                peer-group: fabric
+                type: unnumbered
+              swp38s1:
+                peer-group: fabric
+                type: unnumbered
+              swp39s0:
+                peer-group: fabric
+                type: unnumbered
+              swp39s1:
+                peer-group: fabric
+                type: unnumbered
+              swp40s0:
+                peer-group: fabric
+                type: unnumbered
+              swp40s1:
+                peer-group: fabric
+                type: unnumbered
+              swp41s0:
+                peer-group: fabric
+                type: unnumbered
+              swp41s1:
+                peer-group: fabric
+                type: unnumbered
+              swp42s0:
+                peer-group: fabric
+                type: unnumbered
+              swp42s1:
+                peer-group: fabric
+                type: unnumbered
+              swp43s0:
+                peer-group: fabric
+                type: unnumbered
+              swp43s1:
+                peer-group: fabric
+                type: unnumbered
+              swp44s0:
+                peer-group: fabric
+                type: unnumbered
+              swp44s1:
+                peer-group: fabric
+                type: unnumbered
+              swp45s0:
+                peer-group: fabric
+                type: unnumbered
+              swp45s1:
+                peer-group: fabric
+                type: unnumbered
+              swp46s0:
+                peer-group: fabric
+                type: unnumbered
+              swp46s1:
+                peer-group: fabric
+                type: unnumbered
+              swp47s0:
+                peer-group: fabric
+                type: unnumbered
+              swp47s1:
+                peer-group: fabric
+                type: unnumbered
+              swp48s0:
+                peer-group: fabric
+                type: unnumbered
+              swp48s1:
+                peer-group: fabric
+                type: unnumbered
+              swp49s0:
+                peer-group: fabric
+                type: unnumbered
+              swp49s1:
+                peer-group: fabric
+                type: unnumbered
+              swp50s0:
+                peer-group: fabric
+                type: unnumbered
+              swp50s1:
+                peer-group: fabric
+                type: unnumbered
+              swp51s0:
+                peer-group: fabric
+                type: unnumbered
+              swp51s1:
+                peer-group: fabric
+                type: unnumbered
+              swp52s0:
+                peer-group: fabric
+                type: unnumbered
+              swp52s1:
+                peer-group: fabric
+                type: unnumbered
+              swp53s0:
+                peer-group: fabric
+                type: unnumbered
+              swp53s1:
+                peer-group: fabric
+                type: unnumbered
+              swp54s0:
+                peer-group: fabric
+                type: unnumbered
+              swp54s1:
+                peer-group: fabric
+                type: unnumbered
+              swp55s0:
+                peer-group: fabric
+                type: unnumbered
+              swp55s1:
+                peer-group: fabric
+                type: unnumbered
+              swp56s0:
+                peer-group: fabric
+                type: unnumbered
+              swp56s1:
+                peer-group: fabric
+                type: unnumbered
+              swp57s0:
+                peer-group: fabric
+                type: unnumbered
+              swp57s1:
+                peer-group: fabric
+                type: unnumbered
+              swp58s0:
+                peer-group: fabric
+                type: unnumbered
+              swp58s1:
+                peer-group: fabric
+                type: unnumbered
+              swp59s0:
+                peer-group: fabric
+                type: unnumbered
+              swp59s1:
+                peer-group: fabric
+                type: unnumbered
+              swp60s0:
+                peer-group: fabric
+                type: unnumbered
+              swp60s1:
+                peer-group: fabric
+                type: unnumbered
+              swp61s0:
+                peer-group: fabric
+                type: unnumbered
+              swp61s1:
+                peer-group: fabric
+                type: unnumbered
+              swp62s0:
+                peer-group: fabric
+                type: unnumbered
+              swp62s1:
+                peer-group: fabric
+                type: unnumbered
+              swp63s0:
+                peer-group: fabric
+                type: unnumbered
+              swp63s1:
+                peer-group: fabric
+                type: unnumbered
+              swp64s0:
+                peer-group: fabric
+                type: unnumbered
+              swp64s1:
+                peer-group: fabric
+                type: unnumbered
+            path-selection:
+              multipath:
+                aspath-ignore: enabled
+            peer-group:
+              fabric:
+                address-family:
+                  ipv4-unicast:
+                    state: enabled
+                  l2vpn-evpn:
+                    state: enabled
+                remote-as: external
+            state: enabled
+      red:
+        evpn:
+          state: enabled
+          vni:
+            '10000': {}
+        router:
+          bgp:
+            address-family:
+              ipv4-unicast:
+                aggregate-route:
+                  172.18.0.0/26:
+                    summary-only: enabled
+                  172.26.0.0/26:
+                    summary-only: enabled
+                redistribute:
+                  connected:
+                    route-map: HOST_PORTS
+                    state: enabled
+                route-export:
+                  to-evpn:
+                    route-map: HOST_SUMMARIES
+                    state: enabled
+                state: enabled
+              l2vpn-evpn:
+                state: enabled
+            autonomous-system: 4200000002
+            route-export:
+              to-evpn:
+                route-target:
+                  '1:10000': {}
+            route-import:
+              from-evpn:
+                route-target:
+                  '1:10000': {}
+            router-id: 10.253.128.2
+            state: enabled
