@@ -151,7 +151,7 @@ def test_two_values_that_were_read_do_not_rest_on_an_absence():
 
 def test_a_setting_in_another_dialect_is_not_taken_for_absent():
     a, b = pair("", 1, "mlag state enabled", "system ntp state enabled").values()
-    a = a.replace("192.168.1.2 vrf mgmt", "10.0.0.2")
+    a, b = a.replace("192.168.1.2 vrf mgmt", "10.0.0.2"), f"{b}; system hostname b"
     cables = ["a swp49 b swp49"]
 
     assert verdicts(lint(cables, a=a, b=b)[0]) == ["error mlag-wrong-backup"]

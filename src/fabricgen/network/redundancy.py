@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 
-from fabricgen.network.topology import Topology
+from fabricgen.network.topology import Plug, Topology
 from fabricgen.nvue.tree import subtree
 from fabricgen.site.model import Site, Switch
 from fabricgen.values.addresses import format_address
@@ -38,7 +38,7 @@ def mlag_pairs(site: Site, topology: Topology, with_guesses: bool = True) -> lis
         for other in (other for other in backups[switch] if switch in backups[other]):
             add(switch, other)
     sharing: dict[Hashable, list[Switch]] = defaultdict(list)
-    for switch in (switch for switch in single if switch not in pairs):
+    for switch in (s for s in single if s not in pairs and not _has_absent_peer(site, topology, s)):
         for what, value, _ in switch.view.mlag.identities:
             sharing[what, value] += [switch] if value else []
     for a, b in (alike for alike in sharing.values() if len(alike) == 2):
@@ -50,6 +50,13 @@ def mlag_pairs(site: Site, topology: Topology, with_guesses: bool = True) -> lis
 def _has_mlag(switch: Switch) -> bool:
     """A leaf with MLAG switched off is still half of a pair, if it has a backup address."""
     return "mlag" in switch.tree and (switch.view.mlag.is_on or bool(switch.view.mlag.backups))
+
+
+def _has_absent_peer(site: Site, topology: Topology, leaf: Switch) -> bool:
+    """Whether its peer link is cabled to a switch with no config."""
+    members = (port for port in leaf.view.bonds if _is_peerlink(leaf, port))
+    ends = (topology.far_ends.get(Plug(leaf.name, port)) for port in members)
+    return any(far and far.device not in site.switches for far in ends)
 
 
 def _has_bonds(switch: Switch) -> bool:

@@ -12,6 +12,7 @@ from fabricgen.network.adjacencies import BreakReason, LinkEnd, Speaker
 from fabricgen.network.attachments import POINT_TO_POINT
 from fabricgen.network.families import Families
 from fabricgen.network.model import Network
+from fabricgen.network.outages import link_fault
 from fabricgen.network.sessions import Unanswered
 from fabricgen.network.underlay import is_routing_unknown
 from fabricgen.nvue.views.routing import RoutingView
@@ -133,7 +134,7 @@ def no_session(network: Network) -> Iterator[Fault]:
     sessions, explained = network.sessions, set(_meant_by_unknown_peers(network).values())
     for (switch, peering), far, expected in (u for u in sessions.unanswered if u not in explained):
         is_up = peering.address or far.view.ports[expected.name.partition(".")[0]].up
-        if peering.terms.is_on and is_up:
+        if peering.terms.is_on and is_up and not _lacks_bond(network, switch, peering.name):
             origin = culprit(far.origins.of(expected.source), switch.origins.key(peering.source))
             message = f"{far.name} has no neighbor {expected.name} to answer {switch.name}."
             cure = "widen its `listen-range`, or " * far.view.sessions.listens
@@ -187,24 +188,30 @@ def _switch_origin(switch: Switch, peering: Peering) -> Origin:
     return switch.origins.of(*peering.sources("shutdown"), *peering.sources("state"), *everywhere)
 
 
+def _lacks_bond(network: Network, switch: Switch, interface: str) -> bool:
+    """Whether its cable is in a bond at one end only, which is reported as that."""
+    switches, name = network.site.switches, interface.partition(".")[0]
+    links = network.topology.links(switch.name) if network.site.is_read else ()
+    faults = (
+        link_fault(switches, each) for each in links if switch.view.logical(each.port) == name
+    )
+    return any(
+        each and each.failure is BreakReason.LONE_BOND and not if_whole(each.near.switch)
+        for each in faults
+    )
+
+
 def _idle_link(network: Network, near: LinkEnd, far: LinkEnd) -> Fault | None:
     (switch, name), view = near, near.switch.view
     # An area's `network` may take in a link that is meant for BGP.
     is_meant = far.interface in far.switch.view.routing.ospf_links or name not in view.routing_links
-    if is_meant and far.runs_ospf and not near.runs_ospf:
+    if is_meant and far.runs_ospf and not near.runs_ospf and not _lacks_bond(network, *near):
         origin = switch.origins.of(*RoutingView.ospf_sources(name))
         message = f"{near} runs no OSPF, and its peer {far} does."
         hint = undo(origin, "put it in its peer's area")
         has_bgp = network.site.is_read and name in view.routing_links
-        return Fault(
-            origin,
-            (switch.name,),
-            message,
-            hint,
-            None,
-            has_bgp,
-            guess=_if_all_routing(network, switch),
-        )
+        guess = "the link is not meant for BGP alone" * has_bgp or _if_all_routing(network, switch)
+        return Fault(origin, (switch.name,), message, hint, guess=guess)
     # An existing fabric may keep a link spare, or route over it in ways that are not modelled.
     if network.site.is_read or name in view.routing_links or name in view.bridge_ports:
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
+from fabricgen.linting.blame import if_whole
 from fabricgen.linting.rule import Fault, latecomers, rule, undo
 from fabricgen.network.holders import loopback_sources
 from fabricgen.network.model import Network
@@ -12,7 +13,6 @@ from fabricgen.network.redundancy import Pair
 from fabricgen.nvue.views.mlag import Identity, MlagView
 from fabricgen.site.model import RELEASE, Switch
 from fabricgen.site.origins import Path
-from fabricgen.values.addresses import format_address
 from fabricgen.values.groups import grouped
 
 
@@ -49,7 +49,10 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
         return bool(own and (not leaf.view.has(own.sources[0]) or uses[own[:2]] > 1))
 
     for pair in network.mlag_pairs:
-        for what, (_, sources) in (facts[pair[0]] | facts[pair[1]]).items():
+        compared = facts[pair[0]] | facts[pair[1]]
+        if network.site.is_read and not all(leaf.view.mlag.is_on for leaf in pair):
+            compared = {"MLAG": compared["MLAG"]}  # The rest follows from that.
+        for what, (_, sources) in compared.items():
             suspects = pair[::-1] if facts[pair[1]]["MLAG"][0] == "off" else pair
             origin, odd, other = _blamed(suspects, *sources)
             if network.site.is_read and is_stray(other, what) > is_stray(odd, what):
@@ -60,7 +63,16 @@ def pair_mismatch(network: Network) -> Iterator[Fault]:
                 hint = f"{undo(origin)}, or apply it to both leaves"
                 # With a MAC of its own for MLAG, a pair needs the anycast one only to route.
                 is_spare = what == "anycast MAC" and network.site.is_read and not _routes(pair)
-                yield Fault(origin, (odd.name, other.name), message, hint, is_doubtful=is_spare)
+                lacking = (s for s in _sketchy(pair) if not any(map(s.view.has, sources)))
+                guess = if_whole(*lacking) if network.site.is_read else ""
+                names = odd.name, other.name
+                yield Fault(origin, names, message, hint, is_doubtful=is_spare, guess=guess)
+
+
+def _sketchy(pair: Pair) -> Iterator[Switch]:
+    """The leaves whose files show nothing of MLAG, or nothing of the pair's VTEP."""
+    has_vtep = any(leaf.view.routing.is_vtep for leaf in pair)
+    return (s for s in pair if not s.view.mlag.backups or s.view.routing.is_vtep < has_vtep)
 
 
 def _routes(pair: Pair) -> bool:
@@ -107,23 +119,41 @@ def wrong_backup(network: Network) -> Iterator[Fault]:
     """A leaf's backup address is not one of its peer's.
 
     When the peer link fails, both leaves then stay active, and hosts' traffic loops or is lost.
-    A backup in the VRF `mgmt` passes if the peer's eth0 gets its address by DHCP.
+    A backup passes in the VRF of the peer's eth0 if that gets its address by DHCP. One that the
+    peer has in another VRF is a warning.
     """
     for pair in network.mlag_pairs:
         for leaf, peer in (pair, pair[::-1]):
-            mlag, addresses = leaf.view.mlag, peer.view.addresses
-            own = {format_address(each.prefix.address) for each in addresses if not each.anycast}
-            is_leased = all(each.interface != "eth0" for each in addresses)
-            for backup in mlag.backups if mlag.is_on else ():
-                if backup in own or (is_leased and mlag.backup_vrf(backup) == "mgmt"):
-                    continue
-                loopback = peer.origins.of(("interface", "lo"))
-                origin = culprit(leaf.origins.of(MlagView.BACKUP_SOURCE), loopback)
-                if network.site.is_read and peer.view.routing.router_id == backup:
-                    origin = peer.origins.of(*loopback_sources(peer))  # That has moved.
-                message = f"The MLAG backup of {leaf.name}, {backup}, is no address of {peer.name}."
-                hint = "use the peer's loopback, or its management address"
-                yield Fault(origin, (leaf.name, peer.name), message, hint)
+            for backup in leaf.view.mlag.backups if leaf.view.mlag.is_on else ():
+                yield from _backup_faults(network, leaf, peer, backup)
+
+
+def _backup_faults(network: Network, leaf: Switch, peer: Switch, backup: str) -> Iterator[Fault]:
+    vrf, addresses = leaf.view.mlag.backup_vrf(backup), peer.view.addresses
+    names = leaf.name, peer.name
+    on_eth0 = [own.text for own in addresses if own.interface == "eth0"]
+    is_open = not peer.view.has(("interface", "eth0", "vrf"))  # A switch comes with it in `mgmt`.
+    origin = leaf.origins.of(MlagView.BACKUP_SOURCE)
+    if vrfs := [own.vrf for own in addresses if own.text == backup and not own.anycast]:
+        if vrf not in vrfs and not (is_open and vrf == "mgmt" and backup in on_eth0):
+            message = (
+                f"The MLAG backup of {leaf.name}, {backup}, is in the VRF {vrf}, and {peer.name}"
+                f" has that address in {vrfs[0]}."
+            )
+            hint = f"set `mlag backup {backup} vrf {vrfs[0]}`"
+            yield Fault(origin, names, message, hint, guess="no router joins the two VRFs")
+        return
+    if not on_eth0 and vrf == ("mgmt" if is_open else peer.view.vrf("eth0")):
+        return
+    origin = culprit(origin, peer.origins.of(("interface", "lo")))
+    if network.site.is_read and peer.view.routing.router_id == backup:
+        origin = peer.origins.of(*loopback_sources(peer))  # That has moved.
+    message = f"The MLAG backup of {leaf.name}, {backup}, is no address of {peer.name}."
+    hint = "use the peer's loopback, or its management address with `vrf mgmt`"
+    is_bare = network.site.is_read and not any(
+        own.interface == "lo" and not own.anycast for own in addresses
+    )
+    yield Fault(origin, names, message, hint, guess=if_whole(peer) * is_bare)
 
 
 @rule("mlag-release-mismatch", Severity.WARNING)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fabricgen.findings import Severity
 from fabricgen.findings.phrases import number_ranges
 from fabricgen.findings.positions import Origin
+from fabricgen.linting.blame import if_whole
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
 from fabricgen.network.redundancy import Pair
@@ -76,6 +77,8 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
     compared = [
         (fact(pair[0], ours), fact(pair[1], theirs), fact is _mtu)
         for pair in network.mlag_pairs
+        # A leaf without MLAG is reported as that.
+        if all(leaf.view.mlag.is_on for leaf in pair)
         for ours, theirs in _twins(pair)
         for fact in (_id, _vlans, _mtu)
     ]
@@ -97,7 +100,11 @@ def bond_mismatch(network: Network) -> Iterator[Fault]:
             message = f"{odd}, but its other half {peer}."
             hint = "give the bond the same settings on both leaves"
             devices = odd.switch.name, peer.switch.name
-            yield Fault(odd.origin(), devices, message, hint, is_doubtful=is_mtu)
+            # A file that sets MLAG up is taken to have all of its bonds' settings.
+            sketchy = (half for half in (a, b) if not half.switch.view.mlag.backups)
+            lacking = (h.switch for h in sketchy if not any(map(h.switch.view.has, h.sources)))
+            guess = if_whole(*lacking) if network.site.is_read and not is_mtu else ""
+            yield Fault(odd.origin(), devices, message, hint, is_doubtful=is_mtu, guess=guess)
 
 
 @rule("mlag-model-mismatch", Severity.WARNING)

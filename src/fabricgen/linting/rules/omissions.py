@@ -22,6 +22,10 @@ def _whole_configs(network: Network) -> Iterator[tuple[Switch, SwitchView]]:
     return ((switch, view) for switch, view in network.switches() if view.services.has_hostname)
 
 
+def _lacks_peer_link(view: SwitchView) -> bool:
+    return view.mlag.is_on and all(view.kind(bond) != "peerlink" for bond in view.bonds.values())
+
+
 @rule("port-vlan-unlisted", Severity.WARNING)
 def vlan_unlisted(network: Network) -> Iterator[Fault]:
     """A port's access VLAN is not one of its bridge's.
@@ -53,7 +57,9 @@ def bond_at_one_end(network: Network) -> Iterator[Fault]:
             if own := switch.view.bonds.get(port):
                 message = f"{switch.name} {own} is static, and its peer {broken.far} runs LACP."
                 hint, port = "give both bonds the same `bond mode`", own
-            if switch.view.services.has_hostname:
+            # `mlag-no-peer-link` has the line for a leaf that lacks all of it.
+            is_told = peer.view.kind(bond) == "peerlink" and _lacks_peer_link(switch.view)
+            if switch.view.services.has_hostname and not is_told:
                 yield from fault_of_omission(switch, message, hint, ("interface", port))
 
 
@@ -115,7 +121,7 @@ def no_peer_link(network: Network) -> Iterator[Fault]:
     The pair never forms.
     """
     for switch, view in _whole_configs(network):
-        if view.mlag.is_on and all(view.kind(bond) != "peerlink" for bond in view.bonds.values()):
+        if _lacks_peer_link(view):
             message = f"{switch.name} has MLAG, and no bond is its peer link."
             hint = "set `interface peerlink bond member` to the ports that lead to the peer"
             sources = view.interface_source("peerlink"), MlagView.SOURCE
