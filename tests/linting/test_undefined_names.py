@@ -72,7 +72,7 @@ def test_a_name_that_is_used_often_gives_one_finding_with_the_likely_name():
 
 
 def test_a_definition_whose_only_line_is_refused_still_counts():
-    use = f"{BGP} address-family ipv4-unicast network 10.0.0.0/24 route-map m"
+    use = f"{BGP} address-family ipv4-unicast redistribute static route-map m"
     expect("error nvue-invalid-value", a=f"{WHOLE}; !{RULE} set origin nowhere; {use}")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from fabricgen.findings import Skipped
 from fabricgen.findings.phrases import listed
 from fabricgen.findings.positions import Origin
+from fabricgen.linting.blame import if_whole
 from fabricgen.linting.route_phrases import doubt_phrase, ending_phrase, sentence, stop_blame
 from fabricgen.linting.rule import Fault, Suspicion, shared_by_rules
 from fabricgen.network.model import Network
@@ -107,10 +108,15 @@ def _bridges_between(network: Network, stops: list[Stop]) -> list[str]:
     return found
 
 
-def is_partial(network: Network, *switches: str) -> bool:
-    """A file with no hostname may be a snippet, whose rest is on the switch already."""
-    views = (network.site.switches[name].view for name in switches)
-    return network.site.is_read and not all(view.services.has_hostname for view in views)
+def if_complete(network: Network, *switches: str) -> str:
+    """The guess behind the routes of these switches, if a file may be only a part of a config."""
+    site = network.site
+    return if_whole(*(site.switches[name] for name in switches)) if site.is_read else ""
+
+
+def unless_meant(network: Network, fault: Fault, guess: str) -> Fault:
+    """A loss that someone may have wanted is a warning. On existing configs it says so."""
+    return fault._replace(is_doubtful=True, guess=fault.guess or guess * network.site.is_read)
 
 
 def one_for_each_cause(
@@ -123,7 +129,7 @@ def one_for_each_cause(
         # A switch that lacks one setting on several neighbors gets one finding.
         is_habit = stop and stop.reason not in CHOICES
         key = fault.devices, (stop.at, stop.reason) if stop and is_habit else fault.origin.position
-        if key not in found or found[key].is_doubtful > fault.is_doubtful:
+        if key not in found or found[key].is_proven < fault.is_proven:
             found[key] = fault
     return iter(found.values())
 
@@ -170,7 +176,8 @@ def shortfall_fault(
         (at,),
         f"{effect} {cause}",
         hint,
-        is_doubtful=is_partial(network, at, *ends) or not is_known,
+        is_doubtful=not is_known,
+        guess=if_complete(network, at, *ends),
         suspicion=suspicion(found.stops, at, *ends, *_bridges_between(network, found.stops))
         if is_known
         else Suspicion((*_OF_ANY, *_ALL), None),

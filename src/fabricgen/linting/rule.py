@@ -7,7 +7,7 @@ from functools import wraps
 from typing import NamedTuple, TypeVar, cast
 
 from fabricgen.findings import Fix, Severity
-from fabricgen.findings.positions import Origin
+from fabricgen.findings.positions import Origin, Position
 from fabricgen.network.model import Network
 from fabricgen.network.ports import End
 from fabricgen.site.origins import Path
@@ -106,8 +106,19 @@ def outliers(
         yield from ((item, norm) for item in items if value(item) != value(norm))
 
 
-def latecomers(items: list[Item], origin: Callable[[Item], Origin]) -> Iterator[tuple[Item, Item]]:
-    """For items that share what must be unique, each later one, paired with the first."""
+def latecomers(
+    items: list[Item],
+    origin: Callable[[Item], Origin],
+    has_claim: Callable[[Item], bool] | None = None,
+) -> Iterator[tuple[Item, Item]]:
+    """For items that share what must be unique, each later one, paired with the first.
+
+    One that `has_claim` to the value comes first.
+    """
+
+    def order(item: Item) -> tuple[bool, float, Position]:
+        return bool(has_claim and not has_claim(item)), origin(item).rank, origin(item).position
+
     if len(items) > 1:
-        first, *others = sorted(items, key=lambda item: (origin(item).rank, origin(item).position))
+        first, *others = sorted(items, key=order)
         yield from ((other, first) for other in others)

@@ -50,7 +50,8 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
         fault = fault._replace(origin=switch.origins.key(source))
     # Whoever blanked out a file's addresses may have cut a whole table from it as well.
     is_cut = not choices and _is_blanked(switch)
-    return fault._replace(is_note=is_cut, guess=if_whole(switch), lacks=((*table, name),))
+    guess = "no table was cut from the file when its addresses were blanked" * is_cut
+    return fault._replace(is_note=is_cut, guess=guess or if_whole(switch), lacks=((*table, name),))
 
 
 def _is_blanked(switch: Switch) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fabricgen.findings.positions import Origin
 from fabricgen.nvue.tree import Path
+from fabricgen.nvue.views.policy import USUAL_OSPF_TERMS
 from fabricgen.nvue.views.session import EVPN, Peering, Terms
 from fabricgen.nvue.views.switch import Address
 from fabricgen.site.model import Switch
@@ -216,8 +217,15 @@ class LinkEnd(NamedTuple):
 
     @property
     def ospf_terms(self) -> dict[Path, str]:
-        link = self.switch.view.policy.ospf_interfaces.get(self.interface)
-        return link.terms if link else {}
+        """An interface that an area's `network` takes in needs no settings of its own."""
+        view = self.switch.view
+        link = view.policy.ospf_interfaces.get(self.interface)
+        if (link and link.has_area) or not self.runs_ospf:
+            return link.terms if link else {}
+        runs = (view.ospf.interface(a.interface, a.vrf, a.prefix, None) for a in self.numbered)
+        areas = [str(each.area) for each in runs if each]
+        terms = link.terms if link else USUAL_OSPF_TERMS
+        return terms | {("area",): areas[0]} if areas else terms
 
     def ospf_differences(self, far: "LinkEnd") -> list[Path]:
         """The OSPF settings that both ends have to share, and do not."""
@@ -231,8 +239,11 @@ class LinkEnd(NamedTuple):
         return self.mtu != far.mtu and not (link and link.ignores_mtu)
 
     def ospf_origin(self, setting: Path) -> Origin:
-        link = self.switch.view.policy.ospf_interfaces[self.interface]
-        return self.switch.origins.of((*link.source, *setting))
+        view, source = self.switch.view, ("interface", self.interface, "router", "ospf", *setting)
+        if setting == ("area",) and not view.has(source):
+            over = view.forwarding.ospf_networks_over
+            source = next((p for a in self.numbered for p in over(a.vrf, a.prefix.address)), source)
+        return self.switch.origins.of(source)
 
     def subnets_apart(self, far: "LinkEnd") -> tuple[Address, Address] | None:
         """An IPv4 address of each end, if both are numbered and they share no subnet."""

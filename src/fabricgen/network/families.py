@@ -8,7 +8,7 @@ from fabricgen.network.adjacencies import Speaker
 from fabricgen.network.routing.answers import StopReason
 from fabricgen.network.survey.model import Survey
 from fabricgen.nvue.views.bgp import UNICAST
-from fabricgen.nvue.views.session import EVPN
+from fabricgen.nvue.views.session import EVPN, Peering
 from fabricgen.site.model import Switch
 
 if TYPE_CHECKING:
@@ -36,9 +36,8 @@ class Families:
         """A neighbor with no config may send routes of any family that its session has."""
         network = self._network
         found = {f for switch in network.site.switches.values() for f in self.originated(switch)}
-        answered = {(s, p) for each in network.sessions.answered for s, p in (each[:2], each[2:])}
         for switch, view in network.switches():
-            outside = (p for p in view.sessions.peerings if (switch, p) not in answered)
+            outside = (p for p in view.sessions.peerings if (switch, p) not in self._answers)
             found.update(family for peering in outside for family in peering.terms.families)
         return found
 
@@ -48,6 +47,11 @@ class Families:
         for a, ours, b, theirs in self._network.sessions.answered:
             found[frozenset((a, b))] |= ours.terms.families & theirs.terms.families
         return found
+
+    @cached_property
+    def _answers(self) -> dict[tuple[Switch, Peering], Peering]:
+        ends = ((each[:2], each[2:]) for each in self._network.sessions.answered)
+        return {near: far[1] for pair in ends for near, far in (pair, pair[::-1])}
 
     def unsent(self, lacks: Speaker, has: Speaker) -> list[str]:
         """The families whose routes would pass over a session, if both ends had them."""
@@ -72,13 +76,7 @@ class Families:
         view = switch.view
         if family == "ipv4-unicast" and view.routing.ospf_links:
             return False
-        answers = {
-            near[1]: far[1]
-            for each in self._network.sessions.answered
-            for near, far in ((each[:2], each[2:]), (each[2:], each[:2]))
-            if near[0] is switch
-        }
         return not any(
-            family in own.terms.families & answers.get(own, own).terms.families
+            family in own.terms.families & self._answers.get((switch, own), own).terms.families
             for own in view.sessions.peerings
         )

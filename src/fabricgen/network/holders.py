@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from fabricgen.findings.positions import Origin
+from fabricgen.network.adjacencies import LinkEnd
 from fabricgen.network.attachments import HostInterface
 from fabricgen.network.domains import LocalDomain, domain_of
 from fabricgen.network.routing.answers import Instance
@@ -77,12 +78,24 @@ def on_host(each: HostInterface, prefix: Prefix) -> Holder:
 
 
 def are_anycast(a: Holder, b: Holder) -> bool:
-    """A further loopback address may be an anycast one, such as that of a PIM rendezvous point."""
+    """A further loopback address may be an anycast one, such as that of a PIM rendezvous point.
+
+    So is that of two VLAN interfaces which are given one MAC.
+    """
+    if a.broadcast_domain is not None and b.broadcast_domain is not None:
+        return bool(_gateway_mac(a)) and _gateway_mac(a) == _gateway_mac(b)
     views = [h.device.view for h in (a, b) if isinstance(h.device, Switch) and h.interface == "lo"]
     if len(views) < 2 or _is_identity(a) or _is_identity(b):
         return False
     # A pair may also write its shared address on `lo`.
     return a.anycast == b.anycast or views[0].mlag.shared_address == views[1].mlag.shared_address
+
+
+def _gateway_mac(holder: Holder) -> str | None:
+    """`svi-ip` tells the other VTEPs that an address is this switch's alone."""
+    if not isinstance(holder.device, Switch) or holder.device.view.routing.svi_advertisements:
+        return None
+    return holder.device.view.link_mac(holder.interface)
 
 
 def _is_identity(holder: Holder) -> bool:
@@ -111,6 +124,14 @@ def is_borrowed(holder: Holder) -> bool:
 
 def owns(switch: Switch, address: str) -> bool:
     return Prefix.parse(address).address in {own.prefix.address for own in switch.view.addresses}
+
+
+def is_astray(network: "Network", holder: Holder) -> bool:
+    """Whether the far end of its link is in another subnet."""
+    if not isinstance(holder.device, Switch):
+        return False
+    far = network.sessions.far_ends.get(near := LinkEnd(holder.device, holder.interface))
+    return bool(far and near.subnets_apart(far))
 
 
 def loopback_sources(switch: Switch) -> list[Path]:
@@ -144,7 +165,7 @@ def address_contact(network: "Network", a: Holder, b: Holder) -> Contact:
     if a.device is b.device or (a.vrf == "mgmt" and a.prefix.address == b.prefix.address):
         return Contact.SURE
     is_one_vlan = a.broadcast_domain is not None and a.broadcast_domain == b.broadcast_domain
-    is_one_rack = any(a.device in own and b.device in own for own in network.redundant_sets)
+    is_one_rack = network.stand_in_for_each_other(a.device, b.device)
     is_cabled = network.topology.far_ends.get(Plug(a.device.name, a.interface))
     if is_one_vlan or is_one_rack or is_cabled == (b.device.name, b.interface):
         return Contact.SURE
@@ -153,16 +174,24 @@ def address_contact(network: "Network", a: Holder, b: Holder) -> Contact:
     if a.interface == b.interface == a.vrf:
         return Contact.ANYCAST
     advertised = [_is_advertised(network, holder) for holder in (a, b)]
-    if all(advertised):
+    if all(advertised) and not any(_stands_alone(network, each) for each in (a.device, b.device)):
         return Contact.SURE if a.prefix.subnet == b.prefix.subnet else Contact.NESTED
     is_private = not any(advertised) and not any(_may_reach_out(network, h) for h in (a, b))
     return Contact.NONE if is_private else Contact.UNADVERTISED
 
 
+def _stands_alone(network: "Network", switch: Switch) -> bool:
+    """Whether each of its neighbors is known by an address that no switch here has."""
+    view = switch.view
+    if view.ospf.processes or view.sessions.unnumbered or view.sessions.listens:
+        return False
+    return switch not in network.sessions.in_touch
+
+
 def _may_reach_out(network: "Network", holder: Holder) -> bool:
     """Whether another switch may see a subnet that is not advertised."""
     switch, name = network.site.switches[holder.device.name], holder.interface
-    if is_routing_unknown(network.site, switch.name) or name in switch.view.routing_links:
+    if is_routing_unknown(network.site, switch.name) or LinkEnd(switch, name).is_routing:
         return True
     local = domain_of(switch, name)
     # A switch that routes to the others may still have a trunk to one of them.

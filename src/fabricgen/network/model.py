@@ -58,6 +58,17 @@ class Network:
         return [*self.mlag_pairs, *multihomed_sets(self.site)]
 
     @cached_property
+    def _sets_of(self) -> dict[Switch, list[tuple[Switch, ...]]]:
+        found: dict[Switch, list[tuple[Switch, ...]]] = {}
+        for own in self.redundant_sets:
+            for leaf in own:
+                found.setdefault(leaf, []).append(own)
+        return found
+
+    def stand_in_for_each_other(self, first: Switch, *others: Switch) -> bool:
+        return any({*others} <= {*own} for own in self._sets_of.get(first, ()))
+
+    @cached_property
     def ports(self) -> Ports:
         return Ports(self.site, self.topology)
 

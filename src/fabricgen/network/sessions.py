@@ -114,6 +114,11 @@ class Sessions:
         return found
 
     @cached_property
+    def in_touch(self) -> set[Switch]:
+        """The switches that have a session with another, whether or not it comes up."""
+        return {switch for a, _, b, _ in self.answered for switch in (a, b)}
+
+    @cached_property
     def far_ends(self) -> dict[LinkEnd, LinkEnd]:
         """What each end of `other_links` faces."""
         return {near: far for link in self.other_links for near, far in (link, link[::-1])}

@@ -62,3 +62,16 @@ cabling-wrong-rail:
     compute,gpu3,host,rail1,leaf1,leaf,swp3,400G,1,
     compute,gpu4,host,rail0,leaf0,leaf,swp4,400G,0,
     compute,gpu4,host,rail1,leaf1,leaf,swp4,400G,1,
+
+cabling-hostname-differs:
+  source: The Cumulus Linux user guide, Prescriptive Topology Manager, which goes by LLDP's names.
+  beside:
+    topology.dot: |
+      graph G { "leaf1":"swp1" -- "server1":"eth1" }
+  file: leaf1.nv
+  fails: |
+    nv set system hostname laef1  # <-
+    nv set interface swp1 link state up
+  passes: |
+    nv set system hostname leaf1
+    nv set interface swp1 link state up

@@ -56,3 +56,17 @@ route-exit-unshared:
     nv set interface swp2 ipv4 address 192.0.2.0/31
     nv set vrf default router static 0.0.0.0/0 via 192.0.2.1
     nv set vrf default router bgp address-family ipv4-unicast redistribute static state enabled
+
+route-network-unowned:
+  source: FRR's manual, on `bgp network import-check`.
+  file: leaf1.nv
+  fails: |
+    nv set system hostname leaf1
+    nv set interface lo ipv4 address 10.0.0.13/32
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp address-family ipv4-unicast network 10.0.0.31/32  # <-
+  passes: |
+    nv set system hostname leaf1
+    nv set interface lo ipv4 address 10.0.0.13/32
+    nv set router bgp autonomous-system 65101
+    nv set vrf default router bgp address-family ipv4-unicast network 10.0.0.13/32

@@ -22,7 +22,8 @@ def _fault(drop: Blockage, effect: str, wanted: str) -> Fault:
         (switch.name,),
         f"Rule {number} of the ACL {acl} on {switch.name} {effect}.",
         f"permit {wanted} in an earlier rule, or narrow this one",
-        is_doubtful=not drop.is_needed or may_bind_more,
+        is_doubtful=not drop.is_needed,
+        guess="no line that was not read binds another ACL" * may_bind_more,
     )
 
 

@@ -8,6 +8,7 @@ from fabricgen.findings.positions import Origin
 from fabricgen.linting.route_faults import survey, uses_every_path
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules, undo
 from fabricgen.network.adjacencies import BreakReason
+from fabricgen.network.holders import owns
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.site.model import Switch
@@ -99,6 +100,11 @@ def _clashes_in_the_routes(network: Network) -> Iterator[Fault]:
             if not guess and asns.allow_it_in_evpn(*pair):
                 guess = "no switch between the two replaces their ASN"
             yield _clash(*pair, guess)
+        # With no cabling, nothing shows which leaves lie below a spine.
+        spines = (s for s in sharing if s.view.sessions.unnumbered and not serves(s))
+        spine = next((s for s in spines if not topology.links(s.name)), None)
+        if spine and len(serving) == 1 and asns.may_clash(serving[0], spine):
+            yield _clash(serving[0], spine, f"routes pass through {spine.name} to reach it")
 
 
 @rule("bgp-duplicate-asn", Severity.ERROR)
@@ -156,9 +162,12 @@ def duplicate_router_id(network: Network) -> Iterator[Fault]:
     def origin_of(switch: Switch) -> Origin:
         return switch.origins.of(*RoutingView.ROUTER_ID_SOURCES)
 
+    def is_its_address(switch: Switch) -> bool:
+        return network.site.is_read and owns(switch, str(ids[switch]))
+
     ids = {switch: view.routing.router_id for switch, view in network.switches()}
     for sharing in grouped(filter(ids.get, ids), lambda switch: (switch.fabric, ids[switch])):
-        for late, first in latecomers(sharing, origin_of):
+        for late, first in latecomers(sharing, origin_of, is_its_address):
             message = f"{late.name} has the router id {ids[late]}, and so has {first.name}."
             hint = undo(origin_of(late), "use the switch's own loopback address")
             ours, theirs = late.view.routing, first.view.routing

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin, culprit
@@ -27,6 +28,26 @@ def port_unconfigured(network: Network) -> Iterator[Fault]:
             origin = end.device.origins.of(end.view.interface_source(end.port))
             hint = undo(origin, "configure it, or take the cable off the list")
             yield Fault(origin, (end.device.name,), f"{end} is cabled, and has no config.", hint)
+
+
+@rule("cabling-hostname-differs", Severity.WARNING)
+def hostname_differs(network: Network) -> Iterator[Fault]:
+    """A config's hostname is not the name that its file and the cable list both give the switch.
+
+    Its cables are then not checked, and LLDP shows its neighbors another name than the list has.
+    """
+    site = network.site
+    listed = (
+        {name for c in site.cables for name in (c.a_device, c.b_device)} if site.is_read else ()
+    )
+    for name, switch in site.switches.items() if listed else ():
+        origin = switch.origins.device
+        file = PurePath(origin.position.file)
+        names = (file.name.partition(".")[0], file.parent.name) if name not in listed else ()
+        if meant := next((n for n in names if n in listed and n not in site.switches), None):
+            message = f"The file of {meant} sets the hostname {name}, which no cable has."
+            hint = f"set the hostname {meant}, or rename the switch in the cable list"
+            yield Fault(origin, (name,), message, hint)
 
 
 class _Uplinks:

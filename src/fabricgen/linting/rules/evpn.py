@@ -13,6 +13,7 @@ from fabricgen.network.evpn_domains import evpn_neighbors
 from fabricgen.network.holders import owns
 from fabricgen.network.model import Network
 from fabricgen.nvue.views.routing import RouteTarget
+from fabricgen.nvue.views.session import EVPN
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.site.model import Switch
 from fabricgen.site.origins import Path
@@ -120,6 +121,10 @@ class _Names:
     def _joined(self) -> DisjointSets:
         return evpn_neighbors(self._network.sessions, self._network.mlag_pairs)
 
+    @cached_property
+    def _has_unseen_vteps(self) -> bool:
+        return any(EVPN in each.peering.terms.families for each in self._network.sessions.outside)
+
     def _are_joined(self, a: Switch, b: Switch) -> bool:
         return self._joined[a] == self._joined[b]
 
@@ -146,6 +151,8 @@ class _Names:
             return "EVPN sessions join the two"
         domain = cast(_Domain, odd.meaning)
         is_alone = len(self._vteps[self._network.evpn_domains[odd.switch], odd.value]) == 1
+        # A VTEP with no config here may have the same VNI.
+        is_alone = is_alone and not self._has_unseen_vteps
         if is_alone or domain.subnet or odd.switch is norm.switch:
             return ""
         return f"{domain.vrf or f'VLAN {domain.vlan}'} is meant to be one network on both"

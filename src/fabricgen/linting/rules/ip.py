@@ -14,6 +14,7 @@ from fabricgen.network.holders import (
     Holder,
     address_contact,
     are_anycast,
+    is_astray,
     is_borrowed,
     is_home,
     is_local,
@@ -80,19 +81,21 @@ def duplicate(network: Network) -> Iterator[Fault]:
         for rivals in by_fabric:
             if all(holder.anycast for holder in rivals):
                 continue
-            for late, first in _late_holders(rivals, is_read):
+            for late, first in _late_holders(network, rivals):
                 is_own = late.device is first.device and late.anycast == first.anycast
                 is_lent = is_own and late.prefix.size == 1
                 if not (is_lent or (late.anycast and first.anycast) or are_anycast(late, first)):
                     yield from _duplicate(network, late, first)
 
 
-def _late_holders(rivals: list[Holder], is_read: bool) -> Iterator[tuple[Holder, Holder]]:
-    """An existing switch's router id says whose an address is."""
+def _late_holders(network: Network, rivals: list[Holder]) -> Iterator[tuple[Holder, Holder]]:
+    """An existing switch's router id says whose an address is, or else the far end of a link."""
     own = [holder for holder in rivals if not is_borrowed(holder)]
-    if is_read and len(homes := list(filter(is_home, own))) == 1:
-        return ((holder, homes[0]) for holder in own if holder is not homes[0])
-    return latecomers(own, Holder.origin)
+    if not network.site.is_read:
+        return latecomers(own, Holder.origin)
+    if any(map(is_home, own)):
+        return latecomers(own, Holder.origin, is_home)
+    return latecomers(own, Holder.origin, lambda holder: not is_astray(network, holder))
 
 
 def _duplicate(network: Network, late: Holder, first: Holder) -> Iterator[Fault]:
@@ -116,7 +119,7 @@ def _advertised_svi(network: Network, *pair: Holder) -> Origin | None:
     switches = [h.device for h in pair if isinstance(h.device, Switch) and h.broadcast_domain]
     if len(switches) < 2 or any(holder.anycast for holder in pair):
         return None
-    if any({*switches} <= {*own} for own in network.redundant_sets):
+    if network.stand_in_for_each_other(*switches):
         return None
     found = (s.origins.of(source) for s in switches for source in s.view.routing.svi_advertisements)
     return next(found, None) if all(s.view.routing.is_vtep for s in switches) else None

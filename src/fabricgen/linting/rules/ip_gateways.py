@@ -80,7 +80,7 @@ def vrr_mac_differs(network: Network) -> Iterator[Fault]:
 
 def _share_hosts(network: Network, *offers: _Offer) -> bool:
     switches = {offer.switch for offer in offers}
-    if not network.site.is_read or any(switches <= {*own} for own in network.redundant_sets):
+    if not network.site.is_read or network.stand_in_for_each_other(*switches):
         return True
     domains = network.domains[offers[0].switch.name]
     vlans = (domain_of(offer.switch, offer.vrr.interface) for offer in offers)

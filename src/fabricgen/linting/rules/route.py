@@ -7,11 +7,12 @@ from itertools import filterfalse
 from fabricgen.findings import Severity
 from fabricgen.linting.route_faults import (
     CHOICES,
-    is_partial,
+    if_complete,
     one_for_each_cause,
     shortfall_fault,
     survey,
     suspicion,
+    unless_meant,
 )
 from fabricgen.linting.route_phrases import ending_phrase, sentence, vrf_phrase
 from fabricgen.linting.rule import Fault, rule, shared_by_rules
@@ -22,6 +23,9 @@ from fabricgen.network.survey.black_holes import BlackHole
 from fabricgen.network.survey.probes import Shortfall
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.values.addresses import format_address
+
+_TO_REACH = "the two are meant to reach each other"
+_TO_BE_REACHED = "those hosts are meant to reach it"
 
 
 def _is_choice(found: Shortfall) -> bool:
@@ -49,14 +53,14 @@ def _tunnel_fault(network: Network, found: Shortfall) -> Fault:
         effect = f"{source} gets no EVPN route from {goal.name} for VNI {found.vni.number}."
         origin = goal.origins.of(found.vni.source)
         fault = shortfall_fault(network, found, effect, "these routes", origin)
-        return fault._replace(is_doubtful=fault.is_doubtful or _is_choice(found))
+        return unless_meant(network, fault, _TO_REACH) if _is_choice(found) else fault
     address = format_address(routers[goal.name].vtep or 0)
     effect = f"{source} cannot reach {address}, the VTEP of {goal.name}."
     origin = goal.origins.of(RoutingView.VTEP_SOURCE)
     fault = shortfall_fault(network, found, effect, str(found.prefix), origin)
     # Gateways between sites filter EVPN, and the VTEPs behind them need not meet.
     is_divided = routers.has_evpn_policy and any(stop.receiver for stop in found.stops[:1])
-    return fault._replace(is_doubtful=fault.is_doubtful or bool(is_divided))
+    return unless_meant(network, fault, _TO_REACH) if is_divided else fault
 
 
 @rule("route-vtep-unreachable", Severity.ERROR)
@@ -77,7 +81,15 @@ def evpn_dropped(network: Network) -> Iterator[Fault]:
     The VLAN's hosts on the two switches do not hear each other. A route map that stops them may
     be meant, and is a warning.
     """
-    own = (found for found in survey(network).tunnels if not _is_in_underlay(found))
+    tunnels = survey(network).tunnels
+    unreached = {found.goal.switch for found in tunnels if _is_in_underlay(found)}
+
+    def is_news(found: Shortfall) -> bool:
+        """Nobody reaches the sessions of a VTEP whose loopback is missing from the underlay."""
+        is_mute = all(s.reason is StopReason.SESSION_UNREACHABLE for s in found.stops[:1])
+        return not (is_mute and {found.source.switch, found.goal.switch} & unreached)
+
+    own = (found for found in tunnels if not _is_in_underlay(found) and is_news(found))
     return one_for_each_cause(own, partial(_tunnel_fault, network))
 
 
@@ -126,7 +138,7 @@ def subnet_unreachable(network: Network) -> Iterator[Fault]:
         # A VRF without a VNI is local, and an MLAG pair's leaves take none of each other's routes.
         is_local = any(stop.reason is StopReason.NO_VNI for stop in found.stops[:1])
         is_meant = _is_choice(found) or is_local or bool(near.vtep and near.vtep == far.vtep)
-        return own._replace(is_doubtful=own.is_doubtful or is_meant)
+        return unless_meant(network, own, _TO_BE_REACHED) if is_meant else own
 
     return one_for_each_cause(filterfalse(_is_swallowed, _cut_subnets(network)), fault)
 
@@ -144,10 +156,8 @@ def black_hole(network: Network) -> Iterator[Fault]:
     def fault(found: Shortfall) -> Fault:
         own = _subnet_fault(network, found._replace(stops=[]))
         is_static = bool(found.ending and "static" in found.ending.source)
-        return own._replace(
-            hint="narrow this to the subnets that the switch has a route to",
-            is_doubtful=own.is_doubtful or is_static,
-        )
+        own = own._replace(hint="narrow this to the subnets that the switch has a route to")
+        return unless_meant(network, own, _TO_BE_REACHED) if is_static else own
 
     yield from one_for_each_cause(filter(_is_swallowed, _cut_subnets(network)), fault)
     # `route-static-unresolved` has the line for a next hop that nobody has.
@@ -165,11 +175,12 @@ def _partial_fault(network: Network, hole: BlackHole) -> Fault:
         else f"lose packets for {route.prefix}, a part of {subnet.prefix} on {subnet.at.switch}"
     )
     cause = sentence(ending_phrase(ending, address))
-    return Fault(
+    fault = Fault(
         network.site.switches[at.switch].origins.of(route.source),
         (at.switch,),
         f"The hosts of {vrf_phrase(source)} {effect}. {cause}.",
         "remove this route, or narrow it to addresses that no host has",
-        is_doubtful=not host or is_partial(network, at.switch, source.switch),
+        guess=if_complete(network, at.switch, source.switch),
         suspicion=suspicion([], at.switch),
     )
+    return fault if host else unless_meant(network, fault, "a host has an address in that part")

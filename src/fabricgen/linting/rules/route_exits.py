@@ -6,7 +6,7 @@ from fabricgen.findings import Severity
 from fabricgen.findings.phrases import listed
 from fabricgen.linting.route_faults import (
     CHOICES,
-    is_partial,
+    if_complete,
     one_for_each_cause,
     shortfall_fault,
     survey,
@@ -16,6 +16,7 @@ from fabricgen.linting.route_phrases import vrf_phrase
 from fabricgen.linting.rule import Fault, rule
 from fabricgen.network.model import Network
 from fabricgen.network.routing.answers import StopReason
+from fabricgen.network.survey.idle_networks import idle_networks
 from fabricgen.network.survey.probes import Shortfall
 from fabricgen.nvue.views.bgp import family_source
 from fabricgen.values.addresses import format_address
@@ -51,7 +52,8 @@ def loop(network: Network) -> Iterator[Fault]:
             f"add a blackhole route for {prefix} where it ends"
             if is_unused
             else "correct the next hop",
-            is_doubtful=is_unused or is_partial(network, *names),
+            is_doubtful=is_unused,
+            guess=if_complete(network, *names),
             suspicion=suspicion([], *names),
         )
 
@@ -71,7 +73,7 @@ def static_unresolved(network: Network) -> Iterator[Fault]:
             reason = "is its own address"
         elif hop.address:
             reason = f"is on no subnet of {hop.interface}" if hop.interface else "nothing resolves"
-        if not is_partial(network, name):
+        if not if_complete(network, name):
             yield Fault(
                 network.site.switches[name].origins.of(hop.source),
                 (name,),
@@ -79,6 +81,32 @@ def static_unresolved(network: Network) -> Iterator[Fault]:
                 "use the neighbor's address on a subnet of this VRF",
                 suspicion=suspicion([], name),
             )
+
+
+@rule("route-network-unowned", Severity.WARNING)
+def network_unowned(network: Network) -> Iterator[Fault]:
+    """A BGP `network` is a prefix that the switch has no address or static route in.
+
+    BGP advertises a network only while the switch has a route for it, so the prefix is mistyped
+    or was copied from another switch.
+    """
+    if not (network.site.is_read and network.site.switches):
+        return
+    found = survey(network)
+    # Where the prefix that was meant is missed elsewhere, that is the finding.
+    stops = (stop for each in (*found.tunnels, *found.subnets) for stop in each.stops[:1])
+    told = {stop.at for stop in stops if stop.reason is StopReason.NOT_ADVERTISED}
+    for router in network.routing.routers.values():
+        for at, prefix, source in idle_networks(router):
+            if at not in told and not if_complete(network, at.switch):
+                yield Fault(
+                    router.switch.origins.key(source),
+                    (at.switch,),
+                    f"{vrf_phrase(at)} has the network {prefix}, and no address or static route"
+                    " in it.",
+                    "correct the prefix, or add a static route for it",
+                    suspicion=suspicion([], at.switch, rules=("mlag-wrong-backup",)),
+                )
 
 
 @rule("route-exit-unshared", Severity.WARNING)

@@ -131,6 +131,11 @@ class Causes:
             seen.update(edge := list(behind))
         return [stop._replace(is_evpn=True) for stop in usual] if is_evpn else usual
 
+    def _refusals(self, at: Instance, spread: Spread) -> list[Stop]:
+        """What keeps a route from a VRF, where its neighbors have it only if a doubt allows."""
+        found = (stop for _, stops in self._senders(at, spread, []) for stop in stops)
+        return [s._replace(is_evpn=True) for s in found if s.reason is StopReason.NOT_REFLECTED]
+
     def _sends_default(self, sender: Instance, at: Instance, spread: Spread) -> bool:
         """Whether it makes up a default route, which it need not have itself."""
         prefix = spread.announced.prefix
@@ -287,7 +292,8 @@ class Causes:
             return [self._switched_off(Stop(found.reason, at, tuple(sources), sender, at, True))]
         if found and not found.route.is_hearsay:
             return []
-        stops = self._search(Instance(at.switch), evpn.flood(sent))
+        start, spread = Instance(at.switch), evpn.flood(sent)
+        stops = self._search(start, spread) or self._refusals(start, spread)
         if stops and stops[0].reason is StopReason.NEXT_HOP_UNRESOLVED and sent.vtep:
             # The cause is whatever keeps the VTEP's address from that switch.
             for prefix in self._routers.holders.covering(RoutePrefix.of_one(sent.vtep))[:1]:

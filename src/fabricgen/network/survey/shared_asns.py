@@ -49,7 +49,7 @@ class SharedAsns:
 
     def drops(self, a: Switch, b: Switch) -> bool:
         """Whether its own ASN leaves one with no way to the other's loopback."""
-        if self._are_a_pair(a, b) and not self.share_a_vni(a, b):
+        if self._network.stand_in_for_each_other(a, b) and not self.share_a_vni(a, b):
             return False
         causes, own = self._network.routing.causes, b.view.prefixes.get("lo", [])[:1]
         try:
@@ -57,9 +57,6 @@ class SharedAsns:
         except OverBudget:
             return False
         return bool(stops) and stops[0].reason is StopReason.OWN_ASN and not self._reaches(a, b)
-
-    def _are_a_pair(self, a: Switch, b: Switch) -> bool:
-        return any(a in own and b in own for own in self._network.redundant_sets)
 
     def may_clash(self, a: Switch, b: Switch) -> bool:
         """Whether the routes leave it open, and no setting lets the two hear of each other."""
@@ -69,7 +66,7 @@ class SharedAsns:
             return False
         if self.share_a_vni(a, b):
             return True
-        if self._are_a_pair(a, b):
+        if self._network.stand_in_for_each_other(a, b):
             return False
         has_way = self._reaches(a, b) and self._reaches(b, a)
         return not (has_way or a.fabric in self._with_default)

@@ -88,6 +88,12 @@ class OspfView(View):
         route_map = self._policy.route_map(entry)
         return External(source, route_map, metric, entry.get("metric-type", 2), is_always)
 
+    def router_id(self, vrf: str) -> tuple[str, Path] | None:
+        """The one that is written for a VRF, or else for the switch."""
+        sources = (*ospf_source(vrf), "router-id"), ("router", "ospf", "router-id")
+        written = ((str(get(self._tree, *path, default="auto")), path) for path in sources)
+        return next((each for each in written if each[0] not in ("auto", "none")), None)
+
     def has_cost(self, name: str) -> bool:
         """Whether an interface's cost is written, and does not follow from its speed."""
         return isinstance(subtree(self._tree, "interface", name, "router", "ospf").get("cost"), int)

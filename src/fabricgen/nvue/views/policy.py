@@ -46,6 +46,9 @@ def _ospf_terms(entry: Tree) -> dict[Path, str]:
     return terms
 
 
+USUAL_OSPF_TERMS = _ospf_terms({})
+
+
 def _active_links(entries: dict[str, tuple[Tree, Path]]) -> dict[str, OspfLink]:
     return {
         name: OspfLink(

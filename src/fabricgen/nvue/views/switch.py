@@ -290,6 +290,10 @@ class SwitchView:
         own = self.bridging.ports.get(self.logical(port))
         return own.vlans if own else ()
 
+    def link_mac(self, interface: str) -> str | None:
+        mac = get(self._tree, "interface", interface, "link", "mac-address")
+        return str(mac).lower() if mac and mac != "auto" else None
+
     def vrf(self, interface: str) -> str:
         return self.table.vrfs.get(interface, "default")
 
