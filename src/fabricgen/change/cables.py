@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from fabricgen.change.model import Effect, SettingChange
-from fabricgen.site.model import Cable
+from fabricgen.nvue.tree import get
+from fabricgen.site.model import MANAGEMENT_PORTS, Cable, Site, Switch
 from fabricgen.values.quantities import format_speed
 
 _End = tuple[str, str]
@@ -37,3 +38,32 @@ def cable_changes(old: Sequence[Cable], new: Sequence[Cable]) -> Iterator[Settin
 
 def _far(cable: Cable | None) -> str | None:
     return f"{cable.b_device} {cable.b_port}" if cable else None
+
+
+def beyond_intent(intent: Site, files: Site) -> list[Cable]:
+    """The files' Ethernet cables that the intent neither has nor does away with.
+
+    It configures the ports of peers, and of downlinks with no hosts, without naming their far
+    ends. Nor does it know of cables on ports that nobody configures, or between other devices.
+    """
+    planned = {end for ends in _by_ends(intent.cables) for end in ends}
+
+    def is_open(device: str, port: str) -> bool:
+        if (device, port) in planned:
+            return False
+        ours, theirs = intent.switches.get(device), files.switches.get(device)
+        if not ours:
+            return not theirs
+        if port in MANAGEMENT_PORTS:
+            return True
+        # A custom switch's cables are all listed, and a port that goes takes its cable with it.
+        is_idle = theirs is not None and not _is_used(theirs, port)
+        return not ours.is_custom and (_is_used(ours, port) or is_idle)
+
+    listed = _by_ends([c for c in files.listed_cables if not c.b_port.isdigit()]).items()
+    return [cable for ends, cable in listed if all(is_open(*end) for end in ends)]
+
+
+def _is_used(switch: Switch, port: str) -> bool:
+    own = get(switch.tree, "interface", port)
+    return own is not None and get(own, "link", "state", "down") is None

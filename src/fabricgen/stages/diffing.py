@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from fabricgen.change.cables import beyond_intent
 from fabricgen.change.comparison import Comparison, compare, objects_change
 from fabricgen.change.model import Effect, SettingChange
 from fabricgen.change.secret_side import PERHAPS_ANOTHER, SECRET
 from fabricgen.findings import Finding, Severity, Skipped
 from fabricgen.findings.masking import announces_secret
-from fabricgen.findings.phrases import listed
+from fabricgen.findings.phrases import counted, listed
 from fabricgen.inputs.files import FileSource
 from fabricgen.inputs.revisions import split_revision
 from fabricgen.network.model import Network
@@ -31,7 +32,7 @@ from fabricgen.rendering.kubernetes import kubernetes_files
 from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.rendering.output import BANNER
 from fabricgen.rendering.subnets import subnet_files
-from fabricgen.site.model import Site
+from fabricgen.site.model import Cable, Site
 from fabricgen.stages.compiling import compile_intent
 from fabricgen.stages.discovery import discover_one
 from fabricgen.stages.reach_diffing import add_reach
@@ -155,6 +156,9 @@ def compare_sides(old: Side, new: Side) -> Comparison:
         a.hosts, b.hosts = _common(a.hosts, b.hosts, old, new, "hosts", skipped)
         a.subnets, b.subnets = _common(a.subnets, b.subnets, old, new, "subnets", skipped)
         _common_cables(a, b, skipped)
+        if a.is_from_files != b.is_from_files:
+            intent, files = (new.site, old.site) if a.is_from_files else (old.site, new.site)
+            skipped += _drop_cables(a if a.is_from_files else b, beyond_intent(intent, files))
         _common_ib_switches(a, b, skipped)
     result = compare(a, b, Network(new.site))
     add_reach(a, b, result)
@@ -244,6 +248,15 @@ def _common_cables(a: Site, b: Site, skipped: list[Skipped]) -> None:
             skipped.append(Skipped(f"the {what} cables", "one side does not list them"))
             for site in (a, b):
                 site.cables = [c for c in site.cables if c.b_port.isdigit() != is_numbered]
+
+
+def _drop_cables(files: Site, unspoken: list[Cable]) -> Iterator[Skipped]:
+    if beyond := set(unspoken).intersection(files.cables):
+        first = next(cable for cable in files.cables if cable in beyond)
+        files.cables = [cable for cable in files.cables if cable not in beyond]
+        ends = f"{first.a_device} {first.a_port} to {first.b_device} {first.b_port}"
+        what = f"{counted(len(beyond), 'cable')} ({'such as ' * (len(beyond) > 1)}{ends})"
+        yield Skipped(what, "the intent does not say what is plugged into those ports")
 
 
 def _common_ib_switches(a: Site, b: Site, skipped: list[Skipped]) -> None:
