@@ -59,14 +59,7 @@ overrides:
         swp10-46: {type: swp}
         vlan900: {description: null, link: null}
       router: {bfd: {profile: {overlay: {min-rx-interval: 1000, min-tx-interval: 1000}}}}
-      system:
-        ntp:
-          vrf: null
-          server:
-            0.cumulusnetworks.pool.ntp.org: &plain {iburst: null}
-            1.cumulusnetworks.pool.ntp.org: *plain
-            2.cumulusnetworks.pool.ntp.org: *plain
-            3.cumulusnetworks.pool.ntp.org: *plain
+      system: {ntp: {vrf: null}}
       vrf:
         GPU: {table: auto}
         default:
@@ -89,7 +82,7 @@ overrides:
       system:
         ntp:
           server:
-            0.cumulusnetworks.pool.ntp.org: &server {iburst: null, association-type: server}
+            0.cumulusnetworks.pool.ntp.org: &server {association-type: server}
             1.cumulusnetworks.pool.ntp.org: *server
             2.cumulusnetworks.pool.ntp.org: *server
             3.cumulusnetworks.pool.ntp.org: *server

@@ -10,14 +10,18 @@ fabrics:
     routing: ibgp
     roce: {pfc_watchdog: false}
     cables: {host: 100m}
-    bgp: {redistribute: connected, route_targets: auto, peer_groups: {underlay: underlay}}
+    bgp:
+      redistribute: connected
+      route_targets: auto
+      route_distinguishers: vni
+      peer_groups: {underlay: underlay}
     pools: {loopbacks: 172.16.176.8/29, asns: 4260394788}
     leaves:
       core:
         names: core-[01-02]
         platform: SN5600
         multihoming: evpn
-        interlinks: {ports: swp28-47s0-1, track: true, ospf: false}
+        interlinks: {ports: swp28-47s0-1, track: true, ospf: false, description: ISL to other core switch}
         bonds: {mac: "44:38:39:FF:00:AA"}
         downlinks:
           - {ports: swp1-5s0-3, bond: true, lacp_bypass: true, access: cpu}
@@ -37,6 +41,7 @@ fabrics:
     release: "5.13"
     groups:
       oob: {names: "oob-switch-[01-03]"}
+    cabling: ERA-285-topology.json  # The vendor's, which the test puts beside this file.
 
 tenants:
   oob:
@@ -85,29 +90,25 @@ overrides:
   - match: "*"
     timezone: Etc/Zulu
     management: dhcp
+    write_defaults: false
     users: {cumulus: {password_hash: {secret: CUMULUS_HASH}}}
     nvue:
       system: {reboot: {mode: cold}}
-      service:
-        ntp:
-          mgmt:
-            server:
-              0.cumulusnetworks.pool.ntp.org: &plain {iburst: null}
-              1.cumulusnetworks.pool.ntp.org: *plain
-              2.cumulusnetworks.pool.ntp.org: *plain
-              3.cumulusnetworks.pool.ntp.org: *plain
 
   # The cores' ports and services.
   - match: {fabric: core}
+    anycast_mac: "44:38:39:ff:00:ff"
+    telemetry: {histograms: true}
+    ldap:
+      servers: [192.168.200.252, 192.168.210.252]
+      base_dn: dc=example,dc=com
+      bind_dn: cn=admin,ou=Users,dc=example,dc=com
+      secret: {secret: LDAP_SECRET}
+      after_local: true
     nvue:
       interface:
         swp1-5s0-3,swp6-25s0-1,swp26-27s0-3,swp28-47s0-1,swp49s0-7,swp51s0-7,swp59s0-5,swp61s0-5,swp63s0-5:
           link: null
-          telemetry:
-            histogram:
-              counter: {counter-type: {rx-packet: {}, tx-packet: {}}}
-              egress-buffer: {traffic-class: {0: {}}}
-              ingress-buffer: {priority-group: {0-1: {}}}
         swp1-5,26-27: {link: {breakout: {4x: {lanes-per-port: 2}}}}
         swp6-9,28-47: {link: {breakout: {2x: {lanes-per-port: 4}}}}
         swp49,51,59,61,63: {link: {breakout: {8x: {lanes-per-port: 1}}}}
@@ -116,39 +117,21 @@ overrides:
         swp1,6-9,26-47,49,51,59,61,63: {link: {state: {up: {}}}}
         swp2-5,10-25,48,50,52-58,60,62: {link: {state: {down: {}}}}
         swp59s6-7,swp61s6-7,swp63s6-7: null
-        swp28-47s0-1: {description: ISL to other core switch}
         bond1-5s0-3,bond26-27s0-3,bond49s0-7,bond51s0-7:
           link: null
-          bond: {mode: null, lacp-rate: null}
           bridge: {domain: {br_default: {stp: null}}}
           evpn: {multihoming: {segment: {df-preference: null}}}
         bond26-27s0-3,bond49s6-7,bond51s0-7: {bridge: {domain: {br_default: {vlan: {300: null}}}}}
         vlan200,300,400,500,900: {description: null, link: null}
       qos: {congestion-control: null, pfc: null}
       evpn: {route-advertise: null}
-      nve: {vxlan: {arp-nd-suppress: null, flooding: {enable: on, head-end-replication: {evpn: {}}}}}
+      nve: {vxlan: {flooding: {enable: on, head-end-replication: {evpn: {}}}}}
       service:
         dhcp-relay:
           EXIT:
             interface: {"swp59s0-5,swp61s0-5,swp63s0-5,vlan3004_l3": {}}
             server: {192.168.210.41: {}, 192.168.220.42: {}}
-      system:
-        global: {anycast-mac: "44:38:39:ff:00:ff"}
-        aaa:
-          authentication-order: {1: {local: {}}, 2: {ldap: {}}}
-          ldap:
-            base-dn: dc=example,dc=com
-            bind-dn: cn=admin,ou=Users,dc=example,dc=com
-            secret: {secret: LDAP_SECRET}
-            server: {192.168.200.252: {}, 192.168.210.252: {priority: 2}}
-        telemetry:
-          enable: on
-          snapshot-interval: 10
-          snapshot-file: {count: 120, name: /var/run/cumulus/histogram_stats}
-          histogram:
-            counter: {bin-min-boundary: 3552, histogram-size: 55008, sample-interval: 1024}
-            egress-buffer: {bin-min-boundary: 960, histogram-size: 9830400, sample-interval: 1024}
-            ingress-buffer: {bin-min-boundary: 960, histogram-size: 2457600, sample-interval: 1024}
+      system: {aaa: {ldap: {vrf: null}}}
 
   # The cores' sessions, and the leaks by which INBAND and OOB use EXIT and not each other.
   - match: {fabric: core}
@@ -157,21 +140,16 @@ overrides:
         default:
           router:
             bgp:
-              path-selection: null
-              address-family: {ipv4-unicast: {multipaths: null}}
               neighbor: {swp28-47s0-1: {ttl-security: {hops: 1}, update-source: "{loopback}"}}
               peer-group:
-                underlay: {bfd: {enable: on}, address-family: {ipv4-unicast: null}}
+                underlay: {bfd: {enable: on}}
                 underlay-esl-external:
                   remote-as: external
                   bfd: {enable: on}
                   address-family: {ipv4-unicast: {enable: on, policy: {outbound: {route-map: OUTBOUND_ERA_PREFIXES}}}}
-        GPU: {router: {bgp: {rd: "{loopback}:5003"}}}
         EXIT:
           router:
             bgp:
-              rd: "{loopback}:5004"
-              route-export: {}
               address-family: {ipv4-unicast: {route-import: {from-vrf: {enable: on, list: {INBAND: {}, OOB: {}}, route-map: EXIT_FILTER}}}}
               neighbor: {"swp59s0-5,swp61s0-5,swp63s0-5": {description: null, update-source: "{loopback}"}}
               peer-group:
@@ -180,14 +158,10 @@ overrides:
         INBAND:
           router:
             bgp:
-              rd: "{loopback}:5002"
-              route-export: {}
-              route-import: {}
               address-family: {ipv4-unicast: {route-import: {from-vrf: {enable: on, list: {EXIT: {}}, route-map: INBAND_FILTER}}}}
         OOB:
           router:
             bgp:
-              rd: "{loopback}:5001"
               address-family: {ipv4-unicast: {route-import: {from-vrf: {enable: on, list: {EXIT: {}}, route-map: OOB_FILTER}}}}
       router:
         policy:

@@ -1,6 +1,7 @@
 # What the switches of NVIDIA's Enterprise Reference Architectures have in common.
 switches:
   ntp: [0.cumulusnetworks.pool.ntp.org, 1.cumulusnetworks.pool.ntp.org, 2.cumulusnetworks.pool.ntp.org, 3.cumulusnetworks.pool.ntp.org]
+  ntp_iburst: false
   telemetry: {what_just_happened: true}
   users: {cumulus: {full_name: "cumulus,,,"}}
 

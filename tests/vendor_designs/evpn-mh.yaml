@@ -25,9 +25,9 @@ fabrics:
         uplinks: {ports: swp51-54}
         bonds: {id: "{port}", mac: "44:38:39:BE:EF:{pair+9:x}{pair+9:x}"}
         downlinks:
-          - {ports: swp1, bond: true, lacp_bypass: true, access: a}
-          - {ports: swp2, bond: true, lacp_bypass: true, access: b}
-          - {ports: swp3, bond: true, lacp_bypass: true, access: c}
+          - {hosts: [server01, server04], ports: swp1, interfaces: [eth1, eth2], lacp_bypass: true, access: a}
+          - {hosts: [server02, server05], ports: swp2, interfaces: [eth1, eth2], lacp_bypass: true, access: b}
+          - {hosts: [server03, server06], ports: swp3, interfaces: [eth1, eth2], lacp_bypass: true, access: c}
       border:
         names: border[01-02]
         platform: SN4600C
@@ -47,8 +47,8 @@ overrides:
   - match: [leaf02, leaf04]
     nvue: {interface: {bond1-3: {evpn: {multihoming: {segment: {df-preference: null}}}}}}
   - match: border*
+    anycast_mac: "44:38:39:BE:EF:FF"
     nvue:
-      system: {global: {anycast-mac: "44:38:39:BE:EF:FF"}}
       bridge: {domain: {br_default: {type: vlan-aware}}}
       evpn: {route-advertise: {svi-ip: on}}
       interface: {swp1-4: {link: {state: {up: {}}}}}

@@ -1,4 +1,7 @@
 # What evpn-symmetric.yaml and evpn-mh.yaml have in common.
+hosts:
+  servers: {names: "server[01-06]"}
+
 tenants:
   red:
     id: 1
@@ -70,9 +73,9 @@ overrides:
     nvue:
       router: {vrr: null}
       interface:
-        swp1-3: {link: null}
+        swp1-3: {description: null, link: null}
         vlan10,20,30: {description: null, link: null}
-        bond1-3: {bond: {lacp-rate: null}, link: {state: null}, bridge: {domain: {br_default: {stp: {auto-edge: on}}}}}
+        bond1-3: {description: null, bond: {lacp-rate: null}, link: {state: null}, bridge: {domain: {br_default: {stp: {auto-edge: on}}}}}
   - match: border*
     nvue:
       vrf:

@@ -1,6 +1,7 @@
 """Four of NVIDIA's designs as intents, which have to render the vendor's settings and no others."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -20,56 +21,52 @@ HERE = Path(__file__).parent
 DESIGNS = {
     "evpn-symmetric": ("cumulus-reference/evpn-symmetric", 9),
     "evpn-mh": ("cumulus-reference/evpn-mh", 9),
-    "2-8-5-200": ("nvidia-era/2-8-5-200/yaml", 13),
+    "2-8-5-200": ("nvidia-era/2-8-5-200", 13),
     "2-4-5-800-plane1": ("nvidia-era/2-4-5-800-plane1", 16),
 }
+BANNERS = {"before_login": "pre-login", "after_login": "post-login"}
+# The cables of the vendor's topology that diff leaves out, and says so.
+UNSPOKEN = {"evpn-symmetric": 17, "evpn-mh": 23, "2-8-5-200": 96}
 SECRETS = {"hashed-password", "secret"}
 
 
 class Design(NamedTuple):
     intent: Path
-    folder: Path  # The vendor's, which may have a cable list too.
-    configs: Path  # Its configs alone.
+    folder: Path  # The vendor's, whole.
+    texts: dict  # Its configs, in one form.
     switches: dict
 
 
 def with_banners(text, switches):
-    """The vendor's prose is not kept here. It differs between switches only in their names."""
-    banners = {
-        json.dumps(switch.tree["system"]["message"]).replace(name, "{name}")
-        for name, switch in switches.items()
-    }
-    if len(banners) == 1:
-        banners = {"*": banners.pop()}
-    else:
-        banners = {n: json.dumps(each.tree["system"]["message"]) for n, each in switches.items()}
-    return text + "".join(
-        f'  - {{match: "{names}", fill: true, nvue: {{system: {{message: {banner}}}}}}}\n'
-        for names, banner in banners.items()
-    )
+    """The vendor's prose is not kept here."""
+    for name, switch in switches.items():
+        message = switch.tree["system"]["message"]
+        banners = {key: message[own] for key, own in BANNERS.items() if own in message}
+        text += f"  - {{match: {name}, banners: {json.dumps(banners)}}}\n"
+    return text
 
 
 @pytest.fixture(scope="module", params=slow_but(list(DESIGNS), "evpn-mh", "2-4-5-800-plane1"))
 def design(request, tmp_path_factory):
     name, own = request.param, tmp_path_factory.mktemp("design")
     folder, minor = third_party(f"corpus/nvue/{DESIGNS[name][0]}"), DESIGNS[name][1]
-    shutil.copytree(folder, own / "configs", ignore=shutil.ignore_patterns("*.dot"))
-    for file in HERE.glob("*.yaml"):
-        shutil.copy(file, own)
-    texts = {file.name: file.read_text() for file in (own / "configs").iterdir()}
+    for file in (*HERE.glob("*.yaml"), *folder.glob("*.json")):
+        shutil.copyfile(file, own / file.name)
+    configs = list(folder.rglob("*.yaml")) or folder.glob("*.sh")
+    texts = {file.name: file.read_text() for file in configs}
     switches = read(texts, None if minor == 9 else minor).switches
     intent = own / f"{name}.yaml"
     intent.write_text(with_banners(intent.read_text(), switches))
-    return Design(intent, folder, own / "configs", switches)
-
-
-def changes(old, new):
-    return json.loads(run("diff", "--all", "--format", "json", old, new).stdout)["changes"]
+    return Design(intent, folder, texts, switches)
 
 
 def test_diff_shows_no_change_either_way(design):
-    assert changes(design.configs, design.intent) == []
-    assert changes(design.intent, design.configs) == []
+    for sides in ((design.folder, design.intent), (design.intent, design.folder)):
+        report = json.loads(run("diff", "--all", "--format", "json", *sides).stdout)
+        left_out = re.findall(r"(\d+) cables \(such as", json.dumps(report["skipped"]))
+
+        assert report["changes"] == []
+        assert sum(map(int, left_out)) == UNSPOKEN.get(design.intent.stem, 0)
 
 
 def settings(switch, release):
@@ -86,16 +83,6 @@ def test_no_setting_is_left_alone_as_unmanaged(design):
         assert settings(ours, ours.release) == settings(design.switches[name], ours.release)
 
 
-def test_every_planned_cable_is_in_the_vendors_topology(design):
-    """That also has cables to servers and simulated devices, and some that no switch uses."""
-    if not any(design.folder.glob("*.dot")):
-        pytest.skip("the folder has no topology")
-    found = changes(design.folder, design.intent)
-
-    assert found != []
-    assert [each for each in found if "remove far end" not in json.dumps(each)] == []
-
-
 def values_in(node):
     """An alias counts as all that it stands for."""
     below = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
@@ -103,11 +90,15 @@ def values_in(node):
 
 
 def test_few_values_are_raw(design):
+    """Both sides count as they are written: a leaf of YAML or a command is one setting."""
     load = YAML(typ="safe").load
     files = [load(design.intent)]
     files += (load(design.intent.with_name(name)) for name in files[0]["include"])
     raw = sum(values_in(o["nvue"]) for each in files for o in each["overrides"] if "nvue" in o)
-    theirs = sum(len(list(leaves(switch.tree))) for switch in design.switches.values())
+    theirs = sum(
+        len(re.findall("(?m)^nv set ", text)) or values_in(load(text)[-1]["set"])
+        for text in design.texts.values()
+    )
 
     assert 0 < raw <= theirs / 6
     assert values_in(files) <= theirs / 3

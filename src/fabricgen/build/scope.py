@@ -21,6 +21,7 @@ _SWITCH_KEYS = (
     "asn",
     "loopback",
     "peer_groups",
+    "anycast_mac",
     "nvue",
     "management",
     *SwitchSettings.model_fields,

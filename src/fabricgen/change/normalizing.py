@@ -28,7 +28,12 @@ _FEATURES = (
     "interface * ipv6 vrr",
 )
 # Saved configurations have these with nothing in them.
-_EMPTY = ("system lldp", "vrf * router bgp address-family * route-import")
+_EMPTY = (
+    "system lldp",
+    "vrf * router bgp address-family * route-import",
+    "vrf * router bgp route-import",
+    "vrf * router bgp route-export",
+)
 
 
 def normalized(switch: Switch, release: Release, is_read: bool) -> Tree:

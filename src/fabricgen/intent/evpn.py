@@ -81,6 +81,9 @@ class Interlinks(Model):
         description="With `routing: ibgp` and no spines, `false` runs unnumbered iBGP on them in"
         " place of OSPF.",
     )
+    description: Description | None = Field(
+        None, description="The ports' description. Default: the far end."
+    )
 
 
 class Bonds(Model):

@@ -18,6 +18,7 @@ from fabricgen.intent.values import (
     FOLDED,
     Address,
     Asn,
+    Mac,
     NameList,
     Parsed,
     ReleaseName,
@@ -129,6 +130,11 @@ class Override(SwitchSettings):
     loopback: Address | None = Field(None, description="The switch's loopback address.")
     shared_address: Address | None = Field(
         None, description="The VTEP address of an MLAG pair. Match both of its leaves."
+    )
+    anycast_mac: Mac | None = Field(
+        None,
+        description="The MAC address that a pair of leaves shares for routing. Match both. Default:"
+        " an MLAG pair's own, and otherwise none.",
     )
     peer_groups: PeerGroups | None = Field(None, description="The names of the peer groups.")
     management: _Management | None = Field(

@@ -72,6 +72,11 @@ class Bgp(Model):
         description="With `auto`, the switches derive each one that no tenant's `route_target`"
         " gives.",
     )
+    route_distinguishers: Annotated[Literal["auto", "vni"], FOLDED] = Field(
+        "auto",
+        description="Those of the tenants' VRFs: left to the switches, or the leaf's loopback and"
+        " the L3 `vni`.",
+    )
     peer_groups: PeerGroups = Field(
         default_factory=PeerGroups, description="The names of the peer groups."
     )

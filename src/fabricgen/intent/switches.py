@@ -159,6 +159,19 @@ class LoginServers(_Removable):
     )
 
 
+class Ldap(_Removable):
+    """Logins from an LDAP directory, through the management VRF, on 5.11 and later."""
+
+    servers: tuple[Server, ...] = Field((), description="Up to eight, in the order to try them.")
+    base_dn: _Line | None = Field(None, description="Where the search for users starts.")
+    bind_dn: _Line | None = Field(None, description="The switch's own account. Default: none.")
+    secret: Secret | None = Field(None, description="The password of `bind_dn`.")
+    tls: Annotated[Literal["ssl", "start-tls"], FOLDED] | None = Field(
+        None, description="How the connection is encrypted. Default: it is not."
+    )
+    after_local: bool = Field(False, description="Try the local accounts first.")
+
+
 class Lldp(_Removable):
     """LLDP's timers."""
 
@@ -183,6 +196,9 @@ class Telemetry(_Removable):
     """What the switch reports, all through the management VRF."""
 
     what_just_happened: bool | None = Field(None, description="Record why packets are dropped.")
+    histograms: bool | None = Field(
+        None, description="Keep histograms of each planned port's buffers and packet rates."
+    )
     gnmi: bool | None = Field(None, description="Serve gNMI on the management address, port 9339.")
     otlp: ServerPort | None = Field(
         None, description="An OpenTelemetry collector, as `address` or `address:port` (4317)."
@@ -209,6 +225,7 @@ class SwitchSettings(_Removable):
         None, description="The time zone, such as `Etc/UTC`."
     )
     ntp: tuple[Server, ...] = Field((), description="NTP servers.")
+    ntp_iburst: bool = Field(True, description="Set the clock sooner, by a burst of requests.")
     dns: tuple[ServerAddress, ...] = Field((), description="The addresses of DNS servers.")
     syslog: tuple[ServerPort, ...] = Field(
         (), description="Syslog servers on UDP, each `address` or `address:port` (514)."
@@ -220,6 +237,7 @@ class SwitchSettings(_Removable):
     )
     tacacs: LoginServers = Field(default_factory=LoginServers, description="TACACS+ logins.")
     radius: LoginServers = Field(default_factory=LoginServers, description="RADIUS logins.")
+    ldap: Ldap = Field(default_factory=Ldap, description="LDAP logins.")
     ssh_from: tuple[RoutePrefix, ...] = Field(
         (),
         max_length=1000,
@@ -231,3 +249,6 @@ class SwitchSettings(_Removable):
     )
     telemetry: Telemetry = Field(default_factory=Telemetry, description="Telemetry.")
     banners: Banners = Field(default_factory=Banners, description="Login banners.")
+    write_defaults: bool = Field(
+        True, description="`false` leaves out settings that only repeat the switch's own defaults."
+    )

@@ -16,6 +16,7 @@ from fabricgen.intent.values import (
     Address,
     AddressRange,
     DeviceNames,
+    Mac,
     Name,
     Parsed,
     PKey,
@@ -24,21 +25,12 @@ from fabricgen.intent.values import (
     Texts,
     each_from_text,
     parse_address,
-    patterned,
     span_of,
     text_of,
 )
 from fabricgen.values.datagrams import PortRange
 
 _MAX_VNI = 16777214
-_Mac = Annotated[
-    str,
-    patterned(
-        r"(?!(?:00:){5}00)[0-9A-Fa-f][02468ACEace](?::[0-9A-Fa-f]{2}){5}",
-        "a unicast MAC address",
-        "write it like 00:00:5e:00:01:10",
-    ),
-]
 
 
 def _port_range(text: str) -> PortRange:
@@ -79,7 +71,7 @@ class TenantVlan(Model):
     gateway: Address | None = Field(
         None, description="The anycast gateway. Default: the subnet's first address."
     )
-    gateway_mac: _Mac | None = Field(
+    gateway_mac: Mac | None = Field(
         None, description="The gateway's MAC address. Default: the switches' fabric-wide one."
     )
     static: AddressRange | None = Field(

@@ -320,3 +320,13 @@ InfinibandPlatform = Annotated[
 ]
 NicModel = Annotated[hosts.NicModel, catalogued(hosts.NICS, "NIC")]
 ServerModel = Annotated[hosts.ServerModel, catalogued(hosts.SERVERS, "server model")]
+
+
+Mac = Annotated[
+    str,
+    patterned(
+        r"(?!(?:00:){5}00)[0-9A-Fa-f][02468ACEace](?::[0-9A-Fa-f]{2}){5}",
+        "a unicast MAC address",
+        "write it like 00:00:5e:00:01:10",
+    ),
+]

@@ -81,7 +81,7 @@ def note_servers(settings: SwitchSettings, book: AddressBook) -> None:
     """Keep the pools off the servers that the switches are told to use."""
     telemetry = settings.telemetry
     servers = *settings.ntp, *settings.dns, *settings.syslog, telemetry.otlp, telemetry.netq
-    logins = *settings.tacacs.servers, *settings.radius.servers
+    logins = *settings.tacacs.servers, *settings.radius.servers, *settings.ldap.servers
     for server in (*servers, *logins, *settings.snmp.traps):
         with suppress(ValueError):  # It is a name, or IPv6.
             address = IPv4Address(server.host if isinstance(server, HostAndPort) else server)

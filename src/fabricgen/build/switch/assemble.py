@@ -21,6 +21,7 @@ from fabricgen.build.switch import (
     system,
     telemetry,
 )
+from fabricgen.build.switch.defaults import without_defaults
 from fabricgen.build.switch.draft import SwitchDraft
 from fabricgen.build.switch.raw import Trees
 from fabricgen.build.switch.settings import Layers
@@ -55,10 +56,15 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     system.check_servers(draft, settings, building.report)
     if not (is_custom := isinstance(plan.fabric, Custom)):
         _add_design(draft, building)
+    telemetry.add_histograms(draft, settings)
+    multihoming.add_anycast_mac(draft)
 
     release, origins = draft.release, draft.origins
     interface = {"interface": draft.interfaces} if draft.interfaces else {}
-    built = lower({**draft.tree, **interface}, release)
+    built = {**draft.tree, **interface}
+    if settings.get("write_defaults") is False:
+        built = without_defaults(built)
+    built = lower(built, release)
     trees = Trees(built, lower(draft.secrets, release), {})
     releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
     for ranked in overrides.giving("nvue"):

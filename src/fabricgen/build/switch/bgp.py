@@ -20,6 +20,7 @@ _WEIGHTED = "WEIGHTED_ECMP"
 _OVERLAY = "overlay"
 _OVERLAY_HOPS = 2  # A leaf that has lost its uplinks reaches the spines through its partner.
 _IPV4 = ("address-family", "ipv4-unicast")
+_ACROSS_ASNS = {"multipath": {"aspath-ignore": "enabled"}}
 _BFD_TIMERS = {"detect-multiplier": 3, "min-rx-interval": 300, "min-tx-interval": 300}
 
 
@@ -46,7 +47,7 @@ def add_underlay(draft: SwitchDraft) -> None:
         peers.update(use_bfd(draft, PEERS))
     bgp = {
         **ENABLED,
-        "path-selection": {"multipath": {"aspath-ignore": "enabled"}},
+        **({} if plan.has_internal_links else {"path-selection": _ACROSS_ASNS}),
         "address-family": {"ipv4-unicast": ipv4, **evpn},
         "peer-group": {group: peers},
         "neighbor": _neighbors(tuple(draft.routed_links), group),

@@ -5,11 +5,13 @@ from functools import cache, lru_cache
 from fabricgen.build.switch.bgp import HOST_SUMMARIES, in_vrf
 from fabricgen.build.switch.draft import BRIDGE, ENABLED, SwitchDraft
 from fabricgen.build.switch.ports import host_mtu
+from fabricgen.findings import Mistake
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.nvue.tree import SharedTree, Tree, members, nested
 from fabricgen.plan.model import PlannedNetwork, Vrf
 from fabricgen.values.addresses import Prefix, format_address
 
+_MAX_RD_NUMBER = 65535  # After an IPv4 address (RFC 4364).
 _EXPORT_CONNECTED = SharedTree(
     {**ENABLED, "redistribute": {"connected": ENABLED}, "route-export": {"to-evpn": ENABLED}}
 )
@@ -49,6 +51,13 @@ def _add_vrf(draft: SwitchDraft, vrf: Vrf, families: Tree) -> None:
     if vrf.is_target_chosen or not draft.plan.has_automatic_targets:
         bgp["route-import"] = _targets("from-evpn", vrf.route_target)
         bgp["route-export"] = _targets("to-evpn", vrf.route_target)
+    fabric = draft.plan.fabric
+    if isinstance(fabric, EvpnVxlan) and fabric.bgp.route_distinguishers == "vni":
+        if vrf.vni > _MAX_RD_NUMBER:
+            message = f"a route distinguisher cannot hold {vrf.vni}, the L3 VNI of `{vrf.tenant}`"
+            hint = f"give the tenant a `vni` of up to {_MAX_RD_NUMBER}, or remove this"
+            raise Mistake("intent-conflict", message, hint, fabric.bgp.at("route_distinguishers"))
+        bgp["rd"] = f"{format_address(draft.loopback)}:{vrf.vni}"
     draft.add({"vrf": {vrf.name: {"evpn": {**ENABLED, "vni": members(vrf.vni)}}}})
     draft.add(in_vrf(vrf.name, bgp))
     draft.origins.claim(vrf.vni_origin, "vrf", vrf.name, "evpn", "vni")

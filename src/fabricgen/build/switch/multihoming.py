@@ -8,6 +8,7 @@ from fabricgen.plan.evpn.mlag import PEERLINK_VLAN
 from fabricgen.plan.model import PEERLINK, PlannedSwitch
 from fabricgen.values.addresses import Prefix, format_address
 
+_ANYCAST_MAC = ("system", "global", "anycast-mac")
 _UPLINK = SharedTree({"multihoming": {"uplink": "enabled"}})
 # The first leaf of a pair forwards broadcasts to its hosts, or is the MLAG primary.
 _DF_PREFERENCES = (50000, 32767)
@@ -31,6 +32,13 @@ def add_evpn_multihoming(draft: SwitchDraft) -> None:
                 "df-preference": _DF_PREFERENCES[plan.pairing.side],
             }
             draft.interfaces[bond.name]["evpn"] = {"multihoming": {"segment": segment}}
+
+
+def add_anycast_mac(draft: SwitchDraft) -> None:
+    """An override's, which replaces that of an MLAG pair."""
+    if ranked := draft.overrides.last_giving("anycast_mac"):
+        draft.add(nested(_ANYCAST_MAC, ranked.override.anycast_mac))
+        draft.origins.claim(ranked.origin("anycast_mac"), *_ANYCAST_MAC)
 
 
 def _backup(draft: SwitchDraft, partner: PlannedSwitch) -> Tree:
@@ -57,7 +65,7 @@ def add_mlag(draft: SwitchDraft) -> None:
         "mac-address": plan.pair_mac,
         "priority": _MLAG_PRIORITIES[plan.pairing.side],
     }
-    draft.add({"mlag": mlag, "system": {"global": {"anycast-mac": plan.pair_mac}}})
+    draft.add({"mlag": mlag, **nested(_ANYCAST_MAC, plan.pair_mac)})
     draft.add(nested(MlagView.SHARED_ADDRESS_SOURCE, format_address(shared)))
     advertise(draft, Prefix(shared, 32))
     subinterface = draft.interfaces.setdefault(PEERLINK_SUBINTERFACE, {})

@@ -36,7 +36,7 @@ _SERVER_KEYS: tuple[Path, ...] = (
     ("telemetry", "otlp"),
     ("telemetry", "netq"),
 )
-_SERVER_KEYS += ("tacacs", "servers"), ("radius", "servers"), ("snmp", "traps")
+_SERVER_KEYS += ("tacacs", "servers"), ("radius", "servers"), ("ldap", "servers"), ("snmp", "traps")
 
 
 def add_system(draft: SwitchDraft, settings: Layers) -> None:
@@ -100,7 +100,8 @@ def _checked(address: int, length: int | None, gateway: int | None, origin: Orig
 def _add_servers(draft: SwitchDraft, settings: Layers) -> None:
     services: Tree = {}
     if ntp := settings.get("ntp"):
-        servers = {server: {"iburst": "enabled"} for server in ntp}
+        burst = {} if settings.get("ntp_iburst") is False else {"iburst": "enabled"}
+        servers = dict.fromkeys(ntp, burst)
         services["ntp"] = {**ENABLED, **_IN_MGMT, "server": servers}
     if dns := settings.get("dns"):
         services["dns"] = {"server": dict.fromkeys(dns, _IN_MGMT)}

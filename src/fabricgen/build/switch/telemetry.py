@@ -1,10 +1,10 @@
-"""What Just Happened, gNMI and OpenTelemetry."""
+"""What Just Happened, histograms, gNMI and OpenTelemetry."""
 
 from fabricgen.build.switch.draft import ENABLED, MANAGEMENT_VRF, SwitchDraft
 from fabricgen.build.switch.settings import Layers
 from fabricgen.findings import Mistake
 from fabricgen.findings.positions import Origin, culprit
-from fabricgen.nvue.tree import Tree, members
+from fabricgen.nvue.tree import SharedTree, Tree, members
 from fabricgen.values.addresses import format_address
 from fabricgen.values.releases import Release
 
@@ -13,6 +13,16 @@ _GNMI_PORT, _OTLP_PORT = 9339, 4317
 _GNMI_SINCE, _BOTH_SINCE = Release(13), Release(15)
 _OTLP_SINCE = {"Spectrum": None, "Spectrum-2": Release(12), "Spectrum-3": Release(12)}
 _OTLP_SINCE_OTHERWISE = Release(10)
+# As in NVIDIA's Enterprise Reference Architectures: the lowest bin, the range and what is sampled.
+_HISTOGRAMS = {
+    "egress-buffer": (960, 9830400, {"traffic-class": members(0)}),
+    "ingress-buffer": (960, 2457600, {"priority-group": members(0, 1)}),
+    "counter": (3552, 55008, {"counter-type": members("rx-packet", "tx-packet")}),
+}
+_SNAPSHOTS = {
+    "snapshot-interval": 10,
+    "snapshot-file": {"count": 120, "name": "/var/run/cumulus/histogram_stats"},
+}
 
 
 def add_telemetry(draft: SwitchDraft, settings: Layers) -> None:
@@ -23,6 +33,23 @@ def add_telemetry(draft: SwitchDraft, settings: Layers) -> None:
         _require(draft, _BOTH_SINCE, "gNMI and OpenTelemetry export together", origin)
     _add_gnmi(draft, settings)
     _add_otlp(draft, settings)
+
+
+def add_histograms(draft: SwitchDraft, settings: Layers) -> None:
+    """This comes after the ports. The first Spectrum has only the egress histogram."""
+    if not settings.get("telemetry", "histograms"):
+        return
+    is_first = draft.plan.platform.asic.name == "Spectrum"
+    kinds = {k: each for k, each in _HISTOGRAMS.items() if k == "egress-buffer" or not is_first}
+    bins = {
+        kind: {"bin-min-boundary": lowest, "histogram-size": size, "sample-interval": 1024}
+        for kind, (lowest, size, _) in kinds.items()
+    }
+    draft.add({"system": {"telemetry": {**ENABLED, **_SNAPSHOTS, "histogram": bins}}})
+    sampled = SharedTree({"histogram": {kind: what for kind, (*_, what) in kinds.items()}})
+    for port in draft.plan.ports:
+        draft.interfaces[port.name]["telemetry"] = sampled
+    draft.origins.claim(settings.origin("telemetry", "histograms"), "interface", None, "telemetry")
 
 
 def _require(draft: SwitchDraft, first: Release, feature: str, origin: Origin) -> None:

@@ -130,14 +130,19 @@ class EvpnDesign(Design):
 
 def _move_in_pairs(plan: Plan, cables: Mapping[int, Cable]) -> None:
     moves: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
+    far_ends: dict[tuple[str, str], str] = {}
     for index, new in cables.items():
         old, plan.cables[index] = plan.cables[index], new
+        far_ends[old.a_device, old.a_port] = f"{old.b_device} {old.b_port}"
+        far_ends[old.b_device, old.b_port] = f"{old.a_device} {old.a_port}"
         moves[new.a_device][old.a_port] = new.a_port, f"{new.b_device} {new.b_port}"
         moves[new.b_device][old.b_port] = new.b_port, f"{new.a_device} {new.a_port}"
     for name, own in moves.items():
         leaf = plan.switches[name]
         for port in (port for port in leaf.ports if port.name in own):
-            port.name, port.description = own[port.name]
+            was_far, (port.name, far) = far_ends[name, port.name], own[port.name]
+            if port.description == was_far:
+                port.description = far
         for place, bond in enumerate(leaf.bonds):
             if bond.name == PEERLINK:
                 leaf.bonds[place] = bond._replace(members=tuple(own[m][0] for m in bond.members))

@@ -48,6 +48,8 @@ def connect_interlinks(plan: Plan, group: LeafGroup, pair: Pair) -> None:
     for port in links.ports:
         cable = Cable(a.fabric_name, a.name, "leaf", port, b.name, "leaf", port, links.speed or 0)
         connect(plan, cable._replace(length=a.fabric.cables.fabric))
+        for leaf in pair if links.description else ():
+            leaf.ports[-1].description = links.description
     # A leaf whose tracked links all end on its partner drops its hosts when the partner fails.
     is_tracked = bool(group.uplinks) if links.track is None else links.track
     for leaf in pair:
