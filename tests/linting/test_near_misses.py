@@ -4,6 +4,7 @@ import pytest
 
 from tests.linting.test_other_designs import EVPN, IPV4, found, leaf, router, spine, vlan, vtep
 from tests.linting.test_switch_mistakes import BGP, expect, lint
+from tests.support.configs import lint_texts
 
 PEER_LINK = ["a swp49 b swp49"]
 AREA = "vrf default router ospf area"
@@ -184,3 +185,11 @@ def test_a_spine_that_does_not_reflect_is_blamed_without_a_cable_list():
     own = findings(s=reflected("s", 9, [1, 2]), a=client("a", 1), b=client("b", 2))
 
     assert [(f.rule, f.position.file) for f in own] == [("route-evpn-dropped", "s.nv")]
+
+
+def test_a_key_of_another_release_names_the_release_that_was_guessed():
+    settings = "evpn state enabled", "router bgp state enabled", "nve vxlan enable on"
+
+    (own,) = lint_texts({"a.nv": "".join(f"nv set {each}\n" for each in settings)}).findings
+
+    assert own.rule == "nvue-unknown-key" and "This assumes that a runs 5." in own.message

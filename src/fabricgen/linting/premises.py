@@ -41,7 +41,7 @@ PREMISES: dict[str, tuple[Topic, ...]] = {
     "vlan-": of.VLANS,
     "vlan-bpdu-guard": _NONE,
     "ip-": _NONE,
-    "ip-duplicate": of.VRFS,
+    "ip-duplicate": (*of.VRFS, *of.topics("interface * link mac-address")),
     "ip-subnet-overlap": of.VRFS,
     "ip-gateway-without-address": of.ADDRESSES,
     "ip-ospf-": of.OSPF,

@@ -111,7 +111,9 @@ def duplicate_identity(network: Network) -> Iterator[Fault]:
             message = f"{a.name} and {b.name} have the {what} {value}, and so has {first[0].name}."
             is_idle = network.site.is_read and not _collide(network, late[0], first, what)
             hint = "give each pair its own"
-            yield Fault(origin_of(late), (a.name, b.name), message, hint, is_doubtful=is_idle)
+            fault = Fault(origin_of(late), (a.name, b.name), message, hint, is_doubtful=is_idle)
+            is_open = is_idle and what == "MLAG MAC" and not network.topology.links(a.name)
+            yield fault._replace(guess="a bond joins the two pairs" * is_open)
 
 
 @rule("mlag-wrong-backup", Severity.ERROR)

@@ -55,7 +55,11 @@ def _refused(network: Network, kind: RefusalKind) -> Iterator[Fault]:
             is_note = kind == "unknown" and _may_be_older(switch, refusal, counts[refusal.path])
             fix = None if is_doubtful else _synonym_fix(refusal, switch.release, origin.position)
             fault = Fault(origin, (switch.name,), f"{message}.", hint, fix, is_doubtful, is_note)
-            yield fault._replace(subject=refusal.path)
+            is_guessed = (
+                is_doubtful and not switch.is_release_stated and releases_accepting(refusal)
+            )
+            guess = f"{switch.name} runs {switch.release}" if is_guessed else ""
+            yield fault._replace(subject=refusal.path, guess=guess)
 
 
 def _origin(switch: Switch, refusal: SchemaRefusal) -> Origin:
