@@ -171,9 +171,15 @@ def objections(old, new):
     def asn(tree):
         return tree.get("router", {}).get("bgp", {}).get("autonomous-system")
 
-    vrfs = old.get("vrf", {}).values()
-    if asn(old) not in (None, asn(new)) and any(vrf.get("evpn", {}).get("vni") for vrf in vrfs):
+    def l3_vnis(tree):
+        vrfs = tree.get("vrf", {}).items()
+        return {vni: name for name, vrf in vrfs for vni in vrf.get("evpn", {}).get("vni", ())}
+
+    if asn(old) not in (None, asn(new)) and l3_vnis(old):
         yield "remove the L3 VNIs before changing the ASN"
+    for vni, vrf in l3_vnis(old).items():
+        if l3_vnis(new).get(vni, vrf) != vrf:
+            yield f"remove the L3 VNI of {vrf} before giving it to another VRF"
     for name, interface in new["interface"].items():
         is_bond = interface.get("type") in ("bond", "peerlink")
         if is_bond and not interface.get("bond", {}).get("member"):

@@ -11,6 +11,7 @@ from fabricgen.values.releases import Release
 
 _PART_OF_CAGE = re.compile(r"(swp\d+)(s\d+)?(\.\d+)?")
 _ASN = ("router", "bgp", "autonomous-system")
+_L3_VNI = ("evpn", "vni")
 _MLAG = (("mlag",), ("nve", "vxlan", "mlag"))
 
 
@@ -44,8 +45,9 @@ def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
     renumbered = {vrf for vrf in ("default", *subtree(old, "vrf")) if _has_new_asn(old, new, vrf)}
     vrfs = [vrf for vrf in subtree(old, "vrf") if renumbered & {"default", vrf}]
     vnis: list[Path] = [("vrf", vrf, "evpn") for vrf in vrfs if subtree(tree, "vrf", vrf, "evpn")]
-    tree = reduce(_removed, vnis, tree)
-    if vnis or not cages.isdisjoint(before):
+    leaving: list[Path] = [("vrf", vrf, "evpn") for vrf in _losing_vnis(tree, new)]
+    tree = reduce(_removed, (*vnis, *leaving), tree)
+    if vnis or leaving or not cages.isdisjoint(before):
         yield "remove what stands in the way", tree
     for cage in cages:
         path = ("interface", cage, "link", "breakout")
@@ -60,6 +62,16 @@ def _stages(old: Tree, new: Tree) -> Iterator[tuple[str, Tree]]:
         own_vnis = [("vrf", vrf, "evpn") for vrf in vrfs]
         yield "all but the L3 VNIs, which block a new ASN", reduce(_removed, own_vnis, new)
     yield "the L3 VNIs" if vnis else "the rest", new
+
+
+def _losing_vnis(old: Tree, new: Tree) -> list[str]:
+    """The VRFs whose L3 VNI goes to another. FRR keeps a VRF's BGP while it has one."""
+    owners = {n: vrf for vrf in subtree(new, "vrf") for n in subtree(new, "vrf", vrf, *_L3_VNI)}
+    return [
+        vrf
+        for vrf in subtree(old, "vrf")
+        if any(owners.get(vni, vrf) != vrf for vni in subtree(old, "vrf", vrf, *_L3_VNI))
+    ]
 
 
 def _has_new_asn(old: Tree, new: Tree, vrf: str) -> bool:

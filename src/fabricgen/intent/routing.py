@@ -19,12 +19,14 @@ from fabricgen.intent.values import (
 )
 from fabricgen.values.addresses import Prefix
 
-_MULTICAST, _SOURCE_SPECIFIC = Prefix.parse("224.0.0.0/4"), Prefix.parse("232.0.0.0/8")
+_MULTICAST = Prefix.parse("224.0.0.0/4")
+# No router forwards the first, and the second is source-specific (RFC 5771).
+_UNSERVED = Prefix.parse("224.0.0.0/24"), Prefix.parse("232.0.0.0/8")
 
 
 def _groups(text: str) -> Prefix:
     prefix = parse_prefix(text) if "/" in text else Prefix(parse_address(text), 32)
-    if not _MULTICAST.holds(prefix.first) or prefix.overlaps(_SOURCE_SPECIFIC):
+    if not _MULTICAST.holds(prefix.first) or any(map(prefix.overlaps, _UNSERVED)):
         message = f"{quoted(text)} is not multicast space that a rendezvous point can serve"
         raise Invalid(message, "use part of 239.0.0.0/8")
     return prefix

@@ -23,11 +23,13 @@ from fabricgen.intent.values import (
     RouteTarget,
     Subnet,
     Texts,
+    assignable,
     each_from_text,
     parse_address,
     span_of,
     text_of,
 )
+from fabricgen.values.addresses import Prefix
 from fabricgen.values.datagrams import PortRange
 
 _MAX_VNI = 16777214
@@ -47,10 +49,14 @@ def _port_range(text: str) -> PortRange:
 _PortRanges = Annotated[tuple[PortRange, ...], each_from_text(_port_range)]
 
 
+def _own_address(text: str) -> int:
+    return assignable(Prefix(parse_address(text), 32)).address
+
+
 def _loopbacks(value: object) -> range | Mapping[str, int]:
     if isinstance(value, dict):
-        return MappingProxyType({leaf: parse_address(text_of(a)) for leaf, a in value.items()})
-    return span_of(parse_address, "10.1.255.1-10.1.255.99")(text_of(value))
+        return MappingProxyType({leaf: _own_address(text_of(a)) for leaf, a in value.items()})
+    return span_of(_own_address, "10.1.255.1-10.1.255.99")(text_of(value))
 
 
 _Loopbacks = Annotated[

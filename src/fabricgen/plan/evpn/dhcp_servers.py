@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 
 from fabricgen.findings import Mistake, Report
-from fabricgen.plan.evpn.mlag import L3_VNI_VLANS
+from fabricgen.plan.evpn.mlag import L3_VNI_VLANS, PEERLINK_VLAN
 from fabricgen.plan.evpn.networks import RESERVED_VLANS, check_vlan
 from fabricgen.plan.ledger import Choices, Demand, Fixed, Ledger
 from fabricgen.plan.model import PlannedNetwork, PlannedPeer, PlannedSwitch, Vrf
@@ -27,6 +27,10 @@ def assign_l3_vlans(leaves: list[PlannedSwitch], tenancy: Tenancy, ledger: Ledge
         for vrf in leaf.vrfs:
             if vlan := (tenant := tenancy.tenants[vrf.tenant]).vlan:
                 check_vlan(vlan, tenant.at("vlan"))
+                if leaf.mlag and vlan == PEERLINK_VLAN:
+                    message = f"{leaf.name} runs MLAG, which keeps VLAN {vlan} for its peer link"
+                    hint = "use another VLAN"
+                    raise Mistake("intent-unsupported", message, hint, tenant.at("vlan"))
                 chosen[f"vni{vrf.vni}"] = Fixed(str(vlan), tenant.at("vlan"))
                 relays.setdefault(leaf, tenant.at("vlan"))
     if not relays:

@@ -32,6 +32,10 @@ def check_routing(fabric: EvpnVxlan) -> None:
     if bgp.gives("route_map") and bgp.redistribute != "loopback":
         message, hint = "only `redistribute: loopback` has a route map", "set that, or remove this"
         raise Mistake("intent-conflict", message, hint, bgp.at("route_map"))
+    if bgp.peer_groups.overlay and not fabric.has_ospf and bgp.overlay != "loopbacks":
+        message = "the overlay runs on the links' sessions, and has no peer group of its own"
+        hint = "set `overlay: loopbacks`, or remove this"
+        raise Mistake("intent-conflict", message, hint, bgp.peer_groups.at("overlay"))
     if fabric.has_ospf and bgp.overlay == "links":
         message = "with `routing: ibgp`, the links run OSPF and have no BGP sessions"
         raise Mistake("intent-conflict", message, "remove this", bgp.at("overlay"))
