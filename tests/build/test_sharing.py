@@ -52,6 +52,35 @@ def test_two_tenants_that_use_each_other_join_only_the_named_networks(workspace)
     holds(workspace, sharing(*edits, rest=promises))
 
 
+def test_each_fabric_leaks_for_the_networks_that_it_has(workspace):
+    second = """\
+  side:
+    type: evpn-vxlan
+    release: "5.16"
+    pools: {loopbacks: 10.11.0.0/24, asns: 65200-65299}
+    spines: {names: spine2, platform: SN4700}
+    leaves:
+      all:
+        names: t1
+        platform: SN4700
+        uplinks: {ports: swp29}
+        downlinks: [{hosts: red, ports: swp1-2, speed: 200G, interfaces: [e1], access: red/fast}]
+tenants:
+"""
+    more = "  blue:\n    id", "      fast: {vlan: 111, subnet: 10.1.11.0/24}\n  blue:\n    id"
+    slower = "[e0], access: red/data", "[e0], speed: 100G, access: red/data"
+    site = workspace.site(sharing(("tenants:\n", second), more, slower))
+    _, slow = site.hosts["red1"].interfaces
+
+    assert (
+        "acl" not in site.switches["t1"].tree and "storage" not in site.switches["t1"].tree["vrf"]
+    )
+    assert "10.1.11.0/24" not in str(
+        site.switches["s1"].tree["router"]["policy"]["prefix-list"]["uses-9-1-ipv4"]
+    )
+    assert slow.name == "e0" and "10.9.0.0/24" in map(str, slow.policy_routes[0].beyond)
+
+
 def test_a_host_gets_routes_over_the_interface_that_may_use_them(workspace):
     nas = {each.name: each for each in workspace.site(sharing()).hosts["nas1"].interfaces}
 

@@ -17,6 +17,7 @@ from fabricgen.values.releases import MINORS, Release
 from tests.support.border import EBGP, EVPN_MULTIHOMING, SSH_KEY, border, with_overrides
 from tests.support.configs import from_commands
 from tests.support.secrets import filled, names_in
+from tests.support.sharing import sharing
 from tests.support.strict_walk import assert_valid
 from tests.support.workspace import edited, example, slow_but, spectrum_x
 
@@ -36,6 +37,7 @@ INTENTS = {
     "ibgp with mlag": border(),
     "ibgp with multihoming": border(*EVPN_MULTIHOMING),
     "evpn with every feature": EVERY_EVPN_FEATURE,
+    "shared networks": sharing(("udp/53,", "udp/53, icmp,")),
     "lossy": spectrum_x(f"{SMALL}; roce: {{mode: lossy, priority: 5}}", "gpu[1-2]"),
     "three tiers with tenants": spectrum_x(
         f"{SMALL}; tiers: 3; units_per_pod: 1; max_hosts: 6; bfd: true; weighted_ecmp: true",

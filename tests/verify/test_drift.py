@@ -74,6 +74,19 @@ def test_secrets_leave_no_trace_and_no_drift_but_a_missing_one_does(tmp_path):
     assert any("198.51.100.0 password`" in finding["message"] for finding in hall.verify())
 
 
+def test_a_changed_name_server_and_a_lost_acl_are_drift(tmp_path):
+    hall = Hall(ROOT / "intent/services.yaml", ROOT / "rendered/services", tmp_path)
+    hall.collect(configs=True)
+    before = {finding["message"] for finding in hall.verify()}
+    hall.edit("gpu01/etc/netplan/60-fabricgen.yaml", "10.9.0.11", "10.9.0.12")
+    binding = "nv set interface vlan110 acl from-vlan110-ipv4 inbound\n"
+    hall.edit("core1/nv-config-show.txt", binding, "")
+
+    new = [finding for finding in hall.verify() if finding["message"] not in before]
+    assert sorted(finding["devices"] for finding in new) == [["core1"], ["gpu01"]]
+    assert "the name servers in force" in hall.skipped
+
+
 def test_a_switch_that_missed_its_rollout_is_one_finding(hall):
     hall.collect().put("leaf1/nv-config-show.txt", "nv set system hostname cumulus\n")
 

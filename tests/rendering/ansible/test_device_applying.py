@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from contextlib import redirect_stdout
 
@@ -17,6 +18,7 @@ from fabricgen.rendering.ansible.device.trees import as_patch, get
 from fabricgen.values.releases import Release
 from tests.rendering.ansible.test_device_switch import tree
 from tests.support import nv, testbed
+from tests.support.sharing import sharing
 from tests.support.workspace import edited, example, run, spectrum_x
 
 BASE = "system hostname=leaf; interface swp1 type=swp"
@@ -339,6 +341,17 @@ def test_a_peer_link_is_split_and_joined_in_the_stages_of_the_change_scripts(lea
 
     assert leaf.deploy(trees[1], confirmed=False).endswith(ROLLED_BACK) and leaf.applied == before
     assert ["mlag" in each for each in leaf.history[count:]] == scripted
+
+
+def test_leaks_and_acls_leave_the_switch_with_their_keys(leaf, workspace):
+    plain = re.sub(r"(, | +)(uses|allow|dns): \[.*?\]", "", sharing())
+    sites = (workspace.site(text) for text in (plain, sharing()))
+    without, shared = (json.loads(json.dumps(site.switches["u1"].tree)) for site in sites)
+    leaf.deploy(without)
+    before = leaf.applied
+
+    assert leaf.deploy(shared) == "" and "from-vlan110-ipv4" in leaf.applied["acl"]
+    assert leaf.deploy(without) == "" and leaf.applied == before
 
 
 def test_the_records_of_the_first_playbooks_are_read_and_lose_their_snippets(leaf):

@@ -96,10 +96,15 @@ def _expect_what_files_show(
         for session in existing.inner_sessions(fabric, name, switch.sessions)
     ]
     job.traffic = existing.routable(fabric, job.traffic)
+    left_out = []
+    if any(node.tc for node in job.nodes) and expectations.ACROSS_NETWORKS in job.traffic:
+        del job.traffic[expectations.ACROSS_NETWORKS]
+        message = "between networks, since configs do not say what their ACLs are meant to drop"
+        left_out.append(CheckResult("reach", "skipped", message))
     if not (outer := everyone - len(job.sessions)):
-        return []
+        return left_out
     message = f"left out, as shut down or with no config here: {counted(outer, 'neighbor')}"
-    return [CheckResult("neighbors", "note", message)]
+    return [*left_out, CheckResult("neighbors", "note", message)]
 
 
 def _absent(whole: LabFabric, fabric: LabFabric, switch: str) -> set[str]:

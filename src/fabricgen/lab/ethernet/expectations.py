@@ -13,10 +13,10 @@ from fabricgen.values.addresses import Prefix
 
 _SAME_RAIL, _ACROSS_RAILS = "on the same rail", "across rails"
 _ACROSS_UNITS, _ACROSS_PODS = "across units", "across pods"
-_SAME_NETWORK, _ACROSS_NETWORKS = "within a network", "between networks"
+_SAME_NETWORK, ACROSS_NETWORKS = "within a network", "between networks"
 _ACROSS_TENANTS = "across tenants, by `uses`"
 _OUTSIDE = "and the routers outside"
-_ORDER = (_SAME_RAIL, _ACROSS_RAILS, _ACROSS_UNITS, _ACROSS_PODS, _SAME_NETWORK, _ACROSS_NETWORKS)
+_ORDER = (_SAME_RAIL, _ACROSS_RAILS, _ACROSS_UNITS, _ACROSS_PODS, _SAME_NETWORK, ACROSS_NETWORKS)
 
 
 def planned_paths(
@@ -53,7 +53,7 @@ def _relation(fabric: LabFabric, access: Access, one: LabStation, other: LabStat
     if one.cable.rail is None:
         if one.subnet == other.subnet:
             return _SAME_NETWORK
-        return _ACROSS_NETWORKS if one.is_routed and other.is_routed else None
+        return ACROSS_NETWORKS if one.is_routed and other.is_routed else None
     if one.cable.plane != other.cable.plane:
         return None
     places = [fabric.site.placements.get(each.a_device) for each in (one.cable, other.cable)]
@@ -78,7 +78,7 @@ def traffic(
         kinds: dict[tuple[str, Hashable], list[LabStation]] = defaultdict(list)
         for target in stations:
             if relation := _relation(fabric, access, source, target):
-                network = target.subnet if relation in (_ACROSS_NETWORKS, _ACROSS_TENANTS) else None
+                network = target.subnet if relation in (ACROSS_NETWORKS, _ACROSS_TENANTS) else None
                 kinds[relation, (source.leaves == target.leaves, network)].append(target)
         for (relation, _), targets in kinds.items():
             target = min(targets, key=received.__getitem__)
