@@ -8,6 +8,7 @@ from typing import Any
 
 from fabricgen.nvue.dialect import CANONICAL_SINCE, convert, lift
 from fabricgen.nvue.implied import with_implied
+from fabricgen.nvue.secrets import is_placeholder
 from fabricgen.nvue.tree import Path, Tree, get, merged, nested, without
 from fabricgen.site.model import Switch
 from fabricgen.values.releases import Release
@@ -47,7 +48,8 @@ def normalized(switch: Switch, release: Release, is_read: bool) -> Tree:
     ]
     for path in _matches(tree, ["vrf", "*", "router", "bgp", "neighbor", "*"]):
         is_address = re.fullmatch(r"[\d.]+|.*:.*", path[-1])
-        implied.append(nested((*path, "type"), "numbered" if is_address else "unnumbered"))
+        if not is_placeholder(path[-1]):
+            implied.append(nested((*path, "type"), "numbered" if is_address else "unnumbered"))
     empty = (p for each in _EMPTY for p in _matches(tree, each.split()) if get(tree, *p) == {})
     explicit = merged(*implied, reduce(without, list(empty), tree))
     return _converted(_respelt(explicit), Release(CANONICAL_SINCE), release)

@@ -6,6 +6,7 @@ from functools import reduce
 
 from fabricgen.change.hidden import Hidden, Variable
 from fabricgen.change.unmanaged import FIRST_USER
+from fabricgen.findings.masking import has_secret_keys
 from fabricgen.findings.phrases import printable
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.delta import unsets_and_sets
@@ -36,7 +37,7 @@ def commands(old: Tree, new: Tree, release: Release) -> tuple[str, list[Variable
     secrets = {
         path: words
         for path, value in leaves(wanted)
-        if _variables(words := path if value == {} else (*path, value))
+        if _variables(words := (*path, *_words(value)))
     }
     kept = () if any(get(new, *path) for path in _FIRST_PASSWORDS) else _FIRST_PASSWORDS
     note = _PASSWORD_STAYS * any(path in unsets for path in kept)
@@ -62,6 +63,10 @@ def has_guards(script: str) -> bool:
     return f":?{_MISSING}" in script
 
 
+def _words(value: object) -> list[object]:
+    return value if isinstance(value, list) else [] if value == {} else [value]
+
+
 def _variables(words: Iterable[object]) -> list[Variable]:
     return [word.variable for word in words if isinstance(word, Hidden) and word.variable]
 
@@ -72,6 +77,10 @@ def _line(verb: str, words: Iterable[object]) -> str:
         return f'"${found[0].name}"' if found else shlex.quote(str(word))
 
     return f"nv {verb} {' '.join(map(written, words))}\n"
+
+
+def _is_named(word: str) -> bool:
+    return any(variable.is_named for variable in _variables([word]))
 
 
 def _as_in(tree: Tree, path: Path) -> Path:
@@ -89,7 +98,10 @@ def _safe_to_unset(path: Path, old: Tree, new: Tree, schema: SchemaNode) -> Path
 
     Only between intents are communities unset singly: the switch may have other people's too.
     """
-    index = next((n for n, key in enumerate(path) if isinstance(key, Hidden)), None)
+    # A name that an intent keeps secret is unset like any other name.
+    hidden = (n for n, key in enumerate(path) if isinstance(key, Hidden))
+    unsure = (n for n in hidden if has_secret_keys(path[n - 1]) or not _is_named(path[n]))
+    index = next(unsure, None)
     if index is None:
         return path
     table = path[:index]

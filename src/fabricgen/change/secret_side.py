@@ -7,6 +7,7 @@ from typing import Any
 from fabricgen.change.hidden import Hidden, Variables, named
 from fabricgen.findings.masking import (
     has_password_in_url,
+    has_secret_keys,
     leads_to_secret,
     mask_line,
     quotes_a_secret,
@@ -25,6 +26,13 @@ PERHAPS_ANOTHER = "(perhaps another secret)"
 _BLANKED = re.compile(r"\*+|<[A-Za-z _-]+>|x{3,}|X{3,}|REDACTED")
 
 
+def slots_of(switch: Switch, release: Release) -> Tree:
+    # A TACACS+ server's secret can be respelt only together with the server.
+    servers = subtree(switch.secrets, *TACACS_SERVERS) and subtree(switch.tree, *TACACS_SERVERS)
+    slots = merged(nested(TACACS_SERVERS, servers) if servers else {}, switch.secrets)
+    return convert(slots, switch.release, release)
+
+
 class SecretSide:
     """`tree` is the switch's normalized tree, which holds its secrets until they are hidden."""
 
@@ -33,14 +41,11 @@ class SecretSide:
     ) -> None:
         self.tree, self.is_read, self.omits_secrets = tree, is_read, switch.omits_secrets
         self.variables = Variables(side)
-        # A TACACS+ server's secret can be respelt only together with the server.
-        servers = subtree(switch.secrets, *TACACS_SERVERS) and subtree(switch.tree, *TACACS_SERVERS)
-        slots = merged(nested(TACACS_SERVERS, servers) if servers else {}, switch.secrets)
-        self.slots = convert(slots, switch.release, release)
+        self.slots = slots_of(switch, release)
         self.named_values = [
             path
             for path, value in leaves(self.slots)
-            if is_placeholder(str(value)) and not any(map(is_placeholder, path))
+            if is_placeholder(str(value)) and not any(map(has_secret_keys, path))
         ]
         searched = tree if is_read or switch.has_raw_tree else self.slots
         found = [each for each in refusals(searched, release) if each.path[:3] != SNIPPETS]

@@ -23,8 +23,10 @@ def hide_secrets(old: SecretSide, new: SecretSide) -> tuple[Tree, Tree, list[Dou
     doubts: list[Doubt] = []
     # A raw tree can make a secret of any text, and the other side may have it written out.
     for place in (*old.named_values, *new.named_values):
-        for side in (side for side in (old, new) if isinstance(get(side.tree, *place), str | int)):
-            side.secrets.add(place)
+        for side in (old, new):
+            value = get(side.tree, *place)
+            if isinstance(value, str | int) and (side.is_read or side.is_named(place, value)):
+                side.secrets.add(place)
     for place in sorted(old.secrets | new.secrets | old.masked | new.masked):
         was, now = (get(side.tree, *place) for side in (old, new))
         if has_secret_keys(place[-1]) and _are_trees(was, now):
@@ -50,7 +52,8 @@ def _are_trees(*nodes: Any) -> bool:
 
 def _doubt(old: SecretSide, new: SecretSide, place: Path, was: Any, now: Any) -> Doubt | None:
     """Why these two cannot be compared."""
-    if old.is_named(place, was) != new.is_named(place, now):
+    named_by_one = old.is_named(place, was) != new.is_named(place, now)
+    if named_by_one and (new if old.is_named(place, was) else old).is_read:
         return "the secrets", "an intent only names them"
     if old.is_masked(place, was) or new.is_masked(place, now):
         is_secret = place in old.secrets and place in new.secrets

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from fabricgen.change.effects import SwitchContext, effect_of
 from fabricgen.change.model import PRESENT, Effect, SettingChange
 from fabricgen.change.normalizing import normalized
-from fabricgen.change.secret_side import SecretSide
+from fabricgen.change.secret_keys import aligned, with_named_words
+from fabricgen.change.secret_side import SecretSide, slots_of
 from fabricgen.change.secrets import Doubt, hide_secrets
 from fabricgen.change.snippets import DIGEST
 from fabricgen.change.unmanaged import addresses_eth0, with_management_access, with_unmanaged
@@ -14,7 +15,7 @@ from fabricgen.nvue.delta import Difference, differences
 from fabricgen.nvue.dialect import CANONICAL_SINCE
 from fabricgen.nvue.patch import keys_cleared_by
 from fabricgen.nvue.schema import schema_of
-from fabricgen.nvue.tree import Tree
+from fabricgen.nvue.tree import Tree, merged
 from fabricgen.site.model import Switch
 from fabricgen.values.releases import Release
 
@@ -57,10 +58,20 @@ def transition(old: Switch, new: Switch, old_is_read: bool, new_is_read: bool) -
     before, after = (normalized(each, release, is_by_hand) for each in (old, new))
     doubts: list[Doubt] = []
     if before != after or old_is_read or new_is_read:
-        before, after, doubts = hide_secrets(
+        old_slots, new_slots = slots_of(old, release), slots_of(new, release)
+        # A side with slots of its own was rendered, and so has no secret that is written out.
+        if old_is_read and not old_slots:
+            before, doubts = aligned(before, after, new_slots, old.omits_secrets)
+        if new_is_read and not new_slots:
+            after, more = aligned(after, before, old_slots, new.omits_secrets)
+            doubts += more
+        before, after, more = hide_secrets(
             SecretSide("OLD", old, before, release, old_is_read),
             SecretSide("NEW", new, after, release, new_is_read),
         )
+        doubts += more
+        before = with_named_words(before, merged(new_slots, old_slots))
+        after = with_named_words(after, merged(old_slots, new_slots))
     if old_is_read and not new_is_read:
         after = with_unmanaged(after, before)
     elif new_is_read and not old_is_read:

@@ -89,9 +89,9 @@ class Linter:
         return [(rule, f) for rule in sorted(rules, key=_follows_routes) for f in found[rule]]
 
     def _weigh(self, network: Network, found: Faults) -> Faults:
-        if not network.site.is_read:
+        if not (network.site.is_read or any(s.unread for s in network.site.switches.values())):
             return found
-        from fabricgen.linting.proof import weigh  # An intent leaves nothing to guess.
+        from fabricgen.linting.proof import weigh  # Most intents leave nothing to guess.
 
         found, unjudged = weigh(network, found, _faults_in)
         self.skipped += unjudged
@@ -225,6 +225,10 @@ def _skipped(network: Network) -> Iterator[Skipped]:
     masked = (s.name for s, view in network.switches() if any(r.is_masked for r in view.refusals))
     if network.site.is_from_files and (names := list(masked)):
         yield Skipped(f"some values of {listed(as_ranges(names))}", "they are masked")
+    switches = network.site.switches.values()
+    if places := {line.position for each in switches for line in each.unread if line.is_secret}:
+        lines = dict.fromkeys(f"{place.file}:{place.line}" for place in sorted(places))
+        yield Skipped(f"the settings at {listed(lines)}", "they hold secrets")
     outside = network.sessions.unknown_peers if network.site.is_read else []
     if addresses := list(dict.fromkeys(each.peering.name for each in outside)):
         yield Skipped(f"the BGP sessions to {listed(addresses)}", "no config here has the address")

@@ -23,6 +23,8 @@ def weigh(network: Network, found: Faults, run: _Run) -> tuple[Faults, list[Skip
     """Each fault with the guess that it rests on, less those that an unread line answers."""
     found = {rule: list(faults) for rule, faults in found.items()}
     skipped = list(_hold_against_lost_lines(network, found))
+    if not network.site.is_read:  # An intent leaves nothing else to guess.
+        return found, skipped
     hold_against_subnet_guesses(network, found)
     devices = {name for _, _, fault in _sure(found) for name in devices_named(network, fault)}
     for guess in guesses(network, devices) if devices else ():
@@ -55,6 +57,7 @@ def _lost_line(network: Network, rule: Rule, fault: Fault) -> LostLine | None:
         if switch.unread or view.refusals or view.has_network_snippets:
             ports = {word for word in words if view.has_interface(word) or word.startswith("swp")}
             lines += lost_lines(switch, asked, ports)
+    lines = [line for line in lines if line.is_secret or network.site.is_read]
     return max(lines, key=lambda line: line.is_certain, default=None)
 
 
@@ -71,12 +74,16 @@ def _hold_against_lost_lines(network: Network, found: Faults) -> Iterator[Skippe
                 answered.append((line, rule.id))
             else:
                 place = line.position.seen_from(fault.origin.position)
-                guess = f"{place}, which was not read, does not change it"
+                guess = f"{place}, which {_why(line)}, does not change it"
                 found[rule].append(fault._replace(guess=guess))
     for alike in grouped(dict.fromkeys(answered), lambda each: each[0]):
         line, rules = alike[0][0], listed(rule_id for _, rule_id in alike)
         place = f"{line.position.file}:{line.position.line}"
-        yield Skipped(f"{rules} on {line.switch}", f"that depends on {place}, which was not read")
+        yield Skipped(f"{rules} on {line.switch}", f"that depends on {place}, which {_why(line)}")
+
+
+def _why(line: LostLine) -> str:
+    return "holds a secret" if line.is_secret else "was not read"
 
 
 def _hold_against(guess: Guess, network: Network, found: Faults, run: _Run) -> None:

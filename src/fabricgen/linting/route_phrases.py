@@ -32,6 +32,9 @@ def doubt_phrase(doubt: Doubt) -> str:
                 if position
                 else f"a line of {switch} was not read"
             )
+        case Unknown.SECRET:
+            place = f"{position.file}:{position.line}" if position else f"a line of {switch}"
+            return f"{place} holds a secret"
         case Unknown.UNMODELLED if source[: len(SNIPPETS)] == SNIPPETS:
             return f"{switch} has a snippet for {source[-1]}"
         case Unknown.UNMODELLED | Unknown.DIVERTED:

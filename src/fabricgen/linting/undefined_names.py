@@ -44,6 +44,7 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
     if meant := closest(name, (*choices, *built_in)):
         hint = f"did you mean {quoted(meant)}? If not, {hint}"
     fault = fault_at(switch, message, hint, source, (*table, name))
+    fault = fault._replace(lacks=((*table, name),))
     if not is_read:
         return fault
     if name == source[-1]:
@@ -51,7 +52,7 @@ def _fault(switch: Switch, reference: Reference, is_read: bool) -> Fault:
     # Whoever blanked out a file's addresses may have cut a whole table from it as well.
     is_cut = not choices and _is_blanked(switch)
     guess = "no table was cut from the file when its addresses were blanked" * is_cut
-    return fault._replace(is_note=is_cut, guess=guess or if_whole(switch), lacks=((*table, name),))
+    return fault._replace(is_note=is_cut, guess=guess or if_whole(switch))
 
 
 def _is_blanked(switch: Switch) -> bool:

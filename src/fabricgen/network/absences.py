@@ -66,6 +66,7 @@ MLAG_IDENTITIES = topics(
 MLAG_BONDS = topics("interface * bond mlag")
 VNIS = topics("bridge domain * vlan * vni", "bridge domain * vlan-vni-offset", "vrf * evpn vni")
 TARGETS = topics("evpn vni * route-target ...", f"{_BGP} route-import|route-export ...")
+LEAK_FILTERS = topics("router policy ...", f"{_BGP} address-family * route-import ...")
 SEGMENTS = topics("interface * evpn multihoming segment", "evpn multihoming ...")
 GATEWAYS = topics(
     "interface * ip|ipv4|ipv6 vrr mac-address|mac-id", "system global fabric-mac|fabric-id"
@@ -85,6 +86,7 @@ class LostLine(NamedTuple):
     switch: str
     position: Position
     is_certain: bool  # Its words say that it makes that very setting.
+    is_secret: bool
 
 
 def lost_lines(
@@ -92,7 +94,7 @@ def lost_lines(
 ) -> Iterator[LostLine]:
     """With `ports`, a line about another interface does not count."""
     view = switch.view
-    for words, place in _lost(switch):
+    for words, place, is_secret in _lost(switch):
         own = _ports_of(words, view) if ports else []
         if own and not any(_are_related(view, a, b) for a in own for b in ports):
             continue
@@ -101,16 +103,16 @@ def lost_lines(
             if (reaches and ANY_KEY not in words) or not _is_written(view, topic, ports):
                 is_certain = reaches and not topic.is_broad and ANY_KEY not in words
                 position = place or switch.origins.key(words).position
-                yield LostLine(switch.name, position, is_certain)
+                yield LostLine(switch.name, position, is_certain, is_secret)
 
 
-def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None]]:
-    yield from ((line.outline or line.words, line.position) for line in switch.unread)
+def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None, bool]]:
+    yield from ((x.outline or x.words, x.position, x.is_secret) for x in switch.unread)
     for refusal in (each for each in switch.view.refusals if each.kind != "secret"):
         below = refusal.value if isinstance(refusal.value, dict) else {}
-        yield from ((path, None) for path, _ in leaves(nested(refusal.path, below)))
+        yield from ((path, None, False) for path, _ in leaves(nested(refusal.path, below)))
     for source, roots in foreign_files(switch.tree).items():
-        yield from (((root,), switch.origins.key(source).position) for root in roots)
+        yield from (((root,), switch.origins.key(source).position, False) for root in roots)
 
 
 def _may_set(words: Path, topic: Topic) -> bool:

@@ -5,6 +5,7 @@ from functools import partial
 
 from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.interface_template import of_interfaces
+from fabricgen.nvue.schema import schema_of
 from fabricgen.nvue.secrets import as_template
 from fabricgen.nvue.services import replaced_time_servers
 from fabricgen.nvue.tree import Path, Tree, subtree
@@ -59,7 +60,7 @@ def _yaml(switch: Switch) -> str:
 
 
 def _secrets(switch: Switch) -> str:
-    names, patch = as_template(switch.secrets)
+    names, patch = as_template(switch.secrets, schema_of(switch.release.minor))
     return fill("switch/secrets.yaml", heading=heading(switch), names=names, patch=patch)
 
 

@@ -1,6 +1,6 @@
 """The model that every command works from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -56,6 +56,7 @@ class UnreadLine(NamedTuple):
     position: Position
     # Its keys past a name that is not known, such as a shell variable, which is `ANY_KEY` here.
     outline: tuple[str, ...] = ()
+    is_secret: bool = False  # It is a sound setting, of which a key or the value is a secret.
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +94,9 @@ class Switch:
     def is_release_exact(self) -> bool:
         return self.is_release_stated and self.has_own_schema
 
+    def keep_secret(self, secrets: Tree, lines: Iterable[UnreadLine]) -> None:
+        self.secrets, self.unread, self._view = secrets, (*self.unread, *lines), None
+
     def with_changes(self, **changes: Any) -> "Switch":
         changed = replace(self, **changes)
         changed._view = self._view if changed.release == self.release else None
@@ -103,7 +107,7 @@ class Switch:
         if not self._view:
             tree = with_implied(self.tree) if self.is_custom else self.tree
             unread = [line.words for line in self.unread]
-            self._view = SwitchView(tree, self.release, unread, self.secrets)
+            self._view = SwitchView(tree, self.release, unread)
         return self._view
 
 

@@ -1,9 +1,7 @@
 """Loads the two sides of a diff, and cuts them down to what both of them show."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -19,8 +17,6 @@ from fabricgen.inputs.files import FileSource
 from fabricgen.inputs.revisions import split_revision
 from fabricgen.network.model import Network
 from fabricgen.nvue.check import refusals
-from fabricgen.nvue.secrets import from_template
-from fabricgen.nvue.tree import Tree
 from fabricgen.read import switches
 from fabricgen.read.backups import NO_CONFIG
 from fabricgen.read.cabling import listing
@@ -29,20 +25,19 @@ from fabricgen.read.source import SiteReading, Source
 from fabricgen.rendering.cabling import cabling_files
 from fabricgen.rendering.hosts import host_files
 from fabricgen.rendering.kubernetes import kubernetes_files
-from fabricgen.rendering.manifest import MANIFEST
 from fabricgen.rendering.output import BANNER
 from fabricgen.rendering.subnets import subnet_files
 from fabricgen.site.model import Cable, Site
 from fabricgen.stages.compiling import compile_intent
 from fabricgen.stages.discovery import discover_one
 from fabricgen.stages.reach_diffing import add_reach
+from fabricgen.stages.rendered_secrets import add_rendered_secrets
 from fabricgen.values.names import as_ranges
 from fabricgen.values.releases import Release
 from fabricgen.verify.collected import as_collected, configs_among, is_collected
 
 Device = TypeVar("Device")
 
-_RENDERED = re.compile(rf"# {re.escape(BANNER)}\n# ([\w.-]+): ")
 _REFUSED = ("nvue-unknown-key", "nvue-invalid-value")
 
 
@@ -70,7 +65,7 @@ def load_side(name: str, release: Release | None = None, renumber: Collection[st
     collected = path if is_collected(path, files) else None
     found = configs_among(found, path) if collected else found
     reading = read_site(found, release)
-    _add_rendered_secrets(reading.site, found, files.around(path))
+    add_rendered_secrets(reading.site, found, files.around(path))
     is_sound = not any(
         # A switch whose backup failed would pass for one that was removed.
         finding.severity is Severity.ERROR or finding.rule == NO_CONFIG
@@ -111,21 +106,6 @@ def _intent_side(name: str, path: Path, renumber: Collection[str], files: FileSo
         if errors := [f for f in findings if f.rule in _REFUSED and f.severity is Severity.ERROR]:
             return Side(name, None, errors)
     return Side(name, compiled.site, compiled.findings)
-
-
-def _add_rendered_secrets(site: Site, sources: Sequence[Source], files: FileSource) -> None:
-    """A rendered config lacks its secrets. Their template has their names, if it is at hand."""
-    for source in sources:
-        heading = _RENDERED.match(source.text)
-        if heading and (switch := site.switches.get(heading[1])):
-            folder = source.path.parent.parent
-            template = folder / "secrets" / f"{switch.name}.yaml.j2"
-            secrets: Tree | None = {} if files.is_regular(folder / MANIFEST) else None
-            if files.is_regular(template):
-                secrets = None
-                with suppress(OSError):  # One named file's project may end at its own folder.
-                    secrets = from_template(files.read_text(template, errors="replace"))
-            switch.secrets, switch.omits_secrets = secrets or {}, secrets is None
 
 
 def _texts(sources: Sequence[Source], root: Path) -> dict[Path, str]:

@@ -18,6 +18,7 @@ from fabricgen.site.expectations import Expectation
 from fabricgen.stages.compiling import Compiled, compile_intent
 from fabricgen.stages.discovery import discover, discover_one, load_cabling
 from fabricgen.stages.expecting import read_expectations
+from fabricgen.stages.rendered_secrets import add_rendered_secrets
 from fabricgen.stages.several_sites import keep_to_their_sites, report_once
 from fabricgen.values.releases import Release
 
@@ -29,10 +30,12 @@ def read_configs(
     policies: Policies | None = None,
     lints: bool = True,
     expectations: Sequence[Expectation] = (),
+    around: FileSource | None = None,
 ) -> Compiled:
     """Read the files of one existing site, and lint it."""
     files = sources if isinstance(sources, SiteFiles) else SiteFiles("", [*sources])
     reading = read_site(files.sources, release)
+    add_rendered_secrets(reading.site, files.sources, around or FileSource())
     reading.site.parts = files.parts_of(reading.site)
     reading.site.expectations = list(expectations)
     network = Network(reading.site)
@@ -81,7 +84,7 @@ def examine(
         site.sources = [s for s in site.sources if not own or files.identity(s.path) not in own]
         if any(files.identity(source.path) not in pinning for source in site.sources):
             asked = wishes if wishes and site in main else ()
-            results.append(read_configs(site, release, ignore, schemas, True, asked))
+            results.append(read_configs(site, release, ignore, schemas, True, asked, files))
     blamed = {finding.position.file for result in results for finding in result.findings}
     results += (compiled(path) for path in found.doubtful if str(path) not in blamed)
     keep_to_their_sites(wishes, results)
@@ -128,7 +131,7 @@ def _one_site(
     found, beside, unread = discover_one(path, files, cables, release)
     if isinstance(found, Path):
         return _intent(found, cabling)
-    compiled = read_configs(found, release, lints=lints)
+    compiled = read_configs(found, release, lints=lints, around=files)
     compiled.beside = beside
     compiled.skipped += (*beside, *(unread if lints else ()))
     return compiled

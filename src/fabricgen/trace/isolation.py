@@ -9,6 +9,7 @@ from fabricgen.findings.phrases import listed
 from fabricgen.linting.route_phrases import doubt_phrase
 from fabricgen.network.domains import LocalDomain, domains_at
 from fabricgen.network.model import Network
+from fabricgen.nvue.views.unmodelled import bears_on_routes
 from fabricgen.site.model import Site
 from fabricgen.trace.crossings import Presence, crossings
 from fabricgen.trace.infiniband import keys_of
@@ -226,7 +227,10 @@ class IsolationCheck:
                 yield f"the other VLANs of {end.host}"
         cables = (c for end in self._ends for station in end.stations for c in station.cables)
         reached = {self._domains[c.b_device] for c in cables if c.b_device in self._site.switches}
-        switches = (switch for domains in reached for switch in domains.switches.values())
+        switches = [switch for domains in reached for switch in domains.switches.values()]
+        lines = ((switch.name, line) for switch in switches for line in switch.unread)
+        if hiding := {name for name, x in lines if x.is_secret and bears_on_routes(x.words)}:
+            yield f"the secret settings of {listed(as_ranges(hiding))}"
         if names := sorted(switch.name for switch in switches if switch.view.has_network_snippets):
             yield f"the snippets of {listed(as_ranges(names))}"
         for (_, a), (_, b) in product(*(routers.values() for routers in self._routers)):

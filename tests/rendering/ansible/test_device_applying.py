@@ -65,8 +65,7 @@ class Leaf(testbed.Switch):
             "patch": as_patch("set", wanted),
             "tree": json.dumps(wanted),
             "secrets": secrets,
-            "places": filters.secret_places(secrets),
-            "hashes": filters.hash_digests(secrets),
+            "outline": filters.outline(secrets, as_patch("set", secrets)),
             "fingerprint": json.dumps(secrets),
             **others,
         }

@@ -355,6 +355,28 @@ def test_a_switch_that_cuts_off_every_connection_rolls_back_by_itself(bed, leaf)
     assert leaf.applied == before
 
 
+def test_secret_names_and_numbers_are_set_replaced_and_never_shown(bed, leaf):
+    before = copy.deepcopy(leaf.applied)
+    raw = (
+        "system: {aaa: {user: {{secret: WHO}: {role: nvue-monitor, hashed-password: {secret: H}}}},"
+        " ssh-server: {login-timeout: {secret: N}}},"
+        " service: {ntp: {mgmt: {server: {secret: NTP}}}}"
+    )
+    bed.workspace.render(f"{INTENT}overrides: [{{match: leaf-1, nvue: {{{raw}}}}}]")
+    values = {"H": "$6$x", "N": "77", "NTP": "hunter.example"}
+
+    runs = [bed.play(*LEAF, "-vvv", "--diff", WHO=f"hunter{n}", **values) for n in (1, 1, 2)]
+
+    assert [bool(run.changed) for run in runs] == [True, False, True]
+    assert sorted(leaf.applied["system"]["aaa"]["user"]) == ["cumulus", "hunter2"]
+    assert leaf.applied["system"]["ssh-server"]["login-timeout"] == 77
+    assert "hunter.example" in leaf.applied["service"]["ntp"]["mgmt"]["server"]
+    bed.workspace.render(INTENT)
+    runs.append(bed.play(*LEAF, "-vvv", "--diff"))
+    assert leaf.applied == before
+    assert not [run.output for run in runs if "hunter" in run.output]
+
+
 @pytest.mark.parametrize("release", ["5.11", "5.16"])
 def test_access_and_raw_secrets_are_set_rotated_and_removed(bed, workspace, release):
     plain = edited(INTENT, "5.11", release)

@@ -7,27 +7,29 @@ comes before the factory's whitelist. They match destination ports only, so they
 from ipaddress import ip_network
 
 from fabricgen.build.switch.draft import SwitchDraft
+from fabricgen.build.switch.raw import Trees
 from fabricgen.build.switch.settings import Layers
-from fabricgen.findings import Report
-from fabricgen.nvue.tree import Tree, get, members, merged, nested, subtree
+from fabricgen.findings import Mistake, Report
+from fabricgen.nvue.secrets import is_placeholder
+from fabricgen.nvue.tree import Tree, get, merged, nested, subtree
 
 _ACLS = {4: "ssh-from", 6: "ssh-from-v6"}
 _OWN = {4: "127.0.0.0/8", 6: "::1/128"}  # The switch's own programs call its API.
-_PORTS = {"tcp": (22, 8765, 9339), "udp": (161,)}  # SSH, the NVUE API and gNMI; SNMP.
+# SSH, the NVUE API, gNMI and SNMP.
+_PORTS = ("tcp", "22"), ("tcp", "8765"), ("tcp", "9339"), ("udp", "161")
 _LISTENERS = ("ssh-server", "api", "gnmi-server")
-_FIRST_DENIAL = 60000
+_RULES_OF_PORT = 1000
 
 
 def add_access(draft: SwitchDraft, settings: Layers, report: Report) -> None:
     if not (subnets := settings.get("ssh_from")):
         return
     origin = settings.origin("ssh_from")
+    if len(subnets) > (most := _RULES_OF_PORT - 2):
+        message = f"`ssh_from` takes up to {most} subnets"
+        raise Mistake("intent-unsupported", message, "use wider ones", origin.position)
     for version, name in _ACLS.items():
-        sources = dict.fromkeys([_OWN[version], *(str(s) for s in subnets if s.version == version)])
-        permits = [_rule("permit", protocol, source) for source in sources for protocol in _PORTS]
-        rules = {str(10 * number): rule for number, rule in enumerate(permits, 1)}
-        for number, protocol in enumerate(_PORTS):
-            rules[str(_FIRST_DENIAL + 10 * number)] = _rule("deny", protocol)
+        rules = merged(*(_rules(settings, version, *each) for each in enumerate(_PORTS)))
         binding = ("system", "control-plane", "acl", name)
         draft.add({"acl": {name: {"type": f"ipv{version}", "rule": rules}}})
         draft.add(nested(binding, {"inbound": {}}))
@@ -36,11 +38,19 @@ def add_access(draft: SwitchDraft, settings: Layers, report: Report) -> None:
     _check_reach(draft, settings, report)
 
 
-def _rule(action: str, protocol: str, source: str | None = None) -> Tree:
-    match: Tree = {"protocol": protocol, protocol: {"dest-port": members(*_PORTS[protocol])}}
-    if source and not source.endswith("/0"):
-        match["source-ip"] = source
-    return {"action": {action: {}}, "match": {"ip": match}}
+def _rules(settings: Layers, version: int, index: int, service: tuple[str, str]) -> Tree:
+    """Each has a single port, as those of the factory and of the guide do."""
+    (protocol, port), first = service, (index + 1) * _RULES_OF_PORT
+
+    def rule(action: str, source: str = "/0") -> Tree:
+        match: Tree = {"protocol": protocol, protocol: {"dest-port": {port: {}}}}
+        match |= {} if source.endswith("/0") else {"source-ip": source}
+        return {"action": {action: {}}, "match": {"ip": match}}
+
+    subnets = (str(each) for each in settings.get("ssh_from") if each.version == version)
+    sources = dict.fromkeys([_OWN[version], *subnets])
+    permits = {str(n): rule("permit", source) for n, source in enumerate(sources, first)}
+    return {**permits, str(first + _RULES_OF_PORT - 1): rule("deny")}
 
 
 def _check_reach(draft: SwitchDraft, settings: Layers, report: Report) -> None:
@@ -64,15 +74,20 @@ def _check_reach(draft: SwitchDraft, settings: Layers, report: Report) -> None:
             )
 
 
-def with_moved_ports(tree: Tree, settings: Layers) -> Tree:
+def with_moved_ports(trees: Trees, settings: Layers) -> Trees:
     """A raw tree may put a service on another port, which has to be closed too."""
+    public, built, secrets = trees
     if not settings.get("ssh_from"):
-        return tree
-    given = (get(tree, "system", service, "port") for service in _LISTENERS)
-    ports = [p for each in given if each for p in (each if isinstance(each, dict) else [each])]
-    for name in _ACLS.values() if ports else ():
-        for number in subtree(tree, "acl", name, "rule"):
-            path = ("acl", name, "rule", number, "match", "ip", "tcp", "dest-port")
-            if subtree(tree, *path).keys() == members(*_PORTS["tcp"]).keys():
-                tree = merged(tree, nested(path, members(*ports)))
-    return tree
+        return trees
+    given = (get(tree, "system", s, "port") for tree in (public, secrets) for s in _LISTENERS)
+    ports = (p for each in given if each for p in (each if isinstance(each, dict) else [each]))
+    moved = [each for each in dict.fromkeys(("tcp", str(p)) for p in ports) if each not in _PORTS]
+    for index, service in enumerate(moved, len(_PORTS)):
+        for version, name in (each for each in _ACLS.items() if subtree(public, "acl", each[1])):
+            rules = nested(("acl", name, "rule"), _rules(settings, version, index, service))
+            # Without its port, a rule would deny all of TCP, so it stays in one piece.
+            if is_placeholder(service[1]):
+                secrets = merged(secrets, rules)
+            else:
+                public = merged(public, rules)
+    return Trees(public, built, secrets)

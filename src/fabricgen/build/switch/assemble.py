@@ -37,6 +37,7 @@ from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
 from fabricgen.site.model import PLATFORM, RELEASE, Switch
 from fabricgen.site.origins import Origins
+from fabricgen.site.secret_lines import secret_lines
 
 
 def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
@@ -69,10 +70,12 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
     for ranked in overrides.giving("nvue"):
         trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
-    tree = access.with_moved_ports(trees.public, settings)
+    trees = access.with_moved_ports(trees, settings)
+    tree = trees.public
     platform = None if plan.platform is UNKNOWN else plan.platform
     switch = Switch(plan.name, plan.fabric_name, plan.role, platform, release, tree, origins)
-    switch.secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)
+    secrets = merged(still_needed(trees.built_secrets, built, tree), trees.raw_secrets)
+    switch.keep_secret(secrets, secret_lines(trees.raw_secrets, lambda p: origins.key(p).position))
     switch.is_custom = is_custom
     switch.netq = settings.get("telemetry", "netq")
     switch.unit, switch.rails, switch.tenants = plan.unit, plan.rails, _tenants(plan)

@@ -36,6 +36,8 @@ def filled(word: Any, values: Values) -> Any:
     """A key or a value. One that is a single field has that field's type."""
     if isinstance(word, list):
         return [filled(item, values) for item in word]
+    if isinstance(word, dict) and list(word) == ["secret"]:
+        return {"secret": filled(word["secret"], values)}
     if not isinstance(word, str) or "{" not in word:
         return word
     if word[0] + word[-1] == "{}" and word[1:-1] in values:

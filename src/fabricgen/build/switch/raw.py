@@ -10,12 +10,12 @@ from fabricgen.build.switch.fields import FIELDS, Values, fields_in, filled
 from fabricgen.findings import Invalid, Mistake, Report, reported_at
 from fabricgen.findings.phrases import quoted
 from fabricgen.findings.positions import Origin, Position
-from fabricgen.inputs.yaml_reader import YamlMap
+from fabricgen.inputs.yaml_reader import SECRET_KEY, YamlMap
 from fabricgen.intent.base import says_null
 from fabricgen.nvue.dialect import convert, lift
 from fabricgen.nvue.patch import patched
 from fabricgen.nvue.ranges import MAX_COPIES, count_range, expand_override, takes_ranges
-from fabricgen.nvue.schema import schema_of
+from fabricgen.nvue.schema import SchemaNode, schema_of
 from fabricgen.nvue.tree import Path, Tree, get, holds_nul, leaves, merged, nested, without
 from fabricgen.plan.overrides import Ranked
 from fabricgen.site.origins import Claim, Origins
@@ -99,7 +99,7 @@ class RawTrees:
         schema = schema_of(releases[1].minor)
         public = patched(tree, patch.tree, schema)
         for path, value in leaves(patch.secrets):
-            public = without(public, path) if isinstance(value, str) else public
+            public = public if value == {} else _less_value(public, path, schema)
         return Trees(public, built, patched(secrets, patch.secrets, schema))
 
     def report_unmatched_removals(self, report: Report) -> None:
@@ -111,6 +111,11 @@ class RawTrees:
                     "check the path; to set a key with nothing below it, write `{}`",
                     position,
                 )
+
+
+def _less_value(tree: Tree, path: Path, schema: SchemaNode) -> Tree:
+    """A neighbor or a port stays, even if this was all that it had."""
+    return tree if get(tree, *path) is None else patched(tree, nested(path, None), schema)
 
 
 def _less(secrets: Tree, path: Path) -> Tree:
@@ -125,6 +130,7 @@ class _Reader:
 
     def __init__(self, ranked: Ranked, written_for: Release, release: Release) -> None:
         self._ranked, self._written_for, self._release = ranked, written_for, release
+        self._schema = schema_of(written_for.minor)
         self._raw, self._fills = ranked.override.nvue, ranked.override.fills
         self.fields = sorted(set(fields_in(self._raw))) if self._fills else []
         self._patches: dict[tuple[object, ...], _Patch] = {}
@@ -153,7 +159,11 @@ class _Reader:
                 patch.tree = merged(patch.tree, nested(path, value))
             elif value is not None:
                 patch.secrets = merged(patch.secrets, nested(path, value))
-            patch.settings += self._settings[key] if value is None or not is_secret else ()
+            if value is None or not is_secret:
+                patch.settings += self._settings[key]
+            else:
+                origin = Origin(node.value_at, self._ranked.raw_rank)
+                patch.keys.update((setting.path, origin) for setting in self._settings[key])
         # They are respelt as one, since a secret moves with the server that it belongs to.
         patch.tree = convert(merged(patch.tree, patch.secrets), self._written_for, self._release)
         if patch.secrets:
@@ -167,6 +177,9 @@ class _Reader:
         # Lint asks by canonical paths, and the schema check by the release's own.
         canonical = [Claim(p, origin) for p, _ in leaves(lift(alone, self._written_for))]
         settings = []
+        if is_secret:
+            with reported_at("intent-invalid-value", node.value_at):
+                raw_secrets.check_words(node.path, node.value, self._written_for, self._release)
         for path, value in leaves(convert(alone, self._written_for, self._release)):
             if is_secret:
                 with reported_at("intent-invalid-value", node.value_at):
@@ -181,7 +194,8 @@ class _Reader:
         size = 0
         for text, value in node.items():
             with reported_at("intent-invalid-value", node.key_positions[text]):
-                copies = count_range(str(self._filled(text, values))) if takes_ranges(above) else 1
+                is_range = takes_ranges(above) and not SECRET_KEY.fullmatch(str(text))
+                copies = count_range(str(self._filled(text, values))) if is_range else 1
             below = self._size(value, (*above, text), values) if isinstance(value, YamlMap) else 1
             size += copies * (below or 1)
         return size
@@ -193,8 +207,9 @@ class _Reader:
             with reported_at("intent-invalid-value", key_at):
                 if holds_nul(text, written):
                     raise Invalid("this setting holds a NUL, which no switch takes", "take it out")
-                key = raw_secrets.as_key(str(self._filled(text, values)), above)
-                keys = expand_override(key) if takes_ranges(above) else [key]
+                key = raw_secrets.as_key(str(self._filled(text, values)), above, self._schema)
+                is_range = takes_ranges(above) and type(key) is not raw_secrets.Slot
+                keys = expand_override(key) if is_range else [key]
             for path in ((*above, key) for key in keys):
                 with reported_at("intent-invalid-value", value_at):
                     value = self._value(written, path, values)
@@ -205,10 +220,12 @@ class _Reader:
                     yield from (_Node((*path, slot), {}, key_at, value_at) for slot in value)
 
     def _value(self, value: Any, path: Path, values: Values) -> Any:
+        if isinstance(value, list):
+            return [raw_secrets.as_item(item) for item in self._filled(value, values)]
         if not isinstance(value, YamlMap):
             return self._filled(value, values)
-        if raw_secrets.names_secret(value, path, schema_of(self._written_for.minor)):
-            return raw_secrets.as_value(self._filled(value["secret"], values), path)
+        if raw_secrets.names_secret(value, path, self._schema):
+            return raw_secrets.as_value(self._filled(value["secret"], values), path, self._schema)
         key = next(iter(value)) if self._fills and len(value) == 1 else ""
         if key in FIELDS and value[key] is None and not says_null(value, key):
             raise Invalid(f"YAML reads `{{{key}}}` as a mapping", "put quotes round it")

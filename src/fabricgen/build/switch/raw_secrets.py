@@ -12,7 +12,6 @@ from fabricgen.nvue.check import explain, refusals
 from fabricgen.nvue.schema import SchemaNode, schema_of
 from fabricgen.nvue.secrets import placeholder_for
 from fabricgen.nvue.tree import SNIPPETS, Path, nested
-from fabricgen.nvue.views.unmodelled import bears_on_routes
 from fabricgen.values.releases import Release
 
 # The template that the secrets are filled into would act on these.
@@ -23,6 +22,10 @@ class Slot(str):
     """The placeholder of a secret, which the user's own text can never pass for."""
 
     __slots__ = ()
+
+    def __str__(self) -> str:
+        """It stays a slot where another release makes a key of a value."""
+        return self
 
 
 def _slot(name: Any) -> Slot:
@@ -40,31 +43,49 @@ def names_secret(value: Any, path: Path, schema: SchemaNode) -> bool:
     return node.fields is None and path != SNIPPETS
 
 
-def as_key(key: str, above: Path) -> str:
+def as_key(key: str, above: Path, schema: SchemaNode) -> str:
     """The key as it is, or the slot that it names."""
     if not (found := SECRET_KEY.fullmatch(key)):
         return key
-    if not above or not has_secret_keys(above[-1]):
+    if (node := schema.at(above)) and node.fields is not None:
         raise Invalid(
-            f"the keys of {quoted(' '.join(above) or 'nvue', limit=160)} are names, which every"
-            " switch shows and lint has to know",
-            "write the name; a key can be a secret only in SNMP's tables of them",
+            f"the keys of {quoted(' '.join(above) or 'nvue', limit=160)} are NVUE's own words",
+            "write the word; a secret stands for a value, or for a name in a table",
         )
     return _slot(found[1])
 
 
-def as_value(name: Any, path: Path) -> Any:
-    """A slot, or a table of one where NVUE keeps the secret as a key."""
-    return {_slot(name): {}} if has_secret_keys(path[-1]) else _slot(name)
+def as_value(name: Any, path: Path, schema: SchemaNode) -> Any:
+    """A slot, or a table or a list of one where NVUE wants that."""
+    node = schema.at(path)
+    if has_secret_keys(path[-1]) or (node and node.entries):
+        return {_slot(name): {}}
+    return [_slot(name)] if node and node.items else _slot(name)
+
+
+def as_item(item: Any) -> Any:
+    return _slot(item["secret"]) if isinstance(item, dict) and list(item) == ["secret"] else item
+
+
+def _words(path: Path, value: Any) -> tuple[Any, ...]:
+    return *path, *(value if isinstance(value, list) else [value])
 
 
 def has_slot(path: Path, value: Any) -> bool:
-    return any(type(word) is Slot for word in (*path, value))
+    return any(type(word) is Slot for word in _words(path, value))
+
+
+def check_words(path: Path, value: Any, written_for: Release, release: Release) -> None:
+    """A secret is sent as it is, so its words must be the same in both releases."""
+    was, now = (schema_of(each.minor).at(path) for each in (written_for, release))
+    if type(value) is Slot and was and "on" in was.words and not (now and "on" in now.words):
+        message = f"{release} has other words than {written_for} for this secret setting"
+        raise Invalid(message, "write its value")
 
 
 def check_setting(path: Path, value: Any, release: Release) -> None:
     """Lint never sees a setting with a secret in it, so this is all the checking that it gets."""
-    words = [word for word in (*path, value) if type(word) is not Slot]
+    words = [word for word in _words(path, value) if type(word) is not Slot]
     if any(_TEMPLATE_SYNTAX.search(str(word)) for word in words):
         message = "a setting with a secret cannot also have `{{`, `{%`, `{#` or `secret/` in it"
         raise Invalid(message, "choose another name")
@@ -80,13 +101,12 @@ def check_setting(path: Path, value: Any, release: Release) -> None:
             if refusal.kind == "unknown":
                 raise Invalid(*explain(refusal, release))
         raise Invalid(f"Cumulus Linux {release} has no {setting}", "check the path")
-    if type(value) is Slot:
-        kinds = {form.type for form in node.forms}
-        is_idle = holds_secrets(path[-1]) or not bears_on_routes(path)
-        if not ("secret" in kinds or ((node.open or "text" in kinds) and is_idle)):
-            raise Invalid(f"lint has to know {setting}, so it cannot be secret", "write its value")
-    elif value is not None and not (
-        value == {} if node.holds_keys else node.accepts(node.typed(value))
-    ):
+    if isinstance(value, list) and node.items:
+        is_sound = all(type(item) is Slot or node.items.accepts(item) for item in value)
+    elif node.holds_keys:
+        is_sound = value == {}
+    else:
+        is_sound = type(value) is Slot or node.accepts(node.typed(value))
+    if value is not None and not is_sound:
         hint = "write keys below it" if node.holds_keys else f"use {node.describe_values()}"
         raise Invalid(f"Cumulus Linux {release} does not accept this for {setting}", hint)

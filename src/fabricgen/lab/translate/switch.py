@@ -74,7 +74,9 @@ def translate(
     unread = list((_draft(switch.name, whole, is_standby) if absent else draft).root.unread())
     topics = [harmless_topic(path, switch.view.acls.guards) for path, _ in unread]
     refused = (each.path for each in switch.view.refusals if not harmless_topic(each.path))
+    hidden = (line.outline or line.words for line in switch.unread if line.is_secret)
     unmodelled = [
+        *(f"{' '.join(path)}, which holds a secret" for path in hidden if not harmless_topic(path)),
         *(f"{' '.join(path)}, which NVUE refuses" for path in refused),
         *(" ".join(path) for (path, _), topic in zip(unread, topics, strict=True) if not topic),
     ]

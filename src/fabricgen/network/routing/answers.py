@@ -23,6 +23,7 @@ class Instance(NamedTuple):
 
 class Unknown(Enum):
     UNREAD_LINE = auto()
+    SECRET = auto()
     UNMODELLED = auto()  # A setting, a snippet, or a policy that is not defined.
     UNSEEN_PEER = auto()  # A neighbor with no config or no known cable.
     UNSETTLED = auto()

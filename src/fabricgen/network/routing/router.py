@@ -37,9 +37,10 @@ class Router:
         paths = (*self.view.unmodelled_settings(), *filter(self._may_change_a_vrf, refused))
         for path in paths:
             yield _vrf_of(self.view, path), Doubt(Unknown.UNMODELLED, self.name, path)
-        for words, position, _ in self.switch.unread:
+        for words, position, _, is_secret in self.switch.unread:
             if self._may_change_a_vrf(words):
-                doubt = Doubt(Unknown.UNREAD_LINE, self.name, words, position)
+                reason = Unknown.SECRET if is_secret else Unknown.UNREAD_LINE
+                doubt = Doubt(reason, self.name, words, position)
                 yield _vrf_of(self.view, words), doubt
 
     def _may_change_a_vrf(self, lost: Path) -> bool:

@@ -12,14 +12,11 @@ from fabricgen.nvue.limits.objection import Objection
 from fabricgen.nvue.references import Reference, undefined_references
 from fabricgen.nvue.tree import (
     FAMILIES,
-    SNIPPETS,
     Path,
     SharedTree,
     Tree,
     get,
     leaves,
-    merged,
-    nested,
     subtree,
     without,
 )
@@ -85,16 +82,12 @@ class SwitchView:
 
     VXLAN_MTU_SOURCE = ("nve", "vxlan", "mtu")
 
-    def __init__(
-        self, tree: Tree, release: Release, unread: Iterable[Path] = (), secrets: Tree | None = None
-    ) -> None:
+    def __init__(self, tree: Tree, release: Release, unread: Iterable[Path] = ()) -> None:
         self._unread = unread  # How the lines start that are not in the tree.
         self.shipped = templated(tree)
         self.refusals = refusals(self.shipped, release)
         # What the switch would refuse has no effect, and is reported on its own.
         accepted = reduce(without, (refusal.path for refusal in self.refusals), self.shipped)
-        if snippets := subtree(secrets or {}, *SNIPPETS):  # Their text is unknown, as any one's is.
-            accepted = merged(accepted, nested(SNIPPETS, snippets))
         self._tree = templated(lift(accepted, release))
         self._interfaces = subtree(self._tree, "interface")
         self._qos = SharedTree(qos) if type(qos := self._tree.get("qos", _NO_QOS)) is dict else qos
