@@ -167,7 +167,7 @@
         type: ipv4
       ssh-from:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -177,19 +177,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '20':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 127.0.0.0/8
-                udp:
-                  dest-port:
-                    '161': {}
-          '30':
+          '1001':
             action:
               permit: {}
             match:
@@ -199,19 +187,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '40':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 192.168.200.0/24
-                udp:
-                  dest-port:
-                    '161': {}
-          '60000':
+          '1999':
             action:
               deny: {}
             match:
@@ -220,9 +196,85 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '9339': {}
-          '60010':
+          '3001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 127.0.0.0/8
+                udp:
+                  dest-port:
+                    '161': {}
+          '4001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 192.168.200.0/24
+                udp:
+                  dest-port:
+                    '161': {}
+          '4999':
             action:
               deny: {}
             match:
@@ -234,7 +286,7 @@
         type: ipv4
       ssh-from-v6:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -244,9 +296,54 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '1999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '9339': {}
-          '20':
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
             action:
               permit: {}
             match:
@@ -256,18 +353,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '60000':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
-                    '8765': {}
-                    '9339': {}
-          '60010':
+          '4999':
             action:
               deny: {}
             match:

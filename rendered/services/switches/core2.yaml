@@ -158,7 +158,7 @@
         type: ipv4
       ssh-from:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -168,19 +168,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '20':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 127.0.0.0/8
-                udp:
-                  dest-port:
-                    '161': {}
-          '30':
+          '1001':
             action:
               permit: {}
             match:
@@ -190,19 +178,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '40':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 192.168.200.0/24
-                udp:
-                  dest-port:
-                    '161': {}
-          '60000':
+          '1999':
             action:
               deny: {}
             match:
@@ -211,9 +187,85 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '9339': {}
-          '60010':
+          '3001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 127.0.0.0/8
+                udp:
+                  dest-port:
+                    '161': {}
+          '4001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 192.168.200.0/24
+                udp:
+                  dest-port:
+                    '161': {}
+          '4999':
             action:
               deny: {}
             match:
@@ -225,7 +277,7 @@
         type: ipv4
       ssh-from-v6:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -235,9 +287,54 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '1999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '9339': {}
-          '20':
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
             action:
               permit: {}
             match:
@@ -247,18 +344,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '60000':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
-                    '8765': {}
-                    '9339': {}
-          '60010':
+          '4999':
             action:
               deny: {}
             match:

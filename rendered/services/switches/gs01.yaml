@@ -6,7 +6,7 @@
     acl:
       ssh-from:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -16,19 +16,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '20':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 127.0.0.0/8
-                udp:
-                  dest-port:
-                    '161': {}
-          '30':
+          '1001':
             action:
               permit: {}
             match:
@@ -38,19 +26,7 @@
                 tcp:
                   dest-port:
                     '22': {}
-                    '8765': {}
-                    '9339': {}
-          '40':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: udp
-                source-ip: 192.168.200.0/24
-                udp:
-                  dest-port:
-                    '161': {}
-          '60000':
+          '1999':
             action:
               deny: {}
             match:
@@ -59,9 +35,85 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
                     '9339': {}
-          '60010':
+          '3001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 127.0.0.0/8
+                udp:
+                  dest-port:
+                    '161': {}
+          '4001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: udp
+                source-ip: 192.168.200.0/24
+                udp:
+                  dest-port:
+                    '161': {}
+          '4999':
             action:
               deny: {}
             match:
@@ -73,7 +125,7 @@
         type: ipv4
       ssh-from-v6:
         rule:
-          '10':
+          '1000':
             action:
               permit: {}
             match:
@@ -83,9 +135,54 @@
                 tcp:
                   dest-port:
                     '22': {}
+          '1999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+          '2000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '8765': {}
+          '2999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '3000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '9339': {}
-          '20':
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '4000':
             action:
               permit: {}
             match:
@@ -95,18 +192,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '60000':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
-                    '8765': {}
-                    '9339': {}
-          '60010':
+          '4999':
             action:
               deny: {}
             match:

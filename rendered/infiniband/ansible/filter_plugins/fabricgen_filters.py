@@ -41,7 +41,7 @@ def tree_of(patch: str) -> dict[str, Any]:
 
 
 def secret_places(secrets: dict[str, Any]) -> list[list[str]]:
-    """Where the secrets go, without any of them."""
+    """Where the secrets go, without any but the names that lead there."""
 
     def places(tree: dict[str, Any]) -> Iterator[list[str]]:
         for key, value in tree.items():
@@ -64,7 +64,15 @@ def hash_digests(secrets: dict[str, Any]) -> dict[str, str]:
     return {name: sha256(text.encode()).hexdigest() for name, text in hashes.items() if text}
 
 
+def outline(secrets: dict[str, Any], template: str) -> str:
+    """What a switch is told before it gets the secrets. It is one text, for `no_log` to hide."""
+    places = secret_places(secrets)
+    written = {key.strip("'\"") for key in re.findall(r"(?m)^ *(\S.*?):(?: |$)", template)}
+    hidden = sorted({key for place in places for key in place} - written)
+    return json.dumps({"places": places, "hashes": hash_digests(secrets), "hidden": hidden})
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., object]]:
-        functions = rendered_files, tree_of, secret_places, fingerprint, hash_digests
+        functions = rendered_files, tree_of, outline, fingerprint
         return {f"fabricgen_{function.__name__}": function for function in functions}

@@ -17,8 +17,7 @@ OPTIONS = {
     # These two quote snippets. Each is one text, or `no_log` would mask its every word.
     "patch": {"no_log": True},
     "tree": {"type": "json", "no_log": True},
-    "hashes": {"type": "dict", "no_log": True},
-    "places": {"type": "list", "elements": "list"},
+    "outline": {"type": "json", "no_log": True},
     "fingerprint": {"no_log": True},
     "secrets": {"type": "dict", "no_log": True},
     "netq": {},

@@ -16,7 +16,7 @@ def finish(module: Any, step: Callable[[Device, dict[str, Any], bool], Record]) 
         result, leave = step(device, module.params, module.check_mode), module.exit_json
     except (Failure, OSError) as error:
         result, leave = {"msg": str(error)}, module.fail_json
-    for warning in device.warnings:
+    for warning in device.masked(device.warnings):
         # Ansible does not say which device warns, and prints equal warnings once.
         module.warn(f"{module.params['name']}: {warning}")
-    leave(**result)
+    leave(**device.masked(result))

@@ -80,6 +80,7 @@ class Attempt:
             "tree": tree,
             "displaced": from_leaves([*leaves(earlier.get("displaced", {})), *aside]),
             "places": places,
+            "hidden": sorted({*change.hidden, *earlier.get("hidden", ())}),
             "others": [digest(path) for path in others if is_shared(path[:-1])],
         }
         self._device.keep("change", journal)

@@ -7,6 +7,7 @@ import difflib
 import fcntl
 import json
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Iterator
@@ -75,6 +76,19 @@ class Device:
         self.records = self.root / "var/lib/fabricgen"
         self.scratch = self.root / "run/fabricgen"  # In memory, so it may hold secrets.
         self.warnings: list[str] = []
+        self.hidden: set[str] = set()  # Names that are secrets, as of a user or a server.
+
+    def masked(self, said: Any) -> Any:
+        """A text, or a record's texts, without those names."""
+        if isinstance(said, dict):
+            return {k: v if k in ("run", "state") else self.masked(v) for k, v in said.items()}
+        if isinstance(said, list):
+            return list(map(self.masked, said))
+        if not (self.hidden and isinstance(said, str)):
+            return said
+        forms = {form for name in self.hidden for form in (name, json.dumps(name)[1:-1])}
+        names = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+        return re.sub(rf"(?<!\w)(?:{names})(?!\w)", "********", said)
 
     def recall(self, name: str) -> Record:
         path = self.records / f"{name}.json"

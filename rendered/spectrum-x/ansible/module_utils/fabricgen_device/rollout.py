@@ -42,7 +42,8 @@ def start(device: Device, options: dict[str, Any], check_mode: bool) -> Record:
             try:
                 _leave_the_session()
                 outcome = _carry_out(Attempt(change), device, run, options["confirm_timeout"])
-                device.keep("status", {"run": run, "warnings": device.warnings, **outcome})
+                status = {"run": run, "warnings": device.warnings, **outcome}
+                device.keep("status", device.masked(status))
             finally:
                 os._exit(0)
     if not options["moves"]:  # Else this connection is about to end.

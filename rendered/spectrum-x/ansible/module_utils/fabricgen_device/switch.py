@@ -23,6 +23,7 @@ from .system import Device, Failure, Record
 from .trees import Keys, Tree, expanded, from_leaves, get, is_below, leaves, subtree
 
 _FACTORY_NAME = "cumulus"  # Of both the switch and its account.
+_HOSTNAME = ("system", "hostname")
 _MOST_NAMED = 12
 
 
@@ -31,13 +32,16 @@ class Change:
 
     def __init__(self, device: Device, options: dict[str, Any]) -> None:
         self.device, self.options = device, options
-        tree = json.loads(options["tree"])
+        tree, outline = json.loads(options["tree"]), json.loads(options["outline"])
         self.nv = Nv(device, texts_in(options.get("secrets") or {}), tree)
         self.applied, self._release = self.nv.applied()
-        self._name = get(self.applied, "system", "hostname") or _FACTORY_NAME
+        self._name = get(self.applied, *_HOSTNAME) or _FACTORY_NAME
         self.wanted = expanded(with_digests(tree))
-        self.places = sorted(tuple(place) for place in options["places"])
+        self.places = sorted(tuple(place) for place in outline["places"])
         self.record, self.unfinished = device.recall("switch"), device.recall("change")
+        self._hashes, self.hidden = outline["hashes"], outline["hidden"]
+        for each in (outline, self.record, self.unfinished):
+            device.hidden.update(each.get("hidden", ()))
         self.files = OwnFiles(device.root, self.applied)
         self._accounts = {_FACTORY_NAME, os.environ.get("SUDO_USER", _FACTORY_NAME)}
         self.secrets = self._own_secrets()
@@ -82,7 +86,7 @@ class Change:
 
     @property
     def other_hashes(self) -> list[str]:
-        return users_with_other_hashes(self.device.root, self.options["hashes"])
+        return users_with_other_hashes(self.device.root, self._hashes)
 
     @property
     def secrets_differ(self) -> bool:
@@ -104,8 +108,9 @@ class Change:
 
     def check(self) -> None:
         """Refuse a switch that the files are not meant for."""
-        options, names = self.options, (_FACTORY_NAME, get(self.wanted, "system", "hostname"))
-        if self._name not in names and not options["rename"]:
+        options, names = self.options, (_FACTORY_NAME, get(self.wanted, *_HOSTNAME))
+        is_named = self._name in names or _HOSTNAME in {*self.places, *self.secrets}
+        if not is_named and not options["rename"]:
             raise Failure(
                 f"the switch at {options['address']} calls itself {self._name}. If that is the"
                 " right one, set fabricgen_rename=true"
@@ -198,6 +203,7 @@ class Change:
             "release": self._release,
             "tree": from_leaves([*leaves(self.wanted), *((path, {}) for path in spared)]),
             "places": list(map(list, self.places)),
+            **({"hidden": self.hidden} if self.hidden else {}),
             "secrets": list(map(digest, own)),
             "shown": digest([get(applied, *path) for path in sorted(own)]),
             "fingerprint": self.options["fingerprint"],
