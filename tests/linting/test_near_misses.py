@@ -193,3 +193,12 @@ def test_a_key_of_another_release_names_the_release_that_was_guessed():
     (own,) = lint_texts({"a.nv": "".join(f"nv set {each}\n" for each in settings)}).findings
 
     assert own.rule == "nvue-unknown-key" and "This assumes that a runs 5." in own.message
+
+
+@pytest.mark.parametrize(("backup", "errors"), [("10.0.0.2", 0), ("10.0.0.22", 1)])
+def test_an_unread_address_excuses_only_the_backup_that_it_is(backup, errors):
+    b = half("b", 2, "10.0.0.1").replace("lo ipv4 address", "lo ip address")
+
+    own = found(PEER_LINK, a=half("a", 1, backup), b=b)
+
+    assert own.count("error mlag-wrong-backup") == errors

@@ -56,7 +56,7 @@ def _lost_line(network: Network, rule: Rule, fault: Fault) -> LostLine | None:
         view = switch.view
         if switch.unread or view.refusals or view.has_network_snippets:
             ports = {word for word in words if view.has_interface(word) or word.startswith("swp")}
-            lines += lost_lines(switch, asked, ports)
+            lines += lost_lines(switch, asked, ports, fault.sought)
     lines = [line for line in lines if line.is_secret or network.site.is_read]
     return max(lines, key=lambda line: line.is_certain, default=None)
 

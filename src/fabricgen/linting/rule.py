@@ -39,6 +39,7 @@ class Fault(NamedTuple):
     # What it takes for granted and no file proves, as a clause. An error is then a warning too.
     guess: str = ""
     lacks: tuple[Path, ...] = ()  # What is absent, where that is narrower than the rule's premises.
+    sought: str = ""  # The address that is absent. A line that gives another does not count.
 
     @property
     def is_proven(self) -> bool:

@@ -11,6 +11,7 @@ from fabricgen.nvue.tree import Path, leaves, nested
 from fabricgen.nvue.views.switch import SwitchView
 from fabricgen.nvue.views.unmodelled import foreign_files
 from fabricgen.site.model import ANY_KEY, Switch
+from fabricgen.values.addresses import Prefix
 
 
 class Topic(NamedTuple):
@@ -90,11 +91,13 @@ class LostLine(NamedTuple):
 
 
 def lost_lines(
-    switch: Switch, asked: Collection[Topic], ports: Collection[str] = ()
+    switch: Switch, asked: Collection[Topic], ports: Collection[str] = (), address: str = ""
 ) -> Iterator[LostLine]:
-    """With `ports`, a line about another interface does not count."""
+    """A line about other interfaces than `ports`, or another address, does not count."""
     view = switch.view
     for words, place, is_secret in _lost(switch):
+        if address and words[-2:-1] == ("address",) and _is_another(words[-1], address):
+            continue
         own = _ports_of(words, view) if ports else []
         if own and not any(_are_related(view, a, b) for a in own for b in ports):
             continue
@@ -110,9 +113,19 @@ def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None, bool]]:
     yield from ((x.outline or x.words, x.position, x.is_secret) for x in switch.unread)
     for refusal in (each for each in switch.view.refusals if each.kind != "secret"):
         below = refusal.value if isinstance(refusal.value, dict) else {}
-        yield from ((path, None, False) for path, _ in leaves(nested(refusal.path, below)))
+        for path, value in leaves(nested(refusal.path, below)):
+            # With no schema to say that an address is a key, it was read as a value.
+            is_address = path[-1] == "address" and isinstance(value, str)
+            yield ((*path, value) if is_address else path), None, False
     for source, roots in foreign_files(switch.tree).items():
         yield from (((root,), switch.origins.key(source).position, False) for root in roots)
+
+
+def _is_another(word: str, address: str) -> bool:
+    try:
+        return Prefix.parse(word).address != Prefix.parse(address).address
+    except (OSError, ValueError):
+        return False
 
 
 def _may_set(words: Path, topic: Topic) -> bool:

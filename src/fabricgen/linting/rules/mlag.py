@@ -155,7 +155,7 @@ def _backup_faults(network: Network, leaf: Switch, peer: Switch, backup: str) ->
     is_bare = network.site.is_read and not any(
         own.interface == "lo" and not own.anycast for own in addresses
     )
-    yield Fault(origin, names, message, hint, guess=if_whole(peer) * is_bare)
+    yield Fault(origin, names, message, hint, guess=if_whole(peer) * is_bare, sought=backup)
 
 
 @rule("mlag-release-mismatch", Severity.WARNING)
