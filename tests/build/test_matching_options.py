@@ -79,6 +79,22 @@ def test_a_pin_keeps_the_description_of_an_interlink(workspace):
     assert [ports[name]["description"] for name in ("swp30", "swp32")] == ["ISL", "ISL"]
 
 
+@pytest.mark.parametrize(
+    ("keys", "name", "is_edge"),
+    [
+        ("bond: true", "bond20", True),
+        ("bond: true, edge: false", "bond20", False),
+        ("bond: false", "swp20", False),
+        ("edge: true", "swp20", True),
+    ],
+)
+def test_a_downlink_chooses_whether_it_guards_against_bpdus(workspace, keys, name, is_edge):
+    downlink = "tenants:", f"          - {{ports: swp20, access: data, {keys}}}\ntenants:"
+    port = workspace.site(collapsed.core(downlink)).switches["core1"].tree["interface"][name]
+
+    assert ("stp" in port["bridge"]["domain"]["br_default"]) == is_edge
+
+
 REFUSED = {
     "no settings for LDAP": ((on_release(10),), f"ldap: {{{LDAP}}}"),
     "`servers` needs `base_dn`": ((), "ldap: {servers: [192.0.2.1]}"),

@@ -24,11 +24,11 @@ fabrics:
         interlinks: {ports: swp28-47s0-1, track: true, ospf: false, description: ISL to other core switch}
         bonds: {mac: "44:38:39:FF:00:AA"}
         downlinks:
-          - {ports: swp1-5s0-3, bond: true, lacp_bypass: true, access: cpu}
+          - {ports: swp1-5s0-3, bond: true, edge: false, lacp_bypass: true, access: cpu}
           - {ports: swp6-25s0-1, access: rails}
-          - {ports: swp26-27s0-3, bond: true, lacp_bypass: true, access: cpu, trunk: support}
-          - {ports: swp49s0-5, bond: true, access: management}
-          - {ports: [swp49s6-7, swp51s0-7], bond: true, lacp_bypass: true, access: cpu, trunk: storage}
+          - {ports: swp26-27s0-3, bond: true, edge: false, lacp_bypass: true, access: cpu, trunk: support}
+          - {ports: swp49s0-5, bond: true, edge: false, access: management}
+          - {ports: [swp49s6-7, swp51s0-7], bond: true, edge: false, lacp_bypass: true, access: cpu, trunk: storage}
         peers:
           - leaf: core-[01-02]
             port: [swp59s0-5, swp61s0-5, swp63s0-5]
@@ -119,7 +119,6 @@ overrides:
         swp59s6-7,swp61s6-7,swp63s6-7: null
         bond1-5s0-3,bond26-27s0-3,bond49s0-7,bond51s0-7:
           link: null
-          bridge: {domain: {br_default: {stp: null}}}
           evpn: {multihoming: {segment: {df-preference: null}}}
         bond26-27s0-3,bond49s6-7,bond51s0-7: {bridge: {domain: {br_default: {vlan: {300: null}}}}}
         vlan200,300,400,500,900: {description: null, link: null}

@@ -121,6 +121,11 @@ class Downlink(Model):
     lacp_bypass: bool = Field(
         False, description="Let the bond forward before the host speaks LACP, for PXE boot."
     )
+    edge: bool | None = Field(
+        None,
+        description="Make them STP edge ports with BPDU guard. Set `false` if they lead to a"
+        " switch. Default: yes for bonds, and for the ports of `hosts`.",
+    )
     access: str | None = Field(
         None,
         description="The untagged network, as `tenant/name` or a bare name. A host's fastest"

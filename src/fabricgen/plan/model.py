@@ -130,7 +130,7 @@ class PlannedPort:
     address: Prefix | None = None
     vrf: Vrf | None = None
     bridging: Bridging | None = None
-    has_host: bool = False
+    is_edge: bool = False
 
 
 class PlannedBond(NamedTuple):

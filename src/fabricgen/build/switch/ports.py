@@ -74,7 +74,7 @@ def _port(draft: SwitchDraft, port: PlannedPort, fabric_mtu: int) -> Tree:
     if port.vrf:
         tree["vrf"] = port.vrf.name
     if port.bridging:
-        tree["bridge"] = _bridge_port(port.bridging, faces_host=port.has_host)
+        tree["bridge"] = _bridge_port(port.bridging, faces_host=port.is_edge)
     return tree
 
 
@@ -89,11 +89,14 @@ def _bond(draft: SwitchDraft, bond: PlannedBond) -> Tree:
             "bond": {"member": members(*bond.members)},
             "link": {"state": members("up"), "mtu": draft.mtu(bond.name, mtus.fabric)},
         }
+    edge = bond.downlink.edge if bond.downlink else None
     tree: Tree = {
         "type": "bond",
         "bond": {"mode": "lacp", "lacp-rate": "fast", "member": members(*bond.members)},
         "link": {"state": members("up"), "mtu": host_mtu(draft, bond.name)},
-        "bridge": _bridge_port(bond.bridging, faces_host=not bond.has_switch),
+        "bridge": _bridge_port(
+            bond.bridging, faces_host=not bond.has_switch if edge is None else edge
+        ),
     }
     if bond.lacp_bypass:
         tree["bond"]["lacp-bypass"] = "enabled"

@@ -197,7 +197,7 @@ def _add_port(
             forced_speed=is_forced(downlink.speed or 0, leaf.fabric.cables.host, leaf),
             bridging=None if bond else bridging,
             bond=bond,
-            has_host=downlink.hosts is not None,
+            is_edge=downlink.hosts is not None if downlink.edge is None else downlink.edge,
         )
     )
     add_networks(leaf, bridging.networks)
