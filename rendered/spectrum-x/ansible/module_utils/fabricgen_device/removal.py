@@ -22,6 +22,7 @@ _ADDRESSING = ("type", "vrf", "ip", "ipv4", "ipv6")
 _MLAG = (("mlag",), ("nve", "vxlan", "mlag"))
 _ASN = ("router", "bgp", "autonomous-system")
 _L3_VNI = ("vni", "enable", "state")
+_VNIS = ("evpn", "vni")
 _CHOICES = ({"up", "down"}, {"permit", "deny"})
 
 
@@ -107,7 +108,7 @@ def steps_ahead(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
 
 
 def _asn_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
-    """The apply that changes an ASN fails while there is an L3 VNI."""
+    """An L3 VNI stands in the way of a new ASN, and of a new name for its VRF."""
     vrfs = subtree(applied, "vrf")
     own = {vrf: ("vrf", vrf, *_ASN) for vrf in ("default", *vrfs)}
     paths = (_ASN, *own.values())
@@ -116,14 +117,17 @@ def _asn_steps(applied: Tree, wanted: Tree, unset: list[Keys]) -> list[Step]:
     kept = (vrf for vrf in own if vrf == "default" or not is_below(("vrf", vrf), unset))
     renumbered = {vrf for vrf in kept if _has_new_asn(applied, after, vrf)}
     vnis: list[Keys] = []
-    for vrf in (vrf for vrf in vrfs if renumbered & {"default", vrf}):
+    owners = {n: v for v in subtree(wanted, "vrf") for n in subtree(wanted, "vrf", v, *_VNIS)}
+    renamed = {v for v in vrfs for n in subtree(vrfs, v, *_VNIS) if owners.get(n, v) != v}
+    for vrf in (vrf for vrf in vrfs if vrf in renamed or renumbered & {"default", vrf}):
         evpn = ("vrf", vrf, "evpn")
         # One that somebody else made would not come back, so it stays and the apply is refused.
         if subtree(wanted, *evpn, "vni") or any(p[:3] == evpn[: len(p)] for p in unset):
             vnis += ((*evpn, key) for key in _L3_VNI if key in subtree(applied, *evpn))
     dropped = [own[vrf] for vrf in sorted(renumbered) if is_below(own[vrf], unset)]
     renumbering = Step([path for path in dropped if get(applied, *path)], from_leaves(asns))
-    return [step for step in (Step(vnis, {}), renumbering) if vnis and any(step)]
+    steps = Step(vnis, {}), *[renumbering] * bool(renumbered)
+    return [step for step in steps if vnis and any(step)]
 
 
 def _has_new_asn(old: Tree, new: Tree, vrf: str) -> bool:
