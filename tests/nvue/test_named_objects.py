@@ -92,7 +92,7 @@ def is_accounted_for(tree, tables, words):
     for path, value in leaves(tree):
         keys = [key for key in path if key not in ("1", NAME)]
         if path not in found and words.isdisjoint((keys[-1], ":".join(keys[-2:]))):
-            return value in ("enabled", "pool")  # Lifting has added it.
+            return value in ("enabled", "pool", 1)  # Lifting has added it.
     return True
 
 
