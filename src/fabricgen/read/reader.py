@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Protocol
+from typing import Protocol, cast
 
 from fabricgen.read.source import SiteReading, Source
 from fabricgen.values.releases import Release
@@ -31,8 +31,10 @@ def _readers() -> tuple[Reader, ...]:
 def reader_of(source: Source) -> Reader | None:
     from fabricgen.read.lookalikes import lookalike
 
-    reader = next((reader for reader in _readers() if reader.recognises(source)), None)
-    return reader if reader and not lookalike(source) else None
+    if reader_of not in source.parsed:
+        reader = next((reader for reader in _readers() if reader.recognises(source)), None)
+        source.parsed[reader_of] = reader if reader and not lookalike(source) else None
+    return cast(Reader | None, source.parsed[reader_of])
 
 
 def read_site(sources: Sequence[Source], release: Release | None = None) -> SiteReading:

@@ -86,7 +86,7 @@ def _clashes_in_the_routes(network: Network) -> Iterator[Fault]:
         is_one_plane = topology.plane(a.name) == topology.plane(b.name)
         return is_one_plane and serves(a).isdisjoint(serves(b)) and not are_borders
 
-    for sharing in groups:
+    for sharing in groups if lost or not survey(network).is_conclusive else ():
         vrfs = {switch: {p.vrf for p in switch.view.sessions.unlike} for switch in sharing}
         serving = [s for s, own in vrfs.items() if (not own or "default" in own) and serves(s)]
         pairs = (pair for pair in latecomers(serving, _asn_origin) if need_each_other(*pair))

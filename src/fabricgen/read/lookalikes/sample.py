@@ -17,7 +17,7 @@ _YAML_TEXT = re.compile(
     re.MULTILINE,
 )
 _COMMAND_TEXT = re.compile(
-    r"""(\bnv set (?![^'"\n]*\bhostname )[^'"\n]*+)(?:'[^']*+'|"(?:\\.|[^"\\])*+")"""
+    r"""(nv set [^'"\n]*+)(?<!\bhostname )(?:'[^']*+'|"(?:\\.|[^"\\])*+")"""
 )
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z|t?c)?sh\b|(?s:.*?)^#(?:SBATCH|PBS|BSUB) ", re.MULTILINE)
 _SHELL_SUFFIXES = (".sh", ".bash", ".sbatch", ".slurm")
@@ -45,7 +45,7 @@ class Sample:
 
     @cached_property
     def has_prompts(self) -> bool:
-        return any(PROMPT.match(line) for line in self.lines if "@" in line)
+        return "@" in self.opening and any(PROMPT.match(line) for line in self.lines if "@" in line)
 
     @cached_property
     def is_plain_nvue(self) -> bool:
