@@ -1,5 +1,7 @@
 """Secrets where the model would have to know a value or a name."""
 
+import json
+
 import pytest
 
 import fabricgen
@@ -57,6 +59,15 @@ def test_a_secret_server_is_numbered_on_an_older_release(workspace):
     assert tree["system"]["aaa"]["tacacs"]["server"] == {"1": server}
 
 
+@pytest.mark.parametrize(
+    ("key", "written_for", "release"), [("state", "5.16", "5.11"), ("enable", "5.11", "5.16")]
+)
+def test_a_secret_that_would_need_translating_is_refused(workspace, key, written_for, release):
+    tree = raw(f"router: {{pim: {{{key}: {{secret: A}}}}}}")
+    text = rails(tree, f"{{match: {LEAF}, release: '{release}'}}", release=written_for)
+    assert any("cannot be translated" in each.message for each in workspace.findings(text))
+
+
 @pytest.mark.parametrize("tree", [NEIGHBOR, SNIPPET])
 def test_the_routes_are_not_known_in_the_intent_or_its_folder(workspace, tree):
     out = workspace.render(rails(raw(tree)))
@@ -75,6 +86,7 @@ def test_the_routes_are_not_known_in_the_intent_or_its_folder(workspace, tree):
         "interface: {swp57: {link: {mtu: {secret: A}, speed: {secret: B}}}}",
         "interface: {lo: {ipv4: {address: {secret: A}}}}",
         "mlag: {mac-address: {secret: A}}",
+        "interface: {vlan110: {vlan: {secret: A}}}",
     ],
 )
 def test_no_error_rests_on_a_secret(workspace, tree):
@@ -91,6 +103,15 @@ def test_an_expectation_is_skipped_where_a_port_s_vlan_is_secret(workspace):
     )
     result = run("lint", workspace.intent)
     assert result.exit_code == 0 and "Skipped whether web1" in result.output, result.output
+
+
+@pytest.mark.parametrize(("demand", "status"), [({"const": 9216}, 0), (False, 1)])
+def test_a_policy_can_forbid_a_secret_setting_but_not_judge_it(workspace, tmp_path, demand, status):
+    for key in ("mtu", "link", "swp1s0", "interface"):
+        demand = {"properties": {key: demand}}
+    (policy := tmp_path / "mtu.json").write_text(json.dumps(demand))
+    workspace.intent.write_text(rails(raw(MTU)))
+    assert run("lint", workspace.intent, "--policy", policy).exit_code == status
 
 
 def test_an_error_that_does_not_rest_on_it_stays(workspace):

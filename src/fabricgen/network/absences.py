@@ -72,6 +72,13 @@ SEGMENTS = topics("interface * evpn multihoming segment", "evpn multihoming ..."
 GATEWAYS = topics(
     "interface * ip|ipv4|ipv6 vrr mac-address|mac-id", "system global fabric-mac|fabric-id"
 )
+GATEWAY_ADDRESSES = topics("interface * ip|ipv4|ipv6 vrr address")
+TAGS = topics("interface * vlan|base-interface")
+# What joins a host to the fabric, before any route does.
+ATTACHMENT = (
+    *(*VLANS, *BONDS, *VRFS, *VNIS, *SEGMENTS, *MLAG_BONDS, *MLAG_IDENTITIES),
+    *(*ADDRESSES, *GATEWAYS, *GATEWAY_ADDRESSES),
+)
 RELAYS = topics("service dhcp-relay|dhcp-relay6 ...")
 FORWARDING = topics(
     "acl|bridge|evpn|mlag|nve|qos|router|vrf ...",

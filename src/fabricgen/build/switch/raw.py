@@ -177,13 +177,13 @@ class _Reader:
         # Lint asks by canonical paths, and the schema check by the release's own.
         canonical = [Claim(p, origin) for p, _ in leaves(lift(alone, self._written_for))]
         settings = []
-        if is_secret:
-            with reported_at("intent-invalid-value", node.value_at):
-                raw_secrets.check_words(node.path, node.value, self._written_for, self._release)
         for path, value in leaves(convert(alone, self._written_for, self._release)):
             if is_secret:
                 with reported_at("intent-invalid-value", node.value_at):
                     raw_secrets.check_setting(path, value, self._release)
+                    if type(value) is raw_secrets.Slot:
+                        now = schema_of(self._release.minor).at(path)
+                        raw_secrets.check_words(self._schema.at(node.path), now, self._release)
             settings.append(_Setting(path, value, [Claim(path, origin), *canonical], node.value_at))
         return settings
 

@@ -16,6 +16,7 @@ from fabricgen.values.releases import Release
 
 # The template that the secrets are filled into would act on these.
 _TEMPLATE_SYNTAX = re.compile(r"\{[{%#]|secret/")
+_ON = ("on", "enabled")
 
 
 class Slot(str):
@@ -75,11 +76,10 @@ def has_slot(path: Path, value: Any) -> bool:
     return any(type(word) is Slot for word in _words(path, value))
 
 
-def check_words(path: Path, value: Any, written_for: Release, release: Release) -> None:
-    """A secret is sent as it is, so its words must be the same in both releases."""
-    was, now = (schema_of(each.minor).at(path) for each in (written_for, release))
-    if type(value) is Slot and was and "on" in was.words and not (now and "on" in now.words):
-        message = f"{release} has other words than {written_for} for this secret setting"
+def check_words(was: SchemaNode | None, now: SchemaNode | None, release: Release) -> None:
+    """A secret is sent as it is, so nothing can turn its `on` into `enabled`."""
+    if was and now and any(word in was.words and word not in now.words for word in _ON):
+        message = f"this setting has other words on {release}, and a secret cannot be translated"
         raise Invalid(message, "write its value")
 
 

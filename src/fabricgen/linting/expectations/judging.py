@@ -15,7 +15,7 @@ from fabricgen.linting.expectations.wording import (
     unknown_phrase,
 )
 from fabricgen.linting.rule import Fault
-from fabricgen.network.absences import BONDS, VLANS, VRFS, lost_lines
+from fabricgen.network.absences import ATTACHMENT, lost_lines
 from fabricgen.network.model import Network
 from fabricgen.network.reach.endpoints import Endpoint, EndpointKind, joined
 from fabricgen.network.reach.survival import Survival, is_on_one_switch
@@ -100,11 +100,11 @@ class Judgement:
         return True
 
     def _secret_at(self, ends: _Ends) -> Position | None:
-        """One that may put an end into another VLAN or VRF, which the routes do not tell."""
+        """One that may change how an end is attached, which the routes do not tell."""
         hiding = {name: each for name, each in self._site.switches.items() if each.unread}
         contacts = (c for end in ends for each in end for c in each.contacts) if hiding else ()
         names = sorted(hiding.keys() & {name for each in contacts for name in each.switches})
-        lines = (x for name in names for x in lost_lines(hiding[name], (*VLANS, *BONDS, *VRFS)))
+        lines = (x for name in names for x in lost_lines(hiding[name], ATTACHMENT))
         return next((line.position for line in lines if line.is_secret), None)
 
     def _way_to_part(self, wish: Expectation, found: Passage) -> str:

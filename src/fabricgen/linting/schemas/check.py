@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import Any
 
 from referencing.exceptions import Unresolvable
@@ -16,6 +17,7 @@ from fabricgen.inputs.yaml_reader import YamlMap
 from fabricgen.linting.rule import Fault
 from fabricgen.linting.schemas.loading import INVALID, SchemaPolicy
 from fabricgen.nvue.dialect import lift
+from fabricgen.nvue.secrets import is_placeholder
 from fabricgen.nvue.tree import Path, merged
 from fabricgen.runtime.budget import OutOfTime, cpu_limit
 from fabricgen.site.model import Site, Switch
@@ -44,7 +46,7 @@ def violations(policy: SchemaPolicy, site: Site) -> list[list[Fault]]:
     groups: dict[object, dict[Fault, None]] = defaultdict(dict)
     for switch in site.switches.values():
         tree = lift(merged(switch.tree, switch.secrets), switch.release)
-        for error in _errors(policy, tree):
+        for error in filterfalse(_rests_on_a_secret, _errors(policy, tree)):
             for key, fault in _faults(error, switch, policy):
                 groups[fault.origin.position, id(error.schema), error.validator, key][fault] = None
     return [list(faults) for faults in groups.values()]
@@ -64,6 +66,16 @@ def _errors(policy: SchemaPolicy, tree: object) -> list[Any]:
     except Unresolvable:
         problem, hint = "a `$ref` refers to nothing", "correct it"
     raise Mistake(INVALID, f"in this policy, {problem}", hint, Position(str(policy.path)))
+
+
+def _rests_on_a_secret(error: Any) -> bool:
+    """The secret may be just the value or the key that is wanted. Lint lists it as skipped."""
+    if error.validator == "required":
+        words = list(error.instance)
+    else:
+        words = [] if error.validator in ("not", None) else [error.instance]
+    path = tuple(map(str, error.absolute_path))
+    return any(isinstance(w, str) and is_placeholder(w) for w in words) and not _is_secret(path)
 
 
 def _faults(error: Any, switch: Switch, policy: SchemaPolicy) -> Iterator[tuple[str, Fault]]:
