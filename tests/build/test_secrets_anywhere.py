@@ -114,6 +114,12 @@ def test_a_policy_can_forbid_a_secret_setting_but_not_judge_it(workspace, tmp_pa
     assert run("lint", workspace.intent, "--policy", policy).exit_code == status
 
 
+def test_a_trace_does_not_vouch_for_a_secret_mtu(workspace):
+    workspace.intent.write_text(rails(raw(MTU)))
+    output = " ".join(run("trace", workspace.intent, "gpu1", "gpu2").output.split())
+    assert "is taken to leave the MTUs" in output
+
+
 def test_an_error_that_does_not_rest_on_it_stays(workspace):
     wrong = "interface: {swp1s0: {link: {mtu: 1500}}}"
     workspace.intent.write_text(rails(raw(NEIGHBOR), raw(wrong)))

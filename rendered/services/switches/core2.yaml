@@ -158,35 +158,6 @@
         type: ipv4
       ssh-from:
         rule:
-          '1000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 127.0.0.0/8
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1001':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 192.168.200.0/24
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
           '2000':
             action:
               permit: {}
@@ -196,7 +167,7 @@
                 source-ip: 127.0.0.0/8
                 tcp:
                   dest-port:
-                    '8765': {}
+                    '22': {}
           '2001':
             action:
               permit: {}
@@ -206,36 +177,7 @@
                 source-ip: 192.168.200.0/24
                 tcp:
                   dest-port:
-                    '8765': {}
-          '2999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '8765': {}
-          '3000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 127.0.0.0/8
-                tcp:
-                  dest-port:
-                    '9339': {}
-          '3001':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 192.168.200.0/24
-                tcp:
-                  dest-port:
-                    '9339': {}
+                    '22': {}
           '3999':
             action:
               deny: {}
@@ -244,8 +186,66 @@
                 protocol: tcp
                 tcp:
                   dest-port:
-                    '9339': {}
+                    '22': {}
           '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '4001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '5999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '6000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '6001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '7999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '8000':
             action:
               permit: {}
             match:
@@ -255,7 +255,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4001':
+          '8001':
             action:
               permit: {}
             match:
@@ -265,7 +265,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4999':
+          '9999':
             action:
               deny: {}
             match:
@@ -277,25 +277,6 @@
         type: ipv4
       ssh-from-v6:
         rule:
-          '1000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: '::1/128'
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
           '2000':
             action:
               permit: {}
@@ -305,8 +286,27 @@
                 source-ip: '::1/128'
                 tcp:
                   dest-port:
+                    '22': {}
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+          '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '8765': {}
-          '2999':
+          '5999':
             action:
               deny: {}
             match:
@@ -315,7 +315,7 @@
                 tcp:
                   dest-port:
                     '8765': {}
-          '3000':
+          '6000':
             action:
               permit: {}
             match:
@@ -325,7 +325,7 @@
                 tcp:
                   dest-port:
                     '9339': {}
-          '3999':
+          '7999':
             action:
               deny: {}
             match:
@@ -334,7 +334,7 @@
                 tcp:
                   dest-port:
                     '9339': {}
-          '4000':
+          '8000':
             action:
               permit: {}
             match:
@@ -344,7 +344,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4999':
+          '9999':
             action:
               deny: {}
             match:

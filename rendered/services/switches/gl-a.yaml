@@ -6,35 +6,6 @@
     acl:
       ssh-from:
         rule:
-          '1000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 127.0.0.0/8
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1001':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 192.168.200.0/24
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
           '2000':
             action:
               permit: {}
@@ -44,7 +15,7 @@
                 source-ip: 127.0.0.0/8
                 tcp:
                   dest-port:
-                    '8765': {}
+                    '22': {}
           '2001':
             action:
               permit: {}
@@ -54,36 +25,7 @@
                 source-ip: 192.168.200.0/24
                 tcp:
                   dest-port:
-                    '8765': {}
-          '2999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '8765': {}
-          '3000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 127.0.0.0/8
-                tcp:
-                  dest-port:
-                    '9339': {}
-          '3001':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: 192.168.200.0/24
-                tcp:
-                  dest-port:
-                    '9339': {}
+                    '22': {}
           '3999':
             action:
               deny: {}
@@ -92,8 +34,66 @@
                 protocol: tcp
                 tcp:
                   dest-port:
-                    '9339': {}
+                    '22': {}
           '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '4001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '5999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '8765': {}
+          '6000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 127.0.0.0/8
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '6001':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: 192.168.200.0/24
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '7999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '9339': {}
+          '8000':
             action:
               permit: {}
             match:
@@ -103,7 +103,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4001':
+          '8001':
             action:
               permit: {}
             match:
@@ -113,7 +113,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4999':
+          '9999':
             action:
               deny: {}
             match:
@@ -125,25 +125,6 @@
         type: ipv4
       ssh-from-v6:
         rule:
-          '1000':
-            action:
-              permit: {}
-            match:
-              ip:
-                protocol: tcp
-                source-ip: '::1/128'
-                tcp:
-                  dest-port:
-                    '22': {}
-          '1999':
-            action:
-              deny: {}
-            match:
-              ip:
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '22': {}
           '2000':
             action:
               permit: {}
@@ -153,8 +134,27 @@
                 source-ip: '::1/128'
                 tcp:
                   dest-port:
+                    '22': {}
+          '3999':
+            action:
+              deny: {}
+            match:
+              ip:
+                protocol: tcp
+                tcp:
+                  dest-port:
+                    '22': {}
+          '4000':
+            action:
+              permit: {}
+            match:
+              ip:
+                protocol: tcp
+                source-ip: '::1/128'
+                tcp:
+                  dest-port:
                     '8765': {}
-          '2999':
+          '5999':
             action:
               deny: {}
             match:
@@ -163,7 +163,7 @@
                 tcp:
                   dest-port:
                     '8765': {}
-          '3000':
+          '6000':
             action:
               permit: {}
             match:
@@ -173,7 +173,7 @@
                 tcp:
                   dest-port:
                     '9339': {}
-          '3999':
+          '7999':
             action:
               deny: {}
             match:
@@ -182,7 +182,7 @@
                 tcp:
                   dest-port:
                     '9339': {}
-          '4000':
+          '8000':
             action:
               permit: {}
             match:
@@ -192,7 +192,7 @@
                 udp:
                   dest-port:
                     '161': {}
-          '4999':
+          '9999':
             action:
               deny: {}
             match:

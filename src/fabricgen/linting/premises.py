@@ -113,7 +113,6 @@ PREMISES: dict[str, tuple[Topic, ...]] = {
     "evpn-segment-": of.SEGMENTS,
     "evpn-target-": (*of.TARGETS, *of.VNIS),
     "evpn-tenants-joined": of.LEAK_FILTERS,
-    "evpn-duplicate-vni": of.TAGS,
     "evpn-vni-idle": of.VNIS,
     "evpn-vni-mismatch": of.TARGETS,
     "evpn-vtep-unowned": of.ADDRESSES,

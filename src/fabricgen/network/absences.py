@@ -116,6 +116,12 @@ def lost_lines(
                 yield LostLine(switch.name, position, is_certain, is_secret)
 
 
+def secret_among(switch: Switch, asked: Collection[Topic]) -> Position | None:
+    """Where a secret may make one of these settings."""
+    lines = lost_lines(switch, asked) if switch.unread else ()
+    return next((line.position for line in lines if line.is_secret), None)
+
+
 def _lost(switch: Switch) -> Iterator[tuple[Path, Position | None, bool]]:
     yield from ((x.outline or x.words, x.position, x.is_secret) for x in switch.unread)
     for refusal in (each for each in switch.view.refusals if each.kind != "secret"):
@@ -165,7 +171,9 @@ def _ports_of(words: Path, view: SwitchView) -> list[str]:
 
 def _are_related(view: SwitchView, a: str, b: str) -> bool:
     """By a bond, a tag or a breakout. A VLAN interface and the loopback serve many ports."""
-    if any(name == "lo" or name in view.svis.values() for name in (a, b)):
+    if any(
+        name == "lo" or name.startswith("vlan") or name in view.svis.values() for name in (a, b)
+    ):
         return True
     a, b = (view.logical(name.partition(".")[0]) for name in (a, b))
     return a == b or a.startswith(f"{b}s") or b.startswith(f"{a}s")

@@ -1,6 +1,7 @@
 """Where a packet is taken to go when the files do not show the routes, so that QoS is checked."""
 
 from fabricgen.linting.route_phrases import doubt_phrase, vrf_phrase
+from fabricgen.network.absences import LINKS, MTUS, QOS, secret_among
 from fabricgen.network.attachments import Attachment
 from fabricgen.network.routing.answers import Instance, Route, StopReason
 from fabricgen.network.routing.forwarding import Forwarder
@@ -36,6 +37,13 @@ class Guesses:
     ) -> None:
         self._routers, self._cabled = switches.routing.routers, cabled
         self._journey, self._endings, self._trace = journey, endings, trace
+
+    def admit_secrets(self, name: str) -> None:
+        if place := secret_among(self._routers[name].switch, (*MTUS, *QOS, *LINKS)):
+            self._trace.doubt(
+                f"The secret at {place.file}:{place.line} is taken to leave the MTUs, links and QoS"
+                f" of {name} as they are shown."
+            )
 
     def admit_route(self, at: Instance, route: Route, forwarder: Forwarder) -> None:
         """Says what a route that the model gives still rests on."""

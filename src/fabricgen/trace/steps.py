@@ -127,6 +127,7 @@ class Steps:
 
     def _step(self, course: Course, place: Instance | OnLink, move: Onward) -> NextStep:
         to, near, far = move.to, move.interface, move.far_interface
+        self._guesses.admit_secrets((place.local if isinstance(place, OnLink) else place).switch)
         if isinstance(place, OnLink):
             then: Whereabouts | Ending | Attachment = to
             if isinstance(to, Ending) and to.kind is EndingKind.ARRIVES and far:

@@ -9,7 +9,7 @@ from ipaddress import ip_network
 from fabricgen.build.switch.draft import SwitchDraft
 from fabricgen.build.switch.raw import Trees
 from fabricgen.build.switch.settings import Layers
-from fabricgen.findings import Mistake, Report
+from fabricgen.findings import Report
 from fabricgen.nvue.secrets import is_placeholder
 from fabricgen.nvue.tree import Tree, get, merged, nested, subtree
 
@@ -18,16 +18,13 @@ _OWN = {4: "127.0.0.0/8", 6: "::1/128"}  # The switch's own programs call its AP
 # SSH, the NVUE API, gNMI and SNMP.
 _PORTS = ("tcp", "22"), ("tcp", "8765"), ("tcp", "9339"), ("udp", "161")
 _LISTENERS = ("ssh-server", "api", "gnmi-server")
-_RULES_OF_PORT = 1000
+_RULES_OF_PORT = 2000  # More than `ssh_from` may have subnets.
 
 
 def add_access(draft: SwitchDraft, settings: Layers, report: Report) -> None:
-    if not (subnets := settings.get("ssh_from")):
+    if not settings.get("ssh_from"):
         return
     origin = settings.origin("ssh_from")
-    if len(subnets) > (most := _RULES_OF_PORT - 2):
-        message = f"`ssh_from` takes up to {most} subnets"
-        raise Mistake("intent-unsupported", message, "use wider ones", origin.position)
     for version, name in _ACLS.items():
         rules = merged(*(_rules(settings, version, *each) for each in enumerate(_PORTS)))
         binding = ("system", "control-plane", "acl", name)

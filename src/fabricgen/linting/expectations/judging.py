@@ -15,7 +15,7 @@ from fabricgen.linting.expectations.wording import (
     unknown_phrase,
 )
 from fabricgen.linting.rule import Fault
-from fabricgen.network.absences import ATTACHMENT, lost_lines
+from fabricgen.network.absences import ATTACHMENT, secret_among
 from fabricgen.network.model import Network
 from fabricgen.network.reach.endpoints import Endpoint, EndpointKind, joined
 from fabricgen.network.reach.survival import Survival, is_on_one_switch
@@ -104,8 +104,7 @@ class Judgement:
         hiding = {name: each for name, each in self._site.switches.items() if each.unread}
         contacts = (c for end in ends for each in end for c in each.contacts) if hiding else ()
         names = sorted(hiding.keys() & {name for each in contacts for name in each.switches})
-        lines = (x for name in names for x in lost_lines(hiding[name], ATTACHMENT))
-        return next((line.position for line in lines if line.is_secret), None)
+        return next(filter(None, (secret_among(hiding[name], ATTACHMENT) for name in names)), None)
 
     def _way_to_part(self, wish: Expectation, found: Passage) -> str:
         """A tenant's hosts may be on another tenant's network on purpose."""

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from fabricgen.findings import Severity
 from fabricgen.findings.positions import Origin
 from fabricgen.linting.rule import Fault, latecomers, outliers, rule, shared_by_rules
+from fabricgen.network.absences import ADDRESSES, TAGS, VRFS, secret_among
 from fabricgen.network.domains import DisjointSets, LocalDomain
 from fabricgen.network.evpn_domains import evpn_neighbors
 from fabricgen.network.holders import owns
@@ -181,6 +182,8 @@ def duplicate_vni(network: Network) -> Iterator[Fault]:
     rivals = list(_rivals(_vni_uses(network), lambda u: (network.evpn_domains[u.switch], u.value)))
     names = _Names(network) if rivals and network.site.is_read else None
     for use, first in rivals:
+        if any(secret_among(each.switch, (*TAGS, *ADDRESSES, *VRFS)) for each in (use, first)):
+            continue  # What the VNI stands for is not known there.
         if (guess := names.guess_if_two(use, first) if names else "") is not None:
             message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
             yield use.fault(message, "give each its own VNI")._replace(guess=guess)
