@@ -82,6 +82,12 @@ def test_every_command_takes_it(workspace, text):
     )
 
 
+def test_render_states_no_role_that_it_has_only_guessed(workspace):
+    workspace.site(RING)
+    built = run("render", workspace.intent, "-o", workspace.folder / "out").output
+    assert " 3 switches." in built, built
+
+
 def test_verify_sees_a_swap_towards_a_device_that_the_intent_lacks(workspace):
     hall = Hall(workspace.intent, workspace.render(RING), workspace.folder / "collected")
     hall.rotate("sw3 swp3", "sw3 swp2")

@@ -111,10 +111,13 @@ def _built(network: "Network") -> Iterator[str]:
     """A line for each fabric."""
     for fabric, topology in network.topology.fabrics.items():
         counts = Counter(
-            role for name, role in topology.roles.items() if not network.site.is_guest(name, fabric)
+            "switch" if name in network.site.guessed_roles else role
+            for name, role in topology.roles.items()
+            if not network.site.is_guest(name, fabric)
         )
         counts["host"] = len(topology.hosts)
-        parts = (counted(counts[r], r) for r in ("host", "leaf", "spine", "core") if counts[r])
+        kinds = "host", "leaf", "spine", "core", "switch"
+        parts = (counted(counts[kind], kind) for kind in kinds if counts[kind])
         yield f"Built {fabric}: {listed(parts)}."
 
 
