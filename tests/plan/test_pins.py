@@ -101,6 +101,40 @@ def test_a_bond_keeps_its_name_until_all_its_links_have_moved(workspace):
     assert "bond2" not in ports(site, "leaf1")
 
 
+def test_a_bond_in_use_keeps_its_name_as_its_links_move_one_by_one(workspace):
+    def bonds(*pins, **options):
+        site = workspace.commit(evpn(*pins), **options)
+        return {name for name in ports(site, "leaf1") if name.startswith("bond")}
+
+    first, second = "web2:eth0: leaf1:swp20", "web2:eth1: leaf2:swp21"
+    before = bonds()
+    assert bonds(first) == bonds(first, second) == bonds(first, second) == before
+    second = "web2:eth1: leaf2:swp22"
+    after = bonds("web2:eth0: leaf1:swp23", second)
+    assert after ^ before == {"bond2", "bond23"}
+    assert bonds(first, second) == bonds(first, second) == after
+    assert bonds(first, renumber=["front"]) == after
+    assert bonds(renumber=["front"]) == before
+    assert "bond-ports" not in workspace.lock.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        (evpn("leaf1:swp29: leaf3:swp29"), "`names`"),
+        (evpn("web1:eth0: leaf1:swp1", "web1:eth1: leaf3:swp1"), "`names`"),
+        (evpn(*(f"leaf1:swp2{n}: leaf2:swp2{n}" for n in range(3))), "more ports"),
+        (evpn("leaf1:swp31: spine1:swp1", "leaf1:swp20: spine1:swp20"), "`per_spine`"),
+        (evpn("spine1:swp30: spine2:swp30"), "`type: custom`"),
+        (rails(*(f"{LEAF}:swp{n}s0: {SPINE}:swp{n}s0" for n in range(20, 53))), "`max_hosts`"),
+    ],
+    ids=lambda value: value if "\n" not in value else "",
+)
+def test_a_link_that_the_design_lacks_names_the_key_that_adds_it(workspace, text, key):
+    (finding,) = workspace.findings(text)
+    assert key in finding.hint
+
+
 @pytest.mark.parametrize(
     ("intent", "pin", "more"),
     [

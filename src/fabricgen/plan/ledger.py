@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fabricgen.findings import Mistake
 from fabricgen.findings.positions import Position
-from fabricgen.plan.lock import DETOURS, PINNED, FabricLock, Table, device_of
+from fabricgen.plan.lock import BOND_PORTS, DETOURS, PINNED, FabricLock, Table, device_of
 from fabricgen.plan.overrides import Pins
 from fabricgen.plan.replacements import Replacements
 from fabricgen.values.addresses import Prefix, format_address
@@ -136,7 +136,7 @@ class Ledger:
 
     @property
     def has_moved_cables(self) -> bool:
-        return bool(self.held(PINNED) or self.held(DETOURS))
+        return any(map(self.held, (PINNED, DETOURS, BOND_PORTS)))
 
     def held_by(
         self,

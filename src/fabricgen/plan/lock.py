@@ -30,6 +30,7 @@ RAIL_NAMES = "rail-names"  # What the names of each group's rails start with, in
 SWITCH_NAMES = "switch-names"  # By place, where a rail fabric has them from a list.
 # The cables that are away from the planner's ports: by a pin, or to make way for one.
 PINNED, DETOURS = "pinned-cables", "detours"
+BOND_PORTS = "bond-ports"  # The port that a bond is named after, where pins have changed that.
 RESTORE = "restore it from Git; deleting it renumbers the fabrics in list order"
 
 _HEADER = """\
@@ -63,6 +64,7 @@ KINDS = {
     "host-ports": TableKind(rf"[\w+-]+:{_PORT}(\+{_PORT})*", "ports", by_place=True),
     PINNED: TableKind(_MOVED, "pinned port", by_place=True),
     DETOURS: TableKind(_MOVED, "port", by_place=True),
+    BOND_PORTS: TableKind(_PORT, "bond named after", by_place=True),
     SWITCH_NAMES: TableKind(r"[\w-]+", "name"),
     "bonds": TableKind(r"bond[0-9]{1,2}", "bond"),
     "bond-indexes": TableKind(r"[0-9]{1,4}", "bond index", by_place=True),

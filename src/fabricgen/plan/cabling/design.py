@@ -46,6 +46,10 @@ class Design(ABC):
     def spare_ports(self, cable: Cable, switch: str) -> Iterable[str]:
         """The ports to try for a cable that has to make way, the best first."""
 
+    def more_links(self, a: str, b: str) -> str:
+        """How the intent can say that two switches have more cables between them."""
+        return "describe a design that has this link with `type: custom`"
+
     def followers(
         self, cables: list[Cable], pins: Mapping[int, Position]
     ) -> Iterable[tuple[int, str, Position]]:

@@ -91,7 +91,8 @@ class Matching:
         if len(rows) > len(free):
             has = f"only {counted(len(free), 'cable')}" if free else "no cable"
             message = f"the design has {has} between {pair[0]} and {pair[1]}"
-            hint = "correct the switches, since a pin moves a cable and cannot add one"
+            cure = self._design.more_links(*pair)
+            hint = f"a pin cannot add a cable: correct the switches, or {cure}"
             planned = [ends_of(held.get(index, homes[index])) for index in free]
             odd = [row for row in rows if (row.a[:2], row.b[:2]) not in planned]
             raise Mistake("intent-conflict", message, hint, odd[-1].position)

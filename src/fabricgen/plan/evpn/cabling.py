@@ -11,10 +11,12 @@ from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.plan.cabling.design import Design
 from fabricgen.plan.cabling.listing import Listing
 from fabricgen.plan.cabling.patching import patched
+from fabricgen.plan.cabling.records import from_table
 from fabricgen.plan.context import Planning
 from fabricgen.plan.evpn.downlinks import HostCables, is_bonded
 from fabricgen.plan.evpn.host_keys import carried_over
 from fabricgen.plan.ledger import Ledger
+from fabricgen.plan.lock import BOND_PORTS, DETOURS, PINNED
 from fabricgen.plan.model import PEERLINK, Plan
 from fabricgen.site.model import Cable
 from fabricgen.values.names import as_ranges
@@ -66,6 +68,16 @@ class EvpnDesign(Design):
             other = ", or move the host to a downlink of that leaf's group"
             raise Invalid(message, hint + other * (leaf in self._group_of))
 
+    def more_links(self, a: str, b: str) -> str:
+        groups = [self._group_of[name] for name in (a, b) if name in self._group_of]
+        if len(groups) == 1:
+            return "raise `per_spine` in the leaf's `uplinks`"
+        if not groups or groups[0] is not groups[1]:
+            return super().more_links(a, b)
+        if any({a, b} == {cable.a_device, cable.b_device} for cable in self.cables):
+            return "list more ports in `peerlink` or `interlinks`"
+        return "make them a pair with a `peerlink` or `interlinks`: `names` pairs leaves in order"
+
     def spare_ports(self, cable: Cable, switch: str) -> Iterable[str]:
         """Only the ports that the intent lists for the purpose, from the last."""
         if cable.a_role == "host":
@@ -96,36 +108,56 @@ class EvpnDesign(Design):
                 elif index in pins:
                     how = "shared evenly between" if len(rack) > 1 else "all on"
                     message = f"the links of the bond of {host.name} must be {how} {listed(rack)}"
-                    raise Mistake("intent-conflict", message, "correct the leaf", pins[index])
+                    hint = (
+                        "correct the leaf"
+                        + ", or the pairs, which follow the order of `names`" * (len(rack) > 1)
+                    )
+                    raise Mistake("intent-conflict", message, hint, pins[index])
                 else:
                     astray.append(index)
             for index, leaf in zip(astray, room.elements(), strict=True):
                 yield index, leaf, pins[pinned[0]]
 
     def _name_bonds(self, hosts: list[HostCables]) -> list[HostCables]:
-        """A bond keeps its name while a link is at home, and else takes that of its new port."""
+        """A bond keeps its name while a link stays put, and else takes that of its new port."""
         taken: dict[str, set[str]] = defaultdict(set)
         for leaf in self.switches.values():
             taken[leaf.name] = {bond.members[0] for bond in leaf.bonds if bond.downlink}
+        kept, changed = self._kept_names(hosts), {}
 
         def is_at_home(number: int) -> bool:
             return not set(hosts[number].cables).isdisjoint(self._hosts[number].cables)
 
-        def turn(number: int) -> tuple[bool, bool]:
-            return hosts[number].key not in self._held, not is_at_home(number)
-
-        for number in sorted(range(len(hosts)), key=turn):
+        for number in sorted(range(len(hosts)), key=lambda n: (n not in kept, not is_at_home(n))):
             if not is_bonded((host := hosts[number]).entry.downlink):
                 continue
             leaves = sorted({cable.b_device for cable in host.cables})
             ports = [cable.b_port for leaf in leaves for cable in host.cables if leaf in cable]
+            first = kept.get(number, host.bond_port if is_at_home(number) else ports[0])
             others = (port.name for port in self.switches[leaves[0]].reserved)
-            wanted = chain([host.bond_port] * is_at_home(number), ports, [host.bond_port], others)
+            wanted = chain([first, *ports, host.bond_port], others)
             port = next(port for port in wanted if all(port not in taken[n] for n in leaves))
-            hosts[number] = host._replace(bond_port=port)
+            if port != host.bond_port:
+                hosts[number], changed[host.key] = host._replace(bond_port=port), port
             for name in leaves:
                 taken[name].add(port)
+        if changed:
+            self._ledger.next.tables[BOND_PORTS] = changed
         return hosts
+
+    def _kept_names(self, hosts: list[HostCables]) -> dict[int, str]:
+        """Those of the bonds that have a link where the lock has it, and so may be in use."""
+        ledger = self._ledger
+        names = carried_over(ledger.held(BOND_PORTS), [host.key for host in hosts])
+        away = from_table(self, ledger.held(PINNED) | ledger.held(DETOURS))
+        locked = {away.get(index, home) for index, home in enumerate(self.cables)}
+        return {
+            number: names.get(host.key, host.bond_port)
+            for number, (host, home) in enumerate(zip(hosts, self._hosts, strict=True))
+            if self.is_locked(home.cables[0])
+            and not locked.isdisjoint(host.cables)
+            and not (ledger.may_move and host.cables == home.cables)
+        }
 
 
 def _move_in_pairs(plan: Plan, cables: Mapping[int, Cable]) -> None:

@@ -67,6 +67,13 @@ class RailDesign(Design):
         able = [name for name, switch in self._ids.items() if serves(switch)]
         raise Invalid(problem, f"use a port of {listed(able, 'or')}")
 
+    def more_links(self, a: str, b: str) -> str:
+        if self._ids[a].role == self._ids[b].role:
+            return super().more_links(a, b)
+        return (
+            "match the site's shape with `max_hosts`, `oversubscription` and the order of `names`"
+        )
+
     def place_hosts(self, cables: list[Cable], plan: Plan) -> None:
         """Tell the schedulers of each host whose NICs have all moved to one other unit."""
         for own in grouped(cables, lambda cable: cable.a_device):
