@@ -124,6 +124,14 @@ def test_our_design_rules_hold_only_for_what_was_planned(workspace):
     assert workspace.only_finding(both).rule == "mtu-link-mismatch"
 
 
+def test_no_cure_is_to_remove_a_switchs_only_tree(workspace):
+    findings = workspace.findings(edited(RING, '"10.0.0.{index+1}/32"', "10.0.0.1/32"))
+    assert "ip-duplicate" in {finding.rule for finding in findings}
+    assert not [finding for finding in findings if "override" in finding.hint]
+    later = RING + "  - {match: sw2, nvue: {interface: {swp1: {link: {mtu: 1500}}}}}  # <-\n"
+    assert "remove this override" in workspace.only_finding(later).hint
+
+
 def test_a_fault_between_two_fabrics_is_found(workspace):
     text = edited(BELOW_EVPN, "swp1: {bridge", "swp49: {link: {speed: 40G}}\n        swp1: {bridge")
     assert "port-speed-mismatch" in {finding.rule for finding in workspace.findings(text)}
@@ -179,7 +187,7 @@ def test_a_name_from_a_file_has_to_fit_in_the_rendered_lists(workspace):
 
 
 def test_a_packet_is_traced_across_two_fabrics_and_each_switch_is_counted_once(workspace):
-    assert "Built oob: 1 host and 1 leaf." in workspace.try_render(BELOW_EVPN).stdout
+    assert "Built oob: 1 host and 1 switch." in workspace.try_render(BELOW_EVPN).stdout
     result = run("trace", workspace.intent, "web1", "cam1")
     assert result.exit_code == 0, result.output
     assert "core1" in result.stdout and "oob1" in result.stdout

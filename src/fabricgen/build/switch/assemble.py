@@ -68,7 +68,9 @@ def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
     built = lower(built, release)
     trees = Trees(built, lower(draft.secrets, release), {})
     releases, own_values = (plan.fabric.release, release), partial(building.fields.of, plan)
-    for ranked in overrides.giving("nvue"):
+    for number, ranked in enumerate(overrides.giving("nvue")):
+        if is_custom and not number:
+            ranked = building.raw_trees.as_design(ranked)
         trees = building.raw_trees.apply(trees, ranked, releases, origins, own_values)
     trees = access.with_moved_ports(trees, settings)
     tree = trees.public

@@ -1,7 +1,7 @@
 """Raw `nvue` overrides: read in the fabric's release, converted, and merged last."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -61,6 +61,11 @@ class RawTrees:
         self._readers: dict[tuple[Ranked, Release, Release], _Reader] = {}
         # Each `null`, and whether it has removed anything on any switch.
         self._removals: dict[Position, tuple[Path, bool]] = {}
+        self._designs: dict[Ranked, Ranked] = {}
+
+    def as_design(self, ranked: Ranked) -> Ranked:
+        """A custom switch's first tree overrides nothing, so no cure may be to remove it."""
+        return self._designs.setdefault(ranked, replace(ranked, raw_rank=1))
 
     def apply(
         self,
