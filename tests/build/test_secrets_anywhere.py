@@ -5,8 +5,10 @@ import json
 import pytest
 
 import fabricgen
+from fabricgen.cli.formats import FORMATS
 from fabricgen.lab.translate.switch import translate
 from fabricgen.nvue.check import refusals
+from fabricgen.nvue.commands import to_commands
 from fabricgen.nvue.tree import get, merged
 from fabricgen.nvue.yaml_form import to_yaml
 from fabricgen.values.releases import Release
@@ -29,7 +31,7 @@ SYSTEM = (
 SNIPPET = "system: {config: {snippet: {frr.conf: {secret: FRR}}}}"
 VALUES = {"MTU": "9191", "PEER": "203.0.113.77", "AS": "64777", "WHO": "hunter", "WORD": "hunter2"}
 VALUES |= {"AAA": "203.0.113.78", "NTP": "203.0.113.79", "FIRST": "tacacs"}
-TELLTALES = "9191", "203.0.113.7", "64777", "hunter", "HUNTER"
+TELLTALES = "9191", "203.0.113.7", "64777", "hunter", "HUNTER", "tacacs local"
 SECRET = MTU, NEIGHBOR, SYSTEM
 
 
@@ -179,3 +181,17 @@ def test_ssh_from_closes_a_secret_port(workspace):
     for rule in leaf.tree["acl"]["ssh-from"]["rule"].values():
         own = rule["match"]["ip"]
         assert len(own[own["protocol"]]["dest-port"]) == 1
+
+
+@pytest.mark.parametrize("form", [to_commands, to_yaml])
+def test_verify_shows_no_secret_of_a_switch_that_has_drifted(workspace, tmp_path, form):
+    tree = deployed(workspace)
+    tree["system"]["aaa"]["user"]["hunter"]["role"] = "system-admin"
+    tree["vrf"]["default"]["router"]["bgp"]["neighbor"]["203.0.113.77"]["description"] = "x"
+    tree["system"]["ntp"]["server"]["203.0.113.79"]["iburst"] = "enabled"
+    (folder := tmp_path / "collected" / LEAF).mkdir(parents=True)
+    (folder / "nv-config-show.txt").write_text(form(tree))
+    for name in FORMATS:
+        result = run("verify", workspace.intent, folder.parent, "--format", name)
+        assert "lacks" in result.output, result.output
+        assert not [word for word in TELLTALES if word in result.output], result.output

@@ -7,7 +7,7 @@ from fabricgen.change.hidden import Hidden, named
 from fabricgen.change.secrets import Doubt
 from fabricgen.findings.masking import has_secret_keys, holds_secrets
 from fabricgen.nvue.secrets import is_placeholder, name_in
-from fabricgen.nvue.tree import Path, Tree, leaves, replaced, subtree
+from fabricgen.nvue.tree import Path, Tree, get, leaves, replaced, subtree
 
 _IMPLIED = ("type", "state", "enable")  # A switch may show these without being told.
 
@@ -22,7 +22,7 @@ def _tables(slots: Tree, above: Path = ()) -> Iterator[tuple[Path, list[str]]]:
 
 
 def aligned(config: Tree, other: Tree, slots: Tree, omits: bool) -> tuple[Tree, list[Doubt]]:
-    """A config, with none of the keys that may be the secrets in the `slots` of `other`.
+    """A config, with none of the keys and items that may be the secrets in the `slots` of `other`.
 
     An entry that has just the settings of a secret one is taken for it.
     """
@@ -41,6 +41,10 @@ def aligned(config: Tree, other: Tree, slots: Tree, omits: bool) -> tuple[Tree, 
                 unknown.remove(fitting[0])
         config = replaced(config, path, table)
         doubts.append((f"the other entries of {' '.join(path)}", "an intent keeps a key secret"))
+    for path, value in leaves(slots):
+        if isinstance(value, list) and (omits or get(config, *path)) and get(other, *path):
+            config = replaced(config, path, get(other, *path))
+            doubts.append((" ".join(path), "an intent keeps an item secret"))
     return config, doubts
 
 

@@ -1,6 +1,7 @@
 """A switch's running configuration against the one that the intent builds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from fabricgen.change.model import PRESENT, Effect, SettingChange
@@ -36,7 +37,9 @@ def check_switch(intended: Switch, folder: DeviceFolder) -> bool:
     changes = [*switch_changes(running, step, False), *_unmanaged_changes(running, intended)]
     if MASKED_VALUES in step.doubts:
         folder.skip(*MASKED_VALUES)
-    found = [_observation(change, running, step.release) for change in changes]
+    # Any line of the switch's may have one of the names or numbers that the intent keeps secret.
+    may_quote = not any(line.is_secret for line in intended.unread)
+    found = [_observation(change, running, step.release, may_quote) for change in changes]
     if len({change.topic for change in changes}) > _MOST_TOPICS:
         message = f"{intended.name} differs from the intent in {len(changes)} settings."
         hint = f"`fabricgen diff {folder.path} INTENT` lists them, and switches.yml applies them"
@@ -82,7 +85,9 @@ def _unmanaged_changes(running: Switch, intended: Switch) -> Iterator[SettingCha
                     )
 
 
-def _observation(change: SettingChange, running: Switch, release: Release) -> Observation:
+def _observation(
+    change: SettingChange, running: Switch, release: Release, may_quote: bool
+) -> Observation:
     setting, old, new = change.setting, change.old, change.new
     who = " ".join(filter(None, (change.device, change.port)))
     if setting == "interface":
@@ -102,7 +107,7 @@ def _observation(change: SettingChange, running: Switch, release: Release) -> Ob
         (change.device,),
         message,
         hint,
-        partial(_place, running, change.path, release),
+        partial(_place, running, change.path, release, may_quote),
         kind=(change.topic, old is None, new is None),
         variant=(change.setting, old, new),
         port=change.port or "",
@@ -114,8 +119,9 @@ def _words(setting: str, value: str | None) -> str:
     return quoted(f"{setting} {value}".strip(), limit=160)
 
 
-def _place(running: Switch, path: Path, release: Release) -> Position:
+def _place(running: Switch, path: Path, release: Release, may_quote: bool) -> Position:
     """The file's origins know a setting by its own dialect's path, and by the canonical one."""
     if path and release.minor != running.release.minor:
         path = next((lifted for lifted, _ in leaves(lift(nested(path, {}), release))), path)
-    return running.origins.of(path or RELEASE).position
+    position = running.origins.of(path or RELEASE).position
+    return position if may_quote else replace(position, text="")

@@ -16,9 +16,7 @@ _YAML_TEXT = re.compile(
     r"""^( ++)(?:[\w.-]++: [|>]|(?:description|(?:pre|post)-login): ).*+(?:\n(?:\1 .*+|$))*+""",
     re.MULTILINE,
 )
-_COMMAND_TEXT = re.compile(
-    r"""(nv set [^'"\n]*+)(?<!\bhostname )(?:'[^']*+'|"(?:\\.|[^"\\])*+")"""
-)
+_COMMAND_TEXT = re.compile(r"""(nv set [^'"\n]*+)(?<!\bhostname )(?:'[^']*+'|"(?:\\.|[^"\\])*+")""")
 _SHELL = re.compile(r"#!.*\b(?:ba|da|k|z|t?c)?sh\b|(?s:.*?)^#(?:SBATCH|PBS|BSUB) ", re.MULTILINE)
 _SHELL_SUFFIXES = (".sh", ".bash", ".sbatch", ".slurm")
 
