@@ -116,9 +116,12 @@ def test_a_network_keeps_its_dhcp_and_name_servers_and_answers(workspace):
         packet = Datagram(*ends, protocol, port, source_port, stage="established")
         return acls.ruling(way_in, "inbound", packet).passes
 
-    assert passes("swp20", "203.0.113.5", 53) and passes("swp20", "203.0.113.6", 67)
-    assert passes("swp20", "203.0.113.6", 53) is passes("vlan900", "203.0.113.6", 67) is False
-    assert passes("vlan900", "10.9.0.20", 67) and passes("vlan900", "10.9.0.11", 53)
+    assert passes("swp20", "203.0.113.5", 53) and passes("swp20", "203.0.113.6", 67, port=67)
+    assert passes("swp20", "203.0.113.6", 53) is False
+    assert passes("vlan900", "203.0.113.6", 67, port=67) is False
+    assert passes("vlan900", "10.9.0.20", 67, port=68) and passes("vlan900", "10.9.0.11", 53)
+    for forged in (("swp20", "203.0.113.5", 53), ("vlan900", "10.9.0.20", 67)):
+        assert passes(*forged, port=111) is False
     assert passes("vlan900", "10.9.0.11", 123) is False
     assert passes("vlan900", "10.9.0.11", 123, protocol="tcp")
     assert passes("vlan901", "10.9.1.11", 68, "10.9.0.20", 67)
@@ -138,12 +141,18 @@ def routed(to, via="10.1.10.99"):
     return peer, f"        static_routes: [{{tenant: red, to: {to}, via: {via}}}]\n{peer}"
 
 
-def test_what_lies_behind_a_router_in_a_network_uses_nothing(workspace):
-    acls = workspace.site(sharing(routed("10.0.0.0/8"))).switches["u1"].view.acls
+@pytest.mark.parametrize("allow", [ALLOW, ""])
+def test_a_user_cannot_have_answers_sent_to_another(workspace, allow):
+    acls = workspace.site(sharing((ALLOW, allow))).switches["u1"].view.acls
 
-    for source, passes in (("10.1.10.11", True), ("10.77.0.1", False)):
+    for source, passes in (("10.1.10.11", True), ("10.2.10.11", False)):
         packet = Datagram(Prefix.parse(source), Prefix.parse("10.9.0.11"), "udp", 53)
         assert acls.ruling("vlan110", "inbound", packet).passes is passes
+
+
+def test_what_a_user_allows_opens_no_service_of_the_storage(workspace):
+    promise = "expect: [{from: blue, to: storage/nfs, port: udp/111, reach: false}]\n"
+    holds(workspace, sharing(("[tcp/22]", "[udp/32768-60999]"), rest=promise))
 
 
 def central():
@@ -191,6 +200,7 @@ REFUSED = {
     ],
     "needs a `subnet6`": [marked("allow: [tcp/22]}", 'dns: ["2001:db8::1"]}')],
     "is in storage/nfs, which drops udp/53": [marked(DNS, "dns: 10.9.0.11"), ("udp/53, ", "")],
+    "the relay stays within one VRF": [marked(DNS, "dhcp_relay: [10.9.0.11]")],
     "is in storage/admin, of another tenant": [marked("allow: [tcp/22]}", "dns: [10.9.1.11]}")],
 }
 
@@ -231,6 +241,13 @@ def test_trace_tells_who_is_isolated(workspace, other, is_isolated):
     result = run("trace", workspace.intent, "red1", other, "--isolated")
 
     assert ("are isolated from each other" in result.output) is is_isolated, result.output
+
+
+def test_trace_blames_the_line_whose_rule_drops_the_packets(workspace):
+    workspace.intent.write_text(sharing())
+    output = run("trace", workspace.intent, "nas1:bond0.900", "blue1").output
+
+    assert "allow: [tcp/22]" in output and "uses:" not in output, output
 
 
 def test_diff_and_the_report_tell_of_it(workspace):

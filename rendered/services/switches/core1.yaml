@@ -15,25 +15,15 @@
         type: ipv4
       from-vlan110-ipv4:
         rule:
-          '5503':
+          '1582':
             action:
               permit: {}
             match:
               ip:
                 dest-ip: 10.9.0.0/24
-                icmp-type: dest-unreachable
-                protocol: icmp
-          '8355':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: udp
-                udp:
-                  dest-port:
-                    '53': {}
-          '17239':
+                fragment: {}
+                source-ip: 10.1.10.0/24
+          '7842':
             action:
               permit: {}
             match:
@@ -41,42 +31,59 @@
                 dest-ip: 10.9.0.0/24
                 icmp-type: time-exceeded
                 protocol: icmp
-          '19748':
+                source-ip: 10.1.10.0/24
+          '18284':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                icmp-type: dest-unreachable
+                protocol: icmp
+                source-ip: 10.1.10.0/24
+          '19578':
             action:
               permit: {}
             match:
               ip:
                 dest-ip: 10.9.0.0/24
                 protocol: tcp
-                tcp:
-                  dest-port:
-                    '2049': {}
-          '24384':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                fragment: {}
-          '29239':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: tcp
+                source-ip: 10.1.10.0/24
                 tcp:
                   flags:
                     ack: {}
                   mask:
                     ack: {}
-          '31159':
+          '24203':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: udp
+                source-ip: 10.1.10.0/24
+                udp:
+                  dest-port:
+                    '53': {}
+          '27469':
             action:
               permit: {}
             match:
               ip:
                 dest-ip: 10.9.0.0/24
                 protocol: tcp
+                source-ip: 10.1.10.0/24
+                tcp:
+                  dest-port:
+                    '2049': {}
+          '37817':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: tcp
+                source-ip: 10.1.10.0/24
                 tcp:
                   flags:
                     rst: {}
@@ -91,7 +98,63 @@
         type: ipv4
       from-vlan210-ipv4:
         rule:
-          '5503':
+          '13081':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                fragment: {}
+                source-ip: 10.2.10.0/24
+          '14891':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: tcp
+                source-ip: 10.2.10.0/24
+                tcp:
+                  flags:
+                    ack: {}
+                  mask:
+                    ack: {}
+          '15931':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: tcp
+                source-ip: 10.2.10.0/24
+                tcp:
+                  dest-port:
+                    '2049': {}
+          '21505':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: tcp
+                source-ip: 10.2.10.0/24
+                tcp:
+                  flags:
+                    rst: {}
+                  mask:
+                    rst: {}
+          '33685':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.9.0.0/24
+                protocol: udp
+                source-ip: 10.2.10.0/24
+                udp:
+                  dest-port:
+                    '53': {}
+          '36093':
             action:
               permit: {}
             match:
@@ -99,17 +162,8 @@
                 dest-ip: 10.9.0.0/24
                 icmp-type: dest-unreachable
                 protocol: icmp
-          '8355':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: udp
-                udp:
-                  dest-port:
-                    '53': {}
-          '17239':
+                source-ip: 10.2.10.0/24
+          '47457':
             action:
               permit: {}
             match:
@@ -117,53 +171,42 @@
                 dest-ip: 10.9.0.0/24
                 icmp-type: time-exceeded
                 protocol: icmp
-          '19748':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: tcp
-                tcp:
-                  dest-port:
-                    '2049': {}
-          '24384':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                fragment: {}
-          '29239':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: tcp
-                tcp:
-                  flags:
-                    ack: {}
-                  mask:
-                    ack: {}
-          '31159':
-            action:
-              permit: {}
-            match:
-              ip:
-                dest-ip: 10.9.0.0/24
-                protocol: tcp
-                tcp:
-                  flags:
-                    rst: {}
-                  mask:
-                    rst: {}
+                source-ip: 10.2.10.0/24
           '60269':
             action:
               deny: {}
             match:
               ip:
                 dest-ip: 10.9.0.0/24
+        type: ipv4
+      from-vlan900-ipv4:
+        rule:
+          '30657':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.1.10.0/24
+                source-ip: 10.9.0.0/24
+          '45153':
+            action:
+              permit: {}
+            match:
+              ip:
+                dest-ip: 10.2.10.0/24
+                source-ip: 10.9.0.0/24
+          '57832':
+            action:
+              deny: {}
+            match:
+              ip:
+                dest-ip: 10.2.10.0/24
+          '65365':
+            action:
+              deny: {}
+            match:
+              ip:
+                dest-ip: 10.1.10.0/24
         type: ipv4
       ssh-from:
         rule:
@@ -674,6 +717,9 @@
         vlan: 210
         vrf: blue
       vlan900:
+        acl:
+          from-vlan900-ipv4:
+            inbound: {}
         description: storage/nfs
         ipv4:
           address:

@@ -11,6 +11,7 @@ BFD_PORT = 3784
 MULTIHOP_BFD_PORT = 4784
 VXLAN_PORT = 4789
 ROCE_PORT = 4791
+CLIENT_PORTS = range(32768, 65536)  # Linux picks from 32768 to 60999, and others from 49152 up.
 
 Stage = Literal["new", "established"]
 

@@ -30,7 +30,7 @@ def add_acls(draft: SwitchDraft) -> None:
             draft.add({"acl": {name: acl}})
             binding = {"acl": {name: members("inbound")}}
             draft.interfaces[interface] = merged(draft.interfaces[interface], binding)
-            draft.origins.claim(Origin(own[0].position, 1), "acl", name)
+            draft.origins.claim(Origin(own[0].position), "acl", name)  # A rule's outranks it.
             for number, guard in zip(denials, own, strict=True):
                 draft.origins.claim(Origin(guard.position, 1), "acl", name, "rule", number)
 

@@ -8,6 +8,7 @@ from fabricgen.lab.rig.job import Call, Outcome
 from fabricgen.site.design import TenantNetwork
 from fabricgen.site.model import Site
 from fabricgen.values.addresses import Prefix
+from fabricgen.values.datagrams import CLIENT_PORTS
 
 _USUAL_PORTS = (("tcp", 22), ("udp", 123))
 _FIRST_CLIENT_PORT = 49152
@@ -44,6 +45,10 @@ class Access:
         allow = network.allow if (network := self._network(station)) else None
         return allow is None or any(each.holds(protocol, port) for each in allow)
 
+    def _looks_like_answer(self, sender: LabStation, source_port: int, port: int) -> bool:
+        allow = network.allow if (network := self._network(sender)) else None
+        return port in CLIENT_PORTS and any(each.holds("udp", source_port) for each in allow or ())
+
     def calls(
         self, stations: Sequence[LabStation], outside: Mapping[LabStation, list[LabStation]]
     ) -> list[Call]:
@@ -77,7 +82,7 @@ class Access:
         for protocol, port in tried:
             client = next(ports) if protocol == "udp" else 0
             outcome: Outcome = "answered"
-            if not self._admits(b, protocol, port):
+            if not (self._admits(b, protocol, port) or self._looks_like_answer(a, client, port)):
                 outcome = "dropped"
             elif client and not self.is_limited(a, b) and not self._admits(a, protocol, client):
                 outcome = "unanswered"

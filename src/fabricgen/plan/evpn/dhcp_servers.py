@@ -70,6 +70,7 @@ class _Routing:
     owners: dict[int, str] = field(default_factory=dict)  # The leaf that has each address.
     routes: set[Prefix] = field(default_factory=set)  # Connected and static.
     peers: list[PlannedPeer] = field(default_factory=list)
+    leaked: dict[Prefix, Vrf] = field(default_factory=dict)  # Other tenants' subnets, by `uses`.
 
     def leads_to(self, address: int) -> bool:
         return any(route.holds(address) for route in self.routes)
@@ -108,6 +109,8 @@ def _routings(leaves: list[PlannedSwitch]) -> dict[Vrf | None, _Routing]:
     for leaf in leaves:
         for vrf, loopback in leaf.vrf_loopbacks.items():
             routings[vrf].owners[loopback] = leaf.name
+        for vrf, sources in leaf.leaks.items():
+            routings[vrf].leaked.update((s, other) for other, own in sources.items() for s in own)
         for network in leaf.routed_networks:
             routing = routings[network.vrf]
             for family in network.families:
@@ -132,6 +135,10 @@ def _check(
     if owner := routing.owners.get(server):
         hint = "give the server another; leaves have the gateway and the top of each subnet"
         report.error("intent-conflict", f"{text} is the address of {owner}", hint, position)
+    elif other := next((vrf for each, vrf in routing.leaked.items() if each.holds(server)), None):
+        message = f"{text} is in a network of `{other.tenant}`, and the relay stays within one VRF"
+        hint = f"use a server in a network of `{network.tenant}`"
+        report.warning("intent-unreachable", message, hint, position)
     elif routing.leads_to(server):
         return
     elif not routing.may_learn(server):

@@ -11,7 +11,9 @@ from fabricgen.findings import Report
 from fabricgen.intent.evpn import EvpnVxlan
 from fabricgen.plan.model import Guard, Partners, Permit, PlannedNetwork, PlannedSwitch, Vrf
 from fabricgen.values.addresses import Prefix, format_address
-from fabricgen.values.datagrams import DHCP_SERVER_PORT, DNS_PORT
+from fabricgen.values.datagrams import CLIENT_PORTS, DHCP_SERVER_PORT, DNS_PORT
+
+_DHCP_PORTS = range(DHCP_SERVER_PORT, DHCP_SERVER_PORT + 2)  # A relay's, and a client's.
 
 
 class Filters:
@@ -49,18 +51,13 @@ class Filters:
                     brought_by = (p for n, p in self._partners[target].items() if n.vrf == vrf)
                     yield Guard(subnet, (), next(brought_by))
                     continue
-                # What lies behind a router in the network is no part of it.
-                near = own.get(subnet.version)
-                only = near if use and near and self._has_router(source, near) else None
+                # With a forged source, one user could have the answers sent to another.
+                only = own[subnet.version] if use else None
                 if target.allow is not None:
                     permits = self._permits(source, target, subnet, only)
                     yield Guard(subnet, tuple(dict.fromkeys(permits)), target.allow_position)
-                elif only and use:
+                elif use:
                     yield Guard(subnet, (Permit(source=only),), use)
-
-    def _has_router(self, network: PlannedNetwork | None, subnet: Prefix) -> bool:
-        tenant = network and network.tenant
-        return any(route.tenant == tenant and subnet.holds(route.via) for route in self._routes)
 
     def _permits(
         self,
@@ -71,24 +68,26 @@ class Filters:
     ) -> Iterator[Permit]:
         permits = [Permit(each.protocol, each.ports, source=only) for each in target.allow or ()]
         permits += (Permit(protocol, source=only, is_answer=True) for protocol in ("tcp", "icmp"))
+        # A sender picks its own source port, so an answer must not reach a service's port.
         for each in (source and source.allow) or ():
             if each.protocol == "udp":
-                permits.append(Permit("udp", source_ports=each.ports, source=only))
+                permits.append(Permit("udp", CLIENT_PORTS, each.ports, only))
             elif each.protocol == "icmp":
                 permits.append(Permit("echo-reply", source=only))
-        for port, servers in (
-            (DNS_PORT, target.name_servers),
-            (DHCP_SERVER_PORT, target.dhcp_servers),
+        is_own = not source or source.vrf == target.vrf  # DHCP stays within one VRF.
+        for port, asked_from, servers in (
+            (DNS_PORT, CLIENT_PORTS, target.name_servers),
+            (DHCP_SERVER_PORT, _DHCP_PORTS, target.dhcp_servers if is_own else ()),
         ):
             permits += (
-                Permit("udp", source_ports=range(port, port + 1), source=server)
+                Permit("udp", asked_from, range(port, port + 1), server)
                 for server in map(Prefix.of_one, servers)
                 if server.version == subnet.version and self._comes_by(server, source, target)
             )
         # A client renews its lease with the server itself, and not through the relay.
         renewals = range(DHCP_SERVER_PORT, DHCP_SERVER_PORT + 1)
-        for server in filter(subnet.holds, source.dhcp_servers if source else ()):
-            permits.append(Permit("udp", renewals, source=only, to=Prefix.of_one(server)))
+        for server in filter(subnet.holds, source.dhcp_servers if source and is_own else ()):
+            permits.append(Permit("udp", renewals, to=Prefix.of_one(server)))
         if subnet.version == 4 and any(each.protocol == "udp" for each in permits):
             permits.append(Permit("fragment", source=only))
         yield from permits
@@ -99,8 +98,8 @@ class Filters:
         """Whether a server's answers can enter here."""
         if holder := self._holder(server.address, target):
             return holder is source
-        families = source.families if source and source.vrf == target.vrf else ()
-        return not source or any(self._has_router(source, each.subnet) for each in families)
+        routers = (route.via for route in self._routes if route.tenant == target.tenant)
+        return not source or (source.vrf == target.vrf and any(map(source.holds, routers)))
 
     def _holder(self, address: int, asker: PlannedNetwork) -> PlannedNetwork | None:
         own = (each for each in self._networks if each.vrf == asker.vrf)
