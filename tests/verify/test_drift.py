@@ -184,7 +184,7 @@ def test_a_failed_command_is_a_finding_only_if_the_intent_needs_it(hall):
     finding = hall.only_finding("drift-no-output")
 
     assert (finding["message"], finding["line"]) == ("gpu1 gave no mlnx_qos-eth_rail0: gone.", 2)
-    assert f"gpu9 in {hall.folder}: the intent has no such device" in hall.skipped
+    assert f"gpu9 in {hall.folder}: the intent configures no such device" in hall.skipped
 
 
 def test_files_of_other_names_are_no_output_but_a_suffix_is_not_needed(hall):

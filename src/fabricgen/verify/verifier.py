@@ -54,7 +54,7 @@ def verify_site(
     skipped = list(run.record.skipped())
     if unknown := sorted((path.name for path in run.unclaimed.values()), key=natural_order):
         what = f"{listed(as_ranges(unknown))} in {root}"
-        skipped.append(Skipped(what, "the intent has no such device"))
+        skipped.append(Skipped(what, "the intent configures no such device"))
     return Verified(findings, skipped, run.checked, run.times.remarks(run.heard))
 
 
