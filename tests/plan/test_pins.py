@@ -268,6 +268,7 @@ leaf1,eth0,oob1,swp1
 web2,bmc,oob1,swp2
 gpu1,eth_rail0,rail1,swp1s0
 printer,lan1,leaf1,swp10
+leaf2,swp10,leaf3,swp10
 """
 
 
@@ -284,7 +285,7 @@ def test_the_list_of_a_whole_site(workspace):
     ]:
         path.write_text(SITE_LIST + row)
         finding = workspace.only_finding(evpn("site.csv"))
-        assert (finding.position.line, finding.severity.value) == (7, severity)
+        assert (finding.position.line, finding.severity.value) == (8, severity)
         assert finding.position.file == str(path)
 
 

@@ -58,6 +58,9 @@ class _Patching:
 
     def run(self, listing: Listing) -> list[Cable]:
         design, report, cables = self._design, self._report, self._cables
+        if listing.is_file:  # A cable between two open ports is none of the design's.
+            rows = [row for row in listing.rows if not {row.a[:2], row.b[:2]} <= self._open]
+            listing = listing._replace(rows=rows)
         self._matching.run(listing)
         for index, pin in self._pins.items():
             cables[index] = pin.cable
