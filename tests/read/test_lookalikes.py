@@ -69,6 +69,12 @@ TWO_SWITCHES = "".join(
         ("leaf", COMMANDS.replace("9000", "${MTU}"), "a template"),
         ("leaf.yaml", YAML.replace("leaf1", '"{{ .Name }}"'), "a template"),
         ("roce.j2", PORTS, "a template"),
+        ("leaf01.nv.in", PORTS, "a template"),
+        (
+            "steps.txt",
+            f"First set the ports:\n{PORTS}Then apply them:\nnv config apply\n",
+            "a guide",
+        ),
         ("lan.yaml", NETPLAN.replace("10.0.0.1", "${ADDRESS}"), "a template"),
         ("nccl.conf", "NCCL_SOCKET_IFNAME=<interface>\n", "a template"),
         ("topology.dot", DOT.replace('"a"', '"{{ leaf }}"'), "a template"),
@@ -122,6 +128,9 @@ BANNER = "Read this before you go on:\n```\n{{ not a tag }}\nimport this\n```\n"
     [
         ("leaf1.example.pl", COMMANDS),
         ("leaf1.md", YAML),
+        ("leaf01.example.org", PORTS),
+        ("leaf1.txt", f"The ports are set as follows:\n{PORTS}It is saved.\nnv config save\n"),
+        ("saved", f"This is the first leaf.\n{COMMANDS}We applied it in May.\nnv config apply\n"),
         ("leaf1.md", f"The first leaf:\n```\ncumulus@leaf1:~$ nv config show\n{COMMANDS * 2}```\n"),
         ("leaf1", f"```\n{COMMANDS}```\n"),
         ("leaf1.txt", "This is the first leaf of the hall.\n" + COMMANDS),

@@ -381,3 +381,52 @@ def test_a_command_for_one_site_passes_over_copies(write, one, other, mtu, besid
     assert network.switches["leaf01"].config["interface"]["swp1"]["link"]["mtu"] == 9216
     assert [each.what for each in network.skipped if "another site" in each.reason] == beside
     assert run("routes", ".", "leaf01").stdout.count("another site or version") == len(beside)
+
+
+@pytest.mark.parametrize(("one", "other"), [("01-rack", "02-rack"), ("module1", "module2")])
+def test_folders_named_like_steps_with_other_switches_are_guessed_to_be_one(lint, one, other):
+    linted = lint(fabric(one + "/{}.nv", "a-") | fabric(other + "/{}.nv", "b-", first=3))
+
+    assert [site.guessed_from for site in linted.sites] == [(one, other)]
+    assert [fault[:2] for fault in faults(linted)] == [("ip-duplicate", "warning")]
+    assert f"{one} and {other} are one site" in linted.findings[0].message
+
+
+def flat(*labs):
+    return {f"{n}.nv": switch(n, at) for lab in labs for at, n in enumerate(lab.split(), 1)}
+
+
+@pytest.mark.parametrize(
+    "labs",
+    [
+        ("lab1-leaf01 lab1-leaf02 lab1-spine01", "lab2-leaf01 lab2-leaf02 lab2-spine01"),
+        ("leaf01-east leaf02-east", "leaf01-west leaf02-west spine01-west"),
+        ("leaf01-dc1 leaf02-dc1 spine01-dc1", "leaf01-dc2 leaf02-dc2 spine01-dc2"),
+        ("leaf01 leaf02 spine01", "tor-a tor-b agg-a"),
+    ],
+)
+def test_labs_in_one_folder_that_repeat_their_loopbacks_are_two_sites(lint, labs):
+    linted = lint(flat(*labs))
+
+    assert faults(linted) == []
+    assert {site.files for site in linted.sites} == {tuple(sorted(flat(lab))) for lab in labs}
+
+
+@pytest.mark.parametrize(
+    ("files", "rule"),
+    [
+        (flat("leaf01 leaf02", "leaf03 leaf04"), "ip-duplicate"),
+        (flat("leaf01 leaf02 spine01 spine02", "border01 border02"), "ip-duplicate"),
+        (flat("a-leaf01 a-leaf02", "b-leaf01"), "ip-duplicate"),
+        (
+            flat("a-sw1 a-sw2", "b-sw1 b-sw2") | {"t.dot": dot("a-sw1:swp1 b-sw2:swp1")},
+            "ip-duplicate",
+        ),
+        (
+            flat("a-sw1 a-sw2", "b-sw1 b-sw2") | {"a-sw3.nv": switch("a-sw1", 7)},
+            "system-duplicate-hostname",
+        ),
+    ],
+)
+def test_copied_switches_in_one_folder_stay_an_error(lint, files, rule):
+    assert (rule, "error") in [fault[:2] for fault in faults(lint(files))]

@@ -26,7 +26,8 @@ def lookalike(source: Source) -> str | None:
         return None
     by_name = names.kind_of(source)
     if by_name and not (
-        sample.is_plain_nvue and (source.is_named or _HOSTNAME.search(source.text))
+        sample.is_plain_nvue
+        and (source.is_named or _HOSTNAME.search(source.text) or names.is_domain_name(source))
     ):
         return by_name
     if source.text.startswith("# Written by fabricgen"):

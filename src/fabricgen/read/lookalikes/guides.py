@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from fabricgen.read.lookalikes.sample import GUIDE, Sample
 from fabricgen.read.nvue.shell import PROMPT
+from fabricgen.read.sites.paths import is_switch_name
 
 _COMMANDS_TO_A_STEP = 12  # With more, it is a config that has a few remarks in it.
 
@@ -17,6 +18,7 @@ _STEP = re.compile(r"\s*(?:\d+[.)]|(?i:step) \d+\W?|[*-](?= [A-Z]))\s+")
 _WORD = re.compile(r"[(\"'`*]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'`*]*[,.:;!?]?")  # noqa: RUF001
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff\uac00-\ud7af]{4}")
 _PRINTED = re.compile(r"(?i)(?:error|warning|invalid|last login|welcome|usage|the '\*')\b")
+_HOSTNAME = re.compile(r"""\bnv set system hostname ["']?([\w-]+)""")
 _QUIET = re.compile(r"\bnv (?:(?:un)?set|config apply)\b")
 _COMMAND = re.compile(
     r"\s*(?:\$ |sudo |nv |net |export |echo |ip |sysctl |mlnx_qos |ml?[xs]\w+ |cma_roce|ethtool "
@@ -34,7 +36,7 @@ def kind_of(sample: Sample) -> str | None:
     # One bare fence is what is left of pasting a config from a chat.
     if marks > 2 or (marks and (sentences or re.search("^#+ ", sample.opening, re.MULTILINE))):
         return GUIDE
-    if not sentences or sample.source.path.suffix == ".nv":
+    if not sentences or sample.source.path.suffix == ".nv" or _has_remarks(sample, prose):
         return None
     steps = _steps(lines, prose)
     commands = sum(bool(_COMMAND.match(line) or PROMPT.match(line)) for line in lines)
@@ -43,6 +45,19 @@ def kind_of(sample: Sample) -> str | None:
     is_mostly_prose = sentences >= 3 and 3 * sentences >= len(lines)
     is_login = "Last login" in sample.text or "Welcome to" in sample.text
     return GUIDE if steps and is_mostly_prose and not is_login else None
+
+
+def _has_remarks(sample: Sample, prose: set[str]) -> bool:
+    """Whether it is one switch's commands, with a few sentences that lack their `#`."""
+    rest = [line for line in sample.lines if line not in prose]
+    if len(rest) <= len(prose) or not all(line.startswith(("nv ", "sudo nv ")) for line in rest):
+        return False
+    names = set(_HOSTNAME.findall(sample.text.lower()))
+    stem = sample.source.path.name.lower().partition(".")[0]
+    if len(names) > 1 or any(_STEP.match(line) for line in prose):
+        return False
+    is_brief = len(prose) <= 2 and not any(line.endswith(":") for line in prose)
+    return stem in names or is_switch_name(stem) or (bool(names) and is_brief)
 
 
 def _is_sentence(line: str) -> bool:

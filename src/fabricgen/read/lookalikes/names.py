@@ -4,6 +4,7 @@ import re
 
 from fabricgen.read.cabling import table
 from fabricgen.read.lookalikes.sample import CODE, GUIDE, TEMPLATE
+from fabricgen.read.sites.paths import is_device_name, unmarked
 from fabricgen.read.source import Source
 
 ANSIBLE_TASKS, ANSIBLE_VARIABLES = "an Ansible playbook", "a file of Ansible variables"
@@ -22,12 +23,19 @@ _SUFFIXES = {
 }
 _BY_SUFFIX = {f".{suffix}": kind for kind, each in _SUFFIXES.items() for suffix in each.split()}
 _COPY = re.compile(r"(?:\.(?:bak|old|orig|save|txt)|~)+$")
+_IN_A_DOMAIN = re.compile(r"([a-z][\w-]*)(?:\.[\w-]+)+\.(?:org|wiki|cc|in|md|pl|pm|py|rs|tf)")
 _RECIPE = re.compile(r"(?:docker|container|vagrant|jenkins|(?:gnu)?make|just|rake)file(?:\..*)?")
 _READ_ME = re.compile(r"(?:read_?me|changelog|changes|howto|contributing)(?:[._-][a-z]{2})?")
 _IN_A_ROLE = {
     **dict.fromkeys(("tasks", "handlers"), ANSIBLE_TASKS),
     **dict.fromkeys(("vars", "defaults"), ANSIBLE_VARIABLES),
 }
+
+
+def is_domain_name(source: Source) -> bool:
+    """Whether its suffix is a top-level domain, as in leaf01.example.org but not leaf01.nv.in."""
+    found = _IN_A_DOMAIN.fullmatch(name := _COPY.sub("", source.path.name.lower()))
+    return bool(found and is_device_name(found[1]) and unmarked(name) == name)
 
 
 def kind_of(source: Source) -> str | None:

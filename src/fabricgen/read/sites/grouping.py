@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from os.path import commonprefix
 from pathlib import Path
 
 from fabricgen.read import hosts, subnets, switches
@@ -251,6 +252,8 @@ def _named(drafts: list[_Draft]) -> Iterator[SiteFiles]:
             first = core.members[0].source.path
             is_one = len(core.names) == 1 or not core.version
             name = str(first if is_one else folders[draft] / core.version)
+            if not core.version and len(core.names) > 1:
+                name = _pattern(draft, drafts) or name
         labels = list(map(_label, draft.parts))
         parts = {
             str(each.source.path): label
@@ -266,6 +269,13 @@ def _named(drafts: list[_Draft]) -> Iterator[SiteFiles]:
             bool(core.switches),
             is_spare=bool(core.version) or any(map(paths.is_outdated, core.era[-1:])),
         )
+
+
+def _pattern(draft: _Draft, drafts: list[_Draft]) -> str:
+    """Such as labs/lab1-*, if it fits the files of this site alone."""
+    start = commonprefix([str(each.source.path) for each in draft.core.members])  # noqa: RUF071
+    others = (each for other in drafts if other is not draft for each in other.core.members)
+    return "" if any(str(each.source.path).startswith(start) for each in others) else f"{start}*"
 
 
 def _label(part: list[Member]) -> str:

@@ -51,7 +51,7 @@ def _drop_lone_date(clusters: list[Cluster]) -> None:
 
 
 def _across_eras(clusters: list[Cluster], folder: Path) -> list[Cluster]:
-    """01-spines/ and 02-rack/ are no steps if cables join them and no switch is in both."""
+    """01-spines/ and 02-rack/ are no steps if no switch is in both. Only cables prove that."""
     live = [
         each
         for each in clusters
@@ -60,11 +60,10 @@ def _across_eras(clusters: list[Cluster], folder: Path) -> list[Cluster]:
     ]
     if len({each.era for each in live}) < 2 or any(_rivals(live)):
         return clusters
-    found = [each for each in clusters if each not in live]
-    for group in _tied(live, by_cables_alone=True):
-        found.append(cluster := Cluster.of(group, folder, is_guess=False))
-        cluster.era = tuple(dict.fromkeys(mark for each in group for mark in each.era))
-    return found
+    tied = [Cluster.of(own, folder, is_guess=False) for own in _tied(live, by_cables_alone=True)]
+    whole = Cluster.of(tied, folder, is_guess=True)
+    whole.era = tuple(dict.fromkeys(mark for each in live for mark in each.era))
+    return [*(each for each in clusters if each not in live), whole]
 
 
 def _join(peers: list[Cluster], folder: Path, collections: set[Path]) -> list[Cluster]:

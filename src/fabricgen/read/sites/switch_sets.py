@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fabricgen.read.nvue.file import NvueFile
 from fabricgen.read.sites import paths
+from fabricgen.read.sites.flat_labs import labs_among
 from fabricgen.read.sites.members import Cluster, Member, SwitchFile
 from fabricgen.read.switches import GENERIC_NAME, differences, hostname_in, name_of
 from fabricgen.values.groups import grouped
@@ -59,7 +60,7 @@ def switch_sets(members: Sequence[SwitchFile]) -> Iterator[Cluster]:
             present = [each for each in present if each not in earlier]
         # A file that is named like no switch may be an example, so its folder proves nothing.
         for together in grouped(present, lambda each: each.is_anonymous and each.name):
-            yield Cluster([[*together]], own[0].home)
+            yield from (Cluster([[*lab]], own[0].home) for lab in labs_among(together))
         for alike in grouped(others, tags.__getitem__):
             # Files of one tag and one name are in two layers, such as leaves/ and borders/.
             layers: dict[int, list[Member]] = defaultdict(list)
