@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from fabricgen.linting.rules.ib_failover import managers_differ
 from fabricgen.read.reader import reader_of
 from fabricgen.read.source import Source
 from tests.support.opensm_files import lint, places
@@ -176,3 +177,18 @@ def test_a_line_that_starts_opensm_is_quoted_without_its_secrets():
 
     assert finding.rule == "ib-engine-unknown"
     assert finding.position.text == "**** ******* * **** opensm ** ********** -R UPDN"
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_open"),
+    [("", False), ("-B -g $GUID", False), ("-B --smkey 0x5eed", True), ("-B $OPTIONS", True)],
+)
+def test_only_a_command_line_that_was_seen_excuses_differing_keys(flags, is_open):
+    files = {"sm1/opensm.conf": MASTER, "sm2/opensm.conf": STANDBY + "sm_key 7\n"}
+    files |= {"sm1/start.sh": f"#!/bin/sh\nopensm {flags}\n"} if flags else {}
+
+    compiled = lint(files)
+    (fault,) = managers_differ.check(compiled.network)
+
+    assert bool(fault.guess) == is_open
+    assert "5eed" not in repr(compiled.findings)

@@ -31,6 +31,7 @@ _NAME = re.compile(r"(\s*(?:[A-Za-z](?:(?!0[xX])[\w-])*)?)(.*)")
 Software = Literal["opensm", "nvidia"]
 # The options on OpenSM's command line, which win. None for a value that is not known.
 Given = dict[str, RawWord | None]
+MAY_GIVE_KEY = "(smkey)"  # Among them, if the command line may replace `sm_key`.
 
 
 @cache

@@ -9,7 +9,7 @@ from fabricgen.network.model import Network
 from fabricgen.opensm.deployment import ManagerFiles
 from fabricgen.opensm.membership import PartitionTable
 from fabricgen.opensm.model import DEFAULT_PREFIX
-from fabricgen.opensm.options import MANAGEMENT_KEYS, OptionFile, Software
+from fabricgen.opensm.options import MANAGEMENT_KEYS, MAY_GIVE_KEY, OptionFile, Software
 from fabricgen.opensm.policy import PolicyFile
 from fabricgen.opensm.raw_file import RawFile, RawWord
 
@@ -39,8 +39,9 @@ def managers_differ(network: Network) -> Iterator[Fault]:
     for master, standby in _standbys(network):
         for what, word, is_serious in _differences(master, standby):
             message = f"{standby.name} differs from the master, {master.name}, in {what}."
-            is_unset = not all(m.options and m.options.word("sm_key") for m in (master, standby))
-            guess = "OpenSM is started without `--smkey`" if what == "`sm_key`" and is_unset else ""
+            is_open = any(m.options and m.options.is_open(MAY_GIVE_KEY) for m in (master, standby))
+            guess = "OpenSM's command line does not give them one key" * is_open
+            guess = guess if what == "`sm_key`" else ""
             yield fault_at(word, message, _SAME_FILES, is_doubtful=not is_serious, guess=guess)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from fabricgen.opensm.options import Given
+from fabricgen.opensm.options import MAY_GIVE_KEY, Given
 from fabricgen.opensm.raw_file import RawFile, RawWord, starred
 from fabricgen.read.opensm.paths import home_of
 from fabricgen.read.source import Source
@@ -33,6 +33,7 @@ _COMMAND = re.compile(
     rb"[ \t]*+opensm((?:[ \t]|\\\n)++-(?:\\\n|[^\n#;&|>])*+)"
 )
 _VARIABLE = re.compile(rb"""(?m)^(?:export )?([A-Z_]+)=["']?([^"'#\n]*)""")
+_KEY_FLAG = re.compile(r"--?smkey|-k(?:\d\w*)?")
 _OF_VARIABLES = ("opensm", "opensmd", "opensm.sysconfig")
 
 
@@ -115,7 +116,11 @@ def _from_flags(text: RawWord) -> Given:
 
 
 def _flags(words: list[RawWord]) -> Iterator[tuple[str, RawWord | None]]:
-    for word, following in zip(words, (*words[1:], None), strict=False):
+    for before, word, following in zip((None, *words), words, (*words[1:], None), strict=False):
+        takes_value = before and _OPTIONS.get(before.text.lstrip("-")) not in (None, *_SWITCHES)
+        # The key is a secret, so it is not read. A variable may hold any flag.
+        if _KEY_FLAG.fullmatch(word.text) or (word.text.startswith("$") and not takes_value):
+            yield MAY_GIVE_KEY, None
         if word.text.startswith("-") and (option := _OPTIONS.get(word.text.lstrip("-"))):
             yield option, word if option in _SWITCHES else following and _value(option, following)
 
