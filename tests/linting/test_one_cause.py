@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.linting.test_planted_faults import fabric
+from tests.linting.test_switch_mistakes import lint
 from tests.support.configs import lint_texts, places
 
 
@@ -55,3 +56,29 @@ def test_two_vteps_that_disagree_about_a_target():
     new = [f for f in findings if (f.rule, f.position.file) not in known]
 
     assert [(f.rule, f.devices) for f in new] == [("evpn-target-unimported", ("leaf1", "leaf2"))]
+
+
+@pytest.mark.parametrize(
+    ("setting", "rule"),
+    [
+        ("interface swp{} ipv4 address 10.1.0.1/24", "ip-duplicate"),
+        ("interface swp{0} ipv4 address 10.1.0.{0}/24", "ip-subnet-overlap"),
+        ("interface swp{} bridge domain br_default access 99", "port-vlan-unlisted"),
+        ("bridge domain br_default vlan 2{} vni 5", "evpn-duplicate-vni"),
+        ("bridge domain br_default vlan 380{}", "system-reserved-vlan"),
+    ],
+)
+def test_a_slip_on_a_range_that_the_backup_has_written_out(setting, rule):
+    lines = ["system hostname a", "bridge domain br_default vlan 10", *map(setting.format, "1234")]
+
+    (finding,) = lint(a="; ".join(lines))[0].findings
+
+    assert finding.rule == rule
+    assert finding.message.endswith("more like it.")
+
+
+def test_two_wrong_vlans_are_two_findings():
+    ports = (f"interface swp{n} bridge domain br_default access 9{n}" for n in (1, 2))
+    compiled, _ = lint(a="; ".join(["system hostname a; bridge domain br_default vlan 10", *ports]))
+
+    assert [finding.rule for finding in compiled.findings] == ["port-vlan-unlisted"] * 2

@@ -196,3 +196,45 @@ def test_a_link_with_a_session_for_each_ip_version_is_one_path():
         ).replace(f"interface swp31; {BGP} neighbor swp31 peer-group up; ", "")
 
     assert found([], a=end("a", 1, 2), b=end("b", 2, 1)) == []
+
+
+def test_a_vtep_with_no_config_may_have_the_odd_vni():
+    both = f"{vlan(10, 10)}; {vlan(20, 20, 'swp2')}"
+    odd = f"{vlan(10, 11)}; {vlan(20, 20, 'swp2')}"
+
+    assert overlay(both, both, odd) == ["error evpn-vni-mismatch"]
+    assert overlay(both, both, odd, cables=[]) == ["warning evpn-vni-mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "verdict"),
+    [
+        ("address-family l2vpn-evpn state enabled", "error bgp-family-mismatch"),
+        ("password secret", "warning bgp-password-one-end"),
+    ],
+)
+def test_a_setting_that_a_switch_lacks_on_every_neighbor_is_one_finding(setting, verdict):
+    own = (f"interface swp{n}; {BGP} neighbor swp{n} remote-as external" for n in (1, 2, 3))
+    lacking = router("s", 9, *own, ports=())
+    make = vtep if "evpn" in setting else router
+    more = [f"{BGP} peer-group up {setting}", *[vlan(10, 10)] * (make is vtep)]
+    leaves = {name: make(name, n, *more) for n, name in enumerate("abc", 1)}
+
+    findings = [f for f in lint(CLOS, s=lacking, **leaves)[0].findings if f.severity != "info"]
+
+    assert [(f"{f.severity} {f.rule}", f.position.file) for f in findings] == [(verdict, "s.nv")]
+
+
+@pytest.mark.parametrize("is_numbered", [False, True])
+def test_a_routed_port_in_a_bond_is_blamed_on_the_switch_with_the_bond(is_numbered):
+    def end(name, number, *more):
+        if not is_numbered:
+            return router(name, number, *more)
+        link = f"interface swp31 ipv4 address 10.9.0.{number}/30"
+        neighbor = f"{BGP} neighbor 10.9.0.{3 - number} peer-group up"
+        return router(name, number, link, neighbor, *more, ports=())
+
+    a, b = end("a", 1), end("b", 2, "interface bond1 bond member swp31")
+    findings = [f for f in lint(["a swp31 b swp31"], a=a, b=b)[0].findings if f.severity != "info"]
+
+    assert [(f.severity, f.position.file) for f in findings] == [("error", "b.nv")]

@@ -44,7 +44,8 @@ class Linter:
         is_mixed = network.site.custom_fabrics and not network.site.is_read
         for rule, fault in self._mixed(network) if is_mixed else self._faults(network):
             by_line[_place(fault.origin.position)].append((rule, fault))
-        return [finding for faults in by_line.values() if (finding := self._fold(faults))]
+        groups = _by_slip(by_line) if network.site.is_read else by_line.values()
+        return [finding for faults in groups if (finding := self._fold(faults))]
 
     def _mixed(self, network: Network) -> Iterator[tuple[Rule, Fault]]:
         """What was planned is held to our design, and custom switches are judged as configs are."""
@@ -196,6 +197,19 @@ def _place(position: Position) -> Position:
     """One command is one setting, whichever of its words is blamed."""
     is_command = position.text.startswith("nv ") and ";" not in position.text
     return Position(position.file, position.line) if is_command else position
+
+
+def _by_slip(
+    by_line: dict[Position, list[tuple[Rule, Fault]]],
+) -> Iterator[list[tuple[Rule, Fault]]]:
+    """A backup has a line for each port of what was typed once, with a range."""
+
+    def slip(line: Position) -> object:
+        rule, fault = by_line[line][0]
+        return (rule.id, line.file, fault.slip) if fault.slip else line
+
+    for lines in grouped(by_line, slip):
+        yield [each for line in lines for each in by_line[line]]
 
 
 def _is_an_error(rule: Rule, fault: Fault) -> bool:

@@ -40,6 +40,8 @@ class Fault(NamedTuple):
     guess: str = ""
     lacks: tuple[Path, ...] = ()  # What is absent, where that is narrower than the rule's premises.
     sought: str = ""  # The address that is absent. A line that gives another does not count.
+    # The lines of existing configs whose faults have one rule and one slip make one finding.
+    slip: Hashable = None
 
     @property
     def is_proven(self) -> bool:

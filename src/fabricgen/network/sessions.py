@@ -114,6 +114,19 @@ class Sessions:
         return found
 
     @cached_property
+    def open_ended(self) -> list[Speaker]:
+        """The unnumbered neighbors that may be devices with no config, as no cable is listed."""
+        known = {end for each in (*self.answered, *self._assumed) for end in (each[:2], each[2:])}
+        known.update(each.speaker for each in self.unanswered)
+        return [
+            Speaker(switch, peering)
+            for switch in self._site.switches.values()
+            for name, peering in switch.view.sessions.unnumbered.items()
+            if (switch, peering) not in known
+            and not self._topology.cable_at(switch.name, name.partition(".")[0])
+        ]
+
+    @cached_property
     def in_touch(self) -> set[Switch]:
         """The switches that have a session with another, whether or not it comes up."""
         return {switch for a, _, b, _ in self.answered for switch in (a, b)}

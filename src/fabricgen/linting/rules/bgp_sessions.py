@@ -261,7 +261,8 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
             message = f"{has} has {family} active, but its peer {lacks} does not."
             devices = lacks.switch.name, has.switch.name
             is_spare = bool(losses and not losses.cuts_off(lacks, has, family))
-            yield Fault(origin, devices, message, "activate it at both ends", is_doubtful=is_spare)
+            hint, slip = "activate it at both ends", (lacks.switch.name, lacks.peering.vrf, family)
+            yield Fault(origin, devices, message, hint, is_doubtful=is_spare, slip=slip)
     for switch, view in network.switches():
         if not (view.routing.is_vtep and view.overlay.has_evpn):
             continue
@@ -271,9 +272,8 @@ def family_mismatch(network: Network) -> Iterator[Fault]:
             origin = switch.origins.of(*own[0].family_sources(EVPN))
             message = f"{switch.name} is a VTEP, and none of its sessions has {EVPN} active."
             hint = "activate it on the fabric's peer group"
-            yield Fault(
-                origin, (switch.name,), message, hint, guess=_if_all_routing(network, switch)
-            )
+            guess, slip = _if_all_routing(network, switch), (switch.name, "default", EVPN)
+            yield Fault(origin, (switch.name,), message, hint, guess=guess, slip=slip)
 
 
 @rule("bgp-password-one-end", Severity.WARNING)
@@ -283,8 +283,16 @@ def password_at_one_end(network: Network) -> Iterator[Fault]:
     TCP drops the other end's segments, so the session never opens. Two passwords are not
     compared, since switches store them encrypted and backups mask them.
     """
-    for has, lacks in network.sessions.failing(BreakReason.LONE_PASSWORD):
+    pairs = network.sessions.failing(BreakReason.LONE_PASSWORD)
+    counts = Counter(end.switch for pair in pairs for end in pair)
+    for has, lacks in pairs:
         origin = culprit(has.origin("password"), lacks.origin("password"))
+        # The switch that differs from more of its peers is the odd one.
+        odd = max(has, lacks, key=lambda end: counts[end.switch])
+        if network.site.is_read and counts[has.switch] != counts[lacks.switch]:
+            origin = odd.origin("password")
         message = f"{has} has a password, and its peer {lacks} has none."
         devices = has.switch.name, lacks.switch.name
-        yield Fault(origin, devices, message, "set it at both ends, or neither")
+        yield Fault(
+            origin, devices, message, "set it at both ends, or neither", slip=odd.switch.name
+        )

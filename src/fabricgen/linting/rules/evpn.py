@@ -108,10 +108,10 @@ class _Names:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._vnis: dict[Hashable, set[Hashable]] = defaultdict(set)
-        self._vteps: dict[Hashable, set[int | None]] = defaultdict(set)
+        self._vteps: dict[Hashable, set[Hashable]] = defaultdict(set)
         for use in _vni_uses(network):
             self._vnis[self._name(use)].add(use.value)
-            vtep = network.routing.routers[use.switch.name].vtep
+            vtep = network.routing.routers[use.switch.name].vtep or use.switch
             self._vteps[network.evpn_domains[use.switch], use.value].add(vtep)
 
     def _name(self, use: _Use) -> Hashable:
@@ -124,7 +124,15 @@ class _Names:
 
     @cached_property
     def _has_unseen_vteps(self) -> bool:
-        return any(EVPN in each.peering.terms.families for each in self._network.sessions.outside)
+        sessions = self._network.sessions
+        return any(view.sessions.listens for _, view in self._network.switches()) or any(
+            EVPN in each.peering.terms.families for each in sessions.outside + sessions.open_ended
+        )
+
+    def _differs_from_its_peer(self, odd: _Use) -> bool:
+        pair = next((pair for pair in self._network.mlag_pairs if odd.switch in pair), ())
+        alike = (use for use in _vni_uses(self._network) if use.switch in pair)
+        return any(use.meaning == odd.meaning and use.value != odd.value for use in alike)
 
     def _are_joined(self, a: Switch, b: Switch) -> bool:
         return self._joined[a] == self._joined[b]
@@ -154,7 +162,12 @@ class _Names:
         is_alone = len(self._vteps[self._network.evpn_domains[odd.switch], odd.value]) == 1
         # A VTEP with no config here may have the same VNI.
         is_alone = is_alone and not self._has_unseen_vteps
-        if is_alone or domain.subnet or odd.switch is norm.switch:
+        if (
+            is_alone
+            or domain.subnet
+            or odd.switch is norm.switch
+            or self._differs_from_its_peer(odd)
+        ):
             return ""
         return f"{domain.vrf or f'VLAN {domain.vlan}'} is meant to be one network on both"
 
@@ -186,7 +199,8 @@ def duplicate_vni(network: Network) -> Iterator[Fault]:
             continue  # What the VNI stands for is not known there.
         if (guess := names.guess_if_two(use, first) if names else "") is not None:
             message = f"VNI {use.value} is both {use.meaning} and {first.meaning}."
-            yield use.fault(message, "give each its own VNI")._replace(guess=guess)
+            fault = use.fault(message, "give each its own VNI")
+            yield fault._replace(guess=guess, slip=(use.switch.name, use.value))
 
 
 @rule("evpn-vni-mismatch", Severity.ERROR)

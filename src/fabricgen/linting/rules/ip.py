@@ -85,7 +85,8 @@ def duplicate(network: Network) -> Iterator[Fault]:
                 is_own = late.device is first.device and late.anycast == first.anycast
                 is_lent = is_own and late.prefix.size == 1
                 if not (is_lent or (late.anycast and first.anycast) or are_anycast(late, first)):
-                    yield from _duplicate(network, late, first)
+                    slip = late.device.name, late.prefix.address
+                    yield from (f._replace(slip=slip) for f in _duplicate(network, late, first))
 
 
 def _late_holders(network: Network, rivals: list[Holder]) -> Iterator[tuple[Holder, Holder]]:
@@ -128,7 +129,8 @@ def _advertised_svi(network: Network, *pair: Holder) -> Origin | None:
 def _overlap(*pair: Holder) -> Fault:
     late, first = next(latecomers(list(pair), Holder.origin))
     message = f"{late.prefix.subnet} on {late} overlaps {first.prefix.subnet} on {first}."
-    return Fault(late.origin(), (late.device.name,), message, "use subnets that do not overlap")
+    hint, slip = "use subnets that do not overlap", (late.device.name, first.prefix.subnet)
+    return Fault(late.origin(), (late.device.name,), message, hint, slip=slip)
 
 
 @rule("ip-subnet-overlap", Severity.ERROR)

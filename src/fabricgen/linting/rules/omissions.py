@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fabricgen.findings import Severity
-from fabricgen.linting.blame import fault_at, fault_of_omission
+from fabricgen.linting.blame import fault_at, fault_of_omission, if_whole
 from fabricgen.linting.rule import Fault, rule
-from fabricgen.network.adjacencies import BreakReason
+from fabricgen.network.adjacencies import BreakReason, LinkEnd
 from fabricgen.network.holders import loopback_sources, owns
 from fabricgen.network.model import Network
 from fabricgen.network.outages import link_fault
+from fabricgen.nvue.limits import interfaces
 from fabricgen.nvue.views.mlag import MlagView
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.nvue.views.switch import SwitchView
@@ -37,7 +38,8 @@ def vlan_unlisted(network: Network) -> Iterator[Fault]:
             message = f"{switch.name} {port} is in VLAN {vlan}, which its bridge does not have."
             hint = "correct the VLAN, or add it to the bridge"
             is_refused = any(refusal.path[0] == "bridge" for refusal in view.refusals)
-            yield from () if is_refused else fault_of_omission(switch, message, hint, source)
+            faults = () if is_refused else fault_of_omission(switch, message, hint, source)
+            yield from (fault._replace(slip=(switch.name, vlan)) for fault in faults)
 
 
 @rule("port-bond-one-end", Severity.ERROR)
@@ -57,10 +59,27 @@ def bond_at_one_end(network: Network) -> Iterator[Fault]:
             if own := switch.view.bonds.get(port):
                 message = f"{switch.name} {own} is static, and its peer {broken.far} runs LACP."
                 hint, port = "give both bonds the same `bond mode`", own
+            elif sources := _routed_member(broken.near, LinkEnd(peer, link.port)):
+                hint = f"take {link.port} out of {bond}, since both ends are set up to route"
+                fault = fault_at(peer, message, hint, *sources)
+                # Waivers and baselines know it by the end that has no bond.
+                yield fault._replace(devices=(switch.name,), guess=if_whole(switch))
+                continue
             # `mlag-no-peer-link` has the line for a leaf that lacks all of it.
             is_told = peer.view.kind(bond) == "peerlink" and _lacks_peer_link(switch.view)
             if switch.view.services.has_hostname and not is_told:
                 yield from fault_of_omission(switch, message, hint, ("interface", port))
+
+
+def _routed_member(plain: LinkEnd, member: LinkEnd) -> tuple[Path, ...]:
+    """If the link is a routed one, the bond is at fault. Other rules blame the same setting."""
+    view, name = member.switch.view, member.interface
+    if not (plain.is_routing or plain.switch.view.prefixes.get(plain.interface)):
+        return ()
+    if name in view.sessions.unnumbered:
+        return ((*view.interface_source(view.bonds[name]), "bond", "member", name),)
+    routed = (each.sources for each in view.objections(interfaces.routed_members))
+    return next((tuple(own) for own in routed if own[0][:2] == ("interface", name)), ())
 
 
 @rule("bgp-no-asn", Severity.ERROR)

@@ -83,6 +83,7 @@ def reserved_vlan(network: Network) -> Iterator[Fault]:
                 if vlan in reserved:
                     message = f"{switch.name} bridges VLAN {vlan}, which it keeps for {purpose}."
                     fault = fault_at(switch, message, "use another VLAN", source, cause)
+                    fault = fault._replace(slip=(switch.name, purpose))
                     by_default = fault._replace(guess=if_whole(switch), lacks=(cause,))
                     yield fault if view.has(cause) else by_default
 
