@@ -238,3 +238,47 @@ def test_a_routed_port_in_a_bond_is_blamed_on_the_switch_with_the_bond(is_number
     findings = [f for f in lint(["a swp31 b swp31"], a=a, b=b)[0].findings if f.severity != "info"]
 
     assert [(f.severity, f.position.file) for f in findings] == [("error", "b.nv")]
+
+
+def gateway(number, *more):
+    return "; ".join([vlan(10, 10), f"interface vlan10 ipv4 address 10.1.0.{number}/24", *more])
+
+
+VRR = "interface vlan10 ipv4 vrr address 10.1.0.1/24"
+
+
+@pytest.mark.parametrize(
+    ("own", "verdicts"),
+    [
+        ("vrf tenant evpn vni 1; interface vlan10 vrf tenant", []),
+        ("vrf red evpn vni 1", ["warning ip-gateway-vrf-differs"]),
+        (
+            "vrf red evpn vni 1; vrf blue evpn vni 2; interface vlan10 vrf blue",
+            ["warning ip-gateway-vrf-differs"],
+        ),
+    ],
+)
+def test_a_gateway_is_in_one_vrf_whatever_its_name(own, verdicts):
+    red = "vrf red evpn vni 1; interface vlan10 vrf red"
+
+    assert overlay(gateway(2, VRR, red), gateway(3, VRR, red), gateway(4, VRR, own)) == verdicts
+
+
+def test_vrr_may_serve_further_subnets():
+    other = VRR.replace("10.1.", "10.2.")
+
+    assert found([], a=gateway(2, VRR, other)) == []
+    assert found([], a=gateway(2, other)) == ["warning ip-vrr-outside-subnet"]
+
+
+def test_vrrp_ids_that_differ_are_an_error_where_a_cable_joins_the_vlan():
+    def own(number, router_id):
+        return (
+            "bridge domain br_default vlan 10; interface swp1 bridge domain br_default;"
+            f" interface vlan10 ipv4 address 10.1.0.{number}/24;"
+            f" interface vlan10 ipv4 vrrp virtual-router {router_id} address 10.1.0.1"
+        )
+
+    assert found(["a swp1 b swp1"], a=own(2, 1), b=own(3, 1)) == []
+    assert found(["a swp1 b swp1"], a=own(2, 1), b=own(3, 2)) == ["error ip-vrrp-id-differs"]
+    assert found([], a=own(2, 1), b=own(3, 2)) == ["warning ip-vrrp-id-differs"]

@@ -36,6 +36,7 @@ _MODULES = (
     "ar",
     "ip",
     "ip_gateways",
+    "ip_shared_gateways",
     "ip_vrfs",
     "mlag_settings",
     "mlag",

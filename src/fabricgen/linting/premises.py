@@ -47,6 +47,8 @@ PREMISES: dict[str, tuple[Topic, ...]] = {
     "ip-duplicate": (*of.VRFS, *of.topics("interface * link mac-address")),
     "ip-subnet-overlap": (*of.VRFS, *of.TAGS),
     "ip-gateway-without-address": of.ADDRESSES,
+    "ip-gateway-vrf-differs": (*of.VRFS, *of.VNIS),
+    "ip-vrr-outside-subnet": (*of.ADDRESSES, *of.topics("interface * ip|ipv4|ipv6 vrr address")),
     "ip-ospf-": of.OSPF,
     "ip-ospf-duplicate-router-id": _NONE,
     "ip-vrr-mac-differs": of.GATEWAYS,

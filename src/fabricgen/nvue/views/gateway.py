@@ -25,6 +25,15 @@ class Vrr(NamedTuple):
     mac_sources: tuple[Path, ...]
 
 
+class VirtualRouter(NamedTuple):
+    """One address that VRRP offers on an interface."""
+
+    interface: str
+    number: str
+    address: str
+    source: Path
+
+
 class Gateway(NamedTuple):
     """An interface's default gateway."""
 
@@ -63,6 +72,15 @@ class GatewayView(View):
         """The interfaces that run VRRP."""
         found = (each for key in FAMILIES for each in on_interfaces(self._tree, key, "vrrp"))
         return {name: path for name, vrrp, path in found if is_on(vrrp)}
+
+    def virtual_routers(self) -> Iterator[VirtualRouter]:
+        found = (each for key in FAMILIES for each in on_interfaces(self._tree, key, "vrrp"))
+        for name, vrrp, path in found:
+            for number in subtree(vrrp, "virtual-router") if is_on(vrrp) else ():
+                at = ("virtual-router", number, "address")
+                for address in subtree(vrrp, *at):
+                    source = (*path, *at, address)
+                    yield VirtualRouter(name, number, usual_spelling(address), source)
 
     def defaults(self) -> Iterator[Gateway]:
         found = (each for key in FAMILIES for each in on_interfaces(self._tree, key, "gateway"))
