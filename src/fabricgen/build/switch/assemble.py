@@ -32,12 +32,15 @@ from fabricgen.intent.spectrum_x import SpectrumX
 from fabricgen.nvue.dialect import lower
 from fabricgen.nvue.secrets import still_needed
 from fabricgen.nvue.tree import merged
+from fabricgen.nvue.views.ospf import ospf_source
 from fabricgen.nvue.views.routing import RoutingView
 from fabricgen.plan.model import PlannedSwitch
 from fabricgen.plan.overrides import Overrides
 from fabricgen.site.model import PLATFORM, RELEASE, Switch
 from fabricgen.site.origins import Origins
 from fabricgen.site.secret_lines import secret_lines
+
+_OSPF_ROUTER_ID = (*ospf_source("default"), "router-id")
 
 
 def build_switch(plan: PlannedSwitch, building: Building) -> Switch:
@@ -122,7 +125,7 @@ def _start(plan: PlannedSwitch, overrides: DeviceOverrides, of_site: Overrides) 
     pool = fabric.pools.at("loopbacks")
     draft.loopback, loopback_origin = overrides.number("loopback", plan.loopback, pool)
     origins.claim(asn_origin, *RoutingView.ASN_SOURCES[-1])
-    for path in loopback_paths:
+    for path in (*loopback_paths, *[_OSPF_ROUTER_ID] * bool(plan.ibgp_neighbors)):
         origins.claim(loopback_origin, *path)
     if isinstance(fabric, SpectrumX):
         _claim_rail_settings(draft, fabric)
