@@ -243,6 +243,7 @@ def test_diff_calls_a_change_a_risk_to_management(workspace, tmp_path, new):
 
 
 @pytest.mark.parametrize("minor", slow_but([10, 11, 14, 16], 11))
+@pytest.mark.slow
 def test_the_rendered_folder_is_clean_and_equal(workspace, minor):
     out = workspace.render(intent(SWITCHES + RADIUS, minor))
     assert list(fabricgen.lint(out).findings) == []

@@ -117,6 +117,7 @@ def test_no_router_can_advertise_a_default_route_to_a_rail(workspace, program, r
 
 @pytest.mark.parametrize("program", slow_but(["netplan", "networkd", "networkmanager"], "netplan"))
 @pytest.mark.parametrize("edits", [(), (*DUAL_STACK, SLOW_BY_DHCP)], ids=["static", "leased"])
+@pytest.mark.slow
 def test_lint_accepts_the_files(workspace, program, edits):
     out = workspace.render(two_networks(("netplan", program), *edits))
 

@@ -75,6 +75,7 @@ def test_on_an_evpn_fabric_only_400g_optics_are_forced(workspace, cables, forced
         ("platform: SN5600; cables: {medium: optical}", False, False),
     ],
 )
+@pytest.mark.slow
 def test_on_a_rail_fabric_too(workspace, keys, to_hosts, to_spines):
     text = spectrum_x(f"{keys}; adaptive_routing: false; hosts_per_unit: 2", "gpu[1-2]", count=2)
     forced = forced_ports(workspace, text)

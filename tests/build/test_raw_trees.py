@@ -219,6 +219,7 @@ def test_scripts_set_and_revoke_them(workspace, tmp_path):
         assert any(word in line for line in unset), unset
 
 
+@pytest.mark.slow
 def test_a_backup_s_text_is_hidden_where_the_intent_has_a_secret(workspace, tmp_path):
     out = workspace.render(rails(banner("{role: leaf}", "hunter2")))
     workspace.intent.write_text(rails(raw("system: {message: {post-login: {secret: A}}}")))

@@ -71,6 +71,7 @@ def test_a_secret_that_would_need_translating_is_refused(workspace, key, written
 
 
 @pytest.mark.parametrize("tree", [NEIGHBOR, SNIPPET])
+@pytest.mark.slow
 def test_the_routes_are_not_known_in_the_intent_or_its_folder(workspace, tree):
     out = workspace.render(rails(raw(tree)))
     for path in (workspace.intent, out):
@@ -153,6 +154,7 @@ def test_scripts_set_and_revoke_only_those_entries(workspace, tmp_path):
 
 
 @pytest.mark.parametrize("has_drifted", [False, True])
+@pytest.mark.slow
 def test_a_backup_s_names_are_not_shown(workspace, tmp_path, has_drifted):
     tree = deployed(workspace)
     if has_drifted:
@@ -184,6 +186,7 @@ def test_ssh_from_closes_a_secret_port(workspace):
 
 
 @pytest.mark.parametrize("form", [to_commands, to_yaml])
+@pytest.mark.slow
 def test_verify_shows_no_secret_of_a_switch_that_has_drifted(workspace, tmp_path, form):
     tree = deployed(workspace)
     tree["system"]["aaa"]["user"]["hunter"]["role"] = "system-admin"

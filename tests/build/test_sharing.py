@@ -250,6 +250,7 @@ def test_trace_blames_the_line_whose_rule_drops_the_packets(workspace):
     assert "allow: [tcp/22]" in output and "uses:" not in output, output
 
 
+@pytest.mark.slow
 def test_diff_and_the_report_tell_of_it(workspace):
     old, report = workspace.folder / "old.yaml", workspace.folder / "report.html"
     old.write_text(sharing((RED_USES, "    id: 1"), (DNS, "")))

@@ -30,6 +30,7 @@ def load(path):
         "infiniband --hosts 3 --platform Q3400 --nic connectx-8 --speed 800G",
     ],
 )
+@pytest.mark.slow
 def test_a_new_repository_is_clean_and_its_schema_accepts_its_intent(tmp_path, options):
     kind, *rest = options.split()
     result = run("init", kind, tmp_path / "new one", *rest)

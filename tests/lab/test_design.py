@@ -36,6 +36,7 @@ def designed(workspace, text, room=SMALLEST):
     )
 
 
+@pytest.mark.slow
 def test_the_smallest_slice_keeps_every_kind_of_path_and_a_spare_for_each(workspace):
     tenants = 'tenants: {red: {id: 1, hosts: "gpu[001-070]"}, blue: {id: 2, hosts: gpu071}}'
     text = spectrum_x("tiers: 3; units_per_pod: 2; max_hosts: 256", "gpu[001-072]", rest=tenants)

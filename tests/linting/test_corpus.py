@@ -61,6 +61,7 @@ def test_the_list_covers_every_file():
 
 
 @pytest.mark.parametrize("site", TRUE_FAULTS)
+@pytest.mark.slow
 def test_every_file_is_read_and_only_true_faults_are_found(site):
     results = examine([third_party(f"corpus/nvue/{site}")])
     findings = [finding for result in results for finding in result.findings]

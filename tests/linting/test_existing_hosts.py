@@ -87,6 +87,7 @@ def test_a_rendered_folder_is_clean_and_has_the_hosts_of_its_intent(name):
         ("", "env: {NCCL_IB_HCA: '=roce_rail0,mlx5_9'}", "host-hca-missing"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_from_an_override_is_found_by_the_same_rule(workspace, group, setting, rule):
     intent = small(group, f"overrides: [{{match: gpu2, {setting}}}]")
     assert {finding.rule for finding in workspace.findings(intent)} == {rule}
@@ -174,6 +175,7 @@ def findings_with(site, host_files):
     ("group", "file", "pattern", "new", "rule"),
     [(group, *fault) for group, faults in FAULTS.items() for fault in faults],
 )
+@pytest.mark.slow
 def test_a_planted_fault_is_found_at_its_line(rendered, group, file, pattern, new, rule):
     site, sources = rendered[group]
     files = [each for each in sources if re.search(rf"/host.*/(etc|usr)/.*{file}", str(each.path))]

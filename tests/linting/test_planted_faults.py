@@ -124,6 +124,7 @@ def fabric(name):
     ("name", "files", "pattern", "replacement", "rules"),
     [(name, *fault) for name, faults in FAULTS.items() for fault in faults],
 )
+@pytest.mark.slow
 def test_the_fault_is_found_at_its_line(name, files, pattern, replacement, rules):
     texts, known = fabric(name)
     spots = [

@@ -136,6 +136,7 @@ def sites(plant, seed):
 @pytest.mark.parametrize(
     ("seed", "plant"), list(enumerate(PLANTS)), ids=[f"{p.rule}: {p.new[:24]}" for p in PLANTS]
 )
+@pytest.mark.slow
 def test_a_planted_fault_is_found_at_its_line(seed, plant):
     chosen = list(sites(plant, seed))
     assert chosen

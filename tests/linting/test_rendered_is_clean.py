@@ -66,6 +66,7 @@ def test_the_users_own_text_changes_nothing(workspace, more):
 
 # One of each release, with each kind of fabric among them.
 @pytest.mark.parametrize("seed", [30, 31, 32, 13, 14, 55, 46, 37, 28, 29])
+@pytest.mark.slow
 def test_a_mix_of_features(workspace, seed):
     check(workspace, mixed_intent(seed))
 

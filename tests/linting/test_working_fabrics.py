@@ -28,6 +28,7 @@ def test_a_usual_design_works_and_has_no_error(seeds):
 
 
 @quick_and_slow
+@pytest.mark.slow
 def test_a_random_fabric_that_works_has_no_error(seeds):
     working = list(filter(works, map(RandomFabric, seeds)))
 

@@ -144,6 +144,7 @@ def test_every_tree_is_valid_and_its_commands_say_the_same(workspace, minor):
     )
 
 
+@pytest.mark.slow
 def test_one_fabric_mixes_releases_and_each_switch_is_as_in_a_fabric_of_its_own(workspace):
     minors = {"spine1": 9, "spine2": 18, "leaf1": 13, "leaf2": 13, "border1": 14, "border2": 14}
     pins = (f'{{match: {name}, release: "5.{minor}"}}' for name, minor in minors.items())

@@ -145,6 +145,7 @@ def test_the_installer_does_not_take_a_live_subnets_prefix_away(workspace, tmp_p
         ("mtu: 4096", "subnet_prefix: 0xfe80000000000005", "changes every GID"),
     ],
 )
+@pytest.mark.slow
 def test_the_installer_does_not_overwrite_another_subnet(workspace, tmp_path, old, new, problem):
     def install(text):
         (installer,) = workspace.render(text).glob("opensm/*/install.sh")

@@ -157,6 +157,7 @@ def cases(quirks, scraps):
 
 
 @cases(PARTITION_QUIRKS, PARTITION_SCRAPS)
+@pytest.mark.slow
 def test_partitions_have_the_members_that_opensm_gives_them(data):
     file = parse_partitions(RawFile("partitions.conf", data))
     if file.is_unpredictable:
@@ -178,6 +179,7 @@ def test_partitions_have_the_members_that_opensm_gives_them(data):
 
 
 @cases(POLICY_QUIRKS, POLICY_SCRAPS)
+@pytest.mark.slow
 def test_a_policy_is_discarded_when_opensm_discards_it(data):
     partitions = PARTITIONS.encode()
     table = PartitionTable(

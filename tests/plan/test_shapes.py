@@ -94,6 +94,7 @@ def assert_every_host_reaches_every_other(site):
 
 @settings(max_examples=40)
 @given(shapes())
+@pytest.mark.slow
 def test_any_shape_that_fits_is_sound(shape):
     text, oversubscription = shape
     with tempfile.TemporaryDirectory() as folder:

@@ -176,6 +176,7 @@ def test_a_card_that_cannot_be_split_is_not_split_by_half(workspace):
 
 
 @pytest.mark.parametrize("trait", ["lacks", "refuses", "read_only"])
+@pytest.mark.slow
 def test_a_key_that_cannot_be_set_is_named_and_voids_no_other(workspace, trait):
     host = machine(workspace, cards=(PCI, OTHER))
     host.set_card(PCI, **{trait: ["ROCE_CC_STEERING_EXT"]})

@@ -235,6 +235,7 @@ def test_graphviz_reads_the_topology_and_finds_every_cable(workspace):
 
 
 @pytest.mark.parametrize("name", ["spectrum-x", "infiniband"])
+@pytest.mark.slow
 def test_lint_lists_none_of_our_own_host_files_as_unknown(workspace, name):
     out = workspace.render(example(name))
     (stranger := out / "host-groups/theirs/etc/fabricgen/nic-names").parent.mkdir(parents=True)

@@ -71,6 +71,7 @@ def test_verify_checks_the_cables_and_says_what_it_leaves(workspace):
     assert run("verify", workspace.intent, hall.collect().folder).exit_code == 1
 
 
+@pytest.mark.slow
 def test_diff_sees_a_change_that_only_the_objects_have(workspace):
     old = shutil.copytree(workspace.render(PODS), workspace.folder / "old")
     assert "Kubernetes objects" not in run("diff", old, workspace.intent).output
@@ -82,6 +83,7 @@ def test_diff_sees_a_change_that_only_the_objects_have(workspace):
 
 
 @pytest.mark.parametrize("new", ["out", "site.yaml"])
+@pytest.mark.slow
 def test_diff_says_that_a_host_loses_its_files_and_not_that_it_leaves(workspace, new):
     groups = [group("gpu", "gpu[1-2]")]
     by_files = several(groups, a="hosts: gpu1", b="hosts: gpu2")

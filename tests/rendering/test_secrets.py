@@ -105,6 +105,7 @@ def test_awkward_characters_survive_and_each_secret_goes_to_its_place(template, 
     assert secrets_in(filled(template, **secrets)) == secrets
 
 
+@pytest.mark.slow
 def test_the_manuals_task_fills_it_in_ansible(out, tmp_path):
     if not find_spec("ansible"):
         pytest.skip("needs ansible-core")
