@@ -70,7 +70,7 @@ def blockages(network: "Network") -> Iterator[Blockage]:
 def _of_lone_sessions(network: "Network", filtering: list[Switch]) -> Iterator[Blockage]:
     """The sessions whose far end is not known, and that their own switch surely stops."""
     sessions = network.sessions
-    known = {(end, own) for a, x, b, y in sessions.answered for end, own in ((a, x), (b, y))}
+    known = set(sessions.answers)
     known.update(each.speaker for each in sessions.unanswered)
     for speaker in (Speaker(s, own) for s in filtering for own in s.view.sessions.peerings):
         switch, peering = speaker

@@ -23,11 +23,10 @@ def evpn_neighbors(sessions: Sessions, pairs: list[Pair]) -> DisjointSets:
 def evpn_domains(site: Site, sessions: Sessions, pairs: list[Pair]) -> dict[Switch, Hashable]:
     """A value that is equal for such switches. They are apart only where the files prove it."""
     sets = evpn_neighbors(sessions, pairs)
-    answered = {end for each in sessions.answered for end in (each[:2], each[2:])}
     for switch in site.switches.values():
         view = switch.view
         own = [peering for peering in view.sessions.peerings if EVPN in peering.terms.families]
         is_open = (not own and (view.routing.is_vtep or view.routing.vnis)) or view.sessions.listens
-        if is_open or any((switch, peering) not in answered for peering in own):
+        if is_open or any((switch, peering) not in sessions.answers for peering in own):
             sets.join(switch, switch.fabric)
     return {switch: sets[switch] for switch in site.switches.values()}

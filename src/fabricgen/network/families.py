@@ -8,7 +8,7 @@ from fabricgen.network.adjacencies import Speaker
 from fabricgen.network.routing.answers import StopReason
 from fabricgen.network.survey.model import Survey
 from fabricgen.nvue.views.bgp import UNICAST
-from fabricgen.nvue.views.session import EVPN, Peering
+from fabricgen.nvue.views.session import EVPN
 from fabricgen.site.model import Switch
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class Families:
     def __init__(self, network: "Network", survey: Survey) -> None:
-        self._network, self._survey = network, survey
+        self._network, self._survey, self._answers = network, survey, network.sessions.answers
 
     def originated(self, switch: Switch) -> set[str]:
         """The families in which a switch has routes of its own to give."""
@@ -47,11 +47,6 @@ class Families:
         for a, ours, b, theirs in self._network.sessions.answered:
             found[frozenset((a, b))] |= ours.terms.families & theirs.terms.families
         return found
-
-    @cached_property
-    def _answers(self) -> dict[tuple[Switch, Peering], Peering]:
-        ends = ((each[:2], each[2:]) for each in self._network.sessions.answered)
-        return {near: far[1] for pair in ends for near, far in (pair, pair[::-1])}
 
     def unsent(self, lacks: Speaker, has: Speaker) -> list[str]:
         """The families whose routes would pass over a session, if both ends had them."""

@@ -132,6 +132,14 @@ class Sessions:
         return {switch for a, _, b, _ in self.answered for switch in (a, b)}
 
     @cached_property
+    def answers(self) -> dict[tuple[Switch, Peering], Peering]:
+        """For each neighbor that is answered, the one that answers it."""
+        found = {}
+        for a, ours, b, theirs in self.answered:
+            found[a, ours], found[b, theirs] = theirs, ours
+        return found
+
+    @cached_property
     def far_ends(self) -> dict[LinkEnd, LinkEnd]:
         """What each end of `other_links` faces."""
         return {near: far for link in self.other_links for near, far in (link, link[::-1])}
