@@ -133,22 +133,22 @@ def internal_asn_differs(network: Network) -> Iterator[Fault]:
     rack, so there the switch has to be alone in its own.
     """
     internal = (switch for switch, view in network.switches() if view.routing.is_internal)
-    for fabric in grouped(internal, lambda switch: switch.fabric):
-        for fault in _odd_asns(fabric):
-            yield from _if_refused(network, fault) if network.site.is_read else [fault]
+    fabrics = grouped(internal, lambda switch: switch.fabric)
+    faults = [fault for fabric in fabrics for fault in _odd_asns(fabric)]
+    return _if_refused(network, faults) if faults and network.site.is_read else iter(faults)
 
 
-def _if_refused(network: Network, fault: Fault) -> Iterator[Fault]:
-    odd = network.site.switches[fault.devices[0]]
+def _if_refused(network: Network, faults: list[Fault]) -> Iterator[Fault]:
     asns = Counter(view.routing.asn for _, view in network.switches())
-    refused = {
-        end.switch for pair in network.sessions.failing(BreakReason.WRONG_ASN) for end in pair
-    }
-    is_uncabled = odd.view.sessions.unnumbered and not network.topology.links(odd.name)
-    if asns[odd.view.routing.asn] == 1 and odd in refused:
-        yield fault
-    elif asns[odd.view.routing.asn] == 1 < max(asns.values()) and is_uncabled:
-        yield fault._replace(guess="its internal neighbors are among these switches")
+    failing = network.sessions.failing(BreakReason.WRONG_ASN)
+    refused = {end.switch for pair in failing for end in pair}
+    for fault in faults:
+        odd = network.site.switches[fault.devices[0]]
+        is_uncabled = odd.view.sessions.unnumbered and not network.topology.links(odd.name)
+        if asns[odd.view.routing.asn] == 1 and odd in refused:
+            yield fault
+        elif asns[odd.view.routing.asn] == 1 < max(asns.values()) and is_uncabled:
+            yield fault._replace(guess="its internal neighbors are among these switches")
 
 
 @rule("bgp-duplicate-router-id", Severity.ERROR)
